@@ -1,0 +1,42 @@
+// Package reason names the ways in which a Pod or a container can go without its timers.
+package reason
+
+import "fmt"
+
+// Code is the stable name of a reason. docs/reasons.md explains each one.
+type Code string
+
+// Reasons that concern the policy or the whole Pod.
+const (
+	UnknownProfile     Code = "UnknownProfile"
+	InvalidPolicy      Code = "InvalidPolicy"
+	PolicyNotSynced    Code = "PolicyNotSynced"
+	InvalidAnnotation  Code = "InvalidAnnotation"
+	AmbiguousContainer Code = "AmbiguousContainer"
+	InternalError      Code = "InternalError"
+)
+
+// Reasons that concern one container.
+const (
+	UnknownContainer   Code = "UnknownContainer"
+	UnknownDialect     Code = "UnknownDialect"
+	Unrecognized       Code = "Unrecognized"
+	NotConfigurable    Code = "NotConfigurable"
+	UnsupportedVersion Code = "UnsupportedVersion"
+	UnknownVersion     Code = "UnknownVersion"
+	ShellCommand       Code = "ShellCommand"
+	NoCommand          Code = "NoCommand"
+	InvalidTimers      Code = "InvalidTimers"
+)
+
+// Skip is a decision to leave something alone. Functions return a nil *Skip when they can go ahead.
+type Skip struct {
+	Reason Code `json:"reason"`
+	// Message is one line, and ends with what to do.
+	Message string `json:"message"`
+}
+
+// Skipf returns a Skip with a formatted message.
+func Skipf(code Code, format string, args ...any) *Skip {
+	return &Skip{Reason: code, Message: fmt.Sprintf(format, args...)}
+}

@@ -1,0 +1,56 @@
+package timers
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/leasetune/leasetune/policy/internal/text"
+)
+
+var bareNumber = regexp.MustCompile(`^[1-9][0-9]{0,4}(\.[0-9]{1,3})?$`)
+
+// Parse reads a positive Go duration of at most 24 hours, forgiving space and quotes around it.
+// Its error reads on from the name of the key that held the value.
+func Parse(value string) (time.Duration, error) {
+	value = text.Clean(value)
+	d, err := time.ParseDuration(value)
+	switch {
+	case value == "":
+		return 0, errors.New("is empty; write a duration such as 60s")
+	case bareNumber.MatchString(value):
+		return 0, fmt.Errorf("%s has no unit; write %ss", text.Quote(value), value)
+	case err != nil:
+		return 0, fmt.Errorf("%s is not a duration; write %s", text.Quote(value), respell(value))
+	case d <= 0:
+		return 0, fmt.Errorf("%s is not positive; write a duration such as 60s", text.Quote(value))
+	case d > maxDuration:
+		return 0, fmt.Errorf("%s is over 24h; lower it", text.Quote(value))
+	}
+	return d, nil
+}
+
+// respell suggests the duration that value resembles. It is only ever a suggestion: 1M may have meant a month.
+func respell(value string) string {
+	plain := strings.ToLower(strings.ReplaceAll(text.Clip(value), " ", ""))
+	if _, err := time.ParseDuration(plain); err == nil {
+		return plain
+	}
+	return "a number and a unit (ms, s, m or h), such as 60s"
+}
+
+// Format writes whole seconds as seconds (137s, where Go would write 2m17s), and anything else as Go does.
+func Format(d time.Duration) string {
+	if d%time.Second == 0 {
+		return strconv.FormatInt(int64(d/time.Second), 10) + "s"
+	}
+	return d.String()
+}
+
+// RoundUp returns the least multiple of unit that is at least d.
+func RoundUp(d, unit time.Duration) time.Duration {
+	return (d + unit - 1).Truncate(unit)
+}

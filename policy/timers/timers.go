@@ -1,0 +1,62 @@
+// Package timers holds the durations that leasetune sets, and the rules that they must meet.
+package timers
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// Name names a timer: one of the leader-election triple, or any other that a dialect maps.
+type Name string
+
+// The leader-election triple.
+const (
+	LeaseDuration Name = "leaseDuration"
+	RenewDeadline Name = "renewDeadline"
+	RetryPeriod   Name = "retryPeriod"
+)
+
+// TripleNames returns the names of the leader-election timers, longest timer first.
+func TripleNames() []Name {
+	return []Name{LeaseDuration, RenewDeadline, RetryPeriod}
+}
+
+// InTriple reports whether n is a leader-election timer.
+func (n Name) InTriple() bool {
+	return n == LeaseDuration || n == RenewDeadline || n == RetryPeriod
+}
+
+// Values gives timers their durations. In JSON each is a string, as Format writes it.
+type Values map[Name]time.Duration
+
+// MarshalJSON implements json.Marshaler.
+func (v Values) MarshalJSON() ([]byte, error) {
+	formatted := make(map[Name]string, len(v))
+	for name, d := range v {
+		formatted[name] = Format(d)
+	}
+	return json.Marshal(formatted)
+}
+
+// Triple is a full set of leader-election timers.
+type Triple struct {
+	Lease, Renew, Retry time.Duration
+}
+
+// Triple returns the leader-election timers in v, and whether all three are there.
+func (v Values) Triple() (Triple, bool) {
+	lease, hasLease := v[LeaseDuration]
+	renew, hasRenew := v[RenewDeadline]
+	retry, hasRetry := v[RetryPeriod]
+	return Triple{lease, renew, retry}, hasLease && hasRenew && hasRetry
+}
+
+// Values returns the triple by name, in a new map.
+func (t Triple) Values() Values {
+	return Values{LeaseDuration: t.Lease, RenewDeadline: t.Renew, RetryPeriod: t.Retry}
+}
+
+// String writes the triple as 137s/107s/26s.
+func (t Triple) String() string {
+	return Format(t.Lease) + "/" + Format(t.Renew) + "/" + Format(t.Retry)
+}

@@ -1,0 +1,101 @@
+package timers
+
+import (
+	"context"
+	"math/rand/v2"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"k8s.io/client-go/tools/leaderelection"
+	"k8s.io/client-go/tools/leaderelection/resourcelock"
+)
+
+const (
+	ms  = time.Millisecond
+	sec = time.Second
+)
+
+func TestValidate(t *testing.T) {
+	for _, tc := range []struct {
+		values Values
+		want   []Violation
+	}{
+		{Triple{sec, 121 * ms, 100 * ms}.Values(), nil},
+		{Triple{24 * time.Hour, time.Hour, sec}.Values(), nil},
+		{Triple{2900 * ms, 2500 * ms, 500 * ms}.Values(), []Violation{
+			{LeaseDuration, "2.9s is not a whole number of seconds, and the Lease would truncate it; write 3s"},
+		}},
+		{Triple{20 * sec, 12 * sec, 10 * sec}.Values(), []Violation{
+			{RenewDeadline, "12s must exceed 1.2 × retryPeriod (12s); raise it or lower retryPeriod"},
+		}},
+		{Triple{10 * sec, 10 * sec, 99 * ms}.Values(), []Violation{
+			{LeaseDuration, "10s must exceed renewDeadline (10s); raise it or lower renewDeadline"},
+			{RetryPeriod, "99ms is below 100ms; raise it"},
+		}},
+		{Values{RenewDeadline: sec, RetryPeriod: sec, "other": 25 * time.Hour}, []Violation{
+			{RenewDeadline, "1s must exceed 1.2 × retryPeriod (1.2s); raise it or lower retryPeriod"},
+			{"other", "90000s is over 24h; lower it"},
+		}},
+	} {
+		if diff := cmp.Diff(tc.want, tc.values.Validate()); diff != "" {
+			t.Errorf("%v (-want +got):\n%s", tc.values, diff)
+		}
+	}
+}
+
+// Within leasetune's own limits, a triple is valid exactly when client-go's elector takes it.
+func TestValidateAgreesWithClientGo(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	verdicts := map[bool]int{}
+	for range 5000 {
+		retry := time.Duration(100+random.IntN(30_000)) * ms
+		renew := retry*6/5 + time.Duration(random.IntN(3)-1)*ms
+		triple := Triple{renew.Truncate(sec) + time.Duration(random.IntN(3))*sec, renew, retry}
+		_, err := leaderelection.NewLeaderElector(leaderelection.LeaderElectionConfig{
+			LeaseDuration: triple.Lease, RenewDeadline: triple.Renew, RetryPeriod: triple.Retry,
+			Lock:      &resourcelock.LeaseLock{LockConfig: resourcelock.ResourceLockConfig{Identity: "test"}},
+			Callbacks: leaderelection.LeaderCallbacks{OnStartedLeading: func(context.Context) {}, OnStoppedLeading: func() {}},
+		})
+		violations := triple.Values().Validate()
+		if (err == nil) != (len(violations) == 0) {
+			t.Fatalf("%v: client-go says %v, Validate says %v", triple, err, violations)
+		}
+		verdicts[err == nil]++
+	}
+	if verdicts[true] < 500 || verdicts[false] < 500 {
+		t.Errorf("the generator is lopsided: %v", verdicts)
+	}
+}
+
+func TestWarnings(t *testing.T) {
+	for triple, want := range map[Triple][]string{
+		{75 * sec, 65 * sec, 5 * sec}:  nil,
+		{15 * sec, 13 * sec, 2 * sec}:  nil,
+		{50 * sec, 25 * sec, 20 * sec}: {"only one retry fits in renewDeadline 25s, so a leader exits after two failed requests; lower retryPeriod to below 12.5s"},
+		{270 * sec, 240 * sec, 60 * sec}: {"two leaders can overlap for up to 30s, since renewDeadline + retryPeriod exceeds leaseDuration; " +
+			"to rule that out, raise leaseDuration to 300s"},
+	} {
+		if diff := cmp.Diff(want, triple.Warnings()); diff != "" {
+			t.Errorf("%v (-want +got):\n%s", triple, diff)
+		}
+	}
+}
+
+func TestPresets(t *testing.T) {
+	got := map[string]string{}
+	for _, name := range PresetNames() {
+		triple, _ := Preset(name)
+		got[name] = triple.String()
+		if violations := triple.Values().Validate(); violations != nil {
+			t.Errorf("%s is invalid: %v", name, violations)
+		}
+	}
+	want := map[string]string{
+		"default": "75s/65s/5s", "kubernetes": "15s/10s/2s", "fast": "6s/4s/1s",
+		"openshift": "137s/107s/26s", "openshift-sno": "270s/240s/60s",
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
