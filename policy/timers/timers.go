@@ -3,7 +3,12 @@ package timers
 
 import (
 	"encoding/json"
+	"fmt"
+	"regexp"
+	"strings"
 	"time"
+
+	"github.com/leasetune/leasetune/policy/internal/text"
 )
 
 // Name names a timer: one of the leader-election triple, or any other that a dialect maps.
@@ -24,6 +29,21 @@ func TripleNames() []Name {
 // InTriple reports whether n is a leader-election timer.
 func (n Name) InTriple() bool {
 	return n == LeaseDuration || n == RenewDeadline || n == RetryPeriod
+}
+
+var namePattern = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9-]{0,62}$`)
+
+// Validate refuses a name that could not be part of a policy key, or that is one of the triple in the wrong case.
+func (n Name) Validate() error {
+	if !namePattern.MatchString(string(n)) {
+		return fmt.Errorf("%s is not a timer's name; write letters, digits and dashes, such as registrationTTL", text.Quote(string(n)))
+	}
+	for _, name := range TripleNames() {
+		if n != name && strings.EqualFold(string(n), string(name)) {
+			return fmt.Errorf("%q is in the wrong case; write %s", n, name)
+		}
+	}
+	return nil
 }
 
 // Values gives timers their durations. In JSON each is a string, as Format writes it.

@@ -1,0 +1,92 @@
+// Package dialect knows how programs take their timers, and how to tell those programs by their containers.
+package dialect
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/Masterminds/semver/v3"
+
+	"github.com/leasetune/leasetune/policy/internal/cmdline"
+	"github.com/leasetune/leasetune/policy/internal/text"
+	"github.com/leasetune/leasetune/policy/reason"
+	"github.com/leasetune/leasetune/policy/timers"
+)
+
+// Dialect is the way in which one program takes its timers. It never changes once it is parsed.
+type Dialect struct {
+	name string
+	// speaks is the generic dialect that gives the program its triple, if any does.
+	speaks string
+	images []string
+	syntax cmdline.Syntax
+	// versions is nil where every version takes the timers.
+	versions       *semver.Constraints
+	requireVersion bool
+	// notConfigurable is set in place of bindings, and says where to look instead.
+	notConfigurable string
+	bindings        map[timers.Name]binding
+}
+
+// binding is how a program comes by one timer. Exactly one of flag, env, fixed and from is set.
+type binding struct {
+	flag, env string
+	// unit is what a plain integer counts. It is zero where the program takes a Go duration.
+	unit time.Duration
+
+	fixed time.Duration
+
+	// The program computes the timer as from × times + plus.
+	from  timers.Name
+	times float64
+	plus  time.Duration
+}
+
+func (b binding) settable() bool {
+	return b.flag != "" || b.env != ""
+}
+
+func (b binding) format(d time.Duration) string {
+	if b.unit == 0 {
+		return timers.Format(d)
+	}
+	return strconv.FormatInt(int64(d/b.unit), 10)
+}
+
+// Name returns the name by which annotations refer to the dialect.
+func (d *Dialect) Name() string {
+	return d.name
+}
+
+// Speaks returns the name under which a Pod's status reports the dialect: the generic one that it builds on, or its own.
+func (d *Dialect) Speaks() string {
+	return cmp.Or(d.speaks, d.name)
+}
+
+// Agrees reports whether two dialects take the leader-election timers in the same way.
+func (d *Dialect) Agrees(other *Dialect) bool {
+	return !slices.ContainsFunc(timers.TripleNames(), func(name timers.Name) bool {
+		return d.bindings[name] != other.bindings[name]
+	})
+}
+
+// timerNames returns the timers that the dialect describes: the triple first, and then the others by name.
+func (d *Dialect) timerNames() []timers.Name {
+	names := slices.DeleteFunc(slices.Sorted(maps.Keys(d.bindings)), timers.Name.InTriple)
+	if _, ok := d.bindings[timers.LeaseDuration]; ok {
+		return append(timers.TripleNames(), names...)
+	}
+	return names
+}
+
+// unconfigurable returns the skip for a program that is listed as having no timers to set, or else nil.
+func (d *Dialect) unconfigurable() *reason.Skip {
+	if d.notConfigurable == "" {
+		return nil
+	}
+	return &reason.Skip{Reason: reason.NotConfigurable, Message: fmt.Sprintf("%s: %s", text.Quote(d.name), d.notConfigurable)}
+}

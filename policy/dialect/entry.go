@@ -1,0 +1,127 @@
+package dialect
+
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/Masterminds/semver/v3"
+	"go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/leasetune/leasetune/policy/internal/cmdline"
+	"github.com/leasetune/leasetune/policy/internal/text"
+	"github.com/leasetune/leasetune/policy/timers"
+)
+
+// maxNote bounds notConfigurable, which is copied into the status of a Pod.
+const maxNote = 400
+
+// entry is a dialect as it is written, in the catalog and in a policy's dialects.yaml. docs/dialects.md is its manual.
+type entry struct {
+	Name            string                     `yaml:"name"`
+	Images          []string                   `yaml:"images"`
+	Binaries        []string                   `yaml:"binaries"`
+	Subcommand      string                     `yaml:"subcommand"`
+	Entrypoint      bool                       `yaml:"entrypoint"`
+	Parser          cmdline.Parser             `yaml:"parser"`
+	Versions        string                     `yaml:"versions"`
+	RequireVersion  bool                       `yaml:"requireVersion"`
+	Speaks          string                     `yaml:"speaks"`
+	Timers          map[timers.Name]timerEntry `yaml:"timers"`
+	NotConfigurable string                     `yaml:"notConfigurable"`
+	Source          string                     `yaml:"source"`
+	Unknown         map[string]yaml.Node       `yaml:",inline"`
+}
+
+var (
+	entryFields = []string{
+		"name", "images", "speaks", "timers", "binaries", "subcommand", "parser", "versions", "entrypoint",
+		"requireVersion", "notConfigurable", "source",
+	}
+	parsers = []string{string(cmdline.GoFlag), string(cmdline.PFlag), string(cmdline.Cobra), string(cmdline.Kingpin)}
+
+	binaryName = regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9._+-]*$`)
+)
+
+// problems collects what is wrong with one entry.
+type problems []string
+
+func (p *problems) addf(format string, args ...any) {
+	*p = append(*p, fmt.Sprintf(format, args...))
+}
+
+func (p *problems) addUnknown(prefix string, unknown map[string]yaml.Node, known []string) {
+	for _, field := range slices.Sorted(maps.Keys(unknown)) {
+		p.addf("%s%s is not a field; %s", prefix, text.Quote(field), text.Advise(field, known))
+	}
+}
+
+// compile checks the entry. The Dialect is of use only if there are no problems.
+func (e entry) compile() (*Dialect, problems) {
+	var p problems
+	p.addUnknown("", e.Unknown, entryFields)
+	if len(validation.IsDNS1123Label(e.Name)) > 0 {
+		p.addf("name %s is not a DNS label; write up to 63 lower-case letters, digits and dashes", text.Quote(e.Name))
+	}
+	for _, image := range e.Images {
+		if !isImageSuffix(image) {
+			p.addf("image %s is not the end of an image's path; write it in lower case with no tag, such as acme/operator", text.Quote(image))
+		}
+	}
+	d := &Dialect{
+		name:            e.Name,
+		speaks:          e.Speaks,
+		images:          e.Images,
+		syntax:          e.syntax(&p),
+		versions:        e.versions(&p),
+		requireVersion:  e.RequireVersion,
+		notConfigurable: strings.Join(strings.Fields(e.NotConfigurable), " "),
+		bindings:        e.bindings(&p),
+	}
+	if hasTimers := len(e.Timers) > 0 || e.Speaks != ""; hasTimers == (d.notConfigurable != "") {
+		p.addf("must say how the program takes its timers, or that it takes none; write speaks or timers, or else notConfigurable")
+	}
+	if len(d.notConfigurable) > maxNote || strings.ContainsFunc(d.notConfigurable, unicode.IsControl) {
+		p.addf("notConfigurable is not a short sentence; write at most %d bytes of plain text", maxNote)
+	}
+	return d, p
+}
+
+func (e entry) syntax(p *problems) cmdline.Syntax {
+	for _, binary := range e.Binaries {
+		if !binaryName.MatchString(binary) {
+			p.addf("binary %s is not a file name; write it without its directory or arguments", text.Quote(binary))
+		}
+	}
+	subcommand := strings.Fields(e.Subcommand)
+	for _, word := range subcommand {
+		if !cmdline.IsSubcommand(word) {
+			p.addf("subcommand holds %s; write only the words that select the command, such as serve", text.Quote(word))
+		}
+	}
+	if e.Entrypoint && len(subcommand) > 0 {
+		p.addf("entrypoint cannot go with subcommand, which new args would leave out; remove entrypoint")
+	}
+	if e.Parser != cmdline.AnyParser && !slices.Contains(parsers, string(e.Parser)) {
+		p.addf("parser %s is not known; %s", text.Quote(string(e.Parser)), text.Advise(string(e.Parser), parsers))
+	}
+	return cmdline.Syntax{Binaries: e.Binaries, Subcommand: subcommand, Parser: e.Parser, Entrypoint: e.Entrypoint}
+}
+
+func (e entry) versions(p *problems) *semver.Constraints {
+	if e.Versions == "" {
+		if e.RequireVersion {
+			p.addf("requireVersion has no versions to require; add versions, or remove it")
+		}
+		return nil
+	}
+	versions, err := semver.NewConstraint(e.Versions)
+	if err != nil {
+		p.addf(`versions %s is not a range; write one such as ">=1.2.0 <1.5.0 || >=1.5.3"`, text.Quote(e.Versions))
+	}
+	return versions
+}

@@ -1,0 +1,54 @@
+package dialect
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/leasetune/leasetune/policy/internal/cmdline"
+	"github.com/leasetune/leasetune/policy/internal/text"
+	"github.com/leasetune/leasetune/policy/reason"
+	"github.com/leasetune/leasetune/policy/timers"
+)
+
+// genericNames are the dialects that belong to no program. Each is named after the prefix of its three flags.
+var genericNames = []string{"leader-elect", "leader-election", "coordinated-leadership"}
+
+func isGeneric(name string) bool {
+	return slices.Contains(genericNames, name)
+}
+
+func genericDialect(name string) *Dialect {
+	return &Dialect{name: name, bindings: map[timers.Name]binding{
+		timers.LeaseDuration: {flag: "--" + name + "-lease-duration"},
+		timers.RenewDeadline: {flag: "--" + name + "-renew-deadline"},
+		timers.RetryPeriod:   {flag: "--" + name + "-retry-period"},
+	}}
+}
+
+// ByFlags returns the generic dialect whose three flags the container has already, or else why it is not recognized.
+func ByFlags(c *corev1.Container) (*Dialect, *reason.Skip) {
+	line := cmdline.Parse(c.Command, c.Args)
+	// A script is the first obstacle, whatever program it runs: naming a dialect of flags would not help.
+	if skip := line.Obstacle(cmdline.Syntax{Entrypoint: true}); skip != nil {
+		return nil, skip
+	}
+	var present []string
+	for _, name := range genericNames {
+		b := Builtin().byName[name].bindings
+		if line.HasFlags(b[timers.LeaseDuration].flag, b[timers.RenewDeadline].flag, b[timers.RetryPeriod].flag) {
+			present = append(present, name)
+		}
+	}
+	switch len(present) {
+	case 0:
+		return nil, reason.Skipf(reason.Unrecognized,
+			"no dialect lists image %s with this command, and an unknown flag would crash it; "+
+				"if its --help shows timer flags, name their dialect in leasetune.io/dialect", text.Quote(c.Image))
+	case 1:
+		return Builtin().byName[present[0]], nil
+	default:
+		return nil, reason.Skipf(reason.Unrecognized,
+			"it has the flags of more than one dialect (%s); name the one to set in leasetune.io/dialect", text.List(present))
+	}
+}

@@ -1,0 +1,117 @@
+package dialect
+
+import (
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/leasetune/leasetune/policy/reason"
+)
+
+func mustParse(t *testing.T, file string) *Set {
+	t.Helper()
+	s, problems := Parse("origin", file)
+	if problems != nil {
+		t.Fatalf("problems: %q", problems)
+	}
+	return s
+}
+
+const programs = `
+- {name: fork, images: [acme/csi-attacher], speaks: leader-elect, versions: ">=9"}
+- {name: hosted, images: [docker.io/acme/hosted], speaks: leader-elect}
+- {name: agent, images: [acme/multi], binaries: [multi], subcommand: agent, speaks: leader-elect}
+- {name: hub, images: [acme/multi], binaries: [multi], subcommand: hub start, speaks: leader-election}
+- {name: gaps, images: [acme/gaps], versions: "1.15.5 - 1.15 || >=1.17.1", requireVersion: true, speaks: leader-elect}
+- {name: renamed, images: [acme/gaps], versions: "0.3.x", speaks: leader-election, requireVersion: true}
+- {name: short, images: [lookalike], speaks: leader-elect}
+- {name: long, images: [other/lookalike], notConfigurable: "its timers are in its config file; set them there"}
+`
+
+func TestByImage(t *testing.T) {
+	s := mustParse(t, programs)
+	for _, tc := range []struct {
+		image string
+		args  []string
+		want  string
+	}{
+		{"acme/csi-attacher:v9.0.0", nil, "fork"},
+		{"acme/csi-attacher:v4.0.0", nil, "UnsupportedVersion"},
+		{"vendor/csi-attacher:v4.0.0", nil, "csi-attacher"},
+		{"acme/hosted", nil, "hosted"},
+		{"quay.io/acme/hosted", nil, ""},
+		{"acme/multi", []string{"/multi", "agent"}, "agent"},
+		{"acme/multi", []string{"hub", "start"}, "hub"},
+		{"acme/multi", []string{"/multi", "webhook"}, ""},
+		{"acme/gaps:1.15.4", nil, "UnsupportedVersion"},
+		{"acme/gaps:1.15.9", nil, "gaps"},
+		{"acme/gaps:1.17.0", nil, "UnsupportedVersion"},
+		{"acme/gaps:v2.0.0-rc.1", nil, "gaps"},
+		{"acme/gaps:v0.3.9", nil, "renamed"},
+		{"acme/gaps:main", nil, "UnknownVersion"},
+		{"acme/lookalike", nil, "short"},
+		{"mirror.example/other/lookalike", nil, "NotConfigurable"},
+	} {
+		if got := recognize(s, tc.image, tc.args...); got != tc.want {
+			t.Errorf("%s %q: got %q, want %q", tc.image, tc.args, got, tc.want)
+		}
+	}
+}
+
+func TestSkipsSayWhatToDo(t *testing.T) {
+	s := mustParse(t, programs)
+	byImage := func(image string) *reason.Skip {
+		_, skip := s.ByImage(&corev1.Container{Image: image})
+		return skip
+	}
+	named := func(name string) *reason.Skip {
+		_, skip := s.Named(name)
+		return skip
+	}
+	for want, got := range map[reason.Skip]*reason.Skip{
+		{
+			Reason: reason.UnsupportedVersion, Message: `"csi-resizer" takes timers in versions >=1.3.0, and this is 1.2.0; run one of those versions`,
+		}: byImage("csi-resizer:v1.2.0"),
+		{
+			Reason: reason.UnknownVersion, Message: `"gaps" takes timers only in versions >=1.15.5 <=1.15 || >=1.17.1, ` +
+				"and the image's tag names no version; use a tag that does, such as v1.2.3 before any digest",
+		}: byImage("acme/gaps"),
+		{Reason: reason.NotConfigurable, Message: `"long": its timers are in its config file; set them there`}: byImage("other/lookalike"),
+		{Reason: reason.UnknownDialect, Message: `no dialect is named "leaderelect"; write "leader-elect"`}:    named("leaderelect"),
+		{
+			Reason: reason.UnknownDialect, Message: `no dialect is named "nothing-alike"; write one of "leader-elect", "leader-election", ` +
+				`"coordinated-leadership", or add it to dialects.yaml in the cluster's policy`,
+		}: named("nothing-alike"),
+	} {
+		if diff := cmp.Diff(&want, got); diff != "" {
+			t.Errorf("(-want +got):\n%s", diff)
+		}
+	}
+}
+
+// A broken entry may have been written to correct the catalog, so the catalog must not answer in its place.
+func TestBrokenDialectsSpoilOnlyWhatTheyMention(t *testing.T) {
+	for name, file := range map[string]string{
+		"a bad field": "- {name: fork, images: [acme/csi-attacher], speaks: leader-elect, parser: yacc}",
+		"a bad key":   "- {name: fork, image: acme/csi-attacher, speaks: leader-elect}",
+		"a bad type":  "- {name: fork, images: acme/csi-attacher, speaks: leader-elect}",
+		"bad YAML":    "- {name: fork, images: [acme/csi-attacher, speaks: leader-elect",
+	} {
+		t.Run(name, func(t *testing.T) {
+			s, problems := Parse("origin", file)
+			if _, skip := s.Named("fork"); skip == nil || skip.Reason != reason.InvalidPolicy || skip.Message != "origin "+problems[0] {
+				t.Errorf("by name: got %v", skip)
+			}
+			if got := recognize(s, "acme/csi-attacher:v4.0.0"); got != "InvalidPolicy" {
+				t.Errorf("by image: got %q", got)
+			}
+			if got := recognize(s, "acme/csi-resizer:v1.9.0"); got != "csi-resizer" {
+				t.Errorf("another image: got %q", got)
+			}
+			if _, skip := s.Named("leader-elect"); skip != nil {
+				t.Errorf("a generic dialect: got %v", skip)
+			}
+		})
+	}
+}

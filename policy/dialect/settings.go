@@ -1,0 +1,97 @@
+package dialect
+
+import (
+	"fmt"
+	"math"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/leasetune/leasetune/policy/internal/cmdline"
+	"github.com/leasetune/leasetune/policy/internal/text"
+	"github.com/leasetune/leasetune/policy/reason"
+	"github.com/leasetune/leasetune/policy/timers"
+)
+
+// Settings is what a container needs so that its program runs with a profile's timers.
+type Settings struct {
+	// Timers are those that the program will run with, fixed and derived ones included.
+	Timers timers.Values
+	// Edits change the container's command and args, and are to be applied in order.
+	Edits []cmdline.Edit
+	// Env holds the variables that the container must have.
+	Env []corev1.EnvVar
+	// Warnings name the timers that had to be rounded.
+	Warnings []string
+}
+
+// Settings works out how to give the wanted timers to a container that speaks the dialect.
+func (d *Dialect) Settings(c *corev1.Container, want timers.Values) (Settings, *reason.Skip) {
+	if skip := d.unconfigurable(); skip != nil {
+		return Settings{}, skip
+	}
+	s := Settings{Timers: timers.Values{}}
+	var flags []cmdline.Flag
+	for _, name := range d.timerNames() {
+		b := d.bindings[name]
+		if _, wanted := want[name]; !wanted || !b.settable() {
+			continue
+		}
+		value := d.aim(name, want)
+		if b.unit != 0 && value%b.unit != 0 {
+			value = timers.RoundUp(value, b.unit)
+			s.Warnings = append(s.Warnings, fmt.Sprintf("%s is rounded up to %s, since %s takes a whole number; write that in the profile",
+				name, timers.Format(value), b.flag+b.env))
+		}
+		s.Timers[name] = value
+		if b.flag != "" {
+			flags = append(flags, cmdline.Flag{Name: b.flag, Value: b.format(value)})
+		} else {
+			s.Env = append(s.Env, corev1.EnvVar{Name: b.env, Value: b.format(value)})
+		}
+	}
+	if len(s.Timers) == 0 {
+		return Settings{}, reason.Skipf(reason.NotConfigurable,
+			"dialect %s takes none of the profile's timers; use a profile that sets %s", text.Quote(d.name), d.timerNames()[0])
+	}
+	if _, hasTriple := want.Triple(); hasTriple {
+		d.complete(s.Timers)
+	}
+	if violations := s.Timers.Validate(); len(violations) > 0 {
+		return Settings{}, reason.Skipf(reason.InvalidTimers, "after what dialect %s fixes, derives or rounds, %s %s, or use another profile",
+			text.Quote(d.name), violations[0].Timer, violations[0].Message)
+	}
+	if len(flags) == 0 {
+		return s, nil
+	}
+	var skip *reason.Skip
+	if s.Edits, skip = cmdline.Parse(c.Command, c.Args).Set(flags, d.syntax); skip != nil {
+		return Settings{}, skip
+	}
+	return s, nil
+}
+
+// aim returns the value to give a timer: the wanted one, unless the lease follows from it by ratio.
+// The lease is what a policy is written for, so then it is the least whole second that reaches the wanted lease.
+func (d *Dialect) aim(name timers.Name, want timers.Values) time.Duration {
+	if lease := d.bindings[timers.LeaseDuration]; lease.from == name && lease.times != 1 {
+		return timers.RoundUp(scale(want[timers.LeaseDuration], 1/lease.times), time.Second)
+	}
+	return want[name]
+}
+
+// complete adds the timers that the program fixes or derives to those that it is given.
+func (d *Dialect) complete(values timers.Values) {
+	for name, b := range d.bindings {
+		switch {
+		case b.fixed != 0:
+			values[name] = b.fixed
+		case b.from != "":
+			values[name] = scale(values[b.from], b.times) + b.plus
+		}
+	}
+}
+
+func scale(d time.Duration, factor float64) time.Duration {
+	return time.Duration(math.Round(float64(d) * factor))
+}

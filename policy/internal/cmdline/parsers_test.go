@@ -1,0 +1,90 @@
+package cmdline
+
+import (
+	"flag"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+	"github.com/spf13/pflag"
+)
+
+// reading is what a real parser made of a command line.
+type reading struct {
+	Timers     []string
+	Others     []string
+	Positional []string
+}
+
+func read(p Parser, words []string) (reading, error) {
+	var r reading
+	flags := flag.NewFlagSet("ctl", flag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	record := func(list *[]string, name string) func(string) error {
+		return func(value string) error {
+			*list = append(*list, name+"="+value)
+			return nil
+		}
+	}
+	flags.Func("lease-for", "", record(&r.Timers, "lease-for"))
+	flags.Func("retry", "", record(&r.Timers, "retry"))
+	flags.Func("name", "", record(&r.Others, "name"))
+	flags.BoolFunc("elect", "", record(&r.Others, "elect"))
+
+	var err error
+	if p == GoFlag {
+		err = flags.Parse(words)
+		r.Positional = flags.Args()
+	} else {
+		pflags := pflag.NewFlagSet("ctl", pflag.ContinueOnError)
+		pflags.AddGoFlagSet(flags)
+		err = pflags.Parse(words)
+		r.Positional = pflags.Args()
+	}
+	slices.Sort(r.Timers)
+	return r, err
+}
+
+func generateLine(random *rand.Rand) []string {
+	pick := func(from ...string) []string { return strings.Fields(from[random.IntN(len(from))]) }
+	var words []string
+	for range random.IntN(6) {
+		words = append(words, pick("--elect", "--elect=false", "--name=a", "--name b", "--name $(X):80",
+			"--lease-for=1s", "--lease-for 2s", "--retry=3s", "--retry $(R)")...)
+	}
+	// From here on Go's flag package has stopped, so timer flags would be positional words.
+	words = append(words, pick("", "", "--elect true", "--elect word", "in.yaml", "--name=c word", "-- word --retry=9s")...)
+	for range random.IntN(3) {
+		words = append(words, pick("--elect", "--name d")...)
+	}
+	return words
+}
+
+func TestRealParsersReadTheFlagsAndAllElseAsBefore(t *testing.T) {
+	for _, tc := range []struct{ real, declared Parser }{{GoFlag, GoFlag}, {GoFlag, AnyParser}, {PFlag, PFlag}, {PFlag, AnyParser}} {
+		t.Run(fmt.Sprintf("%s declared as %q", tc.real, tc.declared), func(t *testing.T) {
+			random := rand.New(rand.NewPCG(2, 2))
+			for range 3000 {
+				words := append([]string{"/ctl"}, generateLine(random)...)
+				want, err := read(tc.real, words[1:])
+				if err != nil {
+					t.Fatalf("the generated line %q: %v", words, err)
+				}
+				want.Timers = []string{"lease-for=75s", "retry=5s"}
+
+				cut := random.IntN(len(words) + 1)
+				edits, skip := Parse(words[:cut], words[cut:]).Set(wanted, Syntax{Parser: tc.declared})
+				edited := slices.Concat(apply(words[:cut], words[cut:], edits))
+				got, err := read(tc.real, edited[1:])
+				if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" || err != nil || skip != nil {
+					t.Fatalf("%q became %q: %v, %v (-want +got):\n%s", words, edited, skip, err, diff)
+				}
+			}
+		})
+	}
+}

@@ -1,0 +1,112 @@
+package cmdline
+
+import (
+	"slices"
+	"strings"
+)
+
+// Parser is the library with which a program reads its flags.
+type Parser string
+
+// The parsers differ in what they do at a word that is not a flag. All of them stop at "--".
+const (
+	// AnyParser stands for a parser that is not known.
+	AnyParser Parser = ""
+	// GoFlag stops at the word, and silently ignores the flags after it.
+	GoFlag Parser = "flag"
+	// PFlag reads past the word.
+	PFlag Parser = "pflag"
+	// Cobra reads past the word, which may be a subcommand.
+	Cobra Parser = "cobra"
+	// Kingpin is like Cobra, but knows a subcommand's flags only after the subcommand.
+	Kingpin Parser = "kingpin"
+)
+
+// Syntax is what is known about a program's command line. The zero value assumes nothing.
+type Syntax struct {
+	// Binaries are the base names under which the program ships.
+	Binaries []string
+	// Subcommand holds the words that select the controller among the program's commands.
+	Subcommand []string
+	Parser     Parser
+	// Entrypoint is set where the image runs the program with no help from its CMD.
+	Entrypoint bool
+}
+
+// Runs reports whether the binary and the subcommand, as far as the line spells them out, are those of s.
+func (l Line) Runs(s Syntax) bool {
+	if len(s.Binaries)+len(s.Subcommand) == 0 || l.hidden != nil || l.namesNothing() {
+		return true
+	}
+	subcommand := l.subcommand(s.Parser)
+	if l.programMayBeSubcommand() && slices.Equal(s.Subcommand, append([]string{l.program}, subcommand...)) {
+		return true
+	}
+	binaryFits := l.program == "" || len(s.Binaries) == 0 || slices.Contains(s.Binaries, l.program)
+	return binaryFits && slices.Equal(s.Subcommand, subcommand)
+}
+
+// programMayBeSubcommand is true of `args: [serve]` with no command: the image's ENTRYPOINT is not visible.
+func (l Line) programMayBeSubcommand() bool {
+	return l.commandLen == 0 && l.start == 1 && IsSubcommand(l.words[0])
+}
+
+// subcommand returns the words after the program that select one of its commands.
+func (l Line) subcommand(p Parser) []string {
+	var found []string
+	for i, end := l.start, l.end(); i < end; i++ {
+		if isFlag(l.words[i]) && p != Cobra && p != Kingpin {
+			break
+		}
+		if l.isPositional(i) && IsSubcommand(l.words[i]) {
+			found = append(found, l.words[i])
+		}
+	}
+	return found
+}
+
+// isPositional reports whether word i is certainly neither a flag nor a flag's value.
+func (l Line) isPositional(i int) bool {
+	return !isFlag(l.words[i]) && (i == l.start || !mayTakeValue(l.words[i-1]))
+}
+
+// flagsFrom returns the index after the subcommand, from which the program reads the controller's flags.
+func (l Line) flagsFrom(s Syntax) int {
+	i, end := l.start, l.end()
+	for i < end && !isFlag(l.words[i]) && !isData(l.words[i]) &&
+		(s.Parser != GoFlag || slices.Contains(s.Subcommand, l.words[i])) {
+		i++
+	}
+	return i
+}
+
+// mayStopAt reports whether the parser may give up at word i.
+func (l Line) mayStopAt(i int, p Parser) bool {
+	return (p == GoFlag || p == AnyParser) && !isFlag(l.words[i])
+}
+
+// stopsAt reports whether flags after word i must be taken as unread. With an unknown parser, a flag that someone
+// wrote after a positional word is evidence that the parser gets there, but `--leader-elect true` is a common slip.
+func (l Line) stopsAt(i int, p Parser) bool {
+	if !l.mayStopAt(i, p) {
+		return false
+	}
+	if l.isPositional(i) {
+		return p == GoFlag && !strings.HasPrefix(l.words[i], "$(")
+	}
+	return isBoolean(l.words[i])
+}
+
+// handsOver returns a word that looks like a second program, run by a wrapper that this package does not know.
+func (l Line) handsOver(s Syntax) (string, bool) {
+	if len(s.Binaries) > 0 && l.Runs(s) {
+		return "", false
+	}
+	end := l.end()
+	for i := l.start; i < min(end+2, len(l.words)); i++ {
+		if (i > end || l.isPositional(i)) && looksLikeProgram(l.words[i]) {
+			return l.words[i], true
+		}
+	}
+	return "", false
+}

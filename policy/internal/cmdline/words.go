@@ -1,0 +1,68 @@
+package cmdline
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var (
+	shellCommandFlag = regexp.MustCompile(`^-[elux]*c[elux]*$`)
+	subcommandWord   = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_-]*$`)
+	negativeNumber   = regexp.MustCompile(`^-[0-9]`)
+
+	// shells includes interpreters: a flag in the wrong place would go to them, and not to the program.
+	shells = []string{
+		"sh", "ash", "bash", "dash", "ksh", "zsh", "busybox", "cmd", "powershell", "pwsh",
+		"java", "node", "perl", "python", "ruby",
+	}
+	dataExtensions = []string{".cfg", ".conf", ".ini", ".json", ".properties", ".toml", ".txt", ".xml", ".yaml", ".yml"}
+)
+
+// IsSubcommand reports whether word has the form of a subcommand.
+func IsSubcommand(word string) bool {
+	return subcommandWord.MatchString(word)
+}
+
+func baseName(word string) string {
+	return strings.TrimSuffix(word[strings.LastIndexAny(word, `/\`)+1:], ".exe")
+}
+
+// isShell takes a base name, with or without a version (python3.12).
+func isShell(name string) bool {
+	return slices.Contains(shells, strings.TrimRight(name, "0123456789."))
+}
+
+func isFlag(word string) bool {
+	return len(word) > 1 && word[0] == '-'
+}
+
+// mayTakeValue reports whether the next word may belong to this one. Only the program knows which flags are booleans.
+func mayTakeValue(word string) bool {
+	return isFlag(word) && !strings.Contains(word, "=")
+}
+
+// isData reports whether word can only be input to a program: not a program, and not a subcommand.
+func isData(word string) bool {
+	return word == "" || slices.Contains(dataExtensions, path.Ext(word))
+}
+
+func looksLikeProgram(word string) bool {
+	return (strings.HasPrefix(word, "/") || strings.HasPrefix(word, "./")) && !isData(word) || isShell(word)
+}
+
+func isBoolean(word string) bool {
+	return strings.EqualFold(word, "true") || strings.EqualFold(word, "false")
+}
+
+// flagName returns the name in -name, --name or --name=value.
+func flagName(word string) string {
+	name, _, _ := strings.Cut(strings.TrimPrefix(word[1:], "-"), "=")
+	return name
+}
+
+// isNamed reports whether word is the flag in any of its forms. Kubernetes programs read _ as - in a name.
+func isNamed(word, flag string) bool {
+	return isFlag(word) && strings.ReplaceAll(flagName(word), "_", "-") == strings.ReplaceAll(flagName(flag), "_", "-")
+}
