@@ -22,11 +22,11 @@ const (
 	Args    Field = "args"
 )
 
-// Edit takes Remove words out of a list at Index, and puts Insert in their place.
+// Edit puts Insert into a list at Index. With Remove it takes the word at Index out, and inserts at most one.
 type Edit struct {
 	Field  Field
 	Index  int
-	Remove int
+	Remove bool
 	Insert []string
 }
 
@@ -61,11 +61,11 @@ func (l Line) Set(flags []Flag, s Syntax) ([]Edit, *reason.Skip) {
 			missing = slices.Delete(missing, i, i+1)
 			drop, floor = o.at+1, o.at+o.words
 			if word := l.rewrite(o, s); word != l.words[o.at] {
-				edits = append(edits, l.edit(o.at, 1, word))
+				edits = append(edits, l.edit(o.at, true, word))
 			}
 		}
 		for ; drop < o.at+o.words; drop++ {
-			edits = append(edits, l.edit(drop, 1))
+			edits = append(edits, l.edit(drop, true))
 		}
 	}
 	if len(missing) > 0 {
@@ -77,7 +77,7 @@ func (l Line) Set(flags []Flag, s Syntax) ([]Edit, *reason.Skip) {
 		for _, flag := range missing {
 			words = append(words, flag.Name+"="+flag.Value)
 		}
-		edits = append(edits, l.edit(limit, 0, words...))
+		edits = append(edits, l.edit(limit, false, words...))
 	}
 	// Last first, so that no edit moves the words of a later one. At one index a removal goes before an insertion.
 	slices.SortStableFunc(edits, func(a, b Edit) int { return cmp.Compare(b.Index, a.Index) })
@@ -134,7 +134,7 @@ func (l Line) rewrite(o occurrence, s Syntax) string {
 }
 
 // edit turns an index on the line into one in command or args. What follows the last word joins its list.
-func (l Line) edit(at, remove int, insert ...string) Edit {
+func (l Line) edit(at int, remove bool, insert ...string) Edit {
 	if at < l.commandLen || l.commandLen > 0 && l.commandLen == len(l.words) {
 		return Edit{Command, at, remove, insert}
 	}

@@ -21,7 +21,10 @@ func split(line string) (command, args []string) {
 func apply(command, args []string, edits []Edit) ([]string, []string) {
 	lists := map[Field][]string{Command: slices.Clone(command), Args: slices.Clone(args)}
 	for _, e := range edits {
-		lists[e.Field] = slices.Replace(lists[e.Field], e.Index, e.Index+e.Remove, e.Insert...)
+		if e.Remove {
+			lists[e.Field] = slices.Delete(lists[e.Field], e.Index, e.Index+1)
+		}
+		lists[e.Field] = slices.Insert(lists[e.Field], e.Index, e.Insert...)
 	}
 	return lists[Command], lists[Args]
 }

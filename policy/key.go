@@ -1,0 +1,98 @@
+package policy
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/leasetune/leasetune/policy/internal/text"
+	"github.com/leasetune/leasetune/policy/timers"
+)
+
+const (
+	presetKey    = "preset"
+	timerPrefix  = "timer."
+	dialectsKey  = "dialects.yaml"
+	overridesKey = "namespaceOverrides"
+)
+
+var (
+	profileKeys   = []string{presetKey, string(timers.LeaseDuration), string(timers.RenewDeadline), string(timers.RetryPeriod)}
+	clusterKeys   = []string{dialectsKey, overridesKey}
+	reservedNames = []string{NoProfile, "timer", "dialects"}
+)
+
+// key is a key of the ConfigMap, taken apart. A misspelt key still has the profile and the field that it was most
+// likely meant for, so that it spoils that profile and not a neighbor, and is not also reported as missing.
+type key struct {
+	written string
+	// profile is empty for a key of the whole cluster.
+	profile string
+	field   string
+	problem string
+}
+
+// String returns the key as it was written, quoted if no API server would have stored it.
+func (k key) String() string {
+	if len(validation.IsConfigMapKey(k.written)) > 0 {
+		return text.Quote(k.written)
+	}
+	return k.written
+}
+
+func parseKey(written string) key {
+	if slices.Contains(clusterKeys, written) {
+		return key{written: written, field: written}
+	}
+	k := key{written: written, profile: DefaultProfile, field: written}
+	prefix := ""
+	head, rest, dotted := strings.Cut(written, ".")
+	if dotted && !strings.EqualFold(head, "timer") {
+		prefix, k.profile, k.field = head+".", cmp.Or(strings.ToLower(head), DefaultProfile), rest
+	}
+
+	field, problem := checkField(prefix, k.field)
+	if nearest, ok := text.Nearest(written, clusterKeys); ok && problem != "" {
+		return key{written: written, field: nearest, problem: "is not a policy key; write " + nearest}
+	}
+	k.field, k.problem = field, problem
+	switch {
+	case prefix == "":
+	case len(validation.IsDNS1123Label(head)) > 0:
+		k.problem = fmt.Sprintf("names the profile %s, which is not a DNS label; write up to 63 lower-case letters, digits and dashes",
+			text.Quote(head))
+	case slices.Contains(reservedNames, head):
+		k.problem = fmt.Sprintf("names the profile %q, which is reserved; choose another name", head)
+	}
+	return k
+}
+
+// checkField returns the field that was meant, and what is wrong with the way it was written.
+func checkField(prefix, field string) (meant, problem string) {
+	if name, ok := strings.CutPrefix(field, timerPrefix); ok {
+		if err := timers.Name(name).Validate(); err != nil {
+			return field, "has a bad name: " + err.Error()
+		}
+		if timers.Name(name).InTriple() {
+			return name, "is a leader-election timer; write " + prefix + name
+		}
+		return field, ""
+	}
+	switch {
+	case slices.Contains(profileKeys, field):
+		return field, ""
+	case slices.Contains(clusterKeys, field):
+		return field, "is for the whole cluster, not for one profile; write " + field
+	}
+	choices := profileKeys
+	if _, name, ok := strings.Cut(field, "."); ok && timers.Name(name).Validate() == nil {
+		choices = append(slices.Clone(choices), timerPrefix+name)
+	}
+	if nearest, ok := text.Nearest(field, choices); ok {
+		return nearest, "is not a policy key; write " + prefix + nearest
+	}
+	return field, "is not a policy key; write " + strings.Join(profileKeys, ", ") + " or timer.NAME, with or without a profile before it"
+}

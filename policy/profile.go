@@ -1,0 +1,124 @@
+package policy
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/leasetune/leasetune/policy/internal/text"
+	"github.com/leasetune/leasetune/policy/timers"
+)
+
+// profile is the keys of one policy that share a prefix.
+type profile struct {
+	name string
+	// keys holds each field that was given, even with a bad value or a misspelt key.
+	keys     map[string]key
+	preset   string
+	timers   timers.Values
+	problems []string
+}
+
+func (p *profile) set(k key, value string) {
+	if other, given := p.keys[k.field]; given && other.problem == "" {
+		p.refuse(k, fmt.Sprintf("and %s are the same key; remove one", other))
+		return
+	}
+	p.keys[k.field] = k
+	if k.field == presetKey {
+		p.preset = text.Clean(value)
+		if _, ok := timers.Preset(p.preset); !ok {
+			p.refuse(k, fmt.Sprintf("%s is not a preset; %s", text.Quote(p.preset), text.Advise(p.preset, timers.PresetNames())))
+		}
+		return
+	}
+	d, err := timers.Parse(value)
+	if err != nil {
+		p.refuse(k, err.Error())
+		return
+	}
+	p.timers[timers.Name(strings.TrimPrefix(k.field, timerPrefix))] = d
+}
+
+func (p *profile) refuse(k key, message string) {
+	if !p.has(k.field) {
+		p.keys[k.field] = k
+	}
+	p.problems = append(p.problems, k.String()+" "+message)
+}
+
+func (p *profile) has(field string) bool {
+	_, given := p.keys[field]
+	return given
+}
+
+// keyFor returns the key of a field as it was written, or as it should be.
+func (p *profile) keyFor(field string) key {
+	switch {
+	case p.has(field):
+		return p.keys[field]
+	case p.name == DefaultProfile:
+		return key{written: field}
+	}
+	return key{written: p.name + "." + field}
+}
+
+// tripleKeys returns the keys of the leader-election timers that were given, and of those that were not.
+func (p *profile) tripleKeys() (given, absent []string) {
+	for _, name := range timers.TripleNames() {
+		if k := p.keyFor(string(name)).String(); p.has(string(name)) {
+			given = append(given, k)
+		} else {
+			absent = append(absent, k)
+		}
+	}
+	return given, absent
+}
+
+// finish fills in the preset once every key is set, and returns all of the profile's problems.
+func (p *profile) finish() []string {
+	given, absent := p.tripleKeys()
+	base := p.preset
+	switch {
+	case p.has(presetKey):
+	case len(given) == 0:
+		base = p.name
+	case len(absent) > 0:
+		p.problems = append(p.problems, fmt.Sprintf("%s cannot stand alone; add %s, or add %s to supply the rest",
+			joinAnd(given), joinAnd(absent), p.keyFor(presetKey)))
+	}
+	if triple, ok := timers.Preset(base); ok {
+		for name, d := range triple.Values() {
+			if !p.has(string(name)) {
+				p.timers[name] = d
+			}
+		}
+	}
+	for _, violation := range p.timers.Validate() {
+		p.problems = append(p.problems, p.keyFor(string(violation.Timer)).String()+" "+violation.Message)
+	}
+	return p.problems
+}
+
+// warnings takes the timer.NAME fields that some dialect maps.
+func (p *profile) warnings(mapped []string) []string {
+	var warnings []string
+	if triple, ok := p.timers.Triple(); ok {
+		for _, warning := range triple.Warnings() {
+			warnings = append(warnings, fmt.Sprintf("profile %s (%s): %s", p.name, triple, warning))
+		}
+	}
+	if _, absent := p.tripleKeys(); p.has(presetKey) && len(absent) == 0 {
+		warnings = append(warnings, fmt.Sprintf("%s has no effect, since all three timers are given; remove it, or them", p.keyFor(presetKey)))
+	}
+	for _, field := range slices.Sorted(maps.Keys(p.keys)) {
+		if strings.HasPrefix(field, timerPrefix) && !slices.Contains(mapped, field) {
+			nearest, _ := text.Nearest(field, mapped)
+			warnings = append(warnings, fmt.Sprintf("%s has no effect, since no dialect maps it; write %s",
+				p.keys[field], cmp.Or(nearest, "a dialect that does, in the cluster's "+dialectsKey)))
+		}
+	}
+	return warnings
+}
