@@ -1,0 +1,134 @@
+package inject
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/leasetune/leasetune/policy"
+	"github.com/leasetune/leasetune/policy/internal/text"
+	"github.com/leasetune/leasetune/policy/reason"
+)
+
+// docs/annotations.md explains each key.
+const (
+	keyPrefix     = "leasetune.io/"
+	profileKey    = keyPrefix + "profile"
+	containersKey = keyPrefix + "containers"
+	dialectKey    = keyPrefix + "dialect"
+	revisionKey   = keyPrefix + "revision"
+	inheritedKey  = keyPrefix + "inherited"
+	statusKey     = keyPrefix + "status"
+
+	maxContainersSize = 4 << 10
+)
+
+var (
+	// optInKeys are those that people write.
+	optInKeys = []string{profileKey, containersKey, dialectKey}
+	// inheritableKeys pass from a workload to its Pods.
+	inheritableKeys = append([]string{revisionKey}, optInKeys...)
+	knownKeys       = append([]string{inheritedKey, statusKey}, inheritableKeys...)
+)
+
+// optIn is what a Pod asks for.
+type optIn struct {
+	profile string
+	// containers is nil where the Pod names none.
+	containers []namedContainer
+	dialect    string
+	// implicit is set where only the namespace's label asks. Then what is not recognized goes unmentioned.
+	implicit bool
+}
+
+// namedContainer is one item of leasetune.io/containers.
+type namedContainer struct {
+	name, dialect string
+}
+
+// readOptIn returns nil, and no skip, for a Pod that is not opted in or that opts out.
+func readOptIn(annotations map[string]string, namespaceOptedIn bool) (*optIn, *reason.Skip) {
+	if text.Clean(annotations[profileKey]) == policy.NoProfile {
+		return nil, nil
+	}
+	values := map[string]string{}
+	if inherited, ok := annotations[inheritedKey]; ok && json.Unmarshal([]byte(inherited), &values) != nil || values == nil {
+		return nil, reason.Skipf(reason.InvalidAnnotation,
+			"%s is not a JSON object of strings; remove it from the Pod template, and annotate the workload", inheritedKey)
+	}
+	maps.Copy(values, pick(annotations, optInKeys))
+
+	profile, hasProfile := values[profileKey]
+	containers := text.Clean(values[containersKey])
+	in := &optIn{profile: text.Clean(profile), dialect: text.Clean(values[dialectKey])}
+	switch {
+	case in.profile == policy.NoProfile, !hasProfile && !namespaceOptedIn:
+		return nil, nil
+	case !hasProfile:
+		in.profile, in.implicit = policy.DefaultProfile, containers == "" && in.dialect == ""
+	case in.profile == "":
+		return nil, reason.Skipf(reason.InvalidAnnotation, "%s is empty; write a profile's name, such as default, or none to opt out", profileKey)
+	}
+	var skip *reason.Skip
+	in.containers, skip = parseContainers(containers)
+	return in, skip
+}
+
+func parseContainers(value string) ([]namedContainer, *reason.Skip) {
+	if len(value) > maxContainersSize {
+		return nil, reason.Skipf(reason.InvalidAnnotation, "%s is over 4 KiB; name fewer containers", containersKey)
+	}
+	var named []namedContainer
+	for item := range strings.SplitSeq(value, ",") {
+		if item = text.Clean(item); item == "" {
+			continue
+		}
+		name, dialect, hasDialect := strings.Cut(item, "=")
+		c := namedContainer{text.Clean(name), text.Clean(dialect)}
+		if !isLabel(c.name) || hasDialect && !isLabel(c.dialect) {
+			return nil, reason.Skipf(reason.InvalidAnnotation,
+				"%s holds %s; write NAME or NAME=DIALECT in lower case, with commas between them", containersKey, text.Quote(item))
+		}
+		switch i := slices.IndexFunc(named, func(other namedContainer) bool { return other.name == c.name }); {
+		case i < 0:
+			named = append(named, c)
+		case named[i] != c:
+			return nil, reason.Skipf(reason.InvalidAnnotation, "%s names %q twice, in different ways; keep one", containersKey, c.name)
+		}
+	}
+	if named == nil && value != "" {
+		return nil, reason.Skipf(reason.InvalidAnnotation, "%s names no container; name one, or remove the annotation", containersKey)
+	}
+	return named, nil
+}
+
+func isLabel(word string) bool {
+	return len(validation.IsDNS1123Label(word)) == 0
+}
+
+// pick returns those of the keys that are among the annotations.
+func pick(annotations map[string]string, keys []string) map[string]string {
+	picked := map[string]string{}
+	for _, key := range keys {
+		if value, ok := annotations[key]; ok {
+			picked[key] = value
+		}
+	}
+	return picked
+}
+
+// misspeltKeys warns of each annotation that has leasetune's prefix and no meaning.
+func misspeltKeys(annotations map[string]string) []string {
+	var warnings []string
+	for key := range annotations {
+		if strings.HasPrefix(key, keyPrefix) && !slices.Contains(knownKeys, key) {
+			warnings = append(warnings, fmt.Sprintf("the annotation %s means nothing to leasetune; %s", text.Quote(key), text.Advise(key, optInKeys)))
+		}
+	}
+	slices.Sort(warnings)
+	return warnings
+}

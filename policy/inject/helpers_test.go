@@ -1,0 +1,93 @@
+package inject
+
+import (
+	"encoding/json"
+	"testing"
+
+	evanphx "gopkg.in/evanphx/json-patch.v4"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/leasetune/leasetune/policy"
+)
+
+type (
+	annotations = map[string]string
+	containers  = []corev1.Container
+)
+
+const (
+	electFlags    = "--leader-elect-lease-duration=75s --leader-elect-renew-deadline=65s --leader-elect-retry-period=5s"
+	electionFlags = "--leader-election-lease-duration=75s --leader-election-renew-deadline=65s --leader-election-retry-period=5s"
+)
+
+var (
+	attacher = corev1.Container{Name: "attacher", Image: "registry.k8s.io/sig-storage/csi-attacher:v4.10.0", Args: []string{"--v=2"}}
+	resizer  = corev1.Container{Name: "resizer", Image: "registry.k8s.io/sig-storage/csi-resizer:v1.14.0"}
+	manager  = corev1.Container{Name: "manager", Image: "controller:latest", Command: []string{"/manager"}, Args: []string{"--leader-elect"}}
+	proxy    = corev1.Container{Name: "mesh-proxy", Image: "mesh/proxy:1", Args: []string{"proxy"}}
+)
+
+func withImage(c corev1.Container, image string) corev1.Container {
+	c.Image = image
+	return c
+}
+
+func withLine(c corev1.Container, command []string, args ...string) corev1.Container {
+	c.Command, c.Args = command, args
+	return c
+}
+
+func newPod(a annotations, all ...corev1.Container) *corev1.Pod {
+	return &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: "pod", Annotations: a}, Spec: corev1.PodSpec{Containers: all}}
+}
+
+func clusterPolicy(data map[string]string) policy.View {
+	cm := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: "system", Name: policy.ConfigMapName}, Data: data}
+	return policy.View{Cluster: policy.Parse(cm, "system")}
+}
+
+// testPolicies adds dialects of the kinds that the catalog lacks, and leaves the presets alone.
+var testPolicies = clusterPolicy(map[string]string{"dialects.yaml": `
+- name: by-env
+  images: [acme/by-env]
+  timers: {leaseDuration: {env: LEASE}, renewDeadline: {env: RENEW}, retryPeriod: {fixed: 2s}}
+- {name: fixed, images: [acme/fixed], notConfigurable: its timers are constants; ask its makers}
+- {name: ttl-only, images: [acme/ttl-only], timers: {ttl: {env: TTL}}}
+`})
+
+// apply runs a plan's patch over an object's JSON, with the library that the API server uses.
+func apply[T any](t *testing.T, object *T, plan Plan) *T {
+	t.Helper()
+	raw, err := json.Marshal(object)
+	if err != nil {
+		t.Fatal(err)
+	}
+	operations, err := json.Marshal(plan.Patch)
+	if err != nil {
+		t.Fatal(err)
+	}
+	decoded, err := evanphx.DecodePatch(operations)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if raw, err = decoded.Apply(raw); err != nil {
+		t.Fatalf("%s: %v", operations, err)
+	}
+	patched := new(T)
+	if err := json.Unmarshal(raw, patched); err != nil {
+		t.Fatal(err)
+	}
+	return patched
+}
+
+// admit plans and patches a Pod, and checks that a second pass is empty.
+func admit(t *testing.T, pod *corev1.Pod, ns Namespace) (*corev1.Pod, Plan) {
+	t.Helper()
+	plan := PlanPod(pod, ns)
+	patched := apply(t, pod, plan)
+	if again := PlanPod(patched, ns).Patch; len(again) > 0 {
+		t.Errorf("a second pass gives %v", again)
+	}
+	return patched, plan
+}

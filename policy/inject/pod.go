@@ -1,0 +1,152 @@
+// Package inject plans what to change in a Pod or a workload, and says why where it changes nothing.
+package inject
+
+import (
+	"fmt"
+	"slices"
+
+	"gomodules.xyz/jsonpatch/v2"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/leasetune/leasetune/policy"
+	"github.com/leasetune/leasetune/policy/internal/text"
+	"github.com/leasetune/leasetune/policy/reason"
+)
+
+// Plan is what to do to an object, and what to tell whoever sent it.
+type Plan struct {
+	// Patch applies to the object's JSON. It is empty for an object that is already as planned.
+	Patch []jsonpatch.Operation
+	// Warnings has a line for each skip, and for whatever else may not be as its author meant.
+	Warnings []string
+}
+
+// Namespace is what a Pod's namespace contributes to its plan.
+type Namespace struct {
+	Policies policy.View
+	// OptedIn is set where the namespace is labelled leasetune.io/inject=enabled.
+	OptedIn bool
+}
+
+// PlanPod plans the timers and the status of a Pod that is being created. It does not modify the Pod.
+func PlanPod(pod *corev1.Pod, ns Namespace) Plan {
+	if isMirror(pod) {
+		return Plan{}
+	}
+	return decide(pod, ns).plan(pod)
+}
+
+// PlanFailure plans for a Pod on which PlanPod panicked: it stays as it came, but says so if it asked for timers.
+func PlanFailure(pod *corev1.Pod) Plan {
+	if in, skip := readOptIn(pod.Annotations, false); in == nil && skip == nil || isMirror(pod) {
+		return Plan{}
+	}
+	return outcome{status: &status{Skip: reason.Skipf(reason.InternalError,
+		"leasetune failed on this Pod; report it as a bug, with the webhook's log")}}.plan(pod)
+}
+
+// isMirror is true of the API server's copy of a static Pod. A change to it would only misreport what runs.
+func isMirror(pod *corev1.Pod) bool {
+	_, ok := pod.Annotations[corev1.MirrorPodAnnotationKey]
+	return ok
+}
+
+// outcome is what was decided for a Pod.
+type outcome struct {
+	// status is nil for a Pod that is none of leasetune's business.
+	status *status
+	patch  patch
+	notes  []string
+}
+
+func (o outcome) warnings() []string {
+	if o.status == nil {
+		return nil
+	}
+	return append(o.status.skips(), o.notes...)
+}
+
+func (o outcome) plan(pod *corev1.Pod) Plan {
+	warnings := append(o.warnings(), misspeltKeys(pod.Annotations)...)
+	// With nothing to say the value stays empty, which removes any status that the Pod was copied or restored with.
+	var value string
+	if o.status != nil {
+		value = o.status.encode()
+	}
+	if !o.patch.setAnnotation("/metadata", &pod.ObjectMeta, statusKey, value) {
+		warnings = append(warnings, statusKey+" is left out, since the Pod's annotations would exceed 256 KiB; shorten them")
+	}
+	return Plan{Patch: o.patch, Warnings: warnings}
+}
+
+func decide(pod *corev1.Pod, ns Namespace) outcome {
+	in, skip := readOptIn(pod.Annotations, ns.OptedIn)
+	if skip != nil {
+		return outcome{status: &status{Skip: skip}}
+	}
+	if in == nil {
+		return outcome{}
+	}
+	dialects := ns.Policies.Dialects()
+	targets, unknown := findTargets(pod, in)
+	verdicts := make([]verdict, len(targets))
+	for i, t := range targets {
+		verdicts[i] = weigh(t, dialects)
+	}
+	if in.implicit && !slices.ContainsFunc(verdicts, concerned) {
+		return outcome{}
+	}
+
+	profile, skip := ns.Policies.Resolve(in.profile)
+	o := outcome{status: &status{Profile: text.Clip(in.profile), Source: profile.Source, Skip: skip}}
+	if skip != nil {
+		return o
+	}
+	var results []containerStatus
+	for i := range verdicts {
+		results = append(results, o.configure(&verdicts[i], profile))
+	}
+	patched := slices.ContainsFunc(results, func(c containerStatus) bool { return c.Skip == nil })
+	ambiguous := !patched && in.dialect != "" && in.containers == nil && defaultContainer(pod) < 0
+	for i, v := range verdicts {
+		if !v.bystander || !patched && !ambiguous && !in.implicit {
+			o.status.Containers = append(o.status.Containers, results[i])
+		}
+	}
+	o.status.Containers = append(o.status.Containers, unknown...)
+
+	switch {
+	case in.implicit && len(o.status.Containers) == 0:
+		return outcome{}
+	case ambiguous:
+		o.status.Skip = reason.Skipf(reason.AmbiguousContainer, "%s could be meant for any of %s; name the container in %s",
+			dialectKey, text.List(names(targets)), containersKey)
+	case in.dialect != "" && len(targets) > 0 && !heeded(in.dialect, verdicts, dialects):
+		o.notes = append(o.notes, fmt.Sprintf("%s %s is used for no container; remove it, or write NAME=DIALECT in %s, which outranks the catalog",
+			dialectKey, text.Quote(in.dialect), containersKey))
+	}
+	return o
+}
+
+func concerned(v verdict) bool {
+	return !v.bystander
+}
+
+// configure adds one container's timers to the patch. A program that takes none of the profile's timers
+// becomes a bystander, unless it was asked for.
+func (o *outcome) configure(v *verdict, profile policy.Profile) containerStatus {
+	if v.skip != nil {
+		return containerStatus{Name: v.Name, Skip: v.skip}
+	}
+	settings, skip := v.dialect.Settings(v.Container, profile.Timers)
+	if skip != nil {
+		v.bystander = v.excused(skip)
+		return containerStatus{Name: v.Name, Skip: skip}
+	}
+	o.patch.editWords(v.target, settings.Edits)
+	o.patch.setEnv(v.target, settings.Env)
+	for _, note := range slices.Concat(v.doubts, settings.Warnings) {
+		o.notes = append(o.notes, fmt.Sprintf("container %s: %s", text.Quote(v.Name), note))
+	}
+	return containerStatus{Name: v.Name, Dialect: v.dialect.Speaks(), Timers: settings.Timers}
+}

@@ -1,0 +1,205 @@
+package inject
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strings"
+	"testing"
+
+	gocmp "github.com/google/go-cmp/cmp"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/leasetune/leasetune/policy"
+)
+
+// summary writes a Pod's status as its own reason, and then each container with its dialect or reason.
+func summary(t *testing.T, pod *corev1.Pod) string {
+	t.Helper()
+	value, ok := pod.Annotations[statusKey]
+	if !ok {
+		return ""
+	}
+	var s struct {
+		Reason     string
+		Containers []struct{ Name, Dialect, Reason string }
+	}
+	if err := json.Unmarshal([]byte(value), &s); err != nil {
+		t.Fatal(err)
+	}
+	words := []string{s.Reason}
+	for _, c := range s.Containers {
+		words = append(words, c.Name+"="+cmp.Or(c.Dialect, c.Reason))
+	}
+	return strings.TrimSpace(strings.Join(words, " "))
+}
+
+func TestWhichContainersAndWhichDialect(t *testing.T) {
+	const p, c, d = profileKey, containersKey, dialectKey
+	on := annotations{p: "default"}
+	hasFlags := withLine(manager, nil, strings.Fields(strings.ReplaceAll(electFlags, "5s", "1s"))...)
+	shell := withLine(manager, []string{"/bin/bash", "-ec"}, "exec /ctl")
+	old := withImage(resizer, "csi-resizer:v1.0.0")
+	fixed, ttlOnly := withImage(proxy, "acme/fixed"), withImage(proxy, "acme/ttl-only")
+
+	for _, tc := range []struct {
+		name        string
+		annotations annotations
+		labelled    bool
+		containers  containers
+		want        string
+	}{
+		{"every recognized container, and no word of the rest", on, false, containers{proxy, attacher, resizer}, "attacher=leader-election resizer=leader-election"},
+		{"--leader-elect proves nothing", on, false, containers{manager}, "manager=Unrecognized"},
+		{"all three flags do", on, false, containers{proxy, hasFlags}, "manager=leader-elect"},
+		{"two dialects' flags", on, false, containers{withLine(manager, nil, strings.Fields(electFlags+" "+electionFlags)...)}, "manager=Unrecognized"},
+		{"nothing patched", on, false, containers{fixed, shell}, "mesh-proxy=NotConfigurable manager=ShellCommand"},
+		{"a recognized skip is reported", on, false, containers{attacher, old, shell}, "attacher=leader-election resizer=UnsupportedVersion"},
+		{"a program without timers is not", on, false, containers{attacher, fixed}, "attacher=leader-election"},
+		{"nor is one without the profile's", on, false, containers{attacher, ttlOnly}, "attacher=leader-election"},
+		{"another command in the image", on, false, containers{withLine(attacher, []string{"/probe"})}, "attacher=Unrecognized"},
+		{"a shell in a known image", on, false, containers{withImage(shell, attacher.Image), resizer}, "manager=ShellCommand resizer=leader-election"},
+		{"the environment gets through a shell", on, false, containers{withImage(shell, "acme/by-env")}, "manager=by-env"},
+
+		{"a dialect for the only container", annotations{p: "default", d: "leader-elect"}, false, containers{manager}, "manager=leader-elect"},
+		{"never simply the first", annotations{p: "default", d: "leader-elect"}, false, containers{proxy, manager}, "AmbiguousContainer"},
+		{"the default container", annotations{p: "default", d: "leader-elect", defaultContainerKey: "manager"}, false, containers{proxy, manager}, "manager=leader-elect"},
+		{"a default container that is gone", annotations{p: "default", d: "leader-elect", defaultContainerKey: "x"}, false, containers{proxy, manager}, "AmbiguousContainer"},
+		{"no command and no args", annotations{p: "default", d: "leader-elect"}, false, containers{withLine(manager, nil)}, "manager=NoCommand"},
+		{"a shell", annotations{p: "default", d: "leader-elect"}, false, containers{shell}, "manager=ShellCommand"},
+		{"a shell behind env", annotations{p: "default", d: "leader-elect"}, false, containers{withLine(manager, []string{"env", "sh", "-c", "/ctl"})}, "manager=ShellCommand"},
+		{"an unknown dialect", annotations{p: "default", d: "leaderelect"}, false, containers{manager}, "manager=UnknownDialect"},
+		{"the catalog outranks the dialect", annotations{p: "default", d: "leader-elect"}, false, containers{attacher}, "attacher=leader-election"},
+		{"even where it skips", annotations{p: "default", d: "leader-elect"}, false, containers{old}, "resizer=UnsupportedVersion"},
+		{"the dialect outranks the flags", annotations{p: "default", d: "by-env"}, false, containers{hasFlags}, "manager=by-env"},
+
+		{"only those named", annotations{p: "default", c: "resizer"}, false, containers{attacher, resizer}, "resizer=leader-election"},
+		{"the dialect is for those named", annotations{p: "default", c: "manager", d: "leader-elect"}, false, containers{proxy, manager}, "manager=leader-elect"},
+		{"name=dialect outranks the catalog", annotations{p: "default", c: "resizer=csi-resizer"}, false, containers{old}, "resizer=leader-election"},
+		{"a named container is reported", annotations{p: "default", c: "attacher,manager,mesh-proxy"}, false, containers{attacher, manager, fixed},
+			"attacher=leader-election manager=Unrecognized mesh-proxy=NotConfigurable"},
+		{"a misspelt name", annotations{p: "default", c: "atacher, resizer"}, false, containers{attacher, resizer}, "resizer=leader-election atacher=UnknownContainer"},
+		{"values as people write them", annotations{p: " default\n", c: "'manager = leader-elect,\r\n attacher, attacher,'", d: ""}, false, containers{attacher, manager},
+			"manager=leader-elect attacher=leader-election"},
+
+		{"not opted in", annotations{d: "leader-elect", c: "?"}, false, containers{attacher}, ""},
+		{"opted out", annotations{p: "none", inheritedKey: "?"}, true, containers{attacher}, ""},
+		{"an unknown profile", annotations{p: "true"}, false, containers{attacher}, "UnknownProfile"},
+		{"an empty profile", annotations{p: ""}, true, containers{attacher}, "InvalidAnnotation"},
+		{"a mirror Pod", annotations{p: "default", corev1.MirrorPodAnnotationKey: ""}, true, containers{attacher}, ""},
+
+		{"inherited", annotations{inheritedKey: `{"leasetune.io/profile":"default","leasetune.io/later":"x"}`}, false, containers{attacher}, "attacher=leader-election"},
+		{"the Pod's own key wins", annotations{c: "resizer", inheritedKey: `{"leasetune.io/containers":"attacher","leasetune.io/profile":"fast"}`}, false,
+			containers{attacher, resizer}, "resizer=leader-election"},
+		{"an inherited opt-out", annotations{inheritedKey: `{"leasetune.io/profile":"none"}`}, true, containers{attacher}, ""},
+		{"a revision does not opt in", annotations{inheritedKey: `{"leasetune.io/revision":"1"}`}, false, containers{attacher}, ""},
+		{"nor out", annotations{inheritedKey: `{"leasetune.io/revision":"1"}`}, true, containers{attacher}, "attacher=leader-election"},
+		{"nor does it make a Pod ours", annotations{inheritedKey: `{"leasetune.io/revision":"1"}`}, true, containers{manager}, ""},
+		{"inherited is no object", annotations{inheritedKey: "null"}, false, containers{attacher}, "InvalidAnnotation"},
+
+		{"by label", nil, true, containers{proxy, attacher, hasFlags}, "attacher=leader-election manager=leader-elect"},
+		{"by label, a stranger", nil, true, containers{proxy, shell}, ""},
+		{"by label, no timers", nil, true, containers{fixed}, ""},
+		{"by label, none of the profile's", nil, true, containers{ttlOnly}, ""},
+		{"by label, a skip", nil, true, containers{proxy, old}, "resizer=UnsupportedVersion"},
+		{"by label, with a dialect", annotations{d: "leader-elect"}, true, containers{manager}, "manager=leader-elect"},
+		{"by label and annotation", on, true, containers{manager}, "manager=Unrecognized"},
+	} {
+		t.Run(tc.name, func(t *testing.T) {
+			pod := newPod(tc.annotations, tc.containers...)
+			patched, plan := admit(t, pod, Namespace{Policies: testPolicies, OptedIn: tc.labelled})
+			got := summary(t, patched)
+			if got != tc.want {
+				t.Errorf("got  %s\nwant %s", got, tc.want)
+			}
+			if tc.want == "" && len(plan.Patch)+len(plan.Warnings) > 0 {
+				t.Errorf("a Pod that is none of ours gets %+v", plan)
+			}
+			for i, before := range pod.Spec.Containers {
+				// Dialects are in lower case, and reasons are not.
+				hasDialect := slices.ContainsFunc(strings.Fields(got), func(word string) bool {
+					return strings.HasPrefix(word, before.Name+"=") && word == strings.ToLower(word)
+				})
+				if changed := !gocmp.Equal(before, patched.Spec.Containers[i]); changed != hasDialect {
+					t.Errorf("container %s: changed is %v", before.Name, changed)
+				}
+			}
+		})
+	}
+}
+
+func TestSidecarsArePatchedAndOtherInitContainersAreNot(t *testing.T) {
+	pod := newPod(annotations{profileKey: "default", dialectKey: "leader-elect"}, manager)
+	pod.Spec.InitContainers = containers{resizer, attacher}
+	pod.Spec.InitContainers[1].RestartPolicy = new(corev1.ContainerRestartPolicyAlways)
+
+	patched, _ := admit(t, pod, Namespace{})
+	var got []string
+	for _, c := range slices.Concat(patched.Spec.InitContainers, patched.Spec.Containers) {
+		got = append(got, strings.Join(c.Args, " "))
+	}
+	if diff := gocmp.Diff([]string{"", "--v=2 " + electionFlags, "--leader-elect " + electFlags}, got); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
+func TestAPolicyThatCannotServeTouchesOnlyRecognizedPodsOfALabelledNamespace(t *testing.T) {
+	for want, view := range map[string]policy.View{
+		"InvalidPolicy":   clusterPolicy(map[string]string{"preset": "broken"}),
+		"PolicyNotSynced": {Unsynced: true},
+	} {
+		ns := Namespace{Policies: view, OptedIn: true}
+		pod := newPod(nil, attacher)
+		if patched, _ := admit(t, pod, ns); summary(t, patched) != want || !gocmp.Equal(pod.Spec, patched.Spec) {
+			t.Errorf("want %s and the spec as it was, got %+v", want, patched)
+		}
+		if plan := PlanPod(newPod(nil, manager), ns); plan.Patch != nil {
+			t.Errorf("%s: a stranger gets %v", want, plan.Patch)
+		}
+	}
+}
+
+func TestWarnings(t *testing.T) {
+	const p, c, d = profileKey, containersKey, dialectKey
+	for _, tc := range []struct {
+		annotations annotations
+		containers  containers
+		want        string
+	}{
+		{annotations{p: "default", d: "leader-election"}, containers{attacher}, ""},
+		{annotations{p: "default", c: "attacher=leader-election"}, containers{attacher}, ""},
+		{annotations{p: "default"}, containers{manager}, `container "manager" gets no timers (Unrecognized): no dialect lists image "controller:latest" ` +
+			"with this command, and an unknown flag would crash it; if its --help shows timer flags, name their dialect in leasetune.io/dialect"},
+		{annotations{p: "default", d: "leader-elect"}, containers{proxy, manager}, `no timers are set (AmbiguousContainer): ` +
+			`leasetune.io/dialect could be meant for any of "mesh-proxy", "manager"; name the container in leasetune.io/containers`},
+		{annotations{p: "default", d: "leaderelect"}, containers{manager}, `container "manager" gets no timers (UnknownDialect): ` +
+			`no dialect is named "leaderelect"; write "leader-elect"`},
+		{annotations{p: "default", c: "atacher"}, containers{resizer, attacher}, `container "atacher" gets no timers (UnknownContainer): ` +
+			`the Pod has no such container; in leasetune.io/containers, write "attacher"`},
+		{annotations{p: "default", c: "setup"}, containers{attacher}, `container "setup" gets no timers (UnknownContainer): ` +
+			"leasetune.io/containers names an init container that is not a sidecar; name one that keeps running"},
+		{annotations{p: "default", c: "a\nb"}, containers{attacher}, `no timers are set (InvalidAnnotation): ` +
+			`leasetune.io/containers holds "a\nb"; write NAME or NAME=DIALECT in lower case, with commas between them`},
+		{annotations{p: "default", c: "a=b,a"}, containers{attacher}, `no timers are set (InvalidAnnotation): ` +
+			`leasetune.io/containers names "a" twice, in different ways; keep one`},
+		{annotations{p: "default", c: ","}, containers{attacher}, "no timers are set (InvalidAnnotation): " +
+			"leasetune.io/containers names no container; name one, or remove the annotation"},
+		{annotations{p: "default", c: strings.Repeat("a,", 2049)}, containers{attacher}, "no timers are set (InvalidAnnotation): " +
+			"leasetune.io/containers is over 4 KiB; name fewer containers"},
+		{annotations{p: "default", c: "attacher=leader-elect"}, containers{attacher}, `container "attacher": dialect "leader-elect" is used as asked, ` +
+			`though its image speaks "leader-election"; if the program does not start, remove the dialect from leasetune.io/containers`},
+		{annotations{p: "default", c: "resizer=leader-election"}, containers{withImage(withLine(resizer, nil, "--v=2"), "csi-resizer:v1.0.0")},
+			`container "resizer": dialect "leader-election" is used as asked, though its image alone gives UnsupportedVersion; ` +
+				"if the program does not start, remove the dialect from leasetune.io/containers"},
+		{annotations{p: "default", d: "leader-elect"}, containers{attacher, manager}, `leasetune.io/dialect "leader-elect" is used for no container; ` +
+			"remove it, or write NAME=DIALECT in leasetune.io/containers, which outranks the catalog"},
+		{annotations{p: "default", "leasetune.io/container": "x"}, containers{attacher},
+			`the annotation "leasetune.io/container" means nothing to leasetune; write "leasetune.io/containers"`},
+	} {
+		pod := newPod(tc.annotations, tc.containers...)
+		pod.Spec.InitContainers = containers{{Name: "setup"}}
+		if got := strings.Join(PlanPod(pod, Namespace{}).Warnings, "\n"); got != tc.want {
+			t.Errorf("%.80q:\ngot  %s\nwant %s", tc.annotations, got, tc.want)
+		}
+	}
+}

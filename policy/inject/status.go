@@ -1,0 +1,86 @@
+package inject
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/leasetune/leasetune/policy/internal/text"
+	"github.com/leasetune/leasetune/policy/reason"
+	"github.com/leasetune/leasetune/policy/timers"
+)
+
+const maxStatusSize = 4 << 10
+
+// status is the value of leasetune.io/status.
+type status struct {
+	Profile string `json:"profile,omitempty"`
+	Source  string `json:"source,omitempty"`
+	// Skip is a failure of the whole Pod.
+	*reason.Skip
+	Containers []containerStatus `json:"containers,omitempty"`
+	// Omitted counts the containers that did not fit.
+	Omitted int `json:"omitted,omitempty"`
+}
+
+type containerStatus struct {
+	Name    string        `json:"name"`
+	Dialect string        `json:"dialect,omitempty"`
+	Timers  timers.Values `json:"timers,omitempty"`
+	*reason.Skip
+}
+
+// skips returns a line for everything that was left without timers.
+func (s *status) skips() []string {
+	var lines []string
+	if s.Skip != nil {
+		lines = append(lines, fmt.Sprintf("no timers are set (%s): %s", s.Reason, s.Message))
+	}
+	for _, c := range s.Containers {
+		if c.Skip != nil {
+			lines = append(lines, fmt.Sprintf("container %s gets no timers (%s): %s", text.Quote(c.Name), c.Reason, c.Message))
+		}
+	}
+	return lines
+}
+
+// encode returns the status in at most 4 KiB. Where containers must go, those that were skipped are the last to:
+// the timers of the others can be read from the Pod itself.
+func (s status) encode() string {
+	if whole := compactJSON(s); len(whole) <= maxStatusSize {
+		return whole
+	}
+	all := s.Containers
+	s.Containers, s.Omitted = nil, len(all)
+	room := maxStatusSize - len(compactJSON(s)) - len(`,"containers":[]`)
+	var kept []int
+	for _, skipped := range []bool{true, false} {
+		for i, c := range all {
+			if (c.Skip != nil) != skipped {
+				continue
+			}
+			if size := len(compactJSON(c)) + len(","); size <= room {
+				kept, room = append(kept, i), room-size
+			}
+		}
+	}
+	slices.Sort(kept)
+	for _, i := range kept {
+		s.Containers = append(s.Containers, all[i])
+	}
+	s.Omitted -= len(kept)
+	return compactJSON(s)
+}
+
+// compactJSON leaves < and > as they are, since people read these annotations.
+func compactJSON[T status | containerStatus | map[string]string](value T) string {
+	var buffer bytes.Buffer
+	encoder := json.NewEncoder(&buffer)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
+		panic(err) // These types hold only strings and integers.
+	}
+	return strings.TrimSuffix(buffer.String(), "\n")
+}

@@ -1,0 +1,87 @@
+package inject
+
+import (
+	"slices"
+	"strconv"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/leasetune/leasetune/policy/internal/text"
+	"github.com/leasetune/leasetune/policy/reason"
+)
+
+const defaultContainerKey = "kubectl.kubernetes.io/default-container"
+
+// target is a container that may get timers.
+type target struct {
+	*corev1.Container
+	// path is the container's JSON pointer in the Pod.
+	path string
+	// named is set where leasetune.io/containers has the container, and forced is the dialect that it gives it.
+	named  bool
+	forced string
+	// fallback is the value of leasetune.io/dialect, where that applies to this container.
+	fallback string
+}
+
+// findTargets returns the containers that the opt-in covers, and a status for each name that matches none.
+func findTargets(pod *corev1.Pod, in *optIn) (targets []target, unknown []containerStatus) {
+	all := longRunning(&pod.Spec)
+	if in.containers == nil {
+		if i := defaultContainer(pod); i >= 0 {
+			all[i].fallback = in.dialect
+		}
+		return all, nil
+	}
+	for _, named := range in.containers {
+		i := slices.IndexFunc(all, func(t target) bool { return t.Name == named.name })
+		if i < 0 {
+			unknown = append(unknown, containerStatus{Name: named.name, Skip: unknownContainer(named.name, &pod.Spec, all)})
+			continue
+		}
+		t := all[i]
+		t.named, t.forced, t.fallback = true, named.dialect, in.dialect
+		targets = append(targets, t)
+	}
+	return targets, unknown
+}
+
+// longRunning returns the containers, and after them the native sidecars.
+func longRunning(spec *corev1.PodSpec) []target {
+	var all []target
+	for i := range spec.Containers {
+		all = append(all, target{Container: &spec.Containers[i], path: "/spec/containers/" + strconv.Itoa(i)})
+	}
+	for i := range spec.InitContainers {
+		if c := &spec.InitContainers[i]; c.RestartPolicy != nil && *c.RestartPolicy == corev1.ContainerRestartPolicyAlways {
+			all = append(all, target{Container: c, path: "/spec/initContainers/" + strconv.Itoa(i)})
+		}
+	}
+	return all
+}
+
+// defaultContainer returns the index of the container that the Pod is about, or -1. It is never simply the first,
+// since that is where meshes put their proxies.
+func defaultContainer(pod *corev1.Pod) int {
+	if len(pod.Spec.Containers) == 1 {
+		return 0
+	}
+	name, ok := pod.Annotations[defaultContainerKey]
+	return slices.IndexFunc(pod.Spec.Containers, func(c corev1.Container) bool { return ok && c.Name == name })
+}
+
+func unknownContainer(name string, spec *corev1.PodSpec, all []target) *reason.Skip {
+	if slices.ContainsFunc(spec.InitContainers, func(c corev1.Container) bool { return c.Name == name }) {
+		return reason.Skipf(reason.UnknownContainer,
+			"%s names an init container that is not a sidecar; name one that keeps running", containersKey)
+	}
+	return reason.Skipf(reason.UnknownContainer, "the Pod has no such container; in %s, %s", containersKey, text.Advise(name, names(all)))
+}
+
+func names(targets []target) []string {
+	all := make([]string, len(targets))
+	for i, t := range targets {
+		all[i] = t.Name
+	}
+	return all
+}

@@ -1,0 +1,57 @@
+package inject
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/leasetune/leasetune/policy"
+	"github.com/leasetune/leasetune/policy/internal/text"
+)
+
+// PlanWorkload keeps leasetune.io/inherited, on the template of a Deployment, StatefulSet or DaemonSet, in step with
+// the workload's own annotations. It warns of whatever its Pods would be skipped for, since the warnings on a Pod
+// reach only the controller that creates it. It modifies neither argument.
+func PlanWorkload(meta *metav1.ObjectMeta, template *corev1.PodTemplateSpec, policies policy.View) Plan {
+	if meta.DeletionTimestamp != nil {
+		return Plan{}
+	}
+	own := pick(meta.Annotations, inheritableKeys)
+	pod := &corev1.Pod{Spec: template.Spec}
+	pod.Annotations = map[string]string{}
+	maps.Copy(pod.Annotations, template.Annotations)
+	delete(pod.Annotations, inheritedKey)
+	if len(own) > 0 {
+		pod.Annotations[inheritedKey] = compactJSON(own)
+	}
+
+	var p patch
+	if !p.setAnnotation("/spec/template/metadata", &template.ObjectMeta, inheritedKey, pod.Annotations[inheritedKey]) {
+		return Plan{Patch: p, Warnings: []string{
+			"the Pods do not inherit this workload's annotations, since those of its template would exceed 256 KiB; shorten them",
+		}}
+	}
+
+	warnings := slices.Concat(misspeltKeys(meta.Annotations), misspeltKeys(template.Annotations))
+	asked := pick(own, optInKeys)
+	for _, key := range optInKeys {
+		value, onTemplate := template.Annotations[key]
+		if !onTemplate {
+			continue
+		}
+		if shadowed, ok := asked[key]; ok && shadowed != value {
+			warnings = append(warnings, fmt.Sprintf("the Pod template's %s %s wins over the workload's; remove one of them", key, text.Quote(value)))
+		}
+		asked[key] = value
+	}
+	// The namespace's label is not known here, so a workload that relies on it is checked as if it were there.
+	_, hasProfile := asked[profileKey]
+	needsLabel := len(asked) > 0 && !hasProfile
+	if needsLabel {
+		warnings = append(warnings, "this workload has no "+profileKey+"; add it, unless the namespace is labelled leasetune.io/inject=enabled")
+	}
+	return Plan{Patch: p, Warnings: append(warnings, decide(pod, Namespace{Policies: policies, OptedIn: needsLabel}).warnings()...)}
+}

@@ -1,0 +1,68 @@
+package inject
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+	appsv1 "k8s.io/api/apps/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/leasetune/leasetune/policy"
+)
+
+func TestPlanWorkload(t *testing.T) {
+	const fast = `{"leasetune.io/profile":"fast"}`
+	big := strings.Repeat("x", 256<<10-10)
+	for _, tc := range []struct {
+		name                string
+		own, template, want annotations
+		deleting            bool
+		warning             string
+	}{
+		{name: "sorted, compact and ours alone",
+			own:  annotations{revisionKey: "7", profileKey: "fast", containersKey: "attacher", statusKey: "x", "team": "a"},
+			want: annotations{inheritedKey: `{"leasetune.io/containers":"attacher","leasetune.io/profile":"fast","leasetune.io/revision":"7"}`}},
+		{name: "changed", own: annotations{profileKey: "fast"}, template: annotations{inheritedKey: "?", "a": "b"}, want: annotations{inheritedKey: fast, "a": "b"}},
+		{name: "removed", template: annotations{inheritedKey: fast, "a": "b"}, want: annotations{"a": "b"}},
+		{name: "on the template only", template: annotations{profileKey: "fast"}, want: annotations{profileKey: "fast"}},
+		{name: "a revision alone", own: annotations{revisionKey: "7"}, want: annotations{inheritedKey: `{"leasetune.io/revision":"7"}`}},
+		{name: "being deleted", deleting: true, own: annotations{profileKey: "fasst"}},
+		{name: "a skip", own: annotations{profileKey: "fasst"}, want: annotations{inheritedKey: `{"leasetune.io/profile":"fasst"}`},
+			warning: `no timers are set (UnknownProfile): no profile is named "fasst"; add it to the leasetune-policy ConfigMap, or write "fast"`},
+		{name: "a skip of the template", template: annotations{profileKey: ""}, want: annotations{profileKey: ""},
+			warning: "no timers are set (InvalidAnnotation): leasetune.io/profile is empty; write a profile's name, such as default, or none to opt out"},
+		{name: "shadowed", own: annotations{profileKey: "fast"}, template: annotations{profileKey: "none"}, want: annotations{profileKey: "none", inheritedKey: fast},
+			warning: `the Pod template's leasetune.io/profile "none" wins over the workload's; remove one of them`},
+		{name: "no profile", own: annotations{containersKey: "attacher"}, want: annotations{inheritedKey: `{"leasetune.io/containers":"attacher"}`},
+			warning: "this workload has no leasetune.io/profile; add it, unless the namespace is labelled leasetune.io/inject=enabled"},
+		{name: "misspelt", own: annotations{"leasetune.io/profle": "fast"},
+			warning: `the annotation "leasetune.io/profle" means nothing to leasetune; write "leasetune.io/profile"`},
+		{name: "no room", own: annotations{profileKey: "fast"}, template: annotations{"big": big}, want: annotations{"big": big},
+			warning: "the Pods do not inherit this workload's annotations, since those of its template would exceed 256 KiB; shorten them"},
+	} {
+		t.Run(tc.name, func(t *testing.T) {
+			d := &appsv1.Deployment{ObjectMeta: metav1.ObjectMeta{Annotations: tc.own}}
+			d.Spec.Template.Annotations = tc.template
+			d.Spec.Template.Spec.Containers = containers{attacher}
+			if tc.deleting {
+				d.DeletionTimestamp = new(metav1.Unix(1, 0))
+			}
+			want := d.DeepCopy()
+			want.Spec.Template.Annotations = tc.want
+
+			plan := PlanWorkload(&d.ObjectMeta, &d.Spec.Template, policy.View{})
+			got := apply(t, d, plan)
+			if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
+				t.Errorf("(-want +got):\n%s", diff)
+			}
+			if got := strings.Join(plan.Warnings, "\n"); got != tc.warning {
+				t.Errorf("warnings:\ngot  %s\nwant %s", got, tc.warning)
+			}
+			if again := PlanWorkload(&got.ObjectMeta, &got.Spec.Template, policy.View{}).Patch; again != nil {
+				t.Errorf("a second pass gives %v", again)
+			}
+		})
+	}
+}
