@@ -2,6 +2,7 @@
 package policy
 
 import (
+	"bytes"
 	"fmt"
 	"maps"
 	"slices"
@@ -69,6 +70,11 @@ func Parse(cm *corev1.ConfigMap, clusterNamespace string) *Policy {
 		p.problems = append(p.problems, p.profiles[name].finish()...)
 	}
 	return p
+}
+
+// SameData reports whether two ConfigMaps hold the same policy, whatever their metadata.
+func SameData(a, b *corev1.ConfigMap) bool {
+	return maps.Equal(a.Data, b.Data) && maps.EqualFunc(a.BinaryData, b.BinaryData, bytes.Equal)
 }
 
 func sizeOf(cm *corev1.ConfigMap) int {

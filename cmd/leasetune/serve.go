@@ -1,0 +1,150 @@
+package main
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strconv"
+	"time"
+
+	"github.com/go-logr/logr"
+	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+	"k8s.io/klog/v2"
+	"sigs.k8s.io/controller-runtime/pkg/healthz"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/manager/signals"
+	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
+	webhookserver "sigs.k8s.io/controller-runtime/pkg/webhook"
+
+	"github.com/leasetune/leasetune/policy/store"
+	"github.com/leasetune/leasetune/webhook"
+)
+
+type serveOptions struct {
+	kubeconfig      string
+	policyNamespace string
+	certDir         string
+	webhookAddress  string
+	metricsAddress  string
+	probeAddress    string
+	shutdownDelay   time.Duration
+}
+
+func newServeCommand() *cobra.Command {
+	var o serveOptions
+	cmd := &cobra.Command{
+		Use:     "serve",
+		Short:   "Serve the admission webhooks",
+		Example: "  leasetune serve --kubeconfig=test.kubeconfig --cert-dir=certs --webhook-bind-address=127.0.0.1:9443",
+		Args:    cobra.NoArgs,
+		RunE:    func(*cobra.Command, []string) error { return o.serve() },
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&o.kubeconfig, "kubeconfig", "", "Path to a kubeconfig; by default kubectl's, or else the Pod's ServiceAccount")
+	flags.StringVar(&o.policyNamespace, "policy-namespace", "leasetune-system", "Namespace of the cluster's policy")
+	flags.StringVar(&o.certDir, "cert-dir", "/etc/leasetune/tls", "Folder with tls.crt and tls.key, which are read again when they change")
+	flags.StringVar(&o.webhookAddress, "webhook-bind-address", ":10250", "Address of the webhooks")
+	flags.StringVar(&o.metricsAddress, "metrics-bind-address", ":8080", "Address of /metrics; 0 turns it off")
+	flags.StringVar(&o.probeAddress, "health-probe-bind-address", ":8081", "Address of /healthz and /readyz; 0 turns them off")
+	flags.DurationVar(&o.shutdownDelay, "shutdown-delay", 5*time.Second, "How long to serve on after SIGTERM, while the Service drops this Pod")
+	return cmd
+}
+
+func (o serveOptions) serve() error {
+	host, port, err := o.validate()
+	if err != nil {
+		return err
+	}
+	config, err := o.restConfig()
+	if err != nil {
+		return err
+	}
+	logger := logr.FromSlogHandler(slog.NewJSONHandler(os.Stderr, nil))
+	log.SetLogger(logger)
+	klog.SetLogger(logger)
+	ctx := delayed(signals.SetupSignalHandler(), o.shutdownDelay)
+
+	mgr, err := manager.New(config, manager.Options{
+		WebhookServer:          webhookserver.NewServer(webhookserver.Options{Host: host, Port: port, CertDir: o.certDir}),
+		Metrics:                metricsserver.Options{BindAddress: o.metricsAddress},
+		HealthProbeBindAddress: o.probeAddress,
+	})
+	if err != nil {
+		return fmt.Errorf("setting up the server: %w", err)
+	}
+	policies, err := store.New(ctx, config, o.policyNamespace)
+	if err != nil {
+		return err
+	}
+	server := mgr.GetWebhookServer()
+	for path, handler := range webhook.Handlers(policies, o.policyNamespace) {
+		server.Register(path, handler)
+	}
+	if err := errors.Join(
+		mgr.Add(policies),
+		mgr.AddHealthzCheck("ping", healthz.Ping),
+		mgr.AddReadyzCheck("webhook", server.StartedChecker()),
+		mgr.AddReadyzCheck("policies", func(*http.Request) error {
+			if !policies.Synced() {
+				return errors.New("the policies have not been read yet")
+			}
+			return nil
+		}),
+	); err != nil {
+		return fmt.Errorf("setting up the server: %w", err)
+	}
+
+	logger.Info("Starting leasetune", "version", version(), "policyNamespace", o.policyNamespace)
+	return mgr.Start(ctx)
+}
+
+// validate checks the flags, and returns the parts of the webhooks' address.
+func (o serveOptions) validate() (host string, port int, err error) {
+	if len(validation.IsDNS1123Label(o.policyNamespace)) > 0 {
+		return "", 0, fmt.Errorf("--policy-namespace %q is not a namespace's name; write one such as leasetune-system", o.policyNamespace)
+	}
+	if o.shutdownDelay < 0 {
+		return "", 0, fmt.Errorf("--shutdown-delay %s is negative; write 0s or more", o.shutdownDelay)
+	}
+	host, digits, _ := net.SplitHostPort(o.webhookAddress)
+	if port, _ = strconv.Atoi(digits); len(validation.IsValidPortNum(port)) > 0 {
+		return "", 0, fmt.Errorf("--webhook-bind-address %q has no port from 1 to 65535; write it as :10250 or HOST:10250", o.webhookAddress)
+	}
+	if _, err := tls.LoadX509KeyPair(filepath.Join(o.certDir, "tls.crt"), filepath.Join(o.certDir, "tls.key")); err != nil {
+		return "", 0, fmt.Errorf("--cert-dir %q: %w; put the serving certificate there, as tls.crt and tls.key", o.certDir, err)
+	}
+	return host, port, nil
+}
+
+func (o serveOptions) restConfig() (*rest.Config, error) {
+	rules := clientcmd.NewDefaultClientConfigLoadingRules()
+	rules.ExplicitPath = o.kubeconfig
+	config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, nil).ClientConfig()
+	if clientcmd.IsEmptyConfig(err) {
+		return nil, errors.New("no cluster is configured; pass --kubeconfig, or run in a Pod")
+	} else if err != nil {
+		return nil, fmt.Errorf("reading the kubeconfig: %w; pass a working one as --kubeconfig", err)
+	}
+	return config, nil
+}
+
+// delayed returns a context that ends a while after ctx. API servers keep calling a Pod for a moment after its SIGTERM,
+// and a call that fails is a Pod without its timers.
+func delayed(ctx context.Context, delay time.Duration) context.Context {
+	later, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	context.AfterFunc(ctx, func() {
+		log.Log.Info("Serving on before shutdown", "delay", delay.String())
+		time.AfterFunc(delay, cancel)
+	})
+	return later
+}

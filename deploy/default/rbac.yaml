@@ -1,0 +1,27 @@
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: leasetune
+---
+# All that the webhook may do: read the ConfigMaps of one name.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: leasetune
+rules:
+  - apiGroups: [""]
+    resources: [configmaps]
+    resourceNames: [leasetune-policy]
+    verbs: [get, list, watch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: leasetune
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: leasetune
+subjects:
+  - kind: ServiceAccount
+    name: leasetune

@@ -1,0 +1,65 @@
+package webhook
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"strings"
+
+	admissionv1 "k8s.io/api/admission/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/json"
+	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
+
+	"github.com/leasetune/leasetune/policy"
+	"github.com/leasetune/leasetune/policy/inject"
+)
+
+const restartWarning = "running Pods keep their timers; to change them, run: kubectl rollout restart deployment NAME"
+
+// policyHandler refuses a bad policy as it is written.
+type policyHandler struct {
+	policies         Policies
+	clusterNamespace string
+}
+
+func (h policyHandler) answer(_ context.Context, req admission.Request) (admission.Response, error) {
+	if !isWrite(req) || req.Kind.Kind != "ConfigMap" || req.Name != policy.ConfigMapName {
+		return allow(inject.Plan{}), nil
+	}
+	var cm, old corev1.ConfigMap
+	if err := json.Unmarshal(req.Object.Raw, &cm); err != nil {
+		return admission.Response{}, fmt.Errorf("decoding the ConfigMap: %w", err)
+	}
+	if req.Operation == admissionv1.Update {
+		if err := json.Unmarshal(req.OldObject.Raw, &old); err != nil {
+			return admission.Response{}, fmt.Errorf("decoding the old ConfigMap: %w", err)
+		}
+		// A bad policy that is stored already must not hold up a label, or the removal of a finalizer.
+		if policy.SameData(&old, &cm) {
+			return allow(inject.Plan{}), nil
+		}
+	}
+	cm.Namespace = req.Namespace
+	p := policy.Parse(&cm, h.clusterNamespace)
+	if problems := p.Problems(); len(problems) > 0 {
+		return refuse(p.Source(), problems), nil
+	}
+	return allow(inject.Plan{Warnings: append(p.Warnings(h.policies.View(req.Namespace).Cluster), restartWarning)}), nil
+}
+
+// refuse answers as the API server's own validation does, so that kubectl edit opens the editor again with the
+// edit intact. kubectl prints the causes, and other clients the message.
+func refuse(source string, problems []string) admission.Response {
+	details := &metav1.StatusDetails{Kind: "ConfigMap", Name: policy.ConfigMapName}
+	lines := make([]string, len(problems))
+	for i, problem := range problems {
+		details.Causes = append(details.Causes, metav1.StatusCause{Type: metav1.CauseTypeFieldValueInvalid, Field: "data", Message: problem})
+		lines[i] = source + ": " + problem
+	}
+	return admission.Response{AdmissionResponse: admissionv1.AdmissionResponse{Result: &metav1.Status{
+		Status: metav1.StatusFailure, Code: http.StatusUnprocessableEntity, Reason: metav1.StatusReasonInvalid,
+		Message: strings.Join(lines, "\n"), Details: details,
+	}}}
+}

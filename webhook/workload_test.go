@@ -1,0 +1,38 @@
+package webhook
+
+import (
+	"strings"
+	"testing"
+
+	admissionv1 "k8s.io/api/admission/v1"
+)
+
+func TestWhichWorkloadsInherit(t *testing.T) {
+	const (
+		metadata = `"metadata":{"annotations":{"leasetune.io/profile":"fast"}}`
+		object   = `{` + metadata + `,"spec":{"template":{"spec":{"containers":[{"name":"a","image":"csi-attacher"}]}}}}`
+	)
+	update, scale := create("apps", "Deployment", object), create("apps", "Deployment", object)
+	update.Operation, scale.SubResource = admissionv1.Update, "scale"
+	for _, tc := range []struct {
+		req  admissionv1.AdmissionRequest
+		want bool
+	}{
+		{create("apps", "Deployment", object), true},
+		{create("apps", "StatefulSet", object), true},
+		{create("apps", "DaemonSet", object), true},
+		{update, true},
+		{scale, false},
+		{create("apps", "ReplicaSet", object), false},
+		{create("batch", "Job", object), false},
+		{create("example.com", "Deployment", object), false},
+		{create("apps", "Deployment", `{`+metadata+`}`), false},
+	} {
+		response := send(t, Handlers(views{}, "system"), "/mutate-workloads", tc.req)
+		got := admitted(t, tc.req, response)
+		inherits := strings.Contains(got, `"template":{"metadata":{"annotations":{"leasetune.io/inherited":"{\"leasetune.io/profile\":\"fast\"}"}}`)
+		if inherits != tc.want || (response.Patch != nil) != tc.want || response.Warnings != nil {
+			t.Errorf("%s %s %s: got %s, with warnings %q", tc.req.Operation, tc.req.Kind, tc.req.SubResource, got, response.Warnings)
+		}
+	}
+}
