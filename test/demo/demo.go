@@ -1,0 +1,107 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/leasetune/leasetune/test/internal/cluster"
+)
+
+// demo runs commands and shows what came of them.
+type demo struct {
+	cluster *cluster.Cluster
+	// pods are those shown so far, oldest first.
+	pods []*corev1.Pod
+}
+
+// run prints a kubectl command as a shell would take it, and runs it. No argument may hold a space.
+func (d *demo) run(ctx context.Context, command string) (cluster.Output, error) {
+	args := strings.Fields(command)
+	shown := slices.Clone(args)
+	for i, arg := range shown {
+		if strings.HasPrefix(arg, "{") {
+			shown[i] = "'" + arg + "'"
+		}
+	}
+	fmt.Println("$ kubectl", strings.Join(shown, " "))
+	return d.cluster.Kubectl(ctx, "", args...)
+}
+
+// kubectl runs a command that must succeed, and shows its warnings.
+func (d *demo) kubectl(ctx context.Context, command string) error {
+	out, err := d.run(ctx, command)
+	if err == nil {
+		fmt.Print(indent(out.Stderr))
+	}
+	return err
+}
+
+// showNewPod prints the command line of the Deployment's next Pod, which must have just these timer flags.
+func (d *demo) showNewPod(ctx context.Context, timerFlags ...string) error {
+	if !d.cluster.Has("kube-controller-manager") {
+		if len(d.pods) == 0 {
+			fmt.Println("  (There is no kube-controller-manager here, so the demo makes each Pod from the Deployment's template.)")
+		}
+		if _, err := d.createPod(ctx); err != nil {
+			return err
+		}
+	}
+	var pod *corev1.Pod
+	if err := cluster.Poll(ctx, func() (err error) {
+		pod, err = d.newPod(ctx)
+		return err
+	}); err != nil {
+		return err
+	}
+	d.pods = append(d.pods, pod)
+
+	line := commandLine(pod)
+	own := min(2, len(line))
+	fmt.Println("  new Pod:", strings.Join(line[:own], " "))
+	if len(line) > own {
+		fmt.Println("          ", strings.Join(line[own:], " "))
+	}
+	return hasFlags(pod, timerFlags)
+}
+
+func (d *demo) newPod(ctx context.Context) (*corev1.Pod, error) {
+	list, err := d.cluster.Client.CoreV1().Pods("default").List(ctx, metav1.ListOptions{})
+	if err != nil {
+		return nil, err
+	}
+	for _, pod := range list.Items {
+		if !slices.ContainsFunc(d.pods, func(shown *corev1.Pod) bool { return shown.UID == pod.UID }) {
+			return &pod, nil
+		}
+	}
+	return nil, errors.New("the Deployment has no new Pod")
+}
+
+// createPod makes a Pod from the Deployment's template, as its ReplicaSet would.
+func (d *demo) createPod(ctx context.Context, dryRun ...string) (*corev1.Pod, error) {
+	deployment, err := d.cluster.Client.AppsV1().Deployments("default").Get(ctx, "scheduler", metav1.GetOptions{})
+	if err != nil {
+		return nil, err
+	}
+	pod := &corev1.Pod{ObjectMeta: deployment.Spec.Template.ObjectMeta, Spec: deployment.Spec.Template.Spec}
+	pod.GenerateName = "scheduler-"
+	return d.cluster.Client.CoreV1().Pods("default").Create(ctx, pod, metav1.CreateOptions{DryRun: dryRun})
+}
+
+func commandLine(pod *corev1.Pod) []string {
+	return slices.Concat(pod.Spec.Containers[0].Command, pod.Spec.Containers[0].Args)
+}
+
+func indent(text string) string {
+	var indented strings.Builder
+	for line := range strings.Lines(text) {
+		indented.WriteString("  " + strings.TrimSpace(line) + "\n")
+	}
+	return indented.String()
+}

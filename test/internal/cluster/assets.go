@@ -1,0 +1,55 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"strings"
+)
+
+// Root returns the top folder of the checkout that holds the working directory.
+func Root() (string, error) {
+	dir, err := os.Getwd()
+	if err != nil {
+		return "", err
+	}
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "deploy", "default")); err == nil {
+			return dir, nil
+		}
+	}
+	return "", errors.New("deploy/default is not above the working directory; run this inside the leasetune checkout")
+}
+
+// Assets returns the folder with the control plane's programs, installing them if need be.
+func Assets(ctx context.Context) (string, error) {
+	root, err := Root()
+	if err != nil {
+		return "", err
+	}
+	cmd := exec.CommandContext(ctx, filepath.Join(root, "test", "tools.sh"), "control-plane")
+	cmd.Stderr = os.Stderr
+	out, err := cmd.Output()
+	if err != nil {
+		return "", fmt.Errorf("finding a control plane: %w", err)
+	}
+	return strings.TrimSpace(string(out)), nil
+}
+
+// Build compiles one of the module's commands into dir, with the race detector if the caller has it.
+func Build(ctx context.Context, dir, command string) (string, error) {
+	binary := filepath.Join(dir, filepath.Base(command))
+	args := []string{"build", "-o", binary}
+	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		args = append(args, "-race")
+	}
+	if out, err := exec.CommandContext(ctx, "go", append(args, "github.com/leasetune/leasetune/"+command)...).CombinedOutput(); err != nil {
+		return "", fmt.Errorf("building %s: %w\n%s", command, err, out)
+	}
+	return binary, nil
+}

@@ -1,0 +1,73 @@
+#!/bin/sh
+# Prints the folder that holds a tool, after installing the pinned version into the user's cache if it is not there.
+#
+#   test/tools.sh control-plane    etcd, kube-apiserver, kubectl and, where they can be had, the controllers
+#   test/tools.sh golangci-lint
+set -eu
+
+kubernetes=1.34.3
+etcd=3.4.16
+# setup-envtest does not offer every patch release.
+envtest_kubernetes=1.34.1
+golangci_lint=2.12.2
+
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/leasetune
+
+say() { echo "$*" >&2; }
+die() { say "$*" && exit 1; }
+
+# from_conda NAME PACKAGE... prints the bin folder of a cached conda-forge environment, or fails.
+from_conda() {
+	prefix=$cache/$1
+	shift
+	for conda in micromamba mamba conda; do
+		if [ ! -e "$prefix/.complete" ] && command -v "$conda" >/dev/null; then
+			say "Installing $* from conda-forge into $prefix"
+			rm -rf "$prefix"
+			mkdir -p "$cache"
+			if "$conda" create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$@" >"$prefix.log" 2>&1; then
+				touch "$prefix/.complete"
+			else
+				say "$conda failed; see $prefix.log"
+			fi
+		fi
+	done
+	[ -e "$prefix/.complete" ] && echo "$prefix/bin"
+}
+
+from_setup_envtest() {
+	command -v setup-envtest >/dev/null && setup-envtest use "$envtest_kubernetes" --print path
+}
+
+control_plane() {
+	folder=${KUBEBUILDER_ASSETS:-}
+	[ -n "$folder" ] ||
+		folder=$(from_conda "kubernetes-$kubernetes-etcd-$etcd" "kubernetes-server=$kubernetes" "kubernetes-client=$kubernetes" "etcd=$etcd") ||
+		folder=$(from_setup_envtest) ||
+		die "No control plane: install micromamba or setup-envtest, or set KUBEBUILDER_ASSETS to a folder with etcd, kube-apiserver and kubectl."
+
+	for program in etcd kube-apiserver kubectl; do
+		[ -x "$folder/$program" ] || die "$folder has no $program: put it there, or unset KUBEBUILDER_ASSETS."
+	done
+	for program in kube-controller-manager kube-scheduler; do
+		if [ ! -x "$folder/$program" ]; then
+			[ "${CI:-}" != true ] || die "$folder has no $program, and CI leaves nothing out: install micromamba, and unset KUBEBUILDER_ASSETS."
+			say "$folder has no $program: what needs it is left out. conda-forge's kubernetes-server has it."
+		fi
+	done
+	(cd "$folder" >/dev/null && pwd)
+}
+
+golangci_lint() {
+	from_conda "golangci-lint-$golangci_lint" "golangci-lint=$golangci_lint" && return
+	folder=$cache/golangci-lint-$golangci_lint-from-source
+	[ -x "$folder/golangci-lint" ] ||
+		GOBIN=$folder go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$golangci_lint" >&2
+	echo "$folder"
+}
+
+case ${1:-} in
+control-plane) control_plane ;;
+golangci-lint) golangci_lint ;;
+*) die "usage: $0 control-plane|golangci-lint" ;;
+esac
