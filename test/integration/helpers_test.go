@@ -1,0 +1,200 @@
+package integration
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/leasetune/leasetune/policy"
+	"github.com/leasetune/leasetune/test/internal/cluster"
+)
+
+const (
+	profileKey    = "leasetune.io/profile"
+	statusKey     = "leasetune.io/status"
+	attacherImage = "registry.k8s.io/sig-storage/csi-attacher:v4.10.0"
+	clusterPolicy = cluster.Namespace + "/" + policy.ConfigMapName
+)
+
+type stringMap = map[string]string
+
+var optedIn = stringMap{"leasetune.io/inject": "enabled"}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func eventually(t *testing.T, condition func() error) {
+	t.Helper()
+	check(t, cluster.Poll(t.Context(), condition))
+}
+
+// needs skips a test where the control plane lacks a program. Under CI, test/tools.sh has refused such a one.
+func needs(t *testing.T, program string) {
+	t.Helper()
+	if !control.Has(program) {
+		t.Skipf("the control plane has no %s", program)
+	}
+}
+
+func kubectl(t *testing.T, stdin string, args ...string) cluster.Output {
+	t.Helper()
+	out, err := control.Kubectl(t.Context(), stdin, args...)
+	check(t, err)
+	return out
+}
+
+func toJSON[T any](t *testing.T, value T) string {
+	t.Helper()
+	encoded, err := json.Marshal(value)
+	check(t, err)
+	return string(encoded)
+}
+
+func newNamespace(t *testing.T, labels stringMap) string {
+	t.Helper()
+	ns := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{GenerateName: "test-", Labels: labels}}
+	ns, err := control.Client.CoreV1().Namespaces().Create(t.Context(), ns, metav1.CreateOptions{})
+	check(t, err)
+	return ns.Name
+}
+
+func newPod(image string, annotations stringMap) *corev1.Pod {
+	return &corev1.Pod{
+		ObjectMeta: metav1.ObjectMeta{GenerateName: "pod-", Annotations: annotations},
+		Spec:       corev1.PodSpec{Containers: []corev1.Container{{Name: "main", Image: image, Args: []string{"--leader-election"}}}},
+	}
+}
+
+func createPod(t *testing.T, namespace string, pod *corev1.Pod, dryRun ...string) *corev1.Pod {
+	t.Helper()
+	created, err := control.Client.CoreV1().Pods(namespace).Create(t.Context(), pod, metav1.CreateOptions{DryRun: dryRun})
+	check(t, err)
+	return created
+}
+
+var patchedArgs = regexp.MustCompile(
+	`^--leader-election --leader-election-lease-duration=(\w+) --leader-election-renew-deadline=(\w+) --leader-election-retry-period=(\w+)$`)
+
+// describe sums up a Pod made by newPod: "75s/65s/5s from built-in", "skipped: REASON", or "untouched".
+// The timers are read from its args, and the rest from its status.
+func describe(pod *corev1.Pod) string {
+	var status struct {
+		Source, Reason string
+		Containers     []struct{ Reason string }
+	}
+	value, hasStatus := pod.Annotations[statusKey]
+	readable := json.Unmarshal([]byte(value), &status) == nil
+	for _, c := range status.Containers {
+		status.Reason += c.Reason
+	}
+	args := strings.Join(slices.Concat(pod.Spec.Containers[0].Command, pod.Spec.Containers[0].Args), " ")
+	switch timers := patchedArgs.FindStringSubmatch(args); {
+	case timers != nil && readable && status.Reason == "":
+		return strings.Join(timers[1:], "/") + " from " + status.Source
+	case args == "--leader-election" && status.Reason != "":
+		return "skipped: " + status.Reason
+	case args == "--leader-election" && !hasStatus:
+		return "untouched"
+	}
+	return fmt.Sprintf("args %q and status %q", args, value)
+}
+
+func is(pod *corev1.Pod, want string) error {
+	if got := describe(pod); got != want {
+		return fmt.Errorf("the Pod is %s, want %s", got, want)
+	}
+	return nil
+}
+
+// newPodsGet waits until a new Pod with that profile is as described. The webhook's watch lags a write by a moment.
+func newPodsGet(t *testing.T, namespace, profile, want string) {
+	t.Helper()
+	eventually(t, func() error {
+		return is(createPod(t, namespace, newPod(attacherImage, stringMap{profileKey: profile}), metav1.DryRunAll), want)
+	})
+}
+
+func policyJSON(t *testing.T, namespace string, data stringMap) string {
+	t.Helper()
+	return toJSON(t, corev1.ConfigMap{
+		TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "ConfigMap"},
+		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: policy.ConfigMapName},
+		Data:       data,
+	})
+}
+
+func applyPolicy(t *testing.T, namespace string, data stringMap) cluster.Output {
+	t.Helper()
+	if namespace == cluster.Namespace {
+		removeClusterPolicyAfter(t)
+	}
+	return kubectl(t, policyJSON(t, namespace, data), "apply", "-f", "-")
+}
+
+// removeClusterPolicyAfter leaves the next test a webhook that knows of no cluster policy.
+func removeClusterPolicyAfter(t *testing.T) {
+	t.Cleanup(func() {
+		ctx := context.WithoutCancel(t.Context())
+		const dropped = `"Dropped a deleted policy","policy":"` + clusterPolicy
+		before := strings.Count(hook.Log(), dropped)
+		err := control.Client.CoreV1().ConfigMaps(cluster.Namespace).Delete(ctx, policy.ConfigMapName, metav1.DeleteOptions{})
+		if apierrors.IsNotFound(err) {
+			return
+		}
+		check(t, err)
+		check(t, cluster.Poll(ctx, func() error {
+			if strings.Count(hook.Log(), dropped) == before {
+				return fmt.Errorf("the webhook has not logged %s", dropped)
+			}
+			return nil
+		}))
+	})
+}
+
+// whileDown runs f with the webhook stopped, and then starts a new one.
+func whileDown(t *testing.T, f func()) {
+	t.Helper()
+	check(t, hook.Stop())
+	defer func() { check(t, hook.Start(t.Context())) }()
+	f()
+}
+
+// metric sums the webhook's samples whose name and labels match a pattern, and fails if there are none.
+func metric(t *testing.T, pattern string) int {
+	t.Helper()
+	text, err := hook.Metrics(t.Context())
+	check(t, err)
+	samples := regexp.MustCompile(`(?m)^`+pattern+`.* (\d+)$`).FindAllStringSubmatch(text, -1)
+	if samples == nil {
+		t.Fatalf("no metric matches %s", pattern)
+	}
+	sum := 0
+	for _, sample := range samples {
+		n, err := strconv.Atoi(sample[len(sample)-1])
+		check(t, err)
+		sum += n
+	}
+	return sum
+}
+
+// calls returns how often the API server called the webhook while f ran, at the paths that start with prefix.
+func calls(t *testing.T, prefix string, f func()) int {
+	t.Helper()
+	pattern := `controller_runtime_webhook_requests_total\{.*webhook="` + prefix
+	before := metric(t, pattern)
+	f()
+	return metric(t, pattern) - before
+}

@@ -1,0 +1,147 @@
+package integration
+
+import (
+	"fmt"
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/leasetune/leasetune/policy"
+	"github.com/leasetune/leasetune/test/internal/cluster"
+)
+
+func TestPoliciesReachNewPodsWithoutARestart(t *testing.T) {
+	team, other := newNamespace(t, nil), newNamespace(t, nil)
+	newPodsGet(t, team, "default", "75s/65s/5s from built-in")
+	newPodsGet(t, team, "openshift-sno", "270s/240s/60s from built-in")
+
+	out := applyPolicy(t, cluster.Namespace, stringMap{"preset": "openshift"})
+	if want := "Warning: leasetune: running Pods keep their timers; to change them, run: kubectl rollout restart deployment NAME\n"; out.Stderr != want {
+		t.Errorf("got  %swant %s", out.Stderr, want)
+	}
+	newPodsGet(t, team, "default", "137s/107s/26s from "+clusterPolicy)
+
+	applyPolicy(t, cluster.Namespace, stringMap{"leaseDuration": "60s\r\n", "renewDeadline": `"40s"`, "retryPeriod": " 10s"})
+	newPodsGet(t, team, "default", "60s/40s/10s from "+clusterPolicy)
+
+	applyPolicy(t, team, stringMap{"preset": "fast"})
+	newPodsGet(t, team, "default", "6s/4s/1s from "+team+"/leasetune-policy")
+	newPodsGet(t, other, "default", "60s/40s/10s from "+clusterPolicy)
+
+	kubectl(t, "", "delete", "-n", team, "configmap", policy.ConfigMapName)
+	newPodsGet(t, team, "default", "60s/40s/10s from "+clusterPolicy)
+
+	kubectl(t, "", "delete", "-n", cluster.Namespace, "configmap", policy.ConfigMapName)
+	newPodsGet(t, team, "default", "75s/65s/5s from built-in")
+}
+
+func TestTheClusterCanDenyOverrides(t *testing.T) {
+	team := newNamespace(t, nil)
+	applyPolicy(t, team, stringMap{"preset": "fast"})
+	newPodsGet(t, team, "default", "6s/4s/1s from "+team+"/leasetune-policy")
+
+	applyPolicy(t, cluster.Namespace, stringMap{"namespaceOverrides": "deny"})
+	newPodsGet(t, team, "default", "75s/65s/5s from built-in")
+	if out := applyPolicy(t, team, stringMap{"preset": "openshift"}); !strings.Contains(out.Stderr, "this policy has no effect") {
+		t.Errorf("warnings: %s", out.Stderr)
+	}
+}
+
+func TestABadEditIsRefusedWithEveryProblem(t *testing.T) {
+	applyPolicy(t, cluster.Namespace, stringMap{"preset": "fast"})
+	bad := stringMap{
+		"leaseDuration": "60", "renewDeadline": "12s", "retryPeriod": "10s",
+		"ci.Preset": "fast", "dialects.yaml": "- {name: acme, speaks: leaderelect}",
+	}
+	out, err := control.Kubectl(t.Context(), policyJSON(t, cluster.Namespace, bad), "apply", "-f", "-")
+	want := `The ConfigMap "leasetune-policy" is invalid: ` + `
+* data: dialects.yaml line 1, dialect "acme": speaks "leaderelect", which is not a generic dialect; write "leader-elect"
+* data: ci.Preset is not a policy key; write ci.preset
+* data: leaseDuration "60" has no unit; write 60s
+* data: renewDeadline 12s must exceed 1.2 × retryPeriod (12s); raise it or lower retryPeriod
+`
+	if diff := cmp.Diff(want, out.Stderr); err == nil || diff != "" {
+		t.Errorf("error %v (-want +got):\n%s", err, diff)
+	}
+	newPodsGet(t, newNamespace(t, nil), "default", "6s/4s/1s from "+clusterPolicy)
+}
+
+func TestABadPolicyStoredWhileTheWebhookWasDown(t *testing.T) {
+	broken, other := newNamespace(t, nil), newNamespace(t, nil)
+	whileDown(t, func() {
+		applyPolicy(t, cluster.Namespace, stringMap{"preset": "openshift", "fast.retryPeriod": "1M", "dialects.yaml": "- ["})
+		applyPolicy(t, broken, stringMap{"leaseDuration": "60", "ci.preset": "kubernetes"})
+	})
+	pod := createPod(t, broken, newPod(attacherImage, stringMap{profileKey: "default"}))
+	want := `{"profile":"default","reason":"InvalidPolicy","message":"` + broken + `/leasetune-policy: leaseDuration \"60\" has no unit; write 60s"}`
+	if err := is(pod, "skipped: InvalidPolicy"); err != nil || pod.Annotations[statusKey] != want {
+		t.Errorf("%v\ngot  %s\nwant %s", err, pod.Annotations[statusKey], want)
+	}
+	newPodsGet(t, broken, "ci", "15s/10s/2s from "+broken+"/leasetune-policy")
+	newPodsGet(t, other, "default", "137s/107s/26s from "+clusterPolicy)
+	newPodsGet(t, other, "fast", "skipped: InvalidPolicy")
+
+	kubectl(t, "", "label", "-n", broken, "configmap", policy.ConfigMapName, "data=left-alone")
+	applyPolicy(t, broken, stringMap{"preset": "fast"})
+	newPodsGet(t, broken, "default", "6s/4s/1s from "+broken+"/leasetune-policy")
+	if n := strings.Count(hook.Log(), `policy","policy":"`+broken+"/"); n != 2 {
+		t.Errorf("the policy had two contents, and was parsed %d times:\n%s", n, hook.Log())
+	}
+}
+
+func TestTheShippedPolicy(t *testing.T) {
+	removeClusterPolicyAfter(t)
+	ns := newNamespace(t, nil)
+	kubectl(t, "", "apply", "-f", "deploy/policy.yaml")
+	newPodsGet(t, ns, "default", "75s/65s/5s from "+clusterPolicy)
+
+	shipped, err := os.ReadFile("../../deploy/policy.yaml")
+	check(t, err)
+	uncommented := regexp.MustCompile(`(?m)^  # ([a-z]\S*:|  )`).ReplaceAllString(string(shipped), "  $1")
+	// As saved on Windows.
+	kubectl(t, "\ufeff"+strings.ReplaceAll(uncommented, "\n", "\r\n"), "apply", "-f", "-")
+	newPodsGet(t, ns, "ci", "8s/4s/1s from "+clusterPolicy)
+	pod := createPod(t, ns, newPod("example.com/acme/operator:v1", stringMap{profileKey: "default"}))
+	if got := strings.Join(pod.Spec.Containers[0].Args, " "); got != "--leader-election --lease=75 --renew=65" {
+		t.Errorf("the example's dialect gives %s", got)
+	}
+}
+
+func TestTheRealControllersRunWithTheAdmittedFlags(t *testing.T) {
+	ns := newNamespace(t, nil)
+	applyPolicy(t, ns, stringMap{"preset": "openshift", "timer.nodeStartupGracePeriod": "5m"})
+	newPodsGet(t, ns, "default", "137s/107s/26s from "+ns+"/leasetune-policy")
+
+	for program, tc := range map[string]struct{ flag, logged string }{
+		"kube-scheduler":          {"--leader_elect_retry_period=1s", `--leader-elect-retry-period="26s"`},
+		"kube-controller-manager": {"--controllers=ttl", `--node-startup-grace-period="5m0s"`},
+	} {
+		t.Run(program, func(t *testing.T) {
+			needs(t, program)
+			pod := newPod("", stringMap{profileKey: "default"})
+			pod.Spec.Containers[0] = corev1.Container{
+				Name: "main", Image: "registry.k8s.io/" + program + ":v1.34.3",
+				Command: []string{program, "--v=1", "--leader-elect-lease-duration", "20s", tc.flag},
+			}
+			process, err := control.StartComponent(program, createPod(t, ns, pod).Spec.Containers[0].Command[1:]...)
+			check(t, err)
+			defer process.Kill()
+			eventually(t, func() error {
+				check(t, process.Running())
+				lease, err := control.Client.CoordinationV1().Leases("kube-system").Get(t.Context(), program, metav1.GetOptions{})
+				if err == nil && *lease.Spec.LeaseDurationSeconds != 137 {
+					err = fmt.Errorf("the Lease lasts %ds", *lease.Spec.LeaseDurationSeconds)
+				}
+				return err
+			})
+			if !strings.Contains(process.Log(), "FLAG: "+tc.logged) {
+				t.Errorf("it did not log %s", tc.logged)
+			}
+		})
+	}
+}
