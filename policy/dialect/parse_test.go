@@ -79,11 +79,12 @@ func TestEntryProblems(t *testing.T) {
 }
 
 func TestFileProblems(t *testing.T) {
-	bomb := "- &a0 {name: a}\n"
+	var bomb strings.Builder
+	bomb.WriteString("- &a0 {name: a}\n")
 	for i := range 30 {
-		bomb += fmt.Sprintf("- &a%d {<<: [*a%d, *a%[2]d, *a%[2]d, *a%[2]d]}\n", i+1, i)
+		fmt.Fprintf(&bomb, "- &a%d {<<: [*a%d, *a%[2]d, *a%[2]d, *a%[2]d]}\n", i+1, i)
 	}
-	if _, problems := Parse("origin", bomb); !strings.Contains(problems[len(problems)-1], "excessive aliasing") {
+	if _, problems := Parse("origin", bomb.String()); !strings.Contains(problems[len(problems)-1], "excessive aliasing") {
 		t.Errorf("an alias bomb gives %q", problems)
 	}
 

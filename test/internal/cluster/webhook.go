@@ -48,7 +48,7 @@ func (w *Webhook) Start(ctx context.Context, flags ...string) error {
 	}
 	err := Poll(ctx, func() error {
 		if w.Running() != nil {
-			return nil
+			return nil //nolint:nilerr // There is nothing left to wait for, and Start reports it below.
 		}
 		if err := w.Probe(ctx, "/readyz"); err != nil {
 			return err
