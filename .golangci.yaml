@@ -27,6 +27,7 @@ linters:
           files: ["**/cmd/**", "**/policy/**", "**/webhook/**", "!$test"]
           deny:
             - pkg: sigs.k8s.io/controller-runtime/pkg/envtest
+            - pkg: github.com/alecthomas/kingpin
             - pkg: github.com/google/go-cmp
             - pkg: github.com/leasetune/leasetune/test
 formatters:

@@ -115,7 +115,7 @@ func TestBinaryDataIsRefused(t *testing.T) {
 }
 
 func TestWarnings(t *testing.T) {
-	mapsTTL := parseIn("system", data{"dialects.yaml": "- {name: a, timers: {registrationTTL: {env: TTL}}}"})
+	mapsTTL := parseIn("system", data{"dialects.yaml": "- {name: a, timers: {warmUpTTL: {env: TTL}}}"})
 	for _, tc := range []struct {
 		name            string
 		policy, cluster *Policy
@@ -128,12 +128,12 @@ func TestWarnings(t *testing.T) {
 		{"an idle preset", parseIn("team", data{"preset": "fast", "leaseDuration": "9s", "renewDeadline": "5s", "retryPeriod": "1s"}), nil, []string{
 			"preset has no effect, since all three timers are given; remove it, or them",
 		}},
-		{"named timers", parseIn("team", data{"timer.registrationTTL": "1m", "ci.timer.registrationTtl": "1m", "timer.drain": "1m"}), mapsTTL, []string{
-			"ci.timer.registrationTtl has no effect, since no dialect maps it; write timer.registrationTTL",
+		{"named timers", parseIn("team", data{"timer.warmUpTTL": "1m", "ci.timer.warmUpTtl": "1m", "timer.drain": "1m"}), mapsTTL, []string{
+			"ci.timer.warmUpTtl has no effect, since no dialect maps it; write timer.warmUpTTL",
 			"timer.drain has no effect, since no dialect maps it; write a dialect that does, in the cluster's dialects.yaml",
 		}},
-		{"an edit is weighed against its own dialects", parseIn("system", data{"timer.registrationTTL": "1m"}), mapsTTL, []string{
-			"timer.registrationTTL has no effect, since no dialect maps it; write a dialect that does, in the cluster's dialects.yaml",
+		{"an edit is weighed against its own dialects", parseIn("system", data{"timer.warmUpTTL": "1m"}), mapsTTL, []string{
+			"timer.warmUpTTL has no effect, since no dialect maps it; write a dialect that does, in the cluster's dialects.yaml",
 		}},
 		{"overrides are denied", parseIn("team", data{"preset": "fast"}), parseIn("system", data{"namespaceOverrides": "deny"}), []string{
 			"this policy has no effect, since system/leasetune-policy has namespaceOverrides: deny; put its profiles there",

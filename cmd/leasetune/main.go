@@ -2,19 +2,30 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
 )
 
-// exitCouldNotRun is the status for bad usage and for failures. 1 is kept for a command that ran and found something.
-const exitCouldNotRun = 2
+// errFinding ends a command that ran, and has printed what it found.
+var errFinding = errors.New("a finding")
 
 func main() {
-	if err := newRootCommand().Execute(); err != nil {
-		fmt.Fprintln(os.Stderr, "leasetune:", err)
-		os.Exit(exitCouldNotRun)
+	os.Exit(execute(newRootCommand()))
+}
+
+// execute returns the exit status: 0 if all is well, 1 for a finding, and 2 if the command could not run.
+func execute(root *cobra.Command) int {
+	switch err := root.Execute(); {
+	case err == nil:
+		return 0
+	case errors.Is(err, errFinding):
+		return 1
+	default:
+		root.PrintErrln("leasetune:", err)
+		return 2
 	}
 }
 
@@ -28,6 +39,6 @@ func newRootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(newServeCommand(), newVersionCommand())
+	root.AddCommand(newServeCommand(), newRenderCommand(), newDetectCommand(), newDialectsCommand(), newVersionCommand())
 	return root
 }

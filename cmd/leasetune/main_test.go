@@ -1,29 +1,47 @@
 package main
 
 import (
+	"io"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
 	"k8s.io/client-go/util/cert"
 )
 
-func run(args ...string) (string, error) {
-	var out strings.Builder
+// outcome is all that a user sees of a command.
+type outcome struct {
+	stdout, stderr string
+	status         int
+}
+
+func runWith(stdin io.Reader, args ...string) outcome {
+	var stdout, stderr strings.Builder
 	root := newRootCommand()
 	root.SetArgs(args)
-	root.SetOut(&out)
-	err := root.Execute()
-	return out.String(), err
+	root.SetIn(stdin)
+	root.SetOut(&stdout)
+	root.SetErr(&stderr)
+	status := execute(root)
+	return outcome{stdout.String(), stderr.String(), status}
+}
+
+// check runs a command, and expects this outcome.
+func (want outcome) check(t *testing.T, stdin string, args ...string) {
+	t.Helper()
+	if diff := cmp.Diff(want, runWith(strings.NewReader(stdin), args...), cmp.AllowUnexported(outcome{})); diff != "" {
+		t.Errorf("%q (-want +got):\n%s", args, diff)
+	}
 }
 
 func TestVersion(t *testing.T) {
 	stampedVersion = "v1.2.3"
 	t.Cleanup(func() { stampedVersion = "" })
-	if out, err := run("version"); err != nil || !regexp.MustCompile(`^leasetune v1\.2\.3 go\S+ \w+/\w+\n$`).MatchString(out) {
-		t.Errorf("got %q, %v", out, err)
+	if got := runWith(nil, "version"); got.status != 0 || !regexp.MustCompile(`^leasetune v1\.2\.3 go\S+ \w+/\w+\n$`).MatchString(got.stdout) {
+		t.Errorf("got %v", got)
 	}
 }
 
@@ -51,8 +69,6 @@ func TestServeRefusesBadFlagsWithTheFix(t *testing.T) {
 		"--kubeconfig=none": "reading the kubeconfig: stat none: no such file or directory; pass a working one as --kubeconfig",
 		"--kubeconfig=":     "no cluster is configured; pass --kubeconfig, or run in a Pod",
 	} {
-		if _, err := run("serve", "--cert-dir=certs", flag); err == nil || err.Error() != want {
-			t.Errorf("%s:\ngot  %v\nwant %s", flag, err, want)
-		}
+		outcome{stderr: "leasetune: " + want + "\n", status: 2}.check(t, "", "serve", "--cert-dir=certs", flag)
 	}
 }

@@ -51,7 +51,7 @@ func newServeCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&o.kubeconfig, "kubeconfig", "", "Path to a kubeconfig; by default kubectl's, or else the Pod's ServiceAccount")
-	flags.StringVar(&o.policyNamespace, "policy-namespace", "leasetune-system", "Namespace of the cluster's policy")
+	addPolicyNamespaceFlag(flags, &o.policyNamespace)
 	flags.StringVar(&o.certDir, "cert-dir", "/etc/leasetune/tls", "Folder with tls.crt and tls.key, which are read again when they change")
 	flags.StringVar(&o.webhookAddress, "webhook-bind-address", ":10250", "Address of the webhooks")
 	flags.StringVar(&o.metricsAddress, "metrics-bind-address", ":8080", "Address of /metrics; 0 turns it off")
@@ -110,8 +110,8 @@ func (o serveOptions) serve() error {
 
 // validate checks the flags, and returns the parts of the webhooks' address.
 func (o serveOptions) validate() (host string, port int, err error) {
-	if len(validation.IsDNS1123Label(o.policyNamespace)) > 0 {
-		return "", 0, fmt.Errorf("--policy-namespace %q is not a namespace's name; write one such as leasetune-system", o.policyNamespace)
+	if err := checkNamespace("--policy-namespace", o.policyNamespace); err != nil {
+		return "", 0, err
 	}
 	if o.shutdownDelay < 0 {
 		return "", 0, fmt.Errorf("--shutdown-delay %s is negative; write 0s or more", o.shutdownDelay)

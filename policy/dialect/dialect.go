@@ -30,6 +30,7 @@ type Dialect struct {
 	// notConfigurable is set in place of bindings, and says where to look instead.
 	notConfigurable string
 	bindings        map[timers.Name]binding
+	elector         elector
 }
 
 // binding is how a program comes by one timer. Exactly one of flag, env, fixed and from is set.

@@ -20,27 +20,29 @@ import (
 // maxNote bounds notConfigurable, which is copied into the status of a Pod.
 const maxNote = 400
 
-// entry is a dialect as it is written, in the catalog and in a policy's dialects.yaml. docs/dialects.md is its manual.
-type entry struct {
-	Name            string                     `yaml:"name"`
-	Images          []string                   `yaml:"images"`
-	Binaries        []string                   `yaml:"binaries"`
-	Subcommand      string                     `yaml:"subcommand"`
-	Entrypoint      bool                       `yaml:"entrypoint"`
-	Parser          cmdline.Parser             `yaml:"parser"`
-	Versions        string                     `yaml:"versions"`
-	RequireVersion  bool                       `yaml:"requireVersion"`
-	Speaks          string                     `yaml:"speaks"`
-	Timers          map[timers.Name]timerEntry `yaml:"timers"`
-	NotConfigurable string                     `yaml:"notConfigurable"`
-	Source          string                     `yaml:"source"`
-	Unknown         map[string]yaml.Node       `yaml:",inline"`
+// Entry is a dialect as it is written, in the catalog and in a policy's dialects.yaml. docs/dialects.md is its manual.
+type Entry struct {
+	Name            string                     `yaml:"name" json:"name"`
+	Images          []string                   `yaml:"images,omitempty,flow" json:"images,omitempty"`
+	Binaries        []string                   `yaml:"binaries,omitempty,flow" json:"binaries,omitempty"`
+	Subcommand      string                     `yaml:"subcommand,omitempty" json:"subcommand,omitempty"`
+	Entrypoint      bool                       `yaml:"entrypoint,omitempty" json:"entrypoint,omitempty"`
+	Parser          cmdline.Parser             `yaml:"parser,omitempty" json:"parser,omitempty"`
+	Versions        string                     `yaml:"versions,omitempty" json:"versions,omitempty"`
+	RequireVersion  bool                       `yaml:"requireVersion,omitempty" json:"requireVersion,omitempty"`
+	Speaks          string                     `yaml:"speaks,omitempty" json:"speaks,omitempty"`
+	Timers          map[timers.Name]TimerEntry `yaml:"timers,omitempty" json:"timers,omitempty"`
+	Elector         elector                    `yaml:"elector,omitempty" json:"elector,omitempty"`
+	NotConfigurable string                     `yaml:"notConfigurable,omitempty" json:"notConfigurable,omitempty"`
+	Source          string                     `yaml:"source,omitempty" json:"source,omitempty"`
+	// Unknown collects misspelt fields, so that each can be reported.
+	Unknown map[string]yaml.Node `yaml:",inline" json:"-"`
 }
 
 var (
 	entryFields = []string{
 		"name", "images", "speaks", "timers", "binaries", "subcommand", "parser", "versions", "entrypoint",
-		"requireVersion", "notConfigurable", "source",
+		"requireVersion", "elector", "notConfigurable", "source",
 	}
 	parsers = []string{string(cmdline.GoFlag), string(cmdline.PFlag), string(cmdline.Cobra), string(cmdline.Kingpin)}
 
@@ -61,7 +63,7 @@ func (p *problems) addUnknown(prefix string, unknown map[string]yaml.Node, known
 }
 
 // compile checks the entry. The Dialect is of use only if there are no problems.
-func (e entry) compile() (*Dialect, problems) {
+func (e Entry) compile() (*Dialect, problems) {
 	var p problems
 	p.addUnknown("", e.Unknown, entryFields)
 	if len(validation.IsDNS1123Label(e.Name)) > 0 {
@@ -81,6 +83,10 @@ func (e entry) compile() (*Dialect, problems) {
 		requireVersion:  e.RequireVersion,
 		notConfigurable: strings.Join(strings.Fields(e.NotConfigurable), " "),
 		bindings:        e.bindings(&p),
+		elector:         e.Elector,
+	}
+	if e.Elector != "" && !slices.Contains(electors, string(e.Elector)) {
+		p.addf("elector %s is not known; %s", text.Quote(string(e.Elector)), text.Advise(string(e.Elector), electors))
 	}
 	if hasTimers := len(e.Timers) > 0 || e.Speaks != ""; hasTimers == (d.notConfigurable != "") {
 		p.addf("must say how the program takes its timers, or that it takes none; write speaks or timers, or else notConfigurable")
@@ -91,7 +97,7 @@ func (e entry) compile() (*Dialect, problems) {
 	return d, p
 }
 
-func (e entry) syntax(p *problems) cmdline.Syntax {
+func (e Entry) syntax(p *problems) cmdline.Syntax {
 	for _, binary := range e.Binaries {
 		if !binaryName.MatchString(binary) {
 			p.addf("binary %s is not a file name; write it without its directory or arguments", text.Quote(binary))
@@ -112,7 +118,7 @@ func (e entry) syntax(p *problems) cmdline.Syntax {
 	return cmdline.Syntax{Binaries: e.Binaries, Subcommand: subcommand, Parser: e.Parser, Entrypoint: e.Entrypoint}
 }
 
-func (e entry) versions(p *problems) *semver.Constraints {
+func (e Entry) versions(p *problems) *semver.Constraints {
 	if e.Versions == "" {
 		if e.RequireVersion {
 			p.addf("requireVersion has no versions to require; add versions, or remove it")
@@ -122,6 +128,8 @@ func (e entry) versions(p *problems) *semver.Constraints {
 	versions, err := semver.NewConstraint(e.Versions)
 	if err != nil {
 		p.addf(`versions %s is not a range; write one such as ">=1.2.0 <1.5.0 || >=1.5.3"`, text.Quote(e.Versions))
+		return nil
 	}
+	versions.IncludePrerelease = true
 	return versions
 }

@@ -16,16 +16,16 @@ import (
 // maxRatio keeps a derived timer well inside a time.Duration.
 const maxRatio = 100
 
-// timerEntry is a binding as it is written.
-type timerEntry struct {
-	Flag    string               `yaml:"flag"`
-	Env     string               `yaml:"env"`
-	Unit    string               `yaml:"unit"`
-	Fixed   string               `yaml:"fixed"`
-	From    timers.Name          `yaml:"from"`
-	Times   *float64             `yaml:"times"`
-	Plus    string               `yaml:"plus"`
-	Unknown map[string]yaml.Node `yaml:",inline"`
+// TimerEntry says how a program comes by one timer, as it is written in an Entry.
+type TimerEntry struct {
+	Flag    string               `yaml:"flag,omitempty" json:"flag,omitempty"`
+	Env     string               `yaml:"env,omitempty" json:"env,omitempty"`
+	Unit    string               `yaml:"unit,omitempty" json:"unit,omitempty"`
+	Fixed   string               `yaml:"fixed,omitempty" json:"fixed,omitempty"`
+	From    timers.Name          `yaml:"from,omitempty" json:"from,omitempty"`
+	Times   *float64             `yaml:"times,omitempty" json:"times,omitempty"`
+	Plus    string               `yaml:"plus,omitempty" json:"plus,omitempty"`
+	Unknown map[string]yaml.Node `yaml:",inline" json:"-"`
 }
 
 var (
@@ -37,7 +37,7 @@ var (
 	envName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]{0,127}$`)
 )
 
-func (e entry) bindings(p *problems) map[timers.Name]binding {
+func (e Entry) bindings(p *problems) map[timers.Name]binding {
 	bindings := map[timers.Name]binding{}
 	if isGeneric(e.Speaks) {
 		bindings = genericDialect(e.Speaks).bindings
@@ -96,7 +96,7 @@ func checkTriple(bindings map[timers.Name]binding, p *problems) {
 	}
 }
 
-func (t timerEntry) compile(name timers.Name, p *problems) binding {
+func (t TimerEntry) compile(name timers.Name, p *problems) binding {
 	at := "timers." + string(name)
 	p.addUnknown(at+": ", t.Unknown, timerFields)
 	b := binding{flag: t.Flag, env: t.Env, from: t.From}
@@ -126,7 +126,7 @@ func (t timerEntry) compile(name timers.Name, p *problems) binding {
 	return b
 }
 
-func (t timerEntry) derivation(at string, p *problems) (times float64, plus time.Duration) {
+func (t TimerEntry) derivation(at string, p *problems) (times float64, plus time.Duration) {
 	hasTimes, hasPlus := t.Times != nil, t.Plus != ""
 	switch {
 	case t.From == "" && (hasTimes || hasPlus):

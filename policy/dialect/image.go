@@ -45,10 +45,10 @@ func (img image) suffixes() iter.Seq[string] {
 	}
 }
 
-// tagVersion takes v3.4.0-eks-1-27, 1.34 and v4, but not a date, a build number or a commit.
-var tagVersion = regexp.MustCompile(`^(v?\d{1,3}\.\d{1,4}(?:\.\d{1,4})?|v\d{1,2})(?:$|[-_.])`)
+// tagVersion takes v3.4.0-eks-1-27, 1.34, v4 and v2.0.0-rc.1, but not a date, a build number or a commit.
+var tagVersion = regexp.MustCompile(`^((?:v?\d{1,3}\.\d{1,4}(?:\.\d{1,4})?|v\d{1,2})(?:-(?:alpha|beta|rc)(?:\.?(?:0|[1-9]\d{0,3}))?)?)(?:$|[-_.])`)
 
-// version returns the release that the tag names, without any vendor's suffix, or nil if it names none.
+// version returns the version that the tag names, without any vendor's suffix, or nil if it names none.
 func (img image) version() *semver.Version {
 	match := tagVersion.FindStringSubmatch(img.tag)
 	if match == nil {

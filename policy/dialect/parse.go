@@ -50,8 +50,8 @@ func (s *Set) read(origin, file string) []string {
 }
 
 // readEntry adds one entry to the set, unless it has problems.
-func (s *Set) readEntry(node *yaml.Node) (entry, []string) {
-	var e entry
+func (s *Set) readEntry(node *yaml.Node) (Entry, []string) {
+	var e Entry
 	if err := node.Decode(&e); err != nil {
 		return e, describe(err)
 	}
@@ -61,6 +61,7 @@ func (s *Set) readEntry(node *yaml.Node) (entry, []string) {
 	}
 	if len(found) == 0 {
 		s.add(d)
+		s.entries = append(s.entries, e)
 	}
 	for i, problem := range found {
 		found[i] = fmt.Sprintf("line %d, dialect %s: %s", node.Line, text.Quote(e.Name), problem)
@@ -92,9 +93,9 @@ var (
 	wrongType = regexp.MustCompile(`(?s)^(line \d+): cannot unmarshal .* into (\S+)$`)
 	// shapes says in the user's terms what each Go type of an entry is. Any other takes one word or sentence.
 	shapes = map[string]string{
-		"dialect.entry":                      "a dialect, with a name and timers",
-		"dialect.timerEntry":                 "a mapping, such as {flag: --lease}",
-		"map[timers.Name]dialect.timerEntry": "a mapping from each timer's name",
+		"dialect.Entry":                      "a dialect, with a name and timers",
+		"dialect.TimerEntry":                 "a mapping, such as {flag: --lease}",
+		"map[timers.Name]dialect.TimerEntry": "a mapping from each timer's name",
 		"[]string":                           "a list, such as [one, two]",
 		"bool":                               "true or false",
 		"float64":                            "a number",

@@ -4,8 +4,12 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"unicode"
 
 	"github.com/google/go-cmp/cmp"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/leasetune/leasetune/policy/timers"
 )
 
 func TestFilesAsPeopleSaveThem(t *testing.T) {
@@ -41,6 +45,7 @@ func TestEntryProblems(t *testing.T) {
 		"speaks: leader-elect, subcommand: run --x":            `subcommand holds "--x"; write only the words that select the command, such as serve`,
 		"speaks: leader-elect, subcommand: a, entrypoint: yes": "entrypoint cannot go with subcommand, which new args would leave out; remove entrypoint",
 		"speaks: leader-elect, parser: Cobra":                  `parser "Cobra" is not known; write "cobra"`,
+		"speaks: leader-elect, elector: fabric":                `elector "fabric" is not known; write "fabric8"`,
 		"speaks: leader-elect, versions: new":                  `versions "new" is not a range; write one such as ">=1.2.0 <1.5.0 || >=1.5.3"`,
 		"speaks: leader-elect, requireVersion: true":           "requireVersion has no versions to require; add versions, or remove it",
 		"speaks: leader-elected":                               `speaks "leader-elected", which is not a generic dialect; write "leader-elect"`,
@@ -119,4 +124,36 @@ func TestOwnDialectMayReuseACatalogName(t *testing.T) {
 	if d.Speaks() != "leader-elect" {
 		t.Errorf("got the catalog's dialect, which speaks %s", d.Speaks())
 	}
+}
+
+func FuzzParse(f *testing.F) {
+	for _, path := range []string{"catalog/operators.yaml", "catalog/network.yaml", "catalog/security.yaml"} {
+		file, err := catalog.ReadFile(path)
+		if err != nil {
+			f.Fatal(err)
+		}
+		for entry := range strings.SplitSeq(string(file), "\n\n") {
+			f.Add(entry)
+		}
+	}
+	f.Add(programs)
+	want, _ := timers.Preset("default")
+	f.Fuzz(func(t *testing.T, file string) {
+		s, problems := Parse("origin", file)
+		for _, problem := range problems {
+			if strings.ContainsFunc(problem, unicode.IsControl) || !strings.Contains(problem, "; ") {
+				t.Errorf("%q is not one line with a fix", problem)
+			}
+		}
+		for _, d := range s.byName {
+			for _, image := range d.images {
+				recognize(s, image+":v1.2.3-rc.1")
+				recognize(s, image)
+			}
+			settings, skip := d.Settings(&corev1.Container{Command: []string{"/ctl"}}, want.Values())
+			if _, whole := settings.Timers.Triple(); skip == nil && (!whole || settings.Timers.Validate() != nil) {
+				t.Errorf("%s gives %v", d.name, settings.Timers)
+			}
+		}
+	})
 }

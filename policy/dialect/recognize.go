@@ -2,7 +2,9 @@ package dialect
 
 import (
 	"path"
+	"strings"
 
+	"github.com/Masterminds/semver/v3"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/leasetune/leasetune/policy/internal/cmdline"
@@ -33,37 +35,45 @@ func (s *Set) ByImage(c *corev1.Container) (*Dialect, *reason.Skip) {
 
 // choose picks among the entries for one image, which may differ by command or by version.
 func choose(entries []*Dialect, img image, line cmdline.Line) (*Dialect, *reason.Skip) {
-	var first *reason.Skip
+	version := img.version()
+	var others []*Dialect
 	for _, d := range entries {
-		if !line.Runs(d.syntax) {
-			continue
-		}
-		skip := d.checkVersion(img)
-		if skip == nil {
-			if skip = d.unconfigurable(); skip != nil {
-				return nil, skip
-			}
+		switch {
+		case !line.Runs(d.syntax):
+		case !d.covers(version):
+			others = append(others, d)
+		case d.notConfigurable != "":
+			return nil, d.unconfigurable()
+		default:
 			return d, nil
 		}
-		if first == nil {
-			first = skip
-		}
 	}
-	return nil, first
+	if others == nil {
+		return nil, nil
+	}
+	return nil, wrongVersion(others, version)
 }
 
-func (d *Dialect) checkVersion(img image) *reason.Skip {
-	if d.versions == nil {
-		return nil
+// covers takes nil for a tag that names no version. A pre-release may have been cut before the timers were added,
+// or after they were lost, so both it and its release must be in range.
+func (d *Dialect) covers(version *semver.Version) bool {
+	if version == nil || d.versions == nil {
+		return !d.requireVersion
 	}
-	switch version := img.version(); {
-	case version == nil && d.requireVersion:
+	return d.versions.Check(version) && d.versions.Check(semver.New(version.Major(), version.Minor(), version.Patch(), "", ""))
+}
+
+// wrongVersion explains that none of a program's entries covers the version.
+func wrongVersion(entries []*Dialect, version *semver.Version) *reason.Skip {
+	var ranges []string
+	for _, d := range entries {
+		ranges = append(ranges, d.versions.String())
+	}
+	name, covered := text.Quote(entries[0].name), strings.Join(ranges, " || ")
+	if version == nil {
 		return reason.Skipf(reason.UnknownVersion,
 			"%s takes timers only in versions %s, and the image's tag names no version; use a tag that does, such as v1.2.3 before any digest",
-			text.Quote(d.name), d.versions)
-	case version != nil && !d.versions.Check(version):
-		return reason.Skipf(reason.UnsupportedVersion,
-			"%s takes timers in versions %s, and this is %s; run one of those versions", text.Quote(d.name), d.versions, version)
+			name, covered)
 	}
-	return nil
+	return reason.Skipf(reason.UnsupportedVersion, "%s takes timers in versions %s, and this is %s; run one of those versions", name, covered, version)
 }

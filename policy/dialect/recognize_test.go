@@ -18,6 +18,17 @@ func mustParse(t *testing.T, file string) *Set {
 	return s
 }
 
+// recognize returns the name of the container's dialect, or the reason for its skip, or "" where the set has neither.
+func recognize(s *Set, image string, args ...string) string {
+	switch d, skip := s.ByImage(&corev1.Container{Image: image, Args: args}); {
+	case skip != nil:
+		return string(skip.Reason)
+	case d != nil:
+		return d.Name()
+	}
+	return ""
+}
+
 const programs = `
 - {name: fork, images: [acme/csi-attacher], speaks: leader-elect, versions: ">=9"}
 - {name: hosted, images: [docker.io/acme/hosted], speaks: leader-elect}
@@ -48,8 +59,11 @@ func TestByImage(t *testing.T) {
 		{"acme/gaps:1.15.9", nil, "gaps"},
 		{"acme/gaps:1.17.0", nil, "UnsupportedVersion"},
 		{"acme/gaps:v2.0.0-rc.1", nil, "gaps"},
+		{"acme/gaps:v1.17.1-rc.1", nil, "UnsupportedVersion"},
 		{"acme/gaps:v0.3.9", nil, "renamed"},
 		{"acme/gaps:main", nil, "UnknownVersion"},
+		{"", nil, ""},
+		{"Not An Image/csi-attacher", nil, ""},
 		{"acme/lookalike", nil, "short"},
 		{"mirror.example/other/lookalike", nil, "NotConfigurable"},
 	} {
@@ -74,7 +88,7 @@ func TestSkipsSayWhatToDo(t *testing.T) {
 			Reason: reason.UnsupportedVersion, Message: `"csi-resizer" takes timers in versions >=1.3.0, and this is 1.2.0; run one of those versions`,
 		}: byImage("csi-resizer:v1.2.0"),
 		{
-			Reason: reason.UnknownVersion, Message: `"gaps" takes timers only in versions >=1.15.5 <=1.15 || >=1.17.1, ` +
+			Reason: reason.UnknownVersion, Message: `"gaps" takes timers only in versions >=1.15.5 <=1.15 || >=1.17.1 || 0.3.x, ` +
 				"and the image's tag names no version; use a tag that does, such as v1.2.3 before any digest",
 		}: byImage("acme/gaps"),
 		{Reason: reason.NotConfigurable, Message: `"long": its timers are in its config file; set them there`}: byImage("other/lookalike"),

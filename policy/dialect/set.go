@@ -1,21 +1,15 @@
 package dialect
 
 import (
-	_ "embed"
-	"fmt"
 	"maps"
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/leasetune/leasetune/policy/internal/text"
 	"github.com/leasetune/leasetune/policy/reason"
 	"github.com/leasetune/leasetune/policy/timers"
 )
-
-//go:embed catalog.yaml
-var catalog string
 
 // Set is a collection of dialects. It never changes once it is parsed, so it is safe for concurrent use.
 type Set struct {
@@ -24,24 +18,10 @@ type Set struct {
 	// broken maps each word in the parts of the file that could not be used to what is wrong with them.
 	// Such a part can only describe a dialect whose name it holds, or an image whose last segment it holds.
 	broken map[string]string
+	// entries are the dialects as they were written.
+	entries []Entry
 	// next is asked after this set. It is nil for the built-in one.
 	next *Set
-}
-
-var builtin = sync.OnceValue(func() *Set {
-	s := newSet(nil)
-	for _, name := range genericNames {
-		s.add(genericDialect(name))
-	}
-	if problems := s.read("catalog.yaml", catalog); len(problems) > 0 {
-		panic(fmt.Sprintf("catalog.yaml: %q", problems))
-	}
-	return s
-})
-
-// Builtin returns the generic dialects and the catalog.
-func Builtin() *Set {
-	return builtin()
 }
 
 func newSet(next *Set) *Set {

@@ -61,6 +61,11 @@ func (d *Dialect) Settings(c *corev1.Container, want timers.Values) (Settings, *
 		return Settings{}, reason.Skipf(reason.InvalidTimers, "after what dialect %s fixes, derives or rounds, %s %s, or use another profile",
 			text.Quote(d.name), violations[0].Timer, violations[0].Message)
 	}
+	if triple, ok := s.Timers.Triple(); ok {
+		if skip := d.elector.check(triple); skip != nil {
+			return Settings{}, skip
+		}
+	}
 	if len(flags) == 0 {
 		return s, nil
 	}

@@ -69,3 +69,17 @@ func TestSettings(t *testing.T) {
 		})
 	}
 }
+
+func TestFabric8NeedsALongerRenewDeadline(t *testing.T) {
+	d, _ := Builtin().Named("strimzi-cluster-operator")
+	for renew, want := range map[time.Duration]string{
+		22001 * time.Millisecond: "<nil>",
+		22 * time.Second: "&{InvalidTimers renewDeadline 22s must exceed 2.2 × retryPeriod (22s) for this program's elector, fabric8; " +
+			"raise it or lower retryPeriod}",
+	} {
+		_, skip := d.Settings(&corev1.Container{}, timers.Triple{Lease: time.Minute, Renew: renew, Retry: 10 * time.Second}.Values())
+		if got := fmt.Sprint(skip); got != want {
+			t.Errorf("%s:\ngot  %s\nwant %s", renew, got, want)
+		}
+	}
+}

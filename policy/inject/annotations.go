@@ -55,13 +55,10 @@ func readOptIn(annotations map[string]string, namespaceOptedIn bool) (*optIn, *r
 	if text.Clean(annotations[profileKey]) == policy.NoProfile {
 		return nil, nil
 	}
-	values := map[string]string{}
-	if inherited, ok := annotations[inheritedKey]; ok && json.Unmarshal([]byte(inherited), &values) != nil || values == nil {
-		return nil, reason.Skipf(reason.InvalidAnnotation,
-			"%s is not a JSON object of strings; remove it from the Pod template, and annotate the workload", inheritedKey)
+	values, skip := withInherited(annotations)
+	if skip != nil {
+		return nil, skip
 	}
-	maps.Copy(values, pick(annotations, optInKeys))
-
 	profile, hasProfile := values[profileKey]
 	containers := text.Clean(values[containersKey])
 	in := &optIn{profile: text.Clean(profile), dialect: text.Clean(values[dialectKey])}
@@ -73,9 +70,19 @@ func readOptIn(annotations map[string]string, namespaceOptedIn bool) (*optIn, *r
 	case in.profile == "":
 		return nil, reason.Skipf(reason.InvalidAnnotation, "%s is empty; write a profile's name, such as default, or none to opt out", profileKey)
 	}
-	var skip *reason.Skip
 	in.containers, skip = parseContainers(containers)
 	return in, skip
+}
+
+// withInherited returns the keys that a Pod inherits, overruled by its own.
+func withInherited(annotations map[string]string) (map[string]string, *reason.Skip) {
+	values := map[string]string{}
+	if inherited, ok := annotations[inheritedKey]; ok && json.Unmarshal([]byte(inherited), &values) != nil || values == nil {
+		return nil, reason.Skipf(reason.InvalidAnnotation,
+			"%s is not a JSON object of strings; remove it from the Pod template, and annotate the workload", inheritedKey)
+	}
+	maps.Copy(values, pick(annotations, optInKeys))
+	return values, nil
 }
 
 func parseContainers(value string) ([]namedContainer, *reason.Skip) {

@@ -12,6 +12,8 @@ import (
 	"github.com/leasetune/leasetune/policy/internal/text"
 )
 
+const noProfileWarning = "this workload has no " + profileKey + "; add it, unless the namespace is labelled leasetune.io/inject=enabled"
+
 // PlanWorkload keeps leasetune.io/inherited, on the template of a Deployment, StatefulSet or DaemonSet, in step with
 // the workload's own annotations. It warns of whatever its Pods would be skipped for, since the warnings on a Pod
 // reach only the controller that creates it. It modifies neither argument.
@@ -19,24 +21,40 @@ func PlanWorkload(meta *metav1.ObjectMeta, template *corev1.PodTemplateSpec, pol
 	if meta.DeletionTimestamp != nil {
 		return Plan{}
 	}
-	own := pick(meta.Annotations, inheritableKeys)
-	pod := &corev1.Pod{Spec: template.Spec}
-	pod.Annotations = map[string]string{}
-	maps.Copy(pod.Annotations, template.Annotations)
-	delete(pod.Annotations, inheritedKey)
-	if len(own) > 0 {
-		pod.Annotations[inheritedKey] = compactJSON(own)
-	}
-
+	pod := podOf(meta, template)
 	var p patch
 	if !p.setAnnotation("/spec/template/metadata", &template.ObjectMeta, inheritedKey, pod.Annotations[inheritedKey]) {
 		return Plan{Patch: p, Warnings: []string{
 			"the Pods do not inherit this workload's annotations, since those of its template would exceed 256 KiB; shorten them",
 		}}
 	}
+	// The namespace's label is not known here, so a workload that relies on it is checked as if it were there.
+	warnings, needsLabel := checkAnnotations(meta, template)
+	if needsLabel {
+		warnings = append(warnings, noProfileWarning)
+	}
+	return Plan{Patch: p, Warnings: append(warnings, decide(pod, Namespace{Policies: policies, OptedIn: needsLabel}).warnings()...)}
+}
 
-	warnings := slices.Concat(misspeltKeys(meta.Annotations), misspeltKeys(template.Annotations))
-	asked := pick(own, optInKeys)
+// podOf returns a Pod as a workload makes them, once its template is in step with its annotations.
+func podOf(meta *metav1.ObjectMeta, template *corev1.PodTemplateSpec) *corev1.Pod {
+	pod := &corev1.Pod{Spec: template.Spec}
+	pod.Annotations = map[string]string{}
+	maps.Copy(pod.Annotations, template.Annotations)
+	if meta == nil {
+		return pod
+	}
+	delete(pod.Annotations, inheritedKey)
+	if own := pick(meta.Annotations, inheritableKeys); len(own) > 0 {
+		pod.Annotations[inheritedKey] = compactJSON(own)
+	}
+	return pod
+}
+
+// checkAnnotations warns of keys that mean nothing or are overruled, and reports whether those that are left lack a profile.
+func checkAnnotations(meta *metav1.ObjectMeta, template *corev1.PodTemplateSpec) (warnings []string, lacksProfile bool) {
+	warnings = slices.Concat(misspeltKeys(meta.Annotations), misspeltKeys(template.Annotations))
+	asked := pick(meta.Annotations, optInKeys)
 	for _, key := range optInKeys {
 		value, onTemplate := template.Annotations[key]
 		if !onTemplate {
@@ -47,11 +65,6 @@ func PlanWorkload(meta *metav1.ObjectMeta, template *corev1.PodTemplateSpec, pol
 		}
 		asked[key] = value
 	}
-	// The namespace's label is not known here, so a workload that relies on it is checked as if it were there.
 	_, hasProfile := asked[profileKey]
-	needsLabel := len(asked) > 0 && !hasProfile
-	if needsLabel {
-		warnings = append(warnings, "this workload has no "+profileKey+"; add it, unless the namespace is labelled leasetune.io/inject=enabled")
-	}
-	return Plan{Patch: p, Warnings: append(warnings, decide(pod, Namespace{Policies: policies, OptedIn: needsLabel}).warnings()...)}
+	return warnings, len(asked) > 0 && !hasProfile
 }

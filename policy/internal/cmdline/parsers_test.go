@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/alecthomas/kingpin/v2"
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 	"github.com/spf13/pflag"
@@ -20,6 +22,14 @@ type reading struct {
 	Others     []string
 	Positional []string
 }
+
+type kingpinValue struct {
+	flag.Value
+	isBool, mayRepeat bool
+}
+
+func (v kingpinValue) IsBoolFlag() bool   { return v.isBool }
+func (v kingpinValue) IsCumulative() bool { return v.mayRepeat }
 
 func read(p Parser, words []string) (reading, error) {
 	var r reading
@@ -37,10 +47,22 @@ func read(p Parser, words []string) (reading, error) {
 	flags.BoolFunc("elect", "", record(&r.Others, "elect"))
 
 	var err error
-	if p == GoFlag {
+	switch p {
+	case GoFlag:
 		err = flags.Parse(words)
 		r.Positional = flags.Args()
-	} else {
+	case Kingpin:
+		// kingpin knows these flags only after the subcommand, and refuses a repeat of any but "name" and "elect".
+		app := kingpin.New("ctl", "").Terminate(nil).UsageWriter(io.Discard)
+		app.Flag("debug", "").Bool()
+		serve := app.Command("serve", "")
+		flags.VisitAll(func(f *flag.Flag) {
+			isOther := f.Name == "name" || f.Name == "elect"
+			serve.Flag(f.Name, "").SetValue(kingpinValue{f.Value, f.Name == "elect", isOther})
+		})
+		serve.Arg("words", "").StringsVar(&r.Positional)
+		_, err = app.Parse(words)
+	default:
 		pflags := pflag.NewFlagSet("ctl", pflag.ContinueOnError)
 		pflags.AddGoFlagSet(flags)
 		err = pflags.Parse(words)
@@ -50,28 +72,52 @@ func read(p Parser, words []string) (reading, error) {
 	return r, err
 }
 
-func generateLine(random *rand.Rand) []string {
+func generateLine(random *rand.Rand, p, declared Parser) []string {
 	pick := func(from ...string) []string { return strings.Fields(from[random.IntN(len(from))]) }
 	var words []string
+	off := "--elect=false"
+	if p == Kingpin {
+		words, off = pick("serve"), "--no-elect"
+	}
+	// Go's flag package may stop at this word, and kingpin needs the timers after it: no place suits an unknown parser.
+	if declared == Kingpin {
+		words = pick("serve", "--debug serve")
+	}
 	for range random.IntN(6) {
-		words = append(words, pick("--elect", "--elect=false", "--name=a", "--name b", "--name $(X):80",
+		words = append(words, pick("--elect", off, "--name=a", "--name b", "--name $(X):80",
 			"--lease-for=1s", "--lease-for 2s", "--retry=3s", "--retry $(R)")...)
 	}
 	// From here on Go's flag package has stopped, so timer flags would be positional words.
 	words = append(words, pick("", "", "--elect true", "--elect word", "in.yaml", "--name=c word", "-- word --retry=9s")...)
 	for range random.IntN(3) {
 		words = append(words, pick("--elect", "--name d")...)
+		if p != GoFlag {
+			words = append(words, pick("", "", "--retry=4s", "--lease-for 5s")...)
+		}
 	}
 	return words
 }
 
+// withoutTimers takes the timer flags out of a generated line, which may repeat them where kingpin allows no repeat.
+func withoutTimers(words []string) []string {
+	flags, rest, dashes := strings.Cut(strings.Join(words, " "), "-- ")
+	if flags = generatedTimer.ReplaceAllString(flags, ""); dashes {
+		flags += "-- " + rest
+	}
+	return strings.Fields(flags)
+}
+
+var generatedTimer = regexp.MustCompile(`--(lease-for|retry)[ =]\S+`)
+
 func TestRealParsersReadTheFlagsAndAllElseAsBefore(t *testing.T) {
-	for _, tc := range []struct{ real, declared Parser }{{GoFlag, GoFlag}, {GoFlag, AnyParser}, {PFlag, PFlag}, {PFlag, AnyParser}} {
+	for _, tc := range []struct{ real, declared Parser }{
+		{GoFlag, GoFlag}, {GoFlag, AnyParser}, {PFlag, PFlag}, {PFlag, Cobra}, {PFlag, AnyParser}, {Kingpin, Kingpin}, {Kingpin, AnyParser},
+	} {
 		t.Run(fmt.Sprintf("%s declared as %q", tc.real, tc.declared), func(t *testing.T) {
 			random := rand.New(rand.NewPCG(2, 2))
 			for range 3000 {
-				words := append([]string{"/ctl"}, generateLine(random)...)
-				want, err := read(tc.real, words[1:])
+				words := append([]string{"/ctl"}, generateLine(random, tc.real, tc.declared)...)
+				want, err := read(tc.real, withoutTimers(words[1:]))
 				if err != nil {
 					t.Fatalf("the generated line %q: %v", words, err)
 				}

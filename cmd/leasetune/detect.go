@@ -1,0 +1,68 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"go.yaml.in/yaml/v3"
+	"golang.org/x/term"
+
+	"github.com/leasetune/leasetune/cmd/leasetune/internal/input"
+	"github.com/leasetune/leasetune/policy/dialect"
+)
+
+const maxHelpMiB = 1
+
+func newDetectCommand() *cobra.Command {
+	var output outputFlag
+	cmd := &cobra.Command{
+		Use:   "detect",
+		Short: "Tell a program's dialect from its --help",
+		Long: "Read a program's --help on standard input, and print the name of its dialect, or else an entry for dialects.yaml.\n" +
+			"It exits with 1 where the help does not show how the program takes its timers.",
+		Example: "  kube-scheduler --help | leasetune detect\n" +
+			"  kubectl exec deployment/operator -- /manager --help 2>&1 | leasetune detect",
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return detect(cmd, output) },
+	}
+	output.add(cmd.Flags())
+	return cmd
+}
+
+func detect(cmd *cobra.Command, output outputFlag) error {
+	if file, ok := cmd.InOrStdin().(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+		return errors.New("standard input is a terminal; run PROGRAM --help 2>&1 | leasetune detect")
+	}
+	help, err := (&input.Reader{Stdin: cmd.InOrStdin(), LimitMiB: maxHelpMiB}).Read(input.Stdin)
+	if err != nil {
+		return err
+	}
+	found, err := dialect.Detect(help.Text)
+	switch {
+	case err != nil:
+		cmd.PrintErrln(err)
+		return errFinding
+	case output.isJSON:
+		return printJSON(cmd.OutOrStdout(), found)
+	case found.Entry == nil:
+		cmd.PrintErrln("If leasetune does not recognize the image, annotate the workload with leasetune.io/dialect=" + found.Generic)
+		_, err = fmt.Fprintln(cmd.OutOrStdout(), found.Generic)
+		return err
+	}
+
+	var entry strings.Builder
+	if found.Assumption != "" {
+		entry.WriteString("# " + found.Assumption + "\n")
+	}
+	encoder := yaml.NewEncoder(&entry)
+	encoder.SetIndent(2)
+	if err := encoder.Encode([]*dialect.Entry{found.Entry}); err != nil {
+		return err
+	}
+	cmd.PrintErrln("Add this to dialects.yaml in the cluster's policy. Then list its images, or annotate the workload with leasetune.io/dialect=" + found.Entry.Name)
+	_, err = fmt.Fprint(cmd.OutOrStdout(), entry.String())
+	return err
+}

@@ -1,0 +1,79 @@
+package main
+
+import (
+	"cmp"
+	"encoding/json"
+	"flag"
+	"fmt"
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/leasetune/leasetune/policy/dialect"
+)
+
+var update = flag.Bool("update", false, "write the tables of docs/catalog.md")
+
+func TestDialects(t *testing.T) {
+	table := runWith(nil, "dialects").stdout
+	for _, row := range []string{
+		`NAME +IMAGE +COMMAND +TIMERS`,
+		`contour +contour +serve +leader-election \(>=1\.20\.0\)`,
+		`trust-manager +trust-manager +- +--leader-election-lease-duration, --leader-election-renew-deadline \(>=0\.12\.0\)`,
+		`kueue +kueue +- +none: its timers are in its --config file; .*`,
+	} {
+		if !regexp.MustCompile(`(?m)^` + row + `$`).MatchString(table) {
+			t.Errorf("no row is %s", row)
+		}
+	}
+
+	// The JSON has the schema of dialects.yaml, so an entry can be copied into a policy and changed there.
+	var entries []json.RawMessage
+	if err := json.Unmarshal([]byte(runWith(nil, "dialects", "-o", "json").stdout), &entries); err != nil || len(entries) != strings.Count(table, "\n")-1 {
+		t.Fatalf("%d entries: %v", len(entries), err)
+	}
+	for _, entry := range entries {
+		if _, problems := dialect.Parse("", "["+string(entry)+"]"); problems != nil {
+			t.Errorf("%s: %q", entry, problems)
+		}
+	}
+}
+
+func TestTheManualHasTheCatalog(t *testing.T) {
+	const path, marker = "../../docs/catalog.md", "<!-- The rest is written by: go test ./cmd/leasetune -run Manual -update -->\n"
+	code := func(words ...string) string {
+		if strings.Join(words, "") == "" {
+			return ""
+		}
+		return "`" + strings.ReplaceAll(strings.Join(words, "`, `"), "|", `\|`) + "`"
+	}
+	var with, without strings.Builder
+	for _, e := range dialect.Catalog() {
+		if e.NotConfigurable != "" {
+			fmt.Fprintf(&without, "| %s | %s | %s |\n", e.Name, code(e.Images...), e.NotConfigurable)
+			continue
+		}
+		versions := cmp.Or(code(e.Versions), "all")
+		if e.RequireVersion {
+			versions += ", named in the tag"
+		}
+		fmt.Fprintf(&with, "| %s | %s | %s | %s | %s |\n", e.Name, code(e.Images...), code(e.Subcommand), versions, code(settings(e)...))
+	}
+	tables := "\n## Programs with timers\n\n| Dialect | Image ends in | Subcommand | Versions | Set through |\n|---|---|---|---|---|\n" + with.String() +
+		"\n## Programs that get `NotConfigurable`\n\n| Name | Image ends in | Why |\n|---|---|---|\n" + without.String()
+
+	page, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	head, got, _ := strings.Cut(string(page), marker)
+	if *update {
+		err = os.WriteFile(path, []byte(head+marker+tables), 0o600)
+	} else if got != tables {
+		t.Error("docs/catalog.md is out of date; run go test ./cmd/leasetune -run Manual -update")
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+}

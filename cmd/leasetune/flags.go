@@ -1,0 +1,48 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/spf13/pflag"
+	"k8s.io/apimachinery/pkg/util/validation"
+)
+
+func addPolicyNamespaceFlag(flags *pflag.FlagSet, namespace *string) {
+	flags.StringVar(namespace, "policy-namespace", "leasetune-system", "Namespace of the cluster's policy")
+}
+
+func checkNamespace(flag, namespace string) error {
+	if len(validation.IsDNS1123Label(namespace)) > 0 {
+		return fmt.Errorf("%s %q is not a namespace's name; write one such as leasetune-system", flag, namespace)
+	}
+	return nil
+}
+
+// outputFlag is -o, with which a report is printed for programs and not for people.
+type outputFlag struct {
+	isJSON bool
+}
+
+func (o *outputFlag) add(flags *pflag.FlagSet) {
+	flags.VarP(o, "output", "o", "Output format: json")
+}
+
+func (o *outputFlag) String() string { return "" }
+func (o *outputFlag) Type() string   { return "string" }
+
+func (o *outputFlag) Set(format string) error {
+	if o.isJSON = format == "json"; !o.isJSON {
+		return errors.New("write json, or leave it out")
+	}
+	return nil
+}
+
+func printJSON[T any](out io.Writer, report T) error {
+	encoder := json.NewEncoder(out)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(report)
+}

@@ -1,0 +1,73 @@
+package manifest
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strings"
+
+	evanphx "github.com/evanphx/json-patch/v5"
+	"gomodules.xyz/jsonpatch/v2"
+)
+
+var (
+	jsonStart   = regexp.MustCompile(`^\s*\{\s*"`)
+	firstIndent = regexp.MustCompile(`\n([ \t]*)\S`)
+)
+
+// splitJSON returns a document for each JSON value in the text. It returns neither documents nor an error where the
+// text does not look like JSON. JSON is not left to the YAML library, which refuses some of its escapes.
+func (d *document) splitJSON() ([]*document, error) {
+	if !jsonStart.MatchString(d.text) {
+		return nil, nil
+	}
+	var values []*document
+	decoder := json.NewDecoder(strings.NewReader(d.text))
+	for counted, line := 0, d.line; ; {
+		var value json.RawMessage
+		if err := decoder.Decode(&value); errors.Is(err, io.EOF) {
+			return values, nil
+		} else if err != nil {
+			return nil, d.jsonError(int(decoder.InputOffset()), err)
+		}
+		start := int(decoder.InputOffset()) - len(value)
+		counted, line = start, line+strings.Count(d.text[counted:start], "\n")
+		values = append(values, &document{file: d.file, line: line, text: string(value) + "\n", isJSON: true, value: value})
+	}
+}
+
+// jsonError finds the line of the fault in the value that starts at an offset.
+func (d *document) jsonError(start int, err error) error {
+	end := len(d.text)
+	if syntaxError, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(d.text[start:]), new(json.RawMessage))); ok {
+		end = start + int(syntaxError.Offset)
+	}
+	return d.errorAt(1+strings.Count(d.text[:end-1], "\n"), fmt.Sprintf("this is not valid JSON (%v); correct it", err))
+}
+
+// applyPatch keeps the order of keys and the spelling of values.
+func applyPatch(value []byte, patch []jsonpatch.Operation) ([]byte, error) {
+	encoded, err := json.Marshal(patch)
+	if err != nil {
+		return nil, err
+	}
+	decoded, err := evanphx.DecodePatch(encoded)
+	if err != nil {
+		return nil, err
+	}
+	return decoded.ApplyWithOptions(value, &evanphx.ApplyOptions{EscapeHTML: false})
+}
+
+// indentLike returns compact JSON with the indentation of the original, or on one line if that was.
+func indentLike(original string, compact []byte) (string, error) {
+	indent := firstIndent.FindStringSubmatch(original)
+	if indent == nil {
+		return string(compact) + "\n", nil
+	}
+	var out bytes.Buffer
+	err := json.Indent(&out, compact, "", indent[1])
+	return out.String() + "\n", err
+}

@@ -1,0 +1,267 @@
+package manifest
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"gomodules.xyz/jsonpatch/v2"
+
+	"github.com/leasetune/leasetune/cmd/leasetune/internal/input"
+)
+
+type patch = []jsonpatch.Operation
+
+var (
+	op       = jsonpatch.NewOperation
+	variable = map[string]string{"name": "ON", "value": "75"}
+
+	appendWord = patch{op("add", "/c/0/args/1", "--t=5s")}
+	// joinWords makes one word of a flag and its value.
+	joinWords = patch{op("remove", "/c/0/args/1", nil), op("replace", "/c/0/args/0", "--t=5s")}
+	addArgs   = patch{op("add", "/c/0/args", []string{"--t=5s"})}
+)
+
+func patched(text string, p patch) (string, error) {
+	s, err := Parse(input.File{Name: "f.yaml", Text: text})
+	if err != nil {
+		return "", err
+	}
+	s.Objects[0].Patch("", p)
+	return s.Print()
+}
+
+// Each text is written as a diff: lines that start with "<" are only in the input, and those with ">" only in the output.
+var layouts = []struct {
+	name  string
+	patch patch
+	text  string
+}{
+	{"everything else stays", appendWord, `
+# head
+z:     'odd   spacing'   # é
+a: >
+    folded
+
+      text 🙂
+
+c:
+    -   args:
+            # why
+            - -v # verbose
+>            - --t=5s
+            # - --off
+
+        image: x
+`},
+	{"words are quoted as their neighbors are", appendWord, `
+c:
+- args:
+  - "-v"
+>  - "--t=5s"
+`},
+	{"before the first item", patch{op("add", "/c/0/args/0", "--a"), op("add", "/c/0/args/1", "--b")}, `
+c:
+- args:
+>  - --a
+>  - --b
+  - in.yaml
+`},
+	{"comments outlive their words", joinWords, `
+c:
+- args:
+<  - --t # the flag
+<  - 20s # the value
+>  - --t=5s # the flag
+>  # the value
+  - -v
+`},
+	{"after a block scalar", appendWord, `
+c:
+- args:
+  - |
+    text
+
+    # more text
+>  - --t=5s
+
+  image: x
+`},
+	{"after a block scalar that keeps its blank lines", appendWord, `
+c:
+- args:
+  - |+
+    text
+
+>  - --t=5s
+  image: x
+`},
+	{"after a dash on a line of its own", appendWord, `
+c:
+- args:
+  -
+    -v
+>  - --t=5s
+`},
+	{"a new list follows the style of the others", addArgs, `
+c:
+  - name: a
+    image: x # pinned
+>    args:
+>      - --t=5s
+    ports: []
+`},
+	{"an empty list", addArgs, `
+c:
+<- args: [] # none yet
+>- args: # none yet
+>  - --t=5s
+  image: x
+`},
+	{"a null list", addArgs, `
+c:
+- image: x
+  args:
+>  - --t=5s
+  # - --off
+`},
+	{"variables", patch{op("replace", "/c/0/env/0", variable), op("add", "/c/0/env/-", variable), op("remove", "/c/0/env/1", nil)}, `
+c:
+- env:
+<  - name: "ON"
+<    # from the chart
+<    valueFrom: {fieldRef: {fieldPath: x}} # why
+<  - {name: "ON"}
+>    # from the chart
+>  - name: "ON"
+>    value: "75" # why
+>  - name: "ON"
+>    value: "75"
+`},
+	{"a flow list", appendWord, `
+c:
+<- args: ['é, ''it'' ]'] # x
+>- args: ['é, ''it'' ]', "--t=5s"] # x
+`},
+	{"a flow list on many lines", joinWords, `
+c:
+- args: [
+<    --t, # the flag
+<    20s, # the value
+>     # the value
+>    "--t=5s", # the flag
+    "a\"]",
+  ]
+`},
+	{"a flow mapping", append(patch{op("add", "/c/0/env", []map[string]string{variable})}, addArgs...), `
+<c: [{image: r/x:1, args: ~, name: it's}]
+>c: [{image: r/x:1, env: [{"name": "ON", "value": "75"}], args: ["--t=5s"], name: it's}]
+`},
+	{"the last of two keys", appendWord, `
+c:
+- args: [a]
+<  args: [b]
+>  args: [b, "--t=5s"]
+`},
+	{"anchors elsewhere stay", appendWord, `
+labels: &labels {a: b}
+c:
+<- {labels: *labels, args: [a]}
+>- {labels: *labels, args: [a, "--t=5s"]}
+`},
+	{"an edit to an anchor reaches no alias", appendWord, `
+c:
+- args: &args
+  - a,b # why
+>  - --t=5s
+<- args: *args # the same
+>- args: ["a,b"] # the same
+`},
+	{"an edit to an alias reaches no anchor", appendWord, `
+base: &base
+  args: [yes]
+  none:
+c:
+<- <<: *base
+>- <<: {args: [yes, "--t=5s"], none: null}
+  image: x
+`},
+	{"a list beside merged keys", addArgs, `
+base: &base {image: x}
+c:
+- name: a
+  <<: *base
+>  args:
+>  - --t=5s
+`},
+	{"JSON", appendWord, `
+{
+	"z": "<\/a> \ud83d\ude42",
+	"n": 12345678901234567890.0,
+	"c": [
+		{
+			"args": [
+<				"-v"
+>				"-v",
+>				"--t=5s"
+			]
+		}
+	]
+}
+`},
+	{"JSON on one line", addArgs, `
+<{"z":1,"c":[{"image":"x"}]}
+>{"z":1,"c":[{"image":"x","args":["--t=5s"]}]}
+`},
+}
+
+// side returns the lines of a diff that are not marked with the other sign.
+func side(diff string, own, other byte) string {
+	var text strings.Builder
+	for line := range strings.Lines(diff[1:]) {
+		if line[0] != other {
+			text.WriteString(strings.TrimPrefix(line, string(own)))
+		}
+	}
+	return text.String()
+}
+
+func TestAPatchChangesOnlyItsOwnText(t *testing.T) {
+	for _, tc := range layouts {
+		got, err := patched(side(tc.text, '<', '>'), tc.patch)
+		if diff := cmp.Diff(side(tc.text, '>', '<'), got); err != nil || diff != "" {
+			t.Errorf("%s: %v (-want +got):\n%s", tc.name, err, diff)
+		}
+	}
+}
+
+func TestALayoutThatCannotBeEditedIsRefused(t *testing.T) {
+	const want = "f.yaml:1: the timers cannot be written without disturbing this document; " +
+		"write its containers' command, args and env as plain lists, one item a line"
+	if got, err := patched("c:\n- args:\n  - \"one\nword\"\n", appendWord); err == nil || err.Error() != want {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
+func FuzzPatch(f *testing.F) {
+	for i, tc := range layouts {
+		f.Add(side(tc.text, '<', '>'), uint8(i))
+	}
+	f.Fuzz(func(t *testing.T, text string, which uint8) {
+		s, err := Parse(input.File{Name: "f.yaml", Text: text})
+		if err != nil && !strings.HasPrefix(err.Error(), "f.yaml:") {
+			t.Errorf("%v names no file", err)
+		}
+		if err != nil || len(s.Objects) == 0 {
+			return
+		}
+		s.Objects[0].Patch("", layouts[int(which)%len(layouts)].patch)
+		out, err := s.Print()
+		if err != nil {
+			return
+		}
+		if again, err := Parse(input.File{Name: "out.yaml", Text: out}); err != nil || len(again.Objects) != len(s.Objects) {
+			t.Errorf("%q cannot be read again: %v", out, err)
+		}
+	})
+}

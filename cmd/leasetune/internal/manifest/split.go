@@ -1,0 +1,36 @@
+package manifest
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/leasetune/leasetune/cmd/leasetune/internal/input"
+)
+
+// separator matches the start of a line between documents, and the directive that may come before it.
+// YAML allows neither inside a document, so a file can be split without parsing it.
+var separator = regexp.MustCompile(`^(?:---|\.\.\.|%YAML[ \t]+[\d.]+)(?:[ \t]*\n|[ \t]*$|[ \t]+)`)
+
+// split returns the documents of a file that are not blank, each ending in a newline.
+func split(file input.File) []*document {
+	var documents []*document
+	start, startLine := 0, 1
+	endAt := func(end int) {
+		if text := file.Text[start:end]; strings.TrimSpace(text) != "" {
+			if !strings.HasSuffix(text, "\n") {
+				text += "\n"
+			}
+			documents = append(documents, &document{file: file.Name, line: startLine, text: text, opensFile: start == len("---\n")})
+		}
+	}
+	offset, number := 0, 1
+	for line := range strings.Lines(file.Text) {
+		if marker := separator.FindString(line); marker != "" {
+			endAt(offset)
+			start, startLine = offset+len(marker), number+strings.Count(marker, "\n")
+		}
+		offset, number = offset+len(line), number+1
+	}
+	endAt(len(file.Text))
+	return documents
+}

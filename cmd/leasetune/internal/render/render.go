@@ -1,0 +1,80 @@
+// Package render writes timers into manifests, as the webhook would into their Pods.
+package render
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/leasetune/leasetune/cmd/leasetune/internal/input"
+	"github.com/leasetune/leasetune/cmd/leasetune/internal/manifest"
+	"github.com/leasetune/leasetune/policy/inject"
+)
+
+// Options stand in for the cluster.
+type Options struct {
+	// Policies hold the ConfigMaps. One with no namespace, or in PolicyNamespace, is the cluster's.
+	Policies        []input.File
+	PolicyNamespace string
+	// Namespace is that of the objects that name none.
+	Namespace string
+	// Profile opts in whatever names no profile. It may be empty.
+	Profile string
+}
+
+// Result is what a user is to see.
+type Result struct {
+	Manifests string
+	// Messages has a line for each skip, each problem of a policy, and whatever else may not be as its author meant.
+	Messages []string
+	// Incomplete is set where something was skipped, or a policy is invalid.
+	Incomplete bool
+}
+
+func (r *Result) report(about *manifest.Object, messages ...string) {
+	for _, message := range messages {
+		r.Messages = append(r.Messages, fmt.Sprintf("%s: %s", about, message))
+	}
+}
+
+// Render returns the files with the timers written in. An error means that they could not be read or written at all.
+func Render(files []input.File, o Options) (*Result, error) {
+	r := &Result{}
+	policies, err := readPolicies(o, r)
+	if err != nil {
+		return nil, err
+	}
+	stream, err := manifest.Parse(files...)
+	if err != nil {
+		return nil, err
+	}
+	labelled := labelledNamespaces(stream)
+	anyOptedIn := false
+	for _, object := range stream.Objects {
+		name := cmp.Or(object.Namespace, o.Namespace)
+		if isPolicy(object) && !policies.has(name) && !policies.has(cmp.Or(object.Namespace, o.PolicyNamespace)) {
+			r.report(object, "a policy among the manifests is not used; pass it as --policy too")
+		}
+		w, err := readWorkload(object)
+		if err != nil && (o.Profile != "" || labelled[name] || object.Mentions(keyPrefix)) {
+			return nil, err
+		}
+		if err != nil || w == nil {
+			r.report(object, unreachable(object)...)
+			continue
+		}
+		plan := inject.PlanManifest(w.inherits, w.template, inject.Namespace{Policies: policies.view(name), OptedIn: labelled[name]}, o.Profile)
+		object.Patch(w.pointer, plan.Patch)
+		r.report(object, plan.Warnings...)
+		if !plan.OptedIn && w.inherits == nil {
+			r.report(object, unreachable(object)...)
+		}
+		r.Incomplete, anyOptedIn = r.Incomplete || plan.Skipped, anyOptedIn || plan.OptedIn
+	}
+	if !anyOptedIn {
+		r.Messages = append(r.Messages, "no Pod or workload is opted in, so nothing changes; annotate one with "+profileKey+", or pass --profile")
+	} else {
+		policies.reportUnused(r)
+	}
+	r.Manifests, err = stream.Print()
+	return r, err
+}

@@ -1,0 +1,78 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/leasetune/leasetune/cmd/leasetune/internal/input"
+	"github.com/leasetune/leasetune/cmd/leasetune/internal/render"
+)
+
+const maxManifestsMiB = 64
+
+type renderOptions struct {
+	render.Options
+	files, policies []string
+}
+
+func newRenderCommand() *cobra.Command {
+	var o renderOptions
+	cmd := &cobra.Command{
+		Use:   "render -f FILE",
+		Short: "Print manifests with their timers written in",
+		Long: "Print manifests with the timers that the webhook would give their Pods. It needs no cluster.\n" +
+			"Reasons go to stderr. After a skip or an invalid policy it still prints everything, and exits with 1.",
+		Example: "  leasetune render -f kube-scheduler.yaml --profile openshift\n" +
+			"  kubectl kustomize overlay | leasetune render -f - --policy policy.yaml",
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				return fmt.Errorf("%q is not a flag; write -f before each file", args[0])
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, _ []string) error { return o.run(cmd) },
+	}
+	flags := cmd.Flags()
+	flags.StringArrayVarP(&o.files, "filename", "f", nil, "File of YAML or JSON manifests, or - for standard input; may repeat")
+	flags.StringArrayVar(&o.policies, "policy", nil, "File with a policy ConfigMap; may repeat for namespaces. Without it the presets serve")
+	flags.StringVar(&o.Profile, "profile", "", "Profile for the Pods and workloads that are not annotated with one")
+	flags.StringVarP(&o.Namespace, "namespace", "n", "default", "Namespace of the manifests that name none")
+	addPolicyNamespaceFlag(flags, &o.PolicyNamespace)
+	return cmd
+}
+
+func (o renderOptions) run(cmd *cobra.Command) error {
+	if len(o.files) == 0 {
+		return errors.New("no manifests are given; write -f FILE, or -f - for standard input")
+	}
+	if err := errors.Join(checkNamespace("--namespace", o.Namespace), checkNamespace("--policy-namespace", o.PolicyNamespace)); err != nil {
+		return err
+	}
+	reader := &input.Reader{Stdin: cmd.InOrStdin(), LimitMiB: maxManifestsMiB}
+	var files []input.File
+	for _, path := range append(o.files, o.policies...) {
+		file, err := reader.Read(path)
+		if err != nil {
+			return err
+		}
+		files = append(files, file)
+	}
+	o.Policies = files[len(o.files):]
+	result, err := render.Render(files[:len(o.files)], o.Options)
+	if err != nil {
+		return err
+	}
+	if _, err := io.WriteString(cmd.OutOrStdout(), result.Manifests); err != nil {
+		return err
+	}
+	for _, message := range result.Messages {
+		cmd.PrintErrln(message)
+	}
+	if result.Incomplete {
+		return errFinding
+	}
+	return nil
+}

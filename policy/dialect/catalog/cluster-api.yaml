@@ -1,0 +1,71 @@
+- name: cluster-api-core
+  images: [cluster-api-controller]
+  binaries: [manager]
+  entrypoint: true
+  parser: pflag
+  versions: ">=0.4.0"
+  speaks: leader-elect
+  source: kubernetes-sigs/cluster-api core/main.go
+
+- name: cluster-api-kubeadm-bootstrap
+  images: [kubeadm-bootstrap-controller]
+  binaries: [manager]
+  entrypoint: true
+  parser: pflag
+  versions: ">=0.4.0"
+  speaks: leader-elect
+  source: kubernetes-sigs/cluster-api bootstrap/kubeadm/main.go
+
+- name: cluster-api-kubeadm-control-plane
+  images: [kubeadm-control-plane-controller]
+  binaries: [manager]
+  entrypoint: true
+  parser: pflag
+  versions: ">=0.4.0"
+  speaks: leader-elect
+  source: kubernetes-sigs/cluster-api controlplane/kubeadm/main.go
+
+- name: cluster-api-provider-aws
+  images: [cluster-api-aws-controller]
+  binaries: [manager]
+  entrypoint: true
+  parser: pflag
+  versions: ">=2.5.0"
+  speaks: leader-elect
+  source: kubernetes-sigs/cluster-api-provider-aws main.go
+
+- name: cluster-api-provider-azure
+  images: [cluster-api-azure-controller]
+  binaries: [manager]
+  entrypoint: true
+  parser: pflag
+  versions: ">=0.5.0"
+  speaks: leader-elect
+  source: kubernetes-sigs/cluster-api-provider-azure main.go
+
+- name: cluster-api-provider-gcp
+  images: [cluster-api-gcp-controller]
+  binaries: [manager]
+  entrypoint: true
+  parser: pflag
+  versions: ">=0.4.0"
+  speaks: leader-elect
+  source: kubernetes-sigs/cluster-api-provider-gcp main.go
+
+- name: cluster-api-provider-openstack
+  images: [capi-openstack-controller]
+  binaries: [manager]
+  entrypoint: true
+  parser: pflag
+  versions: ">=0.4.0"
+  speaks: leader-elect
+  source: kubernetes-sigs/cluster-api-provider-openstack main.go
+
+- name: cluster-api-provider-vsphere
+  images: [cluster-api-vsphere-controller]
+  binaries: [manager]
+  entrypoint: true
+  parser: pflag
+  versions: ">=1.8.0"
+  speaks: leader-elect
+  source: kubernetes-sigs/cluster-api-provider-vsphere main.go

@@ -1,0 +1,74 @@
+# Flux's names are common ones (k3s has a helm-controller), so the path must say fluxcd.
+- name: flux-source-controller
+  images: [fluxcd/source-controller, fluxcd-source-controller]
+  binaries: [source-controller]
+  entrypoint: true
+  parser: pflag
+  versions: ">=0.10.0"
+  speaks: leader-election
+  source: fluxcd/source-controller main.go; fluxcd/pkg runtime/leaderelection/leaderelection.go
+
+- name: flux-kustomize-controller
+  images: [fluxcd/kustomize-controller, fluxcd-kustomize-controller]
+  binaries: [kustomize-controller]
+  entrypoint: true
+  parser: pflag
+  versions: ">=0.10.0"
+  speaks: leader-election
+  source: fluxcd/kustomize-controller main.go; fluxcd/pkg runtime/leaderelection/leaderelection.go
+
+- name: flux-helm-controller
+  images: [fluxcd/helm-controller, fluxcd-helm-controller]
+  binaries: [helm-controller]
+  entrypoint: true
+  parser: pflag
+  versions: ">=0.9.0"
+  speaks: leader-election
+  source: fluxcd/helm-controller main.go; fluxcd/pkg runtime/leaderelection/leaderelection.go
+
+- name: flux-notification-controller
+  images: [fluxcd/notification-controller, fluxcd-notification-controller]
+  binaries: [notification-controller]
+  entrypoint: true
+  parser: pflag
+  versions: ">=0.11.0"
+  speaks: leader-election
+  source: fluxcd/notification-controller main.go; fluxcd/pkg runtime/leaderelection/leaderelection.go
+
+- name: flux-image-reflector-controller
+  images: [fluxcd/image-reflector-controller, fluxcd-image-reflector-controller]
+  binaries: [image-reflector-controller]
+  entrypoint: true
+  parser: pflag
+  versions: ">=0.8.0"
+  speaks: leader-election
+  source: fluxcd/image-reflector-controller main.go; fluxcd/pkg runtime/leaderelection/leaderelection.go
+
+- name: flux-image-automation-controller
+  images: [fluxcd/image-automation-controller, fluxcd-image-automation-controller]
+  binaries: [image-automation-controller]
+  entrypoint: true
+  parser: pflag
+  versions: ">=0.8.0"
+  speaks: leader-election
+  source: fluxcd/image-automation-controller main.go; fluxcd/pkg runtime/leaderelection/leaderelection.go
+
+- name: argo-rollouts
+  images: [argo-rollouts]
+  binaries: [rollouts-controller]
+  entrypoint: true
+  parser: cobra
+  versions: ">=1.2.0"
+  speaks: leader-election
+  source: argoproj/argo-rollouts cmd/rollouts-controller/main.go
+
+- name: argo-workflows
+  images: [argoproj/workflow-controller, argo-workflow-controller]
+  binaries: [workflow-controller]
+  parser: cobra
+  versions: ">=3.1.0"
+  timers:
+    leaseDuration: {env: LEADER_ELECTION_LEASE_DURATION}
+    renewDeadline: {env: LEADER_ELECTION_RENEW_DEADLINE}
+    retryPeriod: {env: LEADER_ELECTION_RETRY_PERIOD}
+  source: argoproj/argo-workflows cmd/workflow-controller/main.go

@@ -1,0 +1,56 @@
+- name: cilium-operator
+  images:
+    - cilium/operator
+    - cilium/operator-generic
+    - cilium/operator-aws
+    - cilium/operator-azure
+    - cilium/operator-alibabacloud
+    - cilium-operator
+  binaries:
+    - cilium-operator
+    - cilium-operator-generic
+    - cilium-operator-aws
+    - cilium-operator-azure
+    - cilium-operator-alibabacloud
+  parser: cobra
+  versions: ">=1.8.3"
+  speaks: leader-election
+  source: cilium/cilium operator/cmd/leader_election.go, Documentation/cmdref
+
+- name: contour
+  images: [contour]
+  binaries: [contour]
+  subcommand: serve
+  parser: kingpin
+  versions: ">=1.20.0"
+  speaks: leader-election
+  source: projectcontour/contour cmd/contour/serve.go
+
+# The flag was taken out of 1.10 again after 1.10.1.
+- name: ingress-nginx
+  images:
+    - ingress-nginx/controller
+    - ingress-nginx/controller-chroot
+    - bitnami/nginx-ingress-controller
+    - bitnamilegacy/nginx-ingress-controller
+  binaries: [nginx-ingress-controller]
+  parser: pflag
+  versions: "1.10.1 || >=1.11.0"
+  timers:
+    leaseDuration: {flag: --election-ttl}
+    renewDeadline: {from: leaseDuration, times: 0.5}
+    retryPeriod: {from: leaseDuration, times: 0.25}
+  source: kubernetes/ingress-nginx pkg/flags/flags.go, internal/ingress/controller/status.go
+
+# It has flags too, but these variables override them.
+- name: kube-vip
+  images: [kube-vip]
+  binaries: [kube-vip]
+  subcommand: manager
+  parser: cobra
+  versions: ">=0.1.8"
+  timers:
+    leaseDuration: {env: vip_leaseduration, unit: seconds}
+    renewDeadline: {env: vip_renewdeadline, unit: seconds}
+    retryPeriod: {env: vip_retryperiod, unit: seconds}
+  source: kube-vip/kube-vip pkg/kubevip/config_envvar.go, pkg/kubevip/config_environment.go

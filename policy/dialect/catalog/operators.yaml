@@ -1,0 +1,44 @@
+- name: cloudnative-pg
+  images: [cloudnative-pg]
+  binaries: [manager]
+  subcommand: controller
+  parser: cobra
+  versions: ">=1.15.5 <1.16.0 || >=1.16.3 <1.17.0 || >=1.17.1"
+  timers:
+    leaseDuration: {flag: --leader-lease-duration, unit: seconds}
+    renewDeadline: {flag: --leader-renew-deadline, unit: seconds}
+    retryPeriod: {fixed: 2s}
+  source: cloudnative-pg/cloudnative-pg internal/cmd/manager/controller/cmd.go
+
+- name: nvidia-gpu-operator
+  images: [nvidia/gpu-operator]
+  binaries: [gpu-operator]
+  entrypoint: true
+  parser: flag
+  versions: ">=1.10.0"
+  timers:
+    leaseDuration: {from: renewDeadline, plus: 5s}
+    renewDeadline: {flag: --leader-lease-renew-deadline}
+    retryPeriod: {fixed: 2s}
+  source: NVIDIA/gpu-operator cmd/gpu-operator/main.go
+
+- name: rancher
+  images: [rancher/rancher]
+  binaries: [entrypoint.sh, rancher]
+  versions: ">=2.8.3"
+  timers:
+    leaseDuration: {env: CATTLE_ELECTION_LEASE_DURATION}
+    renewDeadline: {env: CATTLE_ELECTION_RENEW_DEADLINE}
+    retryPeriod: {env: CATTLE_ELECTION_RETRY_PERIOD}
+  source: rancher/wrangler pkg/leader/leader.go; rancher/rancher-docs rancher-ha.md
+
+- name: strimzi-cluster-operator
+  images: [strimzi/operator]
+  binaries: [cluster_operator_run.sh]
+  versions: ">=0.31.0"
+  timers:
+    leaseDuration: {env: STRIMZI_LEADER_ELECTION_LEASE_DURATION_MS, unit: milliseconds}
+    renewDeadline: {env: STRIMZI_LEADER_ELECTION_RENEW_DEADLINE_MS, unit: milliseconds}
+    retryPeriod: {env: STRIMZI_LEADER_ELECTION_RETRY_PERIOD_MS, unit: milliseconds}
+  elector: fabric8
+  source: strimzi/strimzi-kafka-operator LeaderElectionManagerConfig.java; fabric8io/kubernetes-client LeaderElectorBuilder.java

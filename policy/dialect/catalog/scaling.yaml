@@ -1,0 +1,94 @@
+# Twice it came to parse its flags before it had declared these, and exited on them. Reports name 1.28.0, 1.28.1 and
+# 1.32.0. 1.26.5 and 1.27.4 were cut between the backport of the fault and that of its fix. 1.25 may have the fault too.
+- name: cluster-autoscaler
+  images: [cluster-autoscaler, cluster-autoscaler-amd64, cluster-autoscaler-arm64]
+  binaries: [cluster-autoscaler]
+  parser: pflag
+  versions: ">=1.20.0 <=1.25.3 || >=1.26.0 !=1.26.5 !=1.27.4 !=1.28.0 !=1.28.1 !=1.32.0"
+  speaks: leader-elect
+  timers:
+    registrationTTL: {flag: --max-node-provision-time}
+  source: kubernetes/autoscaler cluster-autoscaler/main.go; issues 6421 and 7668, pull requests 6115, 6340 and 7761
+
+# Gardener's fork has patch numbers of its own, so each minor version with a gap is left out whole.
+- name: cluster-autoscaler-gardener
+  images: [gardener/autoscaler/cluster-autoscaler]
+  binaries: [cluster-autoscaler]
+  parser: pflag
+  versions: ">=1.20.0 <1.25.0 || >=1.29.0 <1.32.0 || >=1.33.0"
+  speaks: leader-elect
+  timers:
+    registrationTTL: {flag: --max-node-provision-time}
+  source: kubernetes/autoscaler cluster-autoscaler/main.go; gardener/gardener pull request 7787
+
+- name: vpa-recommender
+  images: [vpa-recommender]
+  binaries: [recommender]
+  entrypoint: true
+  parser: pflag
+  versions: ">=1.3.0"
+  speaks: leader-elect
+  source: kubernetes/autoscaler vertical-pod-autoscaler/pkg/recommender/main.go
+
+- name: vpa-updater
+  images: [vpa-updater]
+  binaries: [updater]
+  entrypoint: true
+  parser: pflag
+  versions: ">=1.3.0"
+  speaks: leader-elect
+  source: kubernetes/autoscaler vertical-pod-autoscaler/pkg/updater/main.go
+
+# The images of 1.2 have flags in their CMD, which new args would drop.
+- name: vpa-recommender-1-2
+  images: [vpa-recommender]
+  binaries: [recommender]
+  parser: pflag
+  versions: "1.2.x"
+  speaks: leader-elect
+  source: kubernetes/autoscaler vertical-pod-autoscaler/pkg/recommender/main.go
+
+- name: vpa-updater-1-2
+  images: [vpa-updater]
+  binaries: [updater]
+  parser: pflag
+  versions: "1.2.x"
+  speaks: leader-elect
+  source: kubernetes/autoscaler vertical-pod-autoscaler/pkg/updater/main.go
+
+- name: keda-operator
+  images: [kedacore/keda]
+  binaries: [keda]
+  parser: pflag
+  versions: ">=2.8.0"
+  timers:
+    leaseDuration: {env: KEDA_OPERATOR_LEADER_ELECTION_LEASE_DURATION}
+    renewDeadline: {env: KEDA_OPERATOR_LEADER_ELECTION_RENEW_DEADLINE}
+    retryPeriod: {env: KEDA_OPERATOR_LEADER_ELECTION_RETRY_PERIOD}
+  source: kedacore/keda cmd/operator/main.go
+
+- name: descheduler
+  images: [descheduler]
+  binaries: [descheduler]
+  parser: cobra
+  versions: ">=0.24.0"
+  speaks: leader-elect
+  source: kubernetes-sigs/descheduler cmd/descheduler/app/options/options.go
+
+- name: volcano-scheduler
+  images: [vc-scheduler]
+  binaries: [vc-scheduler]
+  entrypoint: true
+  parser: pflag
+  versions: ">=1.10.0"
+  speaks: leader-elect
+  source: volcano-sh/volcano cmd/scheduler/main.go
+
+- name: volcano-controller-manager
+  images: [vc-controller-manager]
+  binaries: [vc-controller-manager]
+  entrypoint: true
+  parser: pflag
+  versions: ">=1.10.0"
+  speaks: leader-elect
+  source: volcano-sh/volcano cmd/controller-manager/main.go

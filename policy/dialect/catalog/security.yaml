@@ -1,0 +1,78 @@
+- name: cert-manager-controller
+  images: [cert-manager-controller, bitnami/cert-manager, bitnamilegacy/cert-manager]
+  binaries: [controller, cert-manager]
+  entrypoint: true
+  parser: cobra
+  speaks: leader-election
+  source: cert-manager/cert-manager cmd/controller/app/options/options.go
+
+- name: cert-manager-cainjector
+  images: [cert-manager-cainjector, bitnami/cainjector, bitnamilegacy/cainjector]
+  binaries: [cainjector]
+  entrypoint: true
+  parser: cobra
+  versions: ">=1.2.0"
+  speaks: leader-election
+  source: cert-manager/cert-manager cmd/cainjector/app/options/options.go
+
+- name: trust-manager
+  images: [trust-manager]
+  binaries: [trust-manager]
+  entrypoint: true
+  parser: cobra
+  versions: ">=0.12.0"
+  timers:
+    leaseDuration: {flag: --leader-election-lease-duration}
+    renewDeadline: {flag: --leader-election-renew-deadline}
+    retryPeriod: {fixed: 2s}
+  source: cert-manager/trust-manager cmd/trust-manager/app/options/options.go
+
+# The root command only: webhook and certcontroller do not take the flags.
+- name: external-secrets
+  images: [external-secrets/external-secrets]
+  binaries: [external-secrets]
+  entrypoint: true
+  parser: cobra
+  versions: ">=2.8.0"
+  requireVersion: true
+  speaks: leader-election
+  source: external-secrets/external-secrets cmd/controller/root.go
+
+- name: kyverno-admission-controller
+  images: [kyverno/kyverno]
+  binaries: [kyverno]
+  entrypoint: true
+  parser: flag
+  versions: ">=1.9.0"
+  timers: &kyverno
+    leaseDuration: {from: retryPeriod, times: 6}
+    renewDeadline: {from: retryPeriod, times: 5}
+    retryPeriod: {flag: --leaderElectionRetryPeriod}
+  source: kyverno/kyverno cmd/internal/flag.go, pkg/leaderelection/leaderelection.go
+
+- name: kyverno-background-controller
+  images: [kyverno/background-controller]
+  binaries: [background-controller]
+  entrypoint: true
+  parser: flag
+  versions: ">=1.10.0"
+  timers: *kyverno
+  source: kyverno/kyverno cmd/internal/flag.go, pkg/leaderelection/leaderelection.go
+
+- name: kyverno-cleanup-controller
+  images: [kyverno/cleanup-controller]
+  binaries: [cleanup-controller]
+  entrypoint: true
+  parser: flag
+  versions: ">=1.9.0"
+  timers: *kyverno
+  source: kyverno/kyverno cmd/internal/flag.go, pkg/leaderelection/leaderelection.go
+
+- name: kyverno-reports-controller
+  images: [kyverno/reports-controller]
+  binaries: [reports-controller]
+  entrypoint: true
+  parser: flag
+  versions: ">=1.10.0"
+  timers: *kyverno
+  source: kyverno/kyverno cmd/internal/flag.go, pkg/leaderelection/leaderelection.go

@@ -1,0 +1,159 @@
+package dialect
+
+import (
+	"flag"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/alecthomas/kingpin/v2"
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/leasetune/leasetune/policy/timers"
+)
+
+// program declares flags, each as "NAME TYPE USAGE".
+func program(declarations ...string) *flag.FlagSet {
+	flags := flag.NewFlagSet("/usr/bin/ctl", flag.ContinueOnError)
+	flags.Bool("leader-elect", false, "Hold an election. See\n--leader-elect-lease-duration duration   for how long")
+	flags.Bool("leader-election-release", false, "Release the lease on exit")
+	flags.String("leader-election-lease", "ctl", "Name of the Lease")
+	flags.Duration("dns-retry-period", time.Second, "Wait between lookups")
+	flags.Duration("certificate-renew-duration", time.Hour, "When to renew")
+	for _, declaration := range declarations {
+		switch parts := strings.SplitN(declaration, " ", 3); parts[1] {
+		case "duration":
+			flags.Duration(parts[0], 15*time.Second, parts[2])
+		case "int":
+			flags.Int(parts[0], 15, parts[2])
+		case "string":
+			flags.String(parts[0], "15s", parts[2])
+		}
+	}
+	return flags
+}
+
+// helpOf prints the flags with each real library.
+func helpOf(t testing.TB, flags *flag.FlagSet) map[string]string {
+	t.Helper()
+	var std, cobras, kingpins strings.Builder
+	flags.SetOutput(&std)
+	_ = flags.Parse([]string{"--help"})
+
+	pflags := pflag.NewFlagSet("ctl", pflag.ContinueOnError)
+	pflags.AddGoFlagSet(flags)
+
+	root, serve := &cobra.Command{Use: "ctl"}, &cobra.Command{Use: "serve", Run: func(*cobra.Command, []string) {}}
+	root.AddCommand(serve)
+	serve.Flags().AddGoFlagSet(flags)
+	serve.SetOut(&cobras)
+	if err := serve.Usage(); err != nil {
+		t.Fatal(err)
+	}
+
+	app := kingpin.New("ctl", "").UsageWriter(&kingpins)
+	command := app.Command("serve", "")
+	flags.VisitAll(func(f *flag.Flag) { command.Flag(f.Name, f.Usage).Default(f.DefValue).SetValue(f.Value) })
+	app.Usage([]string{"serve"})
+
+	return map[string]string{
+		"flag": std.String(), "pflag": pflags.FlagUsages(), "pflag, wrapped": pflags.FlagUsagesWrapped(60),
+		"cobra": cobras.String(), "kingpin": kingpins.String(), "from a terminal": "\x1b[1m" + strings.ReplaceAll(cobras.String(), "\n", "\x1b[0m\r\n"),
+	}
+}
+
+func triple(prefix, rest string) []string {
+	return []string{prefix + "-lease-duration " + rest, prefix + "-renew-deadline " + rest, prefix + "-retry-period " + rest}
+}
+
+// detected sums up what Detect finds, and checks that a policy would accept the entry.
+func detected(t *testing.T, help string) string {
+	t.Helper()
+	d, err := Detect(help)
+	if err != nil {
+		return err.Error()
+	} else if d.Entry == nil {
+		return d.Generic
+	}
+	printed, err := yaml.Marshal([]*Entry{d.Entry})
+	if _, problems := Parse("origin", string(printed)); err != nil || problems != nil {
+		t.Fatalf("%s\nis refused: %v %q", printed, err, problems)
+	}
+	var words []string
+	for _, name := range timers.TripleNames() {
+		words = append(words, d.Entry.Timers[name].Flag+d.Entry.Timers[name].Fixed, d.Entry.Timers[name].Unit)
+	}
+	return strings.Join(strings.Fields(strings.Join(append(words, d.Assumption), " ")), " ")
+}
+
+func TestDetect(t *testing.T) {
+	const assumed = " 2s no flag sets retryPeriod, so it is taken to be controller-runtime's 2s; check that in the program's source"
+	for _, tc := range []struct {
+		name  string
+		flags []string
+		want  string
+	}{
+		{"a generic dialect", triple("leader-elect", "duration A timer"), "leader-elect"},
+		{"durations that speak of seconds", triple("leader-election", "duration Duration, in seconds"), "leader-election"},
+		{"durations as strings", triple("leader-election", "string A timer"), "leader-election"},
+		{"beside another lease", append(triple("leader-election", "duration A timer"), "lease-duration duration Heartbeat"), "leader-election"},
+		{"beside old names", append(triple("leader-elect", "duration A timer"), triple("leader-election", "duration DEPRECATED: old")...), "leader-elect"},
+		{"generic names that take integers", triple("leader-elect", "int In seconds"),
+			"--leader-elect-lease-duration seconds --leader-elect-renew-deadline seconds --leader-elect-retry-period seconds"},
+		{"names of its own", triple("election", "duration A timer"), "--election-lease-duration --election-renew-deadline --election-retry-period"},
+		{"a unit in the name", []string{"leaseDurationMs int Lease", "leaseRenewMs int Renew", "leaseRetrySeconds int Retry"},
+			"--leaseDurationMs milliseconds --leaseRenewMs milliseconds --leaseRetrySeconds seconds"},
+		{"no retry flag", triple("leader", "int Expressed in seconds")[:2], "--leader-lease-duration seconds --leader-renew-deadline seconds" + assumed},
+		{"two of a generic dialect", triple("leader-election", "duration A timer")[:2],
+			"--leader-election-lease-duration --leader-election-renew-deadline" + assumed},
+
+		{"no timers", nil, "no flag sets a leader-election timer; try the help of a subcommand, or look for variables and a config file"},
+		{"no unit", triple("leader", "int A timer"),
+			"the help does not say which unit --leader-lease-duration takes; find it in the program's source, and write the entry by hand"},
+		{"one flag", []string{"election-ttl duration A timer"}, `the help has only "--election-ttl", and does not say how the other timers follow; ` +
+			"look for the program in leasetune dialects, or write its entry with fixed or from"},
+		{"two dialects", append(triple("leader-elect", "duration A timer"), triple("leader-election", "duration A timer")...),
+			`leaseDuration could be any of "--leader-elect-lease-duration", "--leader-election-lease-duration"; write the entry by hand`},
+	} {
+		for library, help := range helpOf(t, program(tc.flags...)) {
+			if got := detected(t, help); got != tc.want {
+				t.Errorf("%s, by %s:\ngot  %s\nwant %s\n%s", tc.name, library, got, tc.want, help)
+			}
+		}
+	}
+	if got, want := detected(t, ""), "the input lists no flags; many programs print their help to stderr, so run PROGRAM --help 2>&1"; got != want {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestDetectReadsTheCommand(t *testing.T) {
+	helps := helpOf(t, program(triple("election", "duration A timer")...))
+	for library, want := range map[string]string{
+		"flag": `my-ctl [ctl] "" "flag"`, "pflag": `my-controller [] "" ""`,
+		"cobra": `my-ctl-serve [ctl] "serve" "cobra"`, "kingpin": `my-ctl-serve [ctl] "serve" "kingpin"`,
+	} {
+		d, err := Detect(helps[library])
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := fmt.Sprintf("%s %s %q %q", d.Entry.Name, d.Entry.Binaries, d.Entry.Subcommand, d.Entry.Parser); got != want {
+			t.Errorf("%s: got %s, want %s", library, got, want)
+		}
+	}
+}
+
+func FuzzDetect(f *testing.F) {
+	for _, flags := range [][]string{triple("leader-elect", "duration A timer"), triple("leader", "int In seconds")[:2]} {
+		for _, help := range helpOf(f, program(flags...)) {
+			f.Add(help)
+		}
+	}
+	f.Fuzz(func(t *testing.T, help string) {
+		if got := detected(t, help); got == "" || strings.ContainsAny(got, "\n\x1b") {
+			t.Errorf("got %q", got)
+		}
+	})
+}

@@ -1,0 +1,37 @@
+package inject
+
+import (
+	"cmp"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// ManifestPlan is a Plan for a Pod template that is written down, and not admitted. Its patch holds only the timers.
+type ManifestPlan struct {
+	Plan
+	// OptedIn is set where the template asks for timers, and Skipped where some of them are not set.
+	OptedIn, Skipped bool
+}
+
+// PlanManifest plans the timers that the webhook would give the Pods of a template. They inherit the annotations of
+// workload, which is nil for a kind that passes none on. If no annotation names a profile, they are planned as if one
+// named profile, which may be empty. It modifies no argument.
+func PlanManifest(workload *metav1.ObjectMeta, template *corev1.PodTemplateSpec, ns Namespace, profile string) ManifestPlan {
+	pod := podOf(workload, template)
+	values, _ := withInherited(pod.Annotations)
+	if _, annotated := values[profileKey]; !annotated && pod.Annotations[profileKey] == "" && profile != "" {
+		pod.Annotations[profileKey] = profile
+	}
+	o := decide(pod, ns)
+	warnings, lacksProfile := checkAnnotations(cmp.Or(workload, &metav1.ObjectMeta{}), template)
+	switch {
+	case o.status == nil && lacksProfile:
+		return ManifestPlan{Plan: Plan{Warnings: append(warnings, noProfileWarning)}}
+	case o.status == nil:
+		return ManifestPlan{Plan: Plan{Warnings: warnings}}
+	case isMirror(pod):
+		return ManifestPlan{Plan: Plan{Warnings: []string{"this only mirrors a static Pod; render that Pod's file on its node"}}, OptedIn: true, Skipped: true}
+	}
+	return ManifestPlan{Plan: Plan{Patch: o.patch, Warnings: append(warnings, o.warnings()...)}, OptedIn: true, Skipped: len(o.status.skips()) > 0}
+}
