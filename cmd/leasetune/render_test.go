@@ -63,7 +63,8 @@ func TestRender(t *testing.T) {
 		"cluster.yaml": "kind: Namespace\n---\n" + policyFile("", "preset: openshift, ci.preset: kubernetes"),
 		"team.json": `{"apiVersion": "v1", "kind": "List", "items": [{"apiVersion": "v1", "data": {"preset": "fast"}, "kind": "ConfigMap",
 			"metadata": {"creationTimestamp": "2026-01-01T00:00:00Z", "name": "leasetune-policy", "namespace": "team", "resourceVersion": "7"}}]}`,
-		"bad.yaml": policyFile("namespace: leasetune-system", "ci.preset: fast, ci.leaseDuration: 60"),
+		"empty.yaml": strings.Replace(policyFile("", "preset: fast"), "\ndata:", "\nspec:", 1),
+		"bad.yaml":   policyFile("namespace: leasetune-system", "ci.preset: fast, ci.leaseDuration: 60"),
 	})
 	const at, on = `standard input:1: Deployment "w": `, "annotations: {leasetune.io/profile: default}"
 	const nothing = "no Pod or workload is opted in, so nothing changes; annotate one with leasetune.io/profile, or pass --profile\n"
@@ -88,6 +89,8 @@ func TestRender(t *testing.T) {
 		{name: "a policy that is not used", stdin: deployment(on), flags: "--policy team.json", triple: "75s/65s/5s",
 			stderr: `team.json:1: ConfigMap "leasetune-policy": it is not used, since no workload is in its namespace, "team"; ` +
 				"pass that as --namespace, or as --policy-namespace if this is the cluster's policy\n"},
+		{name: "a policy with no data", stdin: deployment(on), flags: "--policy empty.yaml", triple: "75s/65s/5s",
+			stderr: `empty.yaml:1: ConfigMap "leasetune-policy": it sets nothing; write its keys under data` + "\n"},
 		{name: "a policy among the manifests", stdin: deployment(on) + "---\n" + policyFile("", "preset: fast"), triple: "75s/65s/5s",
 			stderr: `standard input:6: ConfigMap "leasetune-policy": a policy among the manifests is not used; pass it as --policy too` + "\n"},
 		{name: "an invalid policy spoils only its part", stdin: deployment(on), flags: "--policy bad.yaml", triple: "75s/65s/5s", status: 1,

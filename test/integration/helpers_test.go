@@ -164,6 +164,18 @@ func removeClusterPolicyAfter(t *testing.T) {
 	})
 }
 
+// leaseLasts waits until a Lease in kube-system has that duration.
+func leaseLasts(t *testing.T, c *cluster.Cluster, name string, seconds int32) {
+	t.Helper()
+	eventually(t, func() error {
+		lease, err := c.Client.CoordinationV1().Leases("kube-system").Get(t.Context(), name, metav1.GetOptions{})
+		if err == nil && *lease.Spec.LeaseDurationSeconds != seconds {
+			err = fmt.Errorf("the Lease %s lasts %ds, want %ds", name, *lease.Spec.LeaseDurationSeconds, seconds)
+		}
+		return err
+	})
+}
+
 // whileDown runs f with the webhook stopped, and then starts a new one.
 func whileDown(t *testing.T, f func()) {
 	t.Helper()

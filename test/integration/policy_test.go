@@ -1,7 +1,6 @@
 package integration
 
 import (
-	"fmt"
 	"os"
 	"regexp"
 	"strings"
@@ -9,7 +8,6 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/leasetune/leasetune/policy"
 	"github.com/leasetune/leasetune/test/internal/cluster"
@@ -131,14 +129,7 @@ func TestTheRealControllersRunWithTheAdmittedFlags(t *testing.T) {
 			process, err := control.StartComponent(program, createPod(t, ns, pod).Spec.Containers[0].Command[1:]...)
 			check(t, err)
 			defer process.Kill()
-			eventually(t, func() error {
-				check(t, process.Running())
-				lease, err := control.Client.CoordinationV1().Leases("kube-system").Get(t.Context(), program, metav1.GetOptions{})
-				if err == nil && *lease.Spec.LeaseDurationSeconds != 137 {
-					err = fmt.Errorf("the Lease lasts %ds", *lease.Spec.LeaseDurationSeconds)
-				}
-				return err
-			})
+			leaseLasts(t, control, program, 137)
 			if !strings.Contains(process.Log(), "FLAG: "+tc.logged) {
 				t.Errorf("it did not log %s", tc.logged)
 			}

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"k8s.io/client-go/kubernetes"
@@ -31,7 +32,8 @@ type Cluster struct {
 }
 
 // Start returns a running cluster, which the caller must stop. On an error nothing is left behind.
-func Start(ctx context.Context) (*Cluster, error) {
+// Each of the API server's flags is written --name=value.
+func Start(ctx context.Context, apiServerFlags ...string) (*Cluster, error) {
 	root, err := Root()
 	if err != nil {
 		return nil, err
@@ -43,13 +45,13 @@ func Start(ctx context.Context) (*Cluster, error) {
 	if c.dir, err = os.MkdirTemp("", "leasetune-"); err != nil {
 		return nil, err
 	}
-	if err := c.start(); err != nil {
+	if err := c.start(apiServerFlags); err != nil {
 		return nil, errors.Join(err, c.Stop())
 	}
 	return c, nil
 }
 
-func (c *Cluster) start() error {
+func (c *Cluster) start(apiServerFlags []string) error {
 	logPath := filepath.Join(c.dir, "control-plane.log")
 	log, err := os.OpenFile(logPath, os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
 	if err != nil {
@@ -60,6 +62,10 @@ func (c *Cluster) start() error {
 	apiServer := &envtest.APIServer{Path: filepath.Join(c.assets, "kube-apiserver"), Err: log}
 	// By default it would advertise the machine's outward address, and fail on a machine that has none.
 	apiServer.Configure().Set("advertise-address", "127.0.0.1").Set("endpoint-reconciler-type", "none")
+	for _, flag := range apiServerFlags {
+		name, value, _ := strings.Cut(strings.TrimPrefix(flag, "--"), "=")
+		apiServer.Configure().Set(name, value)
+	}
 	c.env = &envtest.Environment{
 		UseExistingCluster:       new(false),
 		ControlPlaneStartTimeout: time.Minute,

@@ -22,8 +22,8 @@ type policies struct {
 
 type givenPolicy struct {
 	*policy.Policy
-	object *manifest.Object
-	used   bool
+	object        *manifest.Object
+	isEmpty, used bool
 }
 
 func isPolicy(object *manifest.Object) bool {
@@ -53,6 +53,8 @@ func readPolicies(o Options, r *Result) (policies, error) {
 		if problems := given.Problems(); len(problems) > 0 {
 			r.report(given.object, problems...)
 			r.Incomplete = true
+		} else if given.isEmpty {
+			r.report(given.object, "it sets nothing; write its keys under data")
 		} else {
 			r.report(given.object, given.Warnings(p.view(p.clusterNamespace).Cluster)...)
 		}
@@ -83,7 +85,7 @@ func (p policies) add(object *manifest.Object) error {
 	for key, value := range binary {
 		cm.BinaryData[key] = value
 	}
-	p.byNamespace[cm.Namespace] = &givenPolicy{Policy: policy.Parse(cm, p.clusterNamespace), object: object}
+	p.byNamespace[cm.Namespace] = &givenPolicy{Policy: policy.Parse(cm, p.clusterNamespace), object: object, isEmpty: len(data) == 0}
 	return err
 }
 
