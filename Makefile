@@ -1,24 +1,50 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
+IMG ?= leasetune:dev
+# PLATFORM may be linux/arm64, or linux/amd64,linux/arm64. CONTAINER_TOOL is by default the first of docker, podman and
+# buildah that works, and IMAGE_FLAGS go to its build command.
+export VERSION IMG PLATFORM CONTAINER_TOOL
+
+# As in the Dockerfile, so that all targets but the tests share one build cache.
+STATIC = CGO_ENABLED=0 GOFLAGS="$$(go env GOFLAGS) -trimpath"
+# -count=1, since Go's test cache does not see the manifests and programs that the tests start.
+GO_TEST = go test -race -count=1 -p=1
 
 .DEFAULT_GOAL := help
-.PHONY: help demo test build lint
+.PHONY: help demo test test-oldest e2e build lint image deploy
 
 help: ## List these targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-6s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "make %-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 # The demo is built and not started with `go run`, so that make waits for it to clean up after a Ctrl-C.
 demo: build ## Show leasetune at work on a throwaway control plane
-	@go build -o bin/demo ./test/demo
+	@$(STATIC) go build -o bin/demo ./test/demo
 	@exec bin/demo bin/leasetune
 
-# -count=1, since Go's test cache does not see the manifests and programs that the tests start.
-test: ## Run every test, with the race detector and a real control plane
-	@assets=$$(test/tools.sh control-plane) && KUBEBUILDER_ASSETS=$$assets go test -race -count=1 -p=1 ./...
+test: ## Run the tests, with the race detector and a real control plane
+	@assets=$$(test/tools.sh control-plane) && export KUBEBUILDER_ASSETS="$$assets" && \
+		$(GO_TEST) ./... && cd test/e2e && $(GO_TEST) ./manifests
+
+test-oldest: ## Run the control-plane tests on the oldest Kubernetes that leasetune supports
+	@assets=$$(test/tools.sh oldest-control-plane) && export KUBEBUILDER_ASSETS="$$assets" && \
+		$(GO_TEST) ./test/... && cd test/e2e && $(GO_TEST) ./manifests
+
+e2e: ## Build the image and install it on a real node (needs root, on Debian or Ubuntu)
+	@$(STATIC) test/e2e/run.sh
 
 build: ## Build bin/leasetune
-	@go build -ldflags '-X main.stampedVersion=$(VERSION)' -o bin/leasetune ./cmd/leasetune
+	@$(STATIC) go build -ldflags '-X main.stampedVersion=$(VERSION)' -o bin/leasetune ./cmd/leasetune
 
 lint: ## Run golangci-lint and go vet, and check that go.mod is tidy
-	@folder=$$(test/tools.sh golangci-lint) && "$$folder/golangci-lint" run
-	go vet ./...
-	go mod tidy -diff
+	@folder=$$(test/tools.sh golangci-lint) && export $(STATIC) && for module in . test/e2e; do \
+		(cd $$module && "$$folder/golangci-lint" run && go vet ./... && go mod tidy -diff) || exit; done
+
+image: ## Build the image IMG
+	@deploy/image.sh $(IMAGE_FLAGS)
+
+# The overlay lies in bin, which git ignores.
+deploy: ## Install deploy/default with the image IMG, in kubectl's current cluster
+	@mkdir -p bin/overlay
+	@printf '%s\n' 'resources: [../../deploy/default]' 'patches:' '- target: {kind: Deployment}' '  patch: |' \
+		"    - {op: replace, path: /spec/template/spec/containers/0/image, value: \"$$IMG\"}" >bin/overlay/kustomization.yaml
+	kubectl apply -k bin/overlay
+	kubectl rollout status deployment leasetune -n leasetune-system --timeout=5m

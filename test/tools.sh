@@ -1,15 +1,20 @@
 #!/bin/sh
 # Prints the folder that holds a tool, after installing the pinned version into the user's cache if it is not there.
 #
-#   test/tools.sh control-plane    etcd, kube-apiserver, kubectl and, where they can be had, the controllers
+#   test/tools.sh control-plane           etcd, kube-apiserver, kubectl and, where they can be had, the controllers
+#   test/tools.sh oldest-control-plane    the same for the oldest Kubernetes that leasetune supports
+#   test/tools.sh node                    all of Kubernetes' programs, the kubelet included
 #   test/tools.sh golangci-lint
+#   test/tools.sh promtool
 set -eu
 
 kubernetes=1.34.3
+oldest_kubernetes=1.30.3
 etcd=3.4.16
 # setup-envtest does not offer every patch release.
 envtest_kubernetes=1.34.1
 golangci_lint=2.12.2
+prometheus=2.34.0
 
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/leasetune
 
@@ -35,6 +40,10 @@ from_conda() {
 	[ -e "$prefix/.complete" ] && echo "$prefix/bin"
 }
 
+kubernetes_from_conda() {
+	from_conda "kubernetes-$1-etcd-$etcd" "kubernetes-server=$1" "kubernetes-client=$1" "etcd=$etcd"
+}
+
 from_setup_envtest() {
 	command -v setup-envtest >/dev/null && setup-envtest use "$envtest_kubernetes" --print path
 }
@@ -42,7 +51,7 @@ from_setup_envtest() {
 control_plane() {
 	folder=${KUBEBUILDER_ASSETS:-}
 	[ -n "$folder" ] ||
-		folder=$(from_conda "kubernetes-$kubernetes-etcd-$etcd" "kubernetes-server=$kubernetes" "kubernetes-client=$kubernetes" "etcd=$etcd") ||
+		folder=$(kubernetes_from_conda $kubernetes) ||
 		folder=$(from_setup_envtest) ||
 		die "No control plane: install micromamba or setup-envtest, or set KUBEBUILDER_ASSETS to a folder with etcd, kube-apiserver and kubectl."
 
@@ -66,8 +75,17 @@ golangci_lint() {
 	echo "$folder"
 }
 
+promtool_folder() {
+	from_conda "prometheus-$prometheus" "prometheus=$prometheus" && return
+	path=$(command -v promtool) || die "No promtool: install it, or micromamba."
+	dirname "$path"
+}
+
 case ${1:-} in
 control-plane) control_plane ;;
+oldest-control-plane) kubernetes_from_conda $oldest_kubernetes || die "No Kubernetes $oldest_kubernetes: install micromamba, mamba or conda." ;;
+node) kubernetes_from_conda $kubernetes || die "No kubelet: install micromamba, mamba or conda." ;;
 golangci-lint) golangci_lint ;;
-*) die "usage: $0 control-plane|golangci-lint" ;;
+promtool) promtool_folder ;;
+*) die "usage: $0 control-plane|oldest-control-plane|node|golangci-lint|promtool" ;;
 esac

@@ -1,13 +1,13 @@
 package webhook
 
 import (
-	"context"
+	"cmp"
 	"fmt"
 
 	admissionv1 "k8s.io/api/admission/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/json"
-	"sigs.k8s.io/controller-runtime/pkg/log"
+	"k8s.io/client-go/tools/record"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	"github.com/leasetune/leasetune/policy/inject"
@@ -16,26 +16,41 @@ import (
 // podHandler sets the timers of new Pods.
 type podHandler struct {
 	policies Policies
+	events   record.EventRecorder
 	// namespaceOptedIn is set on the path that the API server calls for labelled namespaces.
 	// So the webhook needs no right to read namespaces, and no watch of them that could lag.
 	namespaceOptedIn bool
 }
 
-func (h podHandler) answer(ctx context.Context, req admission.Request) (admission.Response, error) {
+func (h podHandler) decide(req admission.Request) (verdict, error) {
 	// A Pod's command, args and env cannot change, so a patch to an update would have it refused.
 	if req.Operation != admissionv1.Create || req.SubResource != "" || req.Kind.Group != "" || req.Kind.Kind != "Pod" {
-		return allow(inject.Plan{}), nil
+		return verdict{}, nil
 	}
 	var pod corev1.Pod
 	if err := json.Unmarshal(req.Object.Raw, &pod); err != nil {
-		return admission.Response{}, fmt.Errorf("decoding the Pod: %w", err)
+		return verdict{}, fmt.Errorf("decoding the Pod: %w", err)
 	}
 	plan, err := recovering(func() (inject.Plan, error) {
 		return inject.PlanPod(&pod, inject.Namespace{Policies: h.policies.View(req.Namespace), OptedIn: h.namespaceOptedIn}), nil
 	})
 	if err != nil {
-		log.FromContext(ctx).Error(err, "Admitted a Pod without its timers")
+		logFor(req).Error(err, "Admitted a Pod without its timers")
 		plan = inject.PlanFailure(&pod)
 	}
-	return allow(plan), nil
+	if !isDryRun(req) {
+		logPod(req, &pod, plan)
+		tellOwner(h.events, req.Namespace, &pod, plan.Skips)
+	}
+	return verdict{Plan: plan}, nil
+}
+
+// logPod gives a skip's code and not its message, which may quote a word of the container's command.
+func logPod(req admission.Request, pod *corev1.Pod, plan inject.Plan) {
+	req.Name = cmp.Or(req.Name, pod.GenerateName)
+	if len(plan.Skips) > 0 {
+		logFor(req).Info("Skipped timers", "container", plan.Skips[0].Container, "reason", plan.Skips[0].Reason, "skips", len(plan.Skips))
+	} else if len(plan.Patch) > 0 {
+		logFor(req).Info("Patched a Pod")
+	}
 }

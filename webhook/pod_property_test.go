@@ -126,7 +126,7 @@ func withoutTimers(pod *corev1.Pod, patched []string) *corev1.Pod {
 
 func TestAnyPodIsAdmittedWithOnlyItsTimersAndStatusChanged(t *testing.T) {
 	g := generator{rand.New(rand.NewPCG(3, 3))}
-	handlers := Handlers(propertyPolicies, "system")
+	handlers := handlersOver(propertyPolicies)
 	seen := map[string]int{}
 	for i := range 3000 {
 		path := []string{"/mutate-pods", "/mutate-namespace-pods"}[i%2]

@@ -46,7 +46,7 @@ func TestThePatchFitsTheJSONThatWasSent(t *testing.T) {
 		for _, dryRun := range []bool{false, true} {
 			req := create("", "Pod", tc.pod)
 			req.DryRun = &dryRun
-			got := admitted(t, req, send(t, Handlers(teamPolicy, "system"), "/mutate-namespace-pods", req))
+			got := admitted(t, req, send(t, handlersOver(teamPolicy), "/mutate-namespace-pods", req))
 			want := strings.NewReplacer("FLAGS", fastFlags, "STATUS", fastStatus).Replace(tc.want)
 			if !evanphx.Equal([]byte(got), []byte(want)) {
 				t.Errorf("%s, dry run %v:\ngot  %s\nwant %s", name, dryRun, got, want)
@@ -68,7 +68,7 @@ func TestOnlyTheCreationOfAPodIsPatched(t *testing.T) {
 		for _, path := range []string{"/mutate-pods", "/mutate-namespace-pods"} {
 			req := create("", "Pod", annotatedPod)
 			change(&req)
-			if response := send(t, Handlers(views{}, "system"), path, req); !response.Allowed || (response.Patch != nil) != (name == "") {
+			if response := send(t, handlersOver(views{}), path, req); !response.Allowed || (response.Patch != nil) != (name == "") {
 				t.Errorf("%q at %s: %v", name, path, response)
 			}
 		}
@@ -76,7 +76,7 @@ func TestOnlyTheCreationOfAPodIsPatched(t *testing.T) {
 }
 
 func TestAPanicIsRecordedOnlyOnAPodThatAsked(t *testing.T) {
-	handlers := Handlers(panicking{}, "system")
+	handlers := handlersOver(panicking{})
 	req := create("", "Pod", annotatedPod)
 	want := strings.Replace(annotatedPod, `"annotations":{`, `"annotations":{"leasetune.io/status":`+
 		`"{\"reason\":\"InternalError\",\"message\":\"leasetune failed on this Pod; report it as a bug, with the webhook's log\"}",`, 1)
@@ -96,7 +96,7 @@ func TestConcurrentPodsKeepToTheirOwnProfiles(t *testing.T) {
 		data[fmt.Sprintf("p%d.preset", i)] = "fast"
 		data[fmt.Sprintf("p%d.leaseDuration", i)] = fmt.Sprintf("%ds", 100+i)
 	}
-	handlers := Handlers(views{"team": {Cluster: parsePolicy("system", data)}}, "system")
+	handlers := handlersOver(views{"team": {Cluster: parsePolicy("system", data)}})
 	for i := range 16 {
 		t.Run(fmt.Sprint(i), func(t *testing.T) {
 			t.Parallel()

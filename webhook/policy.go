@@ -1,7 +1,6 @@
 package webhook
 
 import (
-	"context"
 	"fmt"
 	"net/http"
 	"strings"
@@ -24,42 +23,42 @@ type policyHandler struct {
 	clusterNamespace string
 }
 
-func (h policyHandler) answer(_ context.Context, req admission.Request) (admission.Response, error) {
+func (h policyHandler) decide(req admission.Request) (verdict, error) {
 	if !isWrite(req) || req.Kind.Kind != "ConfigMap" || req.Name != policy.ConfigMapName {
-		return allow(inject.Plan{}), nil
+		return verdict{}, nil
 	}
 	var cm, old corev1.ConfigMap
 	if err := json.Unmarshal(req.Object.Raw, &cm); err != nil {
-		return admission.Response{}, fmt.Errorf("decoding the ConfigMap: %w", err)
+		return verdict{}, fmt.Errorf("decoding the ConfigMap: %w", err)
 	}
 	if req.Operation == admissionv1.Update {
 		if err := json.Unmarshal(req.OldObject.Raw, &old); err != nil {
-			return admission.Response{}, fmt.Errorf("decoding the old ConfigMap: %w", err)
+			return verdict{}, fmt.Errorf("decoding the old ConfigMap: %w", err)
 		}
 		// A bad policy that is stored already must not hold up a label, or the removal of a finalizer.
 		if policy.SameData(&old, &cm) {
-			return allow(inject.Plan{}), nil
+			return verdict{}, nil
 		}
 	}
 	cm.Namespace = req.Namespace
 	p := policy.Parse(&cm, h.clusterNamespace)
 	if problems := p.Problems(); len(problems) > 0 {
-		return refuse(p.Source(), problems), nil
+		return verdict{refusal: refusal(p.Source(), problems)}, nil
 	}
-	return allow(inject.Plan{Warnings: append(p.Warnings(h.policies.View(req.Namespace).Cluster), restartWarning)}), nil
+	return verdict{Plan: inject.Plan{Warnings: append(p.Warnings(h.policies.View(req.Namespace).Cluster), restartWarning)}}, nil
 }
 
-// refuse answers as the API server's own validation does, so that kubectl edit opens the editor again with the
+// refusal answers as the API server's own validation does, so that kubectl edit opens the editor again with the
 // edit intact. kubectl prints the causes, and other clients the message.
-func refuse(source string, problems []string) admission.Response {
+func refusal(source string, problems []string) *metav1.Status {
 	details := &metav1.StatusDetails{Kind: "ConfigMap", Name: policy.ConfigMapName}
 	lines := make([]string, len(problems))
 	for i, problem := range problems {
 		details.Causes = append(details.Causes, metav1.StatusCause{Type: metav1.CauseTypeFieldValueInvalid, Field: "data", Message: problem})
 		lines[i] = source + ": " + problem
 	}
-	return admission.Response{AdmissionResponse: admissionv1.AdmissionResponse{Result: &metav1.Status{
+	return &metav1.Status{
 		Status: metav1.StatusFailure, Code: http.StatusUnprocessableEntity, Reason: metav1.StatusReasonInvalid,
 		Message: strings.Join(lines, "\n"), Details: details,
-	}}}
+	}
 }

@@ -37,7 +37,7 @@ func TestPolicyValidation(t *testing.T) {
 			if tc.old != "" {
 				req.Operation, req.OldObject.Raw = admissionv1.Update, []byte(tc.old)
 			}
-			response := send(t, Handlers(views{}, "system"), "/validate-policy", req)
+			response := send(t, handlersOver(views{}), "/validate-policy", req)
 			if response.Allowed != (tc.refusal == "") || response.Result.Message != tc.refusal {
 				t.Errorf("allowed is %v:\ngot  %s\nwant %s", response.Allowed, response.Result.Message, tc.refusal)
 			}

@@ -2,17 +2,21 @@
 package webhook
 
 import (
-	"context"
 	"fmt"
 	"net/http"
 	"runtime/debug"
 
+	"github.com/go-logr/logr"
+	"github.com/prometheus/client_golang/prometheus"
 	admissionv1 "k8s.io/api/admission/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/tools/record"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	"github.com/leasetune/leasetune/policy"
 	"github.com/leasetune/leasetune/policy/inject"
+	"github.com/leasetune/leasetune/policy/reason"
 )
 
 // Policies gives the policies that bear on a namespace, without an API call.
@@ -20,27 +24,76 @@ type Policies interface {
 	View(namespace string) policy.View
 }
 
-// Handlers returns each webhook by its path in deploy/default. The cluster's policy is the one in clusterNamespace.
-func Handlers(policies Policies, clusterNamespace string) map[string]http.Handler {
+// Config is what the webhooks work with.
+type Config struct {
+	Policies Policies
+	// PolicyNamespace holds the cluster's policy.
+	PolicyNamespace string
+	// Events must not block, as NewRecorder's does not.
+	Events  record.EventRecorder
+	Metrics prometheus.Registerer
+	// Draining is closed once the process has been told to stop. From then on, each answer closes its connection.
+	Draining <-chan struct{}
+}
+
+// Handlers returns each webhook by its path in deploy/default.
+func Handlers(c Config) map[string]http.Handler {
+	counts := newAdmissions(c.Metrics)
+	serve := func(s subject, decide decider) http.Handler {
+		return reviewServer{draining: c.Draining, answer: func(req admission.Request) admission.Response {
+			v := failOpen(decide, req)
+			result, code := v.result()
+			counts.series(s, result, code, isDryRun(req)).Inc()
+			return v.response()
+		}}
+	}
 	return map[string]http.Handler{
-		"/mutate-pods":           failOpen(podHandler{policies: policies}.answer),
-		"/mutate-namespace-pods": failOpen(podHandler{policies: policies, namespaceOptedIn: true}.answer),
-		"/mutate-workloads":      failOpen(workloadHandler{policies}.answer),
-		"/validate-policy":       failOpen(policyHandler{policies, clusterNamespace}.answer),
+		"/mutate-pods":           serve(aPod, podHandler{policies: c.Policies, events: c.Events}.decide),
+		"/mutate-namespace-pods": serve(aPod, podHandler{policies: c.Policies, events: c.Events, namespaceOptedIn: true}.decide),
+		"/mutate-workloads":      serve(aWorkload, workloadHandler{c.Policies}.decide),
+		"/validate-policy":       serve(aPolicy, policyHandler{c.Policies, c.PolicyNamespace}.decide),
 	}
 }
 
-// failOpen admits the object unchanged when answer fails or panics. Left to itself, controller-runtime would answer
-// either with a denial, which failurePolicy: Ignore does not cover.
-func failOpen(answer func(context.Context, admission.Request) (admission.Response, error)) http.Handler {
-	return &admission.Webhook{Handler: admission.HandlerFunc(func(ctx context.Context, req admission.Request) admission.Response {
-		response, err := recovering(func() (admission.Response, error) { return answer(ctx, req) })
-		if err != nil {
-			log.FromContext(ctx).Error(err, "Admitted an object unchecked")
-			return allow(inject.Plan{Warnings: []string{"InternalError: the object is admitted unchecked; report it as a bug, with the webhook's log"}})
-		}
-		return response
-	})}
+type decider func(admission.Request) (verdict, error)
+
+// verdict is what a webhook makes of a request. The zero value lets it through untouched.
+type verdict struct {
+	inject.Plan
+	// refusal is only ever set for a policy.
+	refusal *metav1.Status
+}
+
+func (v verdict) response() admission.Response {
+	response := admission.Response{Patches: v.Patch, AdmissionResponse: admissionv1.AdmissionResponse{Allowed: v.refusal == nil, Result: v.refusal}}
+	for _, warning := range v.Warnings {
+		// kubectl prints a warning with no word of where it came from.
+		response.Warnings = append(response.Warnings, "leasetune: "+warning)
+	}
+	return response
+}
+
+func (v verdict) result() (result, reason.Code) {
+	switch {
+	case v.refusal != nil:
+		return refused, reason.InvalidPolicy
+	case len(v.Skips) > 0:
+		return skipped, v.Skips[0].Reason
+	case len(v.Patch) > 0:
+		return patched, ""
+	}
+	return unchanged, ""
+}
+
+// failOpen admits the object unchanged when decide fails or panics.
+func failOpen(decide decider, req admission.Request) verdict {
+	v, err := recovering(func() (verdict, error) { return decide(req) })
+	if err != nil {
+		logFor(req).Error(err, "Admitted an object unchecked")
+		skip := reason.Skip{Reason: reason.InternalError, Message: "the object is admitted unchecked; report it as a bug, with the webhook's log"}
+		return verdict{Plan: inject.Plan{Skips: []inject.Skip{{Skip: skip}}, Warnings: []string{string(skip.Reason) + ": " + skip.Message}}}
+	}
+	return v
 }
 
 // recovering turns a panic in f into an error.
@@ -53,20 +106,16 @@ func recovering[T any](f func() (T, error)) (result T, err error) {
 	return f()
 }
 
-func allow(plan inject.Plan) admission.Response {
-	return admission.Response{Patches: plan.Patch, AdmissionResponse: admissionv1.AdmissionResponse{Allowed: true, Warnings: signed(plan.Warnings)}}
-}
-
-// signed says who is speaking, since kubectl prints a warning with no word of where it came from.
-func signed(warnings []string) []string {
-	var all []string
-	for _, warning := range warnings {
-		all = append(all, "leasetune: "+warning)
-	}
-	return all
+// logFor names the object of a request. No log holds more of it than names, since args and env may hold secrets.
+func logFor(req admission.Request) logr.Logger {
+	return log.Log.WithValues("kind", req.Kind.Kind, "namespace", req.Namespace, "name", req.Name)
 }
 
 // isWrite reports whether the request creates or updates an object itself.
 func isWrite(req admission.Request) bool {
 	return req.SubResource == "" && (req.Operation == admissionv1.Create || req.Operation == admissionv1.Update)
+}
+
+func isDryRun(req admission.Request) bool {
+	return req.DryRun != nil && *req.DryRun
 }

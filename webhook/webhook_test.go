@@ -10,11 +10,13 @@ import (
 	"testing"
 
 	"github.com/go-logr/logr"
+	"github.com/prometheus/client_golang/prometheus"
 	evanphx "gopkg.in/evanphx/json-patch.v4"
 	admissionv1 "k8s.io/api/admission/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/tools/record"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/leasetune/leasetune/policy"
@@ -36,6 +38,10 @@ func (panicking) View(string) policy.View { panic("a bug") }
 
 func parsePolicy(namespace string, data map[string]string) *policy.Policy {
 	return policy.Parse(&corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: policy.ConfigMapName}, Data: data}, "system")
+}
+
+func handlersOver(policies Policies) map[string]http.Handler {
+	return Handlers(Config{Policies: policies, PolicyNamespace: "system", Events: &record.FakeRecorder{}, Metrics: prometheus.NewRegistry()})
 }
 
 // create returns a request to create an object, which is given as JSON.
@@ -94,7 +100,7 @@ func TestEveryWebhookAdmitsWhatItFailsOn(t *testing.T) {
 		"/mutate-workloads":      create("apps", "Deployment", `{"spec":{"template":{}}}`),
 		"/validate-policy":       configMap,
 	} {
-		response := send(t, Handlers(panicking{}, "system"), path, req)
+		response := send(t, handlersOver(panicking{}), path, req)
 		const want = "leasetune: InternalError: the object is admitted unchecked; report it as a bug, with the webhook's log"
 		if !response.Allowed || response.Patch != nil || strings.Join(response.Warnings, "\n") != want {
 			t.Errorf("%s: %v", path, response)

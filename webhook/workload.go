@@ -1,10 +1,10 @@
 package webhook
 
 import (
-	"context"
 	"fmt"
 	"slices"
 
+	admissionv1 "k8s.io/api/admission/v1"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -30,16 +30,24 @@ type workloadHandler struct {
 	policies Policies
 }
 
-func (h workloadHandler) answer(_ context.Context, req admission.Request) (admission.Response, error) {
+func (h workloadHandler) decide(req admission.Request) (verdict, error) {
 	if !isWrite(req) || req.Kind.Group != appsv1.GroupName || !slices.Contains(workloadKinds, req.Kind.Kind) {
-		return allow(inject.Plan{}), nil
+		return verdict{}, nil
 	}
 	var w workload
 	if err := json.Unmarshal(req.Object.Raw, &w); err != nil {
-		return admission.Response{}, fmt.Errorf("decoding the %s: %w", req.Kind.Kind, err)
+		return verdict{}, fmt.Errorf("decoding the %s: %w", req.Kind.Kind, err)
 	}
 	if w.Spec.Template == nil {
-		return allow(inject.Plan{}), nil
+		return verdict{}, nil
 	}
-	return allow(inject.PlanWorkload(&w.Metadata, w.Spec.Template, h.policies.View(req.Namespace))), nil
+	plan := inject.PlanWorkload(&w.Metadata, w.Spec.Template, h.policies.View(req.Namespace))
+	// kubectl rollout undo gives a Deployment its old annotations back, but the other kinds only their old template.
+	if len(plan.Patch) > 0 && req.Operation == admissionv1.Update && req.Kind.Kind != "Deployment" {
+		var old workload
+		if err := json.Unmarshal(req.OldObject.Raw, &old); err == nil && old.Spec.Template != nil {
+			plan.Warnings = append(plan.Warnings, inject.UndoWarnings(&w.Metadata, old.Spec.Template)...)
+		}
+	}
+	return verdict{Plan: plan}, nil
 }

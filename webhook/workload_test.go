@@ -28,7 +28,7 @@ func TestWhichWorkloadsInherit(t *testing.T) {
 		{create("example.com", "Deployment", object), false},
 		{create("apps", "Deployment", `{`+metadata+`}`), false},
 	} {
-		response := send(t, Handlers(views{}, "system"), "/mutate-workloads", tc.req)
+		response := send(t, handlersOver(views{}), "/mutate-workloads", tc.req)
 		got := admitted(t, tc.req, response)
 		inherits := strings.Contains(got, `"template":{"metadata":{"annotations":{"leasetune.io/inherited":"{\"leasetune.io/profile\":\"fast\"}"}}`)
 		if inherits != tc.want || (response.Patch != nil) != tc.want || response.Warnings != nil {

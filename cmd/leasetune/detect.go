@@ -62,7 +62,8 @@ func detect(cmd *cobra.Command, output outputFlag) error {
 	if err := encoder.Encode([]*dialect.Entry{found.Entry}); err != nil {
 		return err
 	}
-	cmd.PrintErrln("Add this to dialects.yaml in the cluster's policy. Then list its images, or annotate the workload with leasetune.io/dialect=" + found.Entry.Name)
+	cmd.PrintErrln("Add this to dialects.yaml in the cluster's policy, and annotate the workload with leasetune.io/dialect=" + found.Entry.Name +
+		"\nTo have it recognized without that, list its images, and check binaries and subcommand against the container's command.")
 	_, err = fmt.Fprint(cmd.OutOrStdout(), entry.String())
 	return err
 }

@@ -47,7 +47,8 @@ func TestADetectedEntryWorksAsPrinted(t *testing.T) {
 `
 	outcome{
 		stdout: entry,
-		stderr: "Add this to dialects.yaml in the cluster's policy. Then list its images, or annotate the workload with leasetune.io/dialect=my-manager\n",
+		stderr: "Add this to dialects.yaml in the cluster's policy, and annotate the workload with leasetune.io/dialect=my-manager\n" +
+			"To have it recognized without that, list its images, and check binaries and subcommand against the container's command.\n",
 	}.check(t, operatorHelp, "detect")
 
 	inFolderWith(t, map[string]string{"policy": policyFile("", "dialects.yaml: "+strconv.Quote(entry))})

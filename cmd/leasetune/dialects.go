@@ -39,7 +39,9 @@ func printDialects(out io.Writer) error {
 	_, _ = fmt.Fprintln(table, "NAME\tIMAGE\tCOMMAND\tTIMERS")
 	for _, e := range dialect.Catalog() {
 		timers := strings.Join(settings(e), ", ")
-		if e.Versions != "" {
+		if e.RequireVersion {
+			timers += " (" + e.Versions + ", named in the tag)"
+		} else if e.Versions != "" {
 			timers += " (" + e.Versions + ")"
 		}
 		_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", e.Name, e.Images[0], cmp.Or(e.Subcommand, "-"), cmp.Or(timers, "none: "+e.NotConfigurable))

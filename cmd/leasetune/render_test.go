@@ -77,7 +77,8 @@ func TestRender(t *testing.T) {
 		{name: "the presets serve", stdin: deployment(on), triple: "75s/65s/5s"},
 		{name: "--profile opts in", stdin: deployment(""), flags: "--profile fast", triple: "6s/4s/1s"},
 		{name: "an annotation outranks --profile", stdin: deployment(on), flags: "--profile fast", triple: "75s/65s/5s"},
-		{name: "so does an opt-out", stdin: deployment("annotations: {leasetune.io/profile: none}"), flags: "--profile fast", stderr: nothing},
+		{name: "so does an opt-out", stdin: deployment("annotations: {leasetune.io/profile: none}"), flags: "--profile fast",
+			stderr: "the input holds no Pod or workload that has not opted out, so nothing changes; pass one, as a document or in a List\n"},
 		{name: "nothing is opted in", stdin: deployment(""), stderr: nothing},
 		{name: "a labelled Namespace", triple: "75s/65s/5s",
 			stdin: deployment("namespace: team") + "---\napiVersion: v1\nkind: Namespace\nmetadata: {name: team, labels: {leasetune.io/inject: enabled}}\n"},
@@ -106,12 +107,17 @@ func TestRender(t *testing.T) {
 		{name: "no profile", stdin: deployment("annotations: {leasetune.io/containers: main}"),
 			stderr: at + "this workload has no leasetune.io/profile; add it, unless the namespace is labelled leasetune.io/inject=enabled\n" + nothing},
 		{name: "a Job's own annotation", stdin: strings.NewReplacer("apps/", "batch/", "Deployment", "Job").Replace(deployment(on)),
-			stderr: `standard input:1: Job "w": leasetune.io/profile has no effect on this kind; ` +
-				"annotate a Pod template, a Deployment, a StatefulSet or a DaemonSet\n" + nothing},
+			stderr: `standard input:1: Job "w": leasetune.io/profile has no effect where it stands; ` +
+				"annotate a Pod template, a Deployment, a StatefulSet or a DaemonSet\n", status: 1},
+		{name: "a CronJob's Job template", stdin: "apiVersion: batch/v1\nkind: CronJob\nmetadata: {name: w}\nspec: {jobTemplate: {metadata: {" + on + "}}}\n",
+			stderr: `standard input:1: CronJob "w": leasetune.io/profile has no effect where it stands; ` +
+				"annotate a Pod template, a Deployment, a StatefulSet or a DaemonSet\n", status: 1},
+		{name: "an apiVersion that is gone", stdin: strings.Replace(deployment(""), "apps/v1", "extensions/v1beta1", 1), flags: "--profile fast",
+			stderr: at + "no cluster serves this kind with this apiVersion; write apps/v1\n", status: 1},
 		{name: "a custom kind", stdin: "apiVersion: acme.example/v1\nkind: Deployment\nmetadata: {name: w}\nspec: {template: {metadata: {" + on + "}}}\n",
-			stderr: at + "only the Pod templates of built-in kinds are rendered; leave this one to the webhook\n" + nothing},
+			stderr: at + "only the Pod templates of built-in kinds are rendered; leave this one to the webhook\n", status: 1},
 		{name: "part of a workload", stdin: strings.Replace(deployment(on), podSpec, "{}", 1),
-			stderr: at + "it has no containers to set timers in; render the whole object, after kustomize or Helm\n" + nothing},
+			stderr: at + "it has no containers to set timers in; render the whole object, after kustomize or Helm\n", status: 1},
 		{name: "placeholders in other fields", stdin: strings.Replace(deployment(on), "args:", "ports: $PORTS, args:", 1), triple: "75s/65s/5s"},
 		{name: "an invalid workload that is not opted in", stdin: strings.Replace(deployment(""), "[-v=2]", "[80]", 1), stderr: nothing},
 	} {
@@ -163,7 +169,7 @@ func TestRenderPrintsNothingWhenItCannotRun(t *testing.T) {
 		"-f .":              ".: is a directory; name a file that can be read",
 		"-f - --policy -":   "standard input: it can be read only once; name a file for one of its uses",
 		"-f good -f huge":   "huge: the input is over 64 MiB; pass less at a time",
-		"-f number --profile fast": `number:1: Deployment "w": spec.template.spec.containers.args holds a value of the type number; ` +
+		"-f number --profile fast": `number:1: Deployment "w": spec.template.spec.containers."main".args holds a value of the type number; ` +
 			"write text, in quotes",
 		"-f good --policy good": "good: it holds no policy; write one with kind: ConfigMap and the name leasetune-policy",
 		"-f good --policy nested": `nested:1: ConfigMap "leasetune-policy": the value of "ci" is not text; ` +

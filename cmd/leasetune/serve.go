@@ -9,7 +9,6 @@ import (
 	"net"
 	"net/http"
 	"os"
-	"path/filepath"
 	"strconv"
 	"time"
 
@@ -23,6 +22,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/manager/signals"
+	"sigs.k8s.io/controller-runtime/pkg/metrics"
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 	webhookserver "sigs.k8s.io/controller-runtime/pkg/webhook"
 
@@ -65,6 +65,10 @@ func (o serveOptions) serve() error {
 	if err != nil {
 		return err
 	}
+	cert, err := loadCertificate(o.certDir)
+	if err != nil {
+		return err
+	}
 	config, err := o.restConfig()
 	if err != nil {
 		return err
@@ -72,10 +76,11 @@ func (o serveOptions) serve() error {
 	logger := logr.FromSlogHandler(slog.NewJSONHandler(os.Stderr, nil))
 	log.SetLogger(logger)
 	klog.SetLogger(logger)
-	ctx := delayed(signals.SetupSignalHandler(), o.shutdownDelay)
+	signalled := signals.SetupSignalHandler()
+	ctx := delayed(signalled, o.shutdownDelay)
 
 	mgr, err := manager.New(config, manager.Options{
-		WebhookServer:          webhookserver.NewServer(webhookserver.Options{Host: host, Port: port, CertDir: o.certDir}),
+		WebhookServer:          webhookserver.NewServer(webhookserver.Options{Host: host, Port: port, TLSOpts: []func(*tls.Config){cert.configure}}),
 		Metrics:                metricsserver.Options{BindAddress: o.metricsAddress},
 		HealthProbeBindAddress: o.probeAddress,
 	})
@@ -86,12 +91,21 @@ func (o serveOptions) serve() error {
 	if err != nil {
 		return err
 	}
+	events, err := webhook.NewRecorder(ctx, config)
+	if err != nil {
+		return err
+	}
 	server := mgr.GetWebhookServer()
-	for path, handler := range webhook.Handlers(policies, o.policyNamespace) {
+	for path, handler := range webhook.Handlers(webhook.Config{
+		Policies: policies, PolicyNamespace: o.policyNamespace, Events: events, Metrics: metrics.Registry, Draining: signalled.Done(),
+	}) {
 		server.Register(path, handler)
 	}
 	if err := errors.Join(
 		mgr.Add(policies),
+		mgr.Add(cert),
+		metrics.Registry.Register(policies),
+		metrics.Registry.Register(cert.expiryMetric()),
 		mgr.AddHealthzCheck("ping", healthz.Ping),
 		mgr.AddReadyzCheck("webhook", server.StartedChecker()),
 		mgr.AddReadyzCheck("policies", func(*http.Request) error {
@@ -119,9 +133,6 @@ func (o serveOptions) validate() (host string, port int, err error) {
 	host, digits, _ := net.SplitHostPort(o.webhookAddress)
 	if port, _ = strconv.Atoi(digits); len(validation.IsValidPortNum(port)) > 0 {
 		return "", 0, fmt.Errorf("--webhook-bind-address %q has no port from 1 to 65535; write it as :10250 or HOST:10250", o.webhookAddress)
-	}
-	if _, err := tls.LoadX509KeyPair(filepath.Join(o.certDir, "tls.crt"), filepath.Join(o.certDir, "tls.key")); err != nil {
-		return "", 0, fmt.Errorf("--cert-dir %q: %w; put the serving certificate there, as tls.crt and tls.key", o.certDir, err)
 	}
 	return host, port, nil
 }

@@ -2,7 +2,14 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   name: leasetune
+  labels:
+    leasetune.io/component: webhook
 spec:
+  replicas: 2
+  strategy:
+    rollingUpdate:
+      maxSurge: 1
+      maxUnavailable: 0
   selector:
     matchLabels:
       app.kubernetes.io/name: leasetune
@@ -12,8 +19,20 @@ spec:
       labels:
         app.kubernetes.io/name: leasetune
         app.kubernetes.io/component: webhook
+        # The webhook configurations leave out what has this label.
+        leasetune.io/component: webhook
     spec:
       serviceAccountName: leasetune
+      priorityClassName: leasetune
+      topologySpreadConstraints:
+        - topologyKey: kubernetes.io/hostname
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels:
+              leasetune.io/component: webhook
+          # Without this, a rollout can end with both new Pods on one node.
+          matchLabelKeys: [pod-template-hash]
       nodeSelector:
         kubernetes.io/os: linux
       securityContext:
@@ -22,7 +41,7 @@ spec:
           type: RuntimeDefault
       containers:
         - name: webhook
-          # No image is published. Build this one from the Dockerfile, or name yours in an overlay.
+          # No image is published. `make image` builds this one; `make deploy IMG=...` or an overlay names yours.
           image: leasetune:dev
           args:
             - serve
@@ -32,7 +51,13 @@ spec:
               valueFrom:
                 fieldRef:
                   fieldPath: metadata.namespace
+            - name: GOMEMLIMIT
+              valueFrom:
+                resourceFieldRef:
+                  resource: limits.memory
+                  divisor: "1"
           ports:
+            # A private GKE cluster lets its API server reach only 443 and 10250.
             - name: webhook
               containerPort: 10250
             - name: metrics
@@ -44,14 +69,21 @@ spec:
               path: /readyz
               port: health
             periodSeconds: 2
+            timeoutSeconds: 2
           livenessProbe:
             httpGet:
               path: /healthz
               port: health
+            timeoutSeconds: 5
+          # docs/install.md has the measurements behind these.
           resources:
             requests:
-              cpu: 10m
-              memory: 64Mi
+              cpu: 50m
+              memory: 48Mi
+            limits:
+              cpu: "1"
+              memory: 256Mi
+          terminationMessagePolicy: FallbackToLogsOnError
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true

@@ -7,6 +7,7 @@ labels:
 resources:
   - namespace.yaml
   - rbac.yaml
+  - availability.yaml
   - deployment.yaml
   - service.yaml
   - certificate.yaml

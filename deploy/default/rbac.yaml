@@ -3,7 +3,7 @@ kind: ServiceAccount
 metadata:
   name: leasetune
 ---
-# All that the webhook may do: read the ConfigMaps of one name.
+# All that the webhook may do: read the ConfigMaps of one name, and report skips.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -13,6 +13,9 @@ rules:
     resources: [configmaps]
     resourceNames: [leasetune-policy]
     verbs: [get, list, watch]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create, patch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

@@ -8,6 +8,7 @@ metadata:
     admissions.enforcer/disabled: "true"
 webhooks:
   # The two Pod entries divide the namespaces between them, so no Pod meets both.
+  # Their side effect is an Event. The objectSelector keeps the webhook's own Pods from ever waiting for it.
   - name: pods.leasetune.io
     clientConfig:
       service:
@@ -25,6 +26,11 @@ webhooks:
         - key: leasetune.io/inject
           operator: NotIn
           values: [enabled]
+    objectSelector:
+      matchExpressions:
+        - key: leasetune.io/component
+          operator: NotIn
+          values: [webhook]
     matchConditions:
       - name: annotated
         expression: >-
@@ -34,7 +40,7 @@ webhooks:
     failurePolicy: Ignore
     timeoutSeconds: 2
     reinvocationPolicy: IfNeeded
-    sideEffects: None
+    sideEffects: NoneOnDryRun
     admissionReviewVersions: [v1]
   - name: namespace-pods.leasetune.io
     clientConfig:
@@ -53,6 +59,11 @@ webhooks:
         - key: leasetune.io/inject
           operator: In
           values: [enabled]
+    objectSelector:
+      matchExpressions:
+        - key: leasetune.io/component
+          operator: NotIn
+          values: [webhook]
     matchConditions:
       - name: not-a-mirror
         expression: >-
@@ -60,7 +71,7 @@ webhooks:
     failurePolicy: Ignore
     timeoutSeconds: 2
     reinvocationPolicy: IfNeeded
-    sideEffects: None
+    sideEffects: NoneOnDryRun
     admissionReviewVersions: [v1]
   - name: workloads.leasetune.io
     clientConfig:
@@ -74,6 +85,11 @@ webhooks:
         resources: [deployments, statefulsets, daemonsets]
         operations: [CREATE, UPDATE]
         scope: Namespaced
+    objectSelector:
+      matchExpressions:
+        - key: leasetune.io/component
+          operator: NotIn
+          values: [webhook]
     matchConditions:
       # The template counts too: it has leasetune.io/inherited still when the workload's last annotation is removed.
       - name: annotated

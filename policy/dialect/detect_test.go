@@ -46,7 +46,7 @@ func helpOf(t testing.TB, flags *flag.FlagSet) map[string]string {
 	pflags := pflag.NewFlagSet("ctl", pflag.ContinueOnError)
 	pflags.AddGoFlagSet(flags)
 
-	root, serve := &cobra.Command{Use: "ctl"}, &cobra.Command{Use: "serve", Run: func(*cobra.Command, []string) {}}
+	root, serve := &cobra.Command{Use: "ctl"}, &cobra.Command{Use: "serve CONFIG [<more>]", Run: func(*cobra.Command, []string) {}}
 	root.AddCommand(serve)
 	serve.Flags().AddGoFlagSet(flags)
 	serve.SetOut(&cobras)
@@ -91,6 +91,10 @@ func detected(t *testing.T, help string) string {
 
 func TestDetect(t *testing.T) {
 	const assumed = " 2s no flag sets retryPeriod, so it is taken to be controller-runtime's 2s; check that in the program's source"
+	const none = "no flag sets a leader-election timer; try the help of a subcommand, or look for variables and a config file"
+	doubt := func(timer, flags string) string {
+		return "the help leaves in doubt whether " + timer + " is set by " + flags + "; write the entry by hand"
+	}
 	for _, tc := range []struct {
 		name  string
 		flags []string
@@ -103,20 +107,33 @@ func TestDetect(t *testing.T) {
 		{"beside old names", append(triple("leader-elect", "duration A timer"), triple("leader-election", "duration DEPRECATED: old")...), "leader-elect"},
 		{"generic names that take integers", triple("leader-elect", "int In seconds"),
 			"--leader-elect-lease-duration seconds --leader-elect-renew-deadline seconds --leader-elect-retry-period seconds"},
+		{"client-go's names alone", []string{"lease-duration duration Lease", "renew-deadline duration Renew", "retry-period duration Retry"},
+			"--lease-duration --renew-deadline --retry-period"},
+		{"a mention of an old flag", triple("leader-elect", "duration Replaces the deprecated flag"), "leader-elect"},
 		{"names of its own", triple("election", "duration A timer"), "--election-lease-duration --election-renew-deadline --election-retry-period"},
-		{"a unit in the name", []string{"leaseDurationMs int Lease", "leaseRenewMs int Renew", "leaseRetrySeconds int Retry"},
+		{"a unit in the name", []string{"leaseDurationMs int For the leader", "leaseRenewMs int Renew", "leaseRetrySeconds int Retry"},
 			"--leaseDurationMs milliseconds --leaseRenewMs milliseconds --leaseRetrySeconds seconds"},
 		{"no retry flag", triple("leader", "int Expressed in seconds")[:2], "--leader-lease-duration seconds --leader-renew-deadline seconds" + assumed},
 		{"two of a generic dialect", triple("leader-election", "duration A timer")[:2],
 			"--leader-election-lease-duration --leader-election-renew-deadline" + assumed},
 
-		{"no timers", nil, "no flag sets a leader-election timer; try the help of a subcommand, or look for variables and a config file"},
+		{"no timers", nil, none},
 		{"no unit", triple("leader", "int A timer"),
 			"the help does not say which unit --leader-lease-duration takes; find it in the program's source, and write the entry by hand"},
 		{"one flag", []string{"election-ttl duration A timer"}, `the help has only "--election-ttl", and does not say how the other timers follow; ` +
 			"look for the program in leasetune dialects, or write its entry with fixed or from"},
 		{"two dialects", append(triple("leader-elect", "duration A timer"), triple("leader-election", "duration A timer")...),
-			`leaseDuration could be any of "--leader-elect-lease-duration", "--leader-election-lease-duration"; write the entry by hand`},
+			doubt("leaseDuration", `"--leader-elect-lease-duration", "--leader-election-lease-duration"`)},
+		{"a retry flag with an unusual name", append(triple("leader", "duration A timer")[:2], "leader-retry-wait duration A timer"),
+			doubt("retryPeriod", `"--leader-retry-wait"`)},
+		{"a retry flag of another prefix", append(triple("leader", "duration A timer")[:2], "retry-period duration Between tries"),
+			doubt("retryPeriod", `"--retry-period"`)},
+		{"a lease of something else", []string{"lease-duration duration DHCP lease", "renew-duration duration DHCP renewal"}, none},
+		{"a renewal of something else", []string{"election-lease-duration duration A timer", "token-renew-duration duration When the leader renews it"},
+			`the help has only "--election-lease-duration", and does not say how the other timers follow; ` +
+				"look for the program in leasetune dialects, or write its entry with fixed or from"},
+		{"minutes", triple("leader", "int In minutes, at least 30 seconds"),
+			"the help does not say which unit --leader-lease-duration takes; find it in the program's source, and write the entry by hand"},
 	} {
 		for library, help := range helpOf(t, program(tc.flags...)) {
 			if got := detected(t, help); got != tc.want {

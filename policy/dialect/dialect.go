@@ -30,7 +30,9 @@ type Dialect struct {
 	// notConfigurable is set in place of bindings, and says where to look instead.
 	notConfigurable string
 	bindings        map[timers.Name]binding
-	elector         elector
+	// noTriple is set on a dialect that was chosen because the version rules out one with the leader-election timers.
+	noTriple *reason.Skip
+	elector  elector
 }
 
 // binding is how a program comes by one timer. Exactly one of flag, env, fixed and from is set.
@@ -75,10 +77,15 @@ func (d *Dialect) Agrees(other *Dialect) bool {
 	})
 }
 
+func (d *Dialect) hasTriple() bool {
+	_, ok := d.bindings[timers.LeaseDuration]
+	return ok
+}
+
 // timerNames returns the timers that the dialect describes: the triple first, and then the others by name.
 func (d *Dialect) timerNames() []timers.Name {
 	names := slices.DeleteFunc(slices.Sorted(maps.Keys(d.bindings)), timers.Name.InTriple)
-	if _, ok := d.bindings[timers.LeaseDuration]; ok {
+	if d.hasTriple() {
 		return append(timers.TripleNames(), names...)
 	}
 	return names

@@ -26,6 +26,7 @@ type Entry struct {
 	Images          []string                   `yaml:"images,omitempty,flow" json:"images,omitempty"`
 	Binaries        []string                   `yaml:"binaries,omitempty,flow" json:"binaries,omitempty"`
 	Subcommand      string                     `yaml:"subcommand,omitempty" json:"subcommand,omitempty"`
+	OtherCommands   []string                   `yaml:"otherCommands,omitempty,flow" json:"otherCommands,omitempty"`
 	Entrypoint      bool                       `yaml:"entrypoint,omitempty" json:"entrypoint,omitempty"`
 	Parser          cmdline.Parser             `yaml:"parser,omitempty" json:"parser,omitempty"`
 	Versions        string                     `yaml:"versions,omitempty" json:"versions,omitempty"`
@@ -42,7 +43,7 @@ type Entry struct {
 var (
 	entryFields = []string{
 		"name", "images", "speaks", "timers", "binaries", "subcommand", "parser", "versions", "entrypoint",
-		"requireVersion", "elector", "notConfigurable", "source",
+		"otherCommands", "requireVersion", "elector", "notConfigurable", "source",
 	}
 	parsers = []string{string(cmdline.GoFlag), string(cmdline.PFlag), string(cmdline.Cobra), string(cmdline.Kingpin)}
 
@@ -109,13 +110,18 @@ func (e Entry) syntax(p *problems) cmdline.Syntax {
 			p.addf("subcommand holds %s; write only the words that select the command, such as serve", text.Quote(word))
 		}
 	}
+	for _, word := range e.OtherCommands {
+		if !cmdline.IsSubcommand(word) || slices.Contains(subcommand, word) {
+			p.addf("otherCommands holds %s; write one word for each other command, such as webhook", text.Quote(word))
+		}
+	}
 	if e.Entrypoint && len(subcommand) > 0 {
 		p.addf("entrypoint cannot go with subcommand, which new args would leave out; remove entrypoint")
 	}
 	if e.Parser != cmdline.AnyParser && !slices.Contains(parsers, string(e.Parser)) {
 		p.addf("parser %s is not known; %s", text.Quote(string(e.Parser)), text.Advise(string(e.Parser), parsers))
 	}
-	return cmdline.Syntax{Binaries: e.Binaries, Subcommand: subcommand, Parser: e.Parser, Entrypoint: e.Entrypoint}
+	return cmdline.Syntax{Binaries: e.Binaries, Subcommand: subcommand, OtherCommands: e.OtherCommands, Parser: e.Parser, Entrypoint: e.Entrypoint}
 }
 
 func (e Entry) versions(p *problems) *semver.Constraints {

@@ -25,7 +25,7 @@ var (
 	// A definition is indented by a few spaces at most. A description, which may start with another flag's name, lies deeper.
 	definition = regexp.MustCompile(`^ {0,8}(?:-\w, +)?(--?)(?:\[no-\])?([A-Za-z0-9][\w.-]*)(?:[ =](\S+))?(?: \.\.\.)?(?:(?:  |\t)(.*)| ?)$`)
 	// usageLine takes "Usage of /ctl:", kingpin's "usage: ctl serve [<flags>]", and cobra's, which is on two lines.
-	usageLine = regexp.MustCompile(`(?m)^(?:Usage of (\S+):$|usage: (\S+)((?: [\w-]+)*)|Usage:\n +(\S+)((?: [\w-]+)*) \[flags\])`)
+	usageLine = regexp.MustCompile(`(?m)^(?:Usage of (\S+):$|usage: (\S+)((?: [a-z][\w-]*)*)|Usage:\n +(\S+)((?: [a-z][\w-]*)*).*\[flags\])`)
 	colorCode = regexp.MustCompile(`\x1b\[[\d;]*m`)
 )
 
@@ -64,10 +64,5 @@ func (h *help) readUsage(program, words string) {
 	if program = strings.TrimSuffix(program[strings.LastIndexAny(program, `/\`)+1:], ".exe"); binaryName.MatchString(program) {
 		h.syntax.Binaries = []string{program}
 	}
-	for word := range strings.FieldsSeq(words) {
-		if !cmdline.IsSubcommand(word) {
-			break
-		}
-		h.syntax.Subcommand = append(h.syntax.Subcommand, word)
-	}
+	h.syntax.Subcommand = strings.Fields(words)
 }

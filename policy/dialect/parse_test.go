@@ -45,6 +45,7 @@ func TestEntryProblems(t *testing.T) {
 		"speaks: leader-elect, subcommand: run --x":            `subcommand holds "--x"; write only the words that select the command, such as serve`,
 		"speaks: leader-elect, subcommand: a, entrypoint: yes": "entrypoint cannot go with subcommand, which new args would leave out; remove entrypoint",
 		"speaks: leader-elect, parser: Cobra":                  `parser "Cobra" is not known; write "cobra"`,
+		"speaks: leader-elect, otherCommands: [a b]":           `otherCommands holds "a b"; write one word for each other command, such as webhook`,
 		"speaks: leader-elect, elector: fabric":                `elector "fabric" is not known; write "fabric8"`,
 		"speaks: leader-elect, versions: new":                  `versions "new" is not a range; write one such as ">=1.2.0 <1.5.0 || >=1.5.3"`,
 		"speaks: leader-elect, requireVersion: true":           "requireVersion has no versions to require; add versions, or remove it",

@@ -44,6 +44,10 @@ func choose(entries []*Dialect, img image, line cmdline.Line) (*Dialect, *reason
 			others = append(others, d)
 		case d.notConfigurable != "":
 			return nil, d.unconfigurable()
+		case others != nil && others[0].hasTriple() && !d.hasTriple():
+			lesser := *d
+			lesser.noTriple = wrongVersion(others, version)
+			return &lesser, nil
 		default:
 			return d, nil
 		}

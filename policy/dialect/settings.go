@@ -30,6 +30,10 @@ func (d *Dialect) Settings(c *corev1.Container, want timers.Values) (Settings, *
 	if skip := d.unconfigurable(); skip != nil {
 		return Settings{}, skip
 	}
+	_, wantsTriple := want.Triple()
+	if wantsTriple && d.noTriple != nil {
+		return Settings{}, d.noTriple
+	}
 	s := Settings{Timers: timers.Values{}}
 	var flags []cmdline.Flag
 	for _, name := range d.timerNames() {
@@ -54,7 +58,7 @@ func (d *Dialect) Settings(c *corev1.Container, want timers.Values) (Settings, *
 		return Settings{}, reason.Skipf(reason.NotConfigurable,
 			"dialect %s takes none of the profile's timers; use a profile that sets %s", text.Quote(d.name), d.timerNames()[0])
 	}
-	if _, hasTriple := want.Triple(); hasTriple {
+	if wantsTriple {
 		d.complete(s.Timers)
 	}
 	if violations := s.Timers.Validate(); len(violations) > 0 {

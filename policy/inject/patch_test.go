@@ -69,3 +69,12 @@ func TestARestoredPodGetsCurrentValuesAndNothingMore(t *testing.T) {
 		t.Errorf("opted out (-want +got):\n%s", cmp.Diff(want, plan.Patch))
 	}
 }
+
+func TestAContainerWithEndlessRepeatsIsSkipped(t *testing.T) {
+	repeating := withLine(attacher, nil, slices.Repeat([]string{"--leader-election-retry-period=1s"}, 1001)...)
+	plan := PlanPod(newPod(annotations{profileKey: "default"}, repeating), Namespace{})
+	const want = `container "attacher" gets no timers (InvalidTimers): it repeats its timers so often that setting them takes over 1000 edits; remove the repeats`
+	if len(plan.Patch) != 1 || !slices.Equal(plan.Warnings, []string{want}) {
+		t.Errorf("got %d operations, and %q", len(plan.Patch), plan.Warnings)
+	}
+}

@@ -13,12 +13,31 @@ import (
 	"github.com/leasetune/leasetune/policy/reason"
 )
 
+// maxEdits bounds the patch of one container, since whoever applies it copies a list for each operation.
+const maxEdits = 1000
+
 // Plan is what to do to an object, and what to tell whoever sent it.
 type Plan struct {
 	// Patch applies to the object's JSON. It is empty for an object that is already as planned.
 	Patch []jsonpatch.Operation
 	// Warnings has a line for each skip, and for whatever else may not be as its author meant.
 	Warnings []string
+	// Skips are the Pod, or the containers, that go without timers.
+	Skips []Skip
+}
+
+// Skip is a reason for which a container goes without timers, or the whole Pod if Container is empty.
+type Skip struct {
+	Container string
+	reason.Skip
+}
+
+// String returns the skip as one line.
+func (s Skip) String() string {
+	if s.Container == "" {
+		return fmt.Sprintf("no timers are set (%s): %s", s.Reason, s.Message)
+	}
+	return fmt.Sprintf("container %s gets no timers (%s): %s", text.Quote(s.Container), s.Reason, s.Message)
 }
 
 // Namespace is what a Pod's namespace contributes to its plan.
@@ -60,10 +79,11 @@ type outcome struct {
 }
 
 func (o outcome) warnings() []string {
-	if o.status == nil {
-		return nil
+	var lines []string
+	for _, skip := range o.status.skips() {
+		lines = append(lines, skip.String())
 	}
-	return append(o.status.skips(), o.notes...)
+	return append(lines, o.notes...)
 }
 
 func (o outcome) plan(pod *corev1.Pod) Plan {
@@ -76,7 +96,7 @@ func (o outcome) plan(pod *corev1.Pod) Plan {
 	if !o.patch.setAnnotation("/metadata", &pod.ObjectMeta, statusKey, value) {
 		warnings = append(warnings, statusKey+" is left out, since the Pod's annotations would exceed 256 KiB; shorten them")
 	}
-	return Plan{Patch: o.patch, Warnings: warnings}
+	return Plan{Patch: o.patch, Warnings: warnings, Skips: o.status.skips()}
 }
 
 func decide(pod *corev1.Pod, ns Namespace) outcome {
@@ -143,8 +163,14 @@ func (o *outcome) configure(v *verdict, profile policy.Profile) containerStatus 
 		v.bystander = v.excused(skip)
 		return containerStatus{Name: v.Name, Skip: skip}
 	}
-	o.patch.editWords(v.target, settings.Edits)
-	o.patch.setEnv(v.target, settings.Env)
+	var p patch
+	p.editWords(v.target, settings.Edits)
+	p.setEnv(v.target, settings.Env)
+	if len(p) > maxEdits {
+		return containerStatus{Name: v.Name, Skip: reason.Skipf(reason.InvalidTimers,
+			"it repeats its timers so often that setting them takes over %d edits; remove the repeats", maxEdits)}
+	}
+	o.patch = append(o.patch, p...)
 	for _, note := range slices.Concat(v.doubts, settings.Warnings) {
 		o.notes = append(o.notes, fmt.Sprintf("container %s: %s", text.Quote(v.Name), note))
 	}

@@ -3,11 +3,9 @@ package inject
 import (
 	"bytes"
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/leasetune/leasetune/policy/internal/text"
 	"github.com/leasetune/leasetune/policy/reason"
 	"github.com/leasetune/leasetune/policy/timers"
 )
@@ -32,18 +30,21 @@ type containerStatus struct {
 	*reason.Skip
 }
 
-// skips returns a line for everything that was left without timers.
-func (s *status) skips() []string {
-	var lines []string
+// skips returns everything that was left without timers. The status may be nil.
+func (s *status) skips() []Skip {
+	if s == nil {
+		return nil
+	}
+	var all []Skip
 	if s.Skip != nil {
-		lines = append(lines, fmt.Sprintf("no timers are set (%s): %s", s.Reason, s.Message))
+		all = append(all, Skip{Skip: *s.Skip})
 	}
 	for _, c := range s.Containers {
 		if c.Skip != nil {
-			lines = append(lines, fmt.Sprintf("container %s gets no timers (%s): %s", text.Quote(c.Name), c.Reason, c.Message))
+			all = append(all, Skip{c.Name, *c.Skip})
 		}
 	}
-	return lines
+	return all
 }
 
 // encode returns the status in at most 4 KiB. Where containers must go, those that were skipped are the last to:

@@ -33,7 +33,18 @@ func PlanWorkload(meta *metav1.ObjectMeta, template *corev1.PodTemplateSpec, pol
 	if needsLabel {
 		warnings = append(warnings, noProfileWarning)
 	}
-	return Plan{Patch: p, Warnings: append(warnings, decide(pod, Namespace{Policies: policies, OptedIn: needsLabel}).warnings()...)}
+	o := decide(pod, Namespace{Policies: policies, OptedIn: needsLabel})
+	return Plan{Patch: p, Warnings: append(warnings, o.warnings()...), Skips: o.status.skips()}
+}
+
+// UndoWarnings is for an update that PlanWorkload has to patch. If the stored template was in step with the workload's
+// annotations, then it is the update that changed leasetune.io/inherited, and its author is told that it has no effect.
+func UndoWarnings(meta *metav1.ObjectMeta, stored *corev1.PodTemplateSpec) []string {
+	if podOf(meta, stored).Annotations[inheritedKey] != stored.Annotations[inheritedKey] {
+		return nil
+	}
+	return []string{"the workload's own annotations still apply, whatever its template is set back to; " +
+		"to change its timers, change or remove " + profileKey + " on the workload"}
 }
 
 // podOf returns a Pod as a workload makes them, once its template is in step with its annotations.

@@ -29,6 +29,14 @@ const (
 	InvalidTimers      Code = "InvalidTimers"
 )
 
+// Codes returns every reason.
+func Codes() []Code {
+	return []Code{
+		UnknownProfile, InvalidPolicy, PolicyNotSynced, InvalidAnnotation, AmbiguousContainer, InternalError,
+		UnknownContainer, UnknownDialect, Unrecognized, NotConfigurable, UnsupportedVersion, UnknownVersion, ShellCommand, NoCommand, InvalidTimers,
+	}
+}
+
 // Skip is a decision to leave something alone. Functions return a nil *Skip when they can go ahead.
 type Skip struct {
 	Reason Code `json:"reason"`

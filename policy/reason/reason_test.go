@@ -31,4 +31,7 @@ func TestTheManualHasEveryCode(t *testing.T) {
 	if diff := cmp.Diff(declared, documented); diff != "" {
 		t.Errorf("(-declared +documented):\n%s", diff)
 	}
+	if codes := Codes(); len(codes) != len(declared) || len(slices.Compact(slices.Sorted(slices.Values(codes)))) != len(codes) {
+		t.Errorf("Codes returns %q", codes)
+	}
 }

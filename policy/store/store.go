@@ -36,7 +36,13 @@ func New(ctx context.Context, config *rest.Config, clusterNamespace string) (*St
 		Mapper: mapper,
 		// RBAC grants list and watch by resourceNames only to a request that selects that name.
 		DefaultFieldSelector: fields.OneTermEqualSelector("metadata.name", policy.ConfigMapName),
-		DefaultTransform:     cache.TransformStripManagedFields(),
+		// kubectl apply keeps a second copy of the data in an annotation.
+		DefaultTransform: func(object any) (any, error) {
+			if cm, ok := object.(*corev1.ConfigMap); ok {
+				cm.Annotations, cm.ManagedFields = nil, nil
+			}
+			return object, nil
+		},
 	})
 	if err != nil {
 		return nil, fmt.Errorf("creating the policy cache: %w", err)

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/prometheus/client_golang/prometheus"
 	admissionregistrationv1 "k8s.io/api/admissionregistration/v1"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -17,7 +18,6 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 
-	"github.com/leasetune/leasetune/test/internal/cluster"
 	"github.com/leasetune/leasetune/webhook"
 )
 
@@ -73,7 +73,7 @@ func TestTheManifestsLeadFromTheAPIServerToThePod(t *testing.T) {
 		}
 	}
 	slices.Sort(paths)
-	if diff := cmp.Diff(slices.Sorted(maps.Keys(webhook.Handlers(nil, cluster.Namespace))), paths); diff != "" {
+	if diff := cmp.Diff(slices.Sorted(maps.Keys(webhook.Handlers(webhook.Config{Metrics: prometheus.NewRegistry()}))), paths); diff != "" {
 		t.Errorf("paths (-served +shipped):\n%s", diff)
 	}
 

@@ -8,7 +8,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/prometheus/client_golang/prometheus"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/tools/record"
 	webhookserver "sigs.k8s.io/controller-runtime/pkg/webhook"
 
 	"github.com/leasetune/leasetune/policy"
@@ -41,7 +43,9 @@ func TestEverythingIsAdmittedWhileTheWebhookPanics(t *testing.T) {
 	port, err := strconv.Atoi(digits)
 	check(t, err)
 	server := webhookserver.NewServer(webhookserver.Options{Host: host, Port: port, CertDir: hook.CertDir})
-	for path, handler := range webhook.Handlers(panicking{}, cluster.Namespace) {
+	for path, handler := range webhook.Handlers(webhook.Config{
+		Policies: panicking{}, PolicyNamespace: cluster.Namespace, Events: &record.FakeRecorder{}, Metrics: prometheus.NewRegistry(),
+	}) {
 		server.Register(path, handler)
 	}
 	whileDown(t, func() {

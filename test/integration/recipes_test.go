@@ -143,9 +143,12 @@ func TestRecipeForARegistrationTTL(t *testing.T) {
 
 	kubectl(t, recipe(t, "registrationTTL"), "apply", "-f", "-")
 	gets(autoscaler, "./cluster-autoscaler --max-node-provision-time=1800s")
+	inAGap := catalogCase{Image: "registry.k8s.io/autoscaling/cluster-autoscaler:v1.32.0", Line: "./cluster-autoscaler |"}
+	gets(inAGap, "./cluster-autoscaler --max-node-provision-time=1800s")
 	kubectl(t, recipe(t, "registrationTTL")+"  slow-nodes.preset: default\n", "apply", "-f", "-")
 	gets(autoscaler, "./cluster-autoscaler --max-node-provision-time=1800s "+
 		"--leader-elect-lease-duration=75s --leader-elect-renew-deadline=65s --leader-elect-retry-period=5s")
+	gets(inAGap, "./cluster-autoscaler")
 
 	kubectl(t, recipe(t, "acme-karpenter"), "apply", "-f", "-")
 	gets(catalogCase{Image: "registry.example/acme/karpenter/controller:1.14.1"}, "REGISTRATION_TIMEOUT=1800s")

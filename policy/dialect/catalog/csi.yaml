@@ -1,6 +1,6 @@
 # The CSI sidecars. Their help speaks of seconds, but they take Go durations.
 - name: csi-provisioner
-  images: [csi-provisioner, kubernetes-csi/external-provisioner]
+  images: [csi-provisioner, kubernetes-csi/external-provisioner, mirrored-sig-storage-csi-provisioner]
   binaries: [csi-provisioner]
   entrypoint: true
   parser: pflag
@@ -9,7 +9,7 @@
   source: kubernetes-csi/external-provisioner cmd/csi-provisioner/csi-provisioner.go
 
 - name: csi-attacher
-  images: [csi-attacher, kubernetes-csi/external-attacher]
+  images: [csi-attacher, kubernetes-csi/external-attacher, mirrored-sig-storage-csi-attacher]
   binaries: [csi-attacher]
   entrypoint: true
   parser: flag
@@ -18,7 +18,7 @@
   source: kubernetes-csi/external-attacher cmd/csi-attacher/main.go
 
 - name: csi-resizer
-  images: [csi-resizer, kubernetes-csi/external-resizer]
+  images: [csi-resizer, kubernetes-csi/external-resizer, mirrored-sig-storage-csi-resizer]
   binaries: [csi-resizer]
   entrypoint: true
   parser: flag
@@ -27,7 +27,7 @@
   source: kubernetes-csi/external-resizer cmd/csi-resizer/main.go
 
 - name: csi-snapshotter
-  images: [csi-snapshotter]
+  images: [csi-snapshotter, mirrored-sig-storage-csi-snapshotter]
   binaries: [csi-snapshotter]
   entrypoint: true
   parser: flag

@@ -12,6 +12,7 @@
     - cilium-operator-aws
     - cilium-operator-azure
     - cilium-operator-alibabacloud
+  otherCommands: [hive, metrics, shell, status, troubleshoot]
   parser: cobra
   versions: ">=1.8.3"
   speaks: leader-election
@@ -44,7 +45,7 @@
 
 # It has flags too, but these variables override them.
 - name: kube-vip
-  images: [kube-vip]
+  images: [kube-vip, kube-vip-iptables]
   binaries: [kube-vip]
   subcommand: manager
   parser: cobra

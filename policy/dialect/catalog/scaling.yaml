@@ -10,6 +10,15 @@
     registrationTTL: {flag: --max-node-provision-time}
   source: kubernetes/autoscaler cluster-autoscaler/main.go; issues 6421 and 7668, pull requests 6115, 6340 and 7761
 
+# The gaps do not reach this flag, so a profile with no leader-election timers works there too.
+- name: cluster-autoscaler-ttl
+  images: [cluster-autoscaler, cluster-autoscaler-amd64, cluster-autoscaler-arm64]
+  binaries: [cluster-autoscaler]
+  parser: pflag
+  timers:
+    registrationTTL: {flag: --max-node-provision-time}
+  source: kubernetes/autoscaler cluster-autoscaler/main.go
+
 # Gardener's fork has patch numbers of its own, so each minor version with a gap is left out whole.
 - name: cluster-autoscaler-gardener
   images: [gardener/autoscaler/cluster-autoscaler]

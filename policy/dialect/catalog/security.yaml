@@ -27,10 +27,10 @@
     retryPeriod: {fixed: 2s}
   source: cert-manager/trust-manager cmd/trust-manager/app/options/options.go
 
-# The root command only: webhook and certcontroller do not take the flags.
 - name: external-secrets
   images: [external-secrets/external-secrets]
   binaries: [external-secrets]
+  otherCommands: [webhook, certcontroller]
   entrypoint: true
   parser: cobra
   versions: ">=2.8.0"

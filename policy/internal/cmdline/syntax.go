@@ -28,13 +28,18 @@ type Syntax struct {
 	Binaries []string
 	// Subcommand holds the words that select the controller among the program's commands.
 	Subcommand []string
-	Parser     Parser
+	// OtherCommands are words that select something else. They count even where they could be a flag's value.
+	OtherCommands []string
+	Parser        Parser
 	// Entrypoint is set where the image runs the program with no help from its CMD.
 	Entrypoint bool
 }
 
 // Runs reports whether the binary and the subcommand, as far as the line spells them out, are those of s.
 func (l Line) Runs(s Syntax) bool {
+	if slices.ContainsFunc(l.words[:l.end()], func(word string) bool { return slices.Contains(s.OtherCommands, word) }) {
+		return false
+	}
 	if len(s.Binaries)+len(s.Subcommand) == 0 || l.hidden != nil || l.namesNothing() {
 		return true
 	}

@@ -83,6 +83,9 @@
 - entry: csi-attacher
   image: registry.k8s.io/sig-storage/csi-attacher:v3.3.0
   gets: *election
+- entry: csi-attacher
+  image: rancher/mirrored-sig-storage-csi-attacher:v4.8.1
+  gets: *election
 - entry: csi-resizer
   image: registry.k8s.io/sig-storage/csi-resizer:v1.3.0
   gets: *election
@@ -153,7 +156,8 @@
 - image: registry.k8s.io/autoscaling/cluster-autoscaler:v1.28.1
   line: "./cluster-autoscaler |"
   skip: UnsupportedVersion
-- image: registry.k8s.io/autoscaling/cluster-autoscaler:v1.32.0
+- entry: cluster-autoscaler-ttl
+  image: registry.k8s.io/autoscaling/cluster-autoscaler:v1.32.0
   line: "./cluster-autoscaler |"
   skip: UnsupportedVersion
 - image: registry.k8s.io/autoscaling/cluster-autoscaler:v1.32.0-beta.0
@@ -378,6 +382,9 @@
   skip: Unrecognized
 - image: ghcr.io/external-secrets/external-secrets:v2.8.0
   line: "/bin/external-secrets | webhook"
+  skip: Unrecognized
+- image: ghcr.io/external-secrets/external-secrets:v2.8.0
+  line: "| --enable-leader-election certcontroller"
   skip: Unrecognized
 - image: ghcr.io/external-secrets/external-secrets:v2.7.0
   line: "| --concurrent=1"

@@ -28,15 +28,20 @@ func Root() (string, error) {
 
 // Assets returns the folder with the control plane's programs, installing them if need be.
 func Assets(ctx context.Context) (string, error) {
+	return Tool(ctx, "control-plane")
+}
+
+// Tool returns the folder with one of the tools of test/tools.sh, installing it if need be.
+func Tool(ctx context.Context, name string) (string, error) {
 	root, err := Root()
 	if err != nil {
 		return "", err
 	}
-	cmd := exec.CommandContext(ctx, filepath.Join(root, "test", "tools.sh"), "control-plane")
+	cmd := exec.CommandContext(ctx, filepath.Join(root, "test", "tools.sh"), name)
 	cmd.Stderr = os.Stderr
 	out, err := cmd.Output()
 	if err != nil {
-		return "", fmt.Errorf("finding a control plane: %w", err)
+		return "", fmt.Errorf("finding the %s: %w", name, err)
 	}
 	return strings.TrimSpace(string(out)), nil
 }

@@ -19,7 +19,7 @@ func (e *editor) setList(mapping *yaml.Node, key string, list json.RawMessage, i
 	start, column := e.offset(mapping.Content[i]), mapping.Content[i].Column-1
 	if isFlow(mapping) {
 		if pair, end := key+": "+flow(list), e.flowEnd(start); present {
-			e.replace(start, end, pair)
+			e.replace(start, end, e.inFlow(start, end, column)+pair)
 		} else {
 			e.replace(end, end, ", "+pair)
 		}
@@ -30,7 +30,7 @@ func (e *editor) setList(mapping *yaml.Node, key string, list json.RawMessage, i
 		items = block(list, column+2)
 	}
 	if end := e.blockEnd(start, mapping.Content[i+1]); present {
-		own, trailing := e.comments(start, end, mapping.Content[i:i+2]...)
+		own, trailing := e.comments(start, end)
 		e.replace(start, end, key+":"+trailing+"\n"+own+items)
 	} else {
 		e.replace(end, end, strings.Repeat(" ", column)+key+":\n"+items)
@@ -54,7 +54,7 @@ func (e *editor) editBlockList(list *yaml.Node, slots []slot) {
 		}
 		start := e.dash(s.old) - column
 		end = e.blockEnd(start+column, s.old)
-		switch own, trailing := e.comments(start, end, s.old); {
+		switch own, trailing := e.comments(start, end); {
 		case s.value != nil:
 			e.replace(start, end, own+strings.TrimSuffix(item(s.value), "\n")+trailing+"\n")
 		case s.removed && trailing != "":
@@ -65,61 +65,60 @@ func (e *editor) editBlockList(list *yaml.Node, slots []slot) {
 	}
 }
 
-// comments returns those between two offsets that have a line of their own, and those after the nodes, each behind a space.
-func (e *editor) comments(from, to int, nodes ...*yaml.Node) (own, trailing string) {
-	var lines, ends strings.Builder
-	for line := range strings.Lines(e.between(from, to)) {
-		if strings.HasPrefix(strings.TrimSpace(line), "#") {
-			lines.WriteString(line)
-		}
+// inFlow returns the comments between two offsets so that they can stand before an item of a flow collection.
+func (e *editor) inFlow(from, to, column int) string {
+	own, trailing := e.comments(from, to)
+	if own+trailing == "" {
+		return ""
 	}
-	for _, n := range nodes {
-		descend(n, func(n *yaml.Node) {
-			if n.LineComment != "" {
-				ends.WriteString(" " + strings.ReplaceAll(n.LineComment, "\n", " "))
-			}
-		})
-	}
-	return lines.String(), ends.String()
+	return trailing + "\n" + own + strings.Repeat(" ", column)
 }
 
-var comment = regexp.MustCompile(`#.*`)
+// lineRest matches a comment after the last item of a flow list.
+var lineRest = regexp.MustCompile(`^[ \t]*(,?)([ \t]+#.*)`)
 
 // editFlowList writes the items again, each with the comma, space and comment that followed it.
 func (e *editor) editFlowList(list *yaml.Node, slots []slot) {
 	first, last := list.Content[0], list.Content[len(list.Content)-1]
+	column := first.Column - 1
 	gap := " "
 	if first.Line > list.Line {
-		gap = "\n" + strings.Repeat(" ", first.Column-1)
+		gap = "\n" + strings.Repeat(" ", column)
 	}
-	var items, orphans strings.Builder
-	orphan := func(separator string) {
-		for _, text := range comment.FindAllString(separator, -1) {
-			orphans.WriteString(" " + text + "\n" + strings.Repeat(" ", first.Column-1))
+	end, lastSeparator, closing := e.flowEnd(e.offset(last)), ","+gap, ""
+	if line, _ := e.locate(end); gap != " " && slots[len(slots)-1].old == nil {
+		if rest := lineRest.FindStringSubmatch(e.between(end, e.lines[line+1])); rest != nil {
+			end, lastSeparator, closing = e.lines[line+1]-1, ","+rest[2]+gap, rest[1]
 		}
 	}
-	pending, next := "", 0
+
+	// orphans are the comments whose place is gone.
+	var items, orphans strings.Builder
+	pending, pendingComments, next := "", "", 0
 	for _, s := range slots {
-		text, separator := "", ","+gap
+		text, separator, comments := flow(s.value), ","+gap, ""
 		if s.old != nil {
-			end := e.flowEnd(e.offset(s.old))
-			text = e.between(e.offset(s.old), end)
-			if next++; s.old != last {
-				separator = e.between(end, e.offset(list.Content[next]))
+			from, to, until := e.offset(s.old), e.flowEnd(e.offset(s.old)), end
+			if next++; s.old == last {
+				separator = lastSeparator
+			} else {
+				until = e.offset(list.Content[next])
+				separator = e.between(to, until)
+			}
+			if comments = e.inFlow(to, until, column); s.value != nil || s.removed {
+				orphans.WriteString(e.inFlow(from, to, column))
+			} else {
+				text = e.between(from, to)
 			}
 		}
-		if s.value != nil {
-			text = flow(s.value)
-		}
 		if s.removed {
-			orphan(separator)
+			orphans.WriteString(comments)
 			continue
 		}
 		items.WriteString(pending + text)
-		pending = separator
+		pending, pendingComments = separator, comments
 	}
-	orphan(pending)
-	e.replace(e.offset(first), e.flowEnd(e.offset(last)), orphans.String()+items.String())
+	e.replace(e.offset(first), end, orphans.String()+pendingComments+items.String()+closing)
 }
 
 // block returns a JSON list as indented lines of YAML, with quotes wherever kubectl would otherwise read no string.

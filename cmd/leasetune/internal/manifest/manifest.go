@@ -102,7 +102,7 @@ func (d *document) patched() (string, error) {
 	// The result is read again, so that a layout which the editor misjudged is an error and never a wrong manifest.
 	text, err := editYAML(d.text, d.patch)
 	if err != nil || !yamlMeans(text, want) {
-		return "", d.errorAt(1, "the timers cannot be written without disturbing this document; "+
+		return "", d.errorAt(1, "the timers cannot be written without disturbing the document that starts here; "+
 			"write its containers' command, args and env as plain lists, one item a line")
 	}
 	return text, nil

@@ -118,6 +118,45 @@ c:
 >  - --t=5s
   image: x
 `},
+	{"an empty list on many lines", addArgs, `
+c:
+<- args: [ # none
+<    # --off,
+<  ]
+>- args: # none
+>    # --off,
+>  - --t=5s
+  image: x
+`},
+	{"after a quoted word that is not indented", appendWord, `
+c:
+- args:
+  - &word "one
+  # word"
+>  - "--t=5s"
+`},
+	{"a comment before its word", joinWords, `
+c:
+- args:
+<  - # why
+<    "--t #"
+<  - it's # what
+>  - --t=5s # why
+>  # what
+`},
+	{"a comment on the last word of a flow list", appendWord, `
+c:
+- args: [
+    --x=a:'b, # last
+>    "--t=5s",
+  ] # it's
+`},
+	{"a comment in an empty flow list", addArgs, `
+<c: [{args: [ # why
+< ]}]
+>c: [{ # why
+>     args: ["--t=5s"]}]
+`},
 	{"a null list", addArgs, `
 c:
 - image: x
@@ -236,9 +275,9 @@ func TestAPatchChangesOnlyItsOwnText(t *testing.T) {
 }
 
 func TestALayoutThatCannotBeEditedIsRefused(t *testing.T) {
-	const want = "f.yaml:1: the timers cannot be written without disturbing this document; " +
+	const want = "f.yaml:1: the timers cannot be written without disturbing the document that starts here; " +
 		"write its containers' command, args and env as plain lists, one item a line"
-	if got, err := patched("c:\n- args:\n  - \"one\nword\"\n", appendWord); err == nil || err.Error() != want {
+	if got, err := patched("c:\n- ? image\n  : x\n", addArgs); err == nil || err.Error() != want {
 		t.Errorf("got %q, %v", got, err)
 	}
 }

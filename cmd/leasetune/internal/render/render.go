@@ -58,22 +58,24 @@ func Render(files []input.File, o Options) (*Result, error) {
 		if err != nil && (o.Profile != "" || labelled[name] || object.Mentions(keyPrefix)) {
 			return nil, err
 		}
-		if err != nil || w == nil {
-			r.report(object, unreachable(object)...)
-			continue
+		var plan inject.ManifestPlan
+		if err == nil && w != nil {
+			plan = inject.PlanManifest(w.inherits, w.template, inject.Namespace{Policies: policies.view(name), OptedIn: labelled[name]}, o.Profile)
+			object.Patch(w.pointer, plan.Patch)
 		}
-		plan := inject.PlanManifest(w.inherits, w.template, inject.Namespace{Policies: policies.view(name), OptedIn: labelled[name]}, o.Profile)
-		object.Patch(w.pointer, plan.Patch)
+		if why := unreachable(object, w, o.Profile != ""); why != "" && !plan.OptedIn {
+			plan.OptedIn, plan.Skipped, plan.Warnings = true, true, append(plan.Warnings, why)
+		}
 		r.report(object, plan.Warnings...)
-		if !plan.OptedIn && w.inherits == nil {
-			r.report(object, unreachable(object)...)
-		}
 		r.Incomplete, anyOptedIn = r.Incomplete || plan.Skipped, anyOptedIn || plan.OptedIn
 	}
-	if !anyOptedIn {
-		r.Messages = append(r.Messages, "no Pod or workload is opted in, so nothing changes; annotate one with "+profileKey+", or pass --profile")
-	} else {
+	switch {
+	case anyOptedIn:
 		policies.reportUnused(r)
+	case o.Profile == "":
+		r.Messages = append(r.Messages, "no Pod or workload is opted in, so nothing changes; annotate one with "+profileKey+", or pass --profile")
+	default:
+		r.Messages = append(r.Messages, "the input holds no Pod or workload that has not opted out, so nothing changes; pass one, as a document or in a List")
 	}
 	r.Manifests, err = stream.Print()
 	return r, err

@@ -1,9 +1,15 @@
 package render
 
 import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	kubejson "k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/leasetune/leasetune/cmd/leasetune/internal/manifest"
 )
@@ -59,6 +65,16 @@ type container struct {
 	RestartPolicy *corev1.ContainerRestartPolicy `json:"restartPolicy"`
 }
 
+// UnmarshalJSON names the container in a type error, which would otherwise name only the list.
+func (c *container) UnmarshalJSON(data []byte) error {
+	type fields container
+	err := kubejson.Unmarshal(data, (*fields)(c))
+	if typeError, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && typeError.Field != "" {
+		typeError.Field = fmt.Sprintf("%.63q.%s", c.Name, typeError.Field)
+	}
+	return err
+}
+
 func convert(containers []container) []corev1.Container {
 	var all []corev1.Container
 	for _, c := range containers {
@@ -88,24 +104,31 @@ func readWorkload(object *manifest.Object) (*workload, error) {
 	return w, err
 }
 
-// unreachable explains an opt-in on an object that got no plan, or whose plan did not see it.
-func unreachable(object *manifest.Object) []string {
-	if !object.Mentions(profileKey) {
-		return nil
-	}
+// unreachable explains an opt-in that no plan would see, or returns "". w is nil where the object describes no Pod.
+func unreachable(object *manifest.Object, w *workload, allOptedIn bool) string {
 	asks := func(pointer string) bool {
+		if !object.Mentions(profileKey) {
+			return false
+		}
 		annotations, _ := manifest.Decode[map[string]string](object, pointer+"/metadata/annotations")
 		return annotations[profileKey] != "" && annotations[profileKey] != "none"
 	}
-	switch kind, known := kinds[object.Kind]; {
-	case !known && asks("/spec/template"):
-		return []string{"only the Pod templates of built-in kinds are rendered; leave this one to the webhook"}
-	case known && kind.passesOn && asks(""):
-		return []string{"it has no containers to set timers in; render the whole object, after kustomize or Helm"}
-	case object.Kind.Kind != "Pod" && asks(""):
-		return []string{profileKey + " has no effect on this kind; annotate a Pod template, a Deployment, a StatefulSet or a DaemonSet"}
+	kind, known := kinds[object.Kind]
+	for builtIn := range kinds {
+		isOutdated := !known && builtIn.Kind == object.Kind.Kind && (object.Kind.Group == "" || object.Kind.Group == "extensions")
+		if isOutdated && (allOptedIn || object.Mentions(profileKey)) {
+			return "no cluster serves this kind with this apiVersion; write " + strings.TrimPrefix(builtIn.Group+"/v1", "/")
+		}
 	}
-	return nil
+	switch {
+	case !known && asks("/spec/template"):
+		return "only the Pod templates of built-in kinds are rendered; leave this one to the webhook"
+	case known && w == nil && (asks(kind.template) || kind.passesOn && asks("")):
+		return "it has no containers to set timers in; render the whole object, after kustomize or Helm"
+	case !kind.passesOn && object.Kind.Kind != "Pod" && (asks("") || asks("/spec/jobTemplate")):
+		return profileKey + " has no effect where it stands; annotate a Pod template, a Deployment, a StatefulSet or a DaemonSet"
+	}
+	return ""
 }
 
 // labelledNamespaces returns those among the manifests that opt their Pods in.

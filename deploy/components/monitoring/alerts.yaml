@@ -1,0 +1,49 @@
+apiVersion: monitoring.coreos.com/v1
+kind: PrometheusRule
+metadata:
+  name: leasetune
+  namespace: leasetune-system
+  labels:
+    app.kubernetes.io/name: leasetune
+spec:
+  groups:
+    - name: leasetune
+      rules:
+        - alert: LeasetuneDown
+          expr: absent(leasetune_policies)
+          for: 5m
+          labels: {severity: warning}
+          annotations:
+            summary: No leasetune replica is ready, so new Pods go without their timers. Look at its Pods.
+        # The API server creates this series at its first failure, so increase() alone would miss that one.
+        - alert: LeasetuneCallsFailing
+          expr: |
+            sum by (name) (
+              increase(apiserver_admission_webhook_fail_open_count{name=~".+[.]leasetune[.]io"}[15m]) > 0
+              or
+              (
+                apiserver_admission_webhook_fail_open_count{name=~".+[.]leasetune[.]io"}
+                unless apiserver_admission_webhook_fail_open_count{name=~".+[.]leasetune[.]io"} offset 15m
+              )
+            )
+          labels: {severity: warning}
+          annotations:
+            summary: The API server admitted objects without an answer from {{ $labels.name }}. Restart what has no leasetune.io/status.
+        - alert: LeasetunePolicyInvalid
+          expr: max by (scope) (leasetune_policies{valid="false"}) > 0
+          for: 5m
+          labels: {severity: warning}
+          annotations:
+            summary: A {{ $labels.scope }} policy is invalid. The webhook's log names the ConfigMap and the key.
+        - alert: LeasetunePodsSkipped
+          expr: sum by (reason) (increase(leasetune_admissions_total{kind="pod", result="skipped", dry_run="false"}[15m])) > 0
+          labels: {severity: info}
+          annotations:
+            summary: Pods went without their timers. Run kubectl get events -A --field-selector reason={{ $labels.reason }}
+        # cert-manager renews it with ten days left.
+        - alert: LeasetuneCertificateExpiring
+          expr: min(leasetune_certificate_expiry_timestamp_seconds) - time() < 7 * 86400
+          for: 15m
+          labels: {severity: warning}
+          annotations:
+            summary: leasetune's certificate has under seven days left, and then new Pods go without their timers. Renew it.

@@ -1,0 +1,130 @@
+package dialect
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/leasetune/leasetune/policy/timers"
+)
+
+// family is the flags of a help text that look like timers and share a prefix, so that they time the same thing.
+type family map[timers.Name][]helpFlag
+
+var (
+	// timerEndings match the end of a flag's plain name, in this order. What comes before is its prefix.
+	timerEndings = []struct {
+		timer  timers.Name
+		ending *regexp.Regexp
+	}{
+		{timers.RenewDeadline, regexp.MustCompile(`(lease)?renew(al)?(deadline|duration)?$`)},
+		{timers.RetryPeriod, regexp.MustCompile(`(lease)?retry(period|interval|duration)?$`)},
+		{timers.LeaseDuration, regexp.MustCompile(`(lease(duration|ttl)?|duration|ttl)$`)},
+	}
+	punctuation = regexp.MustCompile(`[-_.]`)
+	unitEnding  = regexp.MustCompile(`(seconds|secs|milliseconds|millis|ms)$`)
+
+	electionPrefix = regexp.MustCompile(`(leader|leadership|elect|election)$`)
+	aboutElection  = regexp.MustCompile(`(?i)leader|\belect|acting master`)
+	aboutTime      = regexp.MustCompile(`(?i)duration|deadline|period|ttl`)
+	deprecated     = regexp.MustCompile(`(?i:^\W*deprecated)|\bDEPRECATED\b`)
+
+	statedDefault = regexp.MustCompile(`\(default "?([^\s")]+)"?\)`)
+	number        = regexp.MustCompile(`^(u?int\d*|float\d*|\d+)$`)
+	inMillis      = regexp.MustCompile(`(?i)milli|\bms\b|[a-z](?-i:Ms\b)`)
+	inSeconds     = regexp.MustCompile(`(?i)\bsec(ond)?s\b|[a-z](?-i:Sec(ond)?s\b)`)
+	inOtherUnits  = regexp.MustCompile(`(?i)minute|hour|micro|nano`)
+)
+
+// plainName returns the flag's name in lower case, without its punctuation or a unit.
+func (f helpFlag) plainName() string {
+	return unitEnding.ReplaceAllString(punctuation.ReplaceAllString(strings.ToLower(f.name), ""), "")
+}
+
+// elections returns the families that time a leader election, in the order of the help. Programs also lease addresses,
+// renew certificates and retry requests, so a prefix must say so. With none, the flags' own words must.
+func (h help) elections() []family {
+	var all []family
+	byPrefix, seen := map[string]family{}, map[string]bool{}
+	for _, f := range h.flags {
+		timer, prefix := f.timer()
+		if timer == "" || seen[f.name] || prefix != "" && !electionPrefix.MatchString(prefix) && !f.hasClientGoName() {
+			continue
+		}
+		if byPrefix[prefix] == nil {
+			byPrefix[prefix] = family{}
+			all = append(all, byPrefix[prefix])
+		}
+		seen[f.name], byPrefix[prefix][timer] = true, append(byPrefix[prefix][timer], f)
+	}
+	return slices.DeleteFunc(all, func(flags family) bool {
+		return !slices.ContainsFunc(flags.all(), func(f helpFlag) bool { return f.isAboutElection() || strings.HasSuffix(f.plainName(), "renewdeadline") })
+	})
+}
+
+// timer returns the timer that the flag may set, if any, and the flag's prefix.
+func (f helpFlag) timer() (timer timers.Name, prefix string) {
+	name := f.plainName()
+	if !f.takesTime() || deprecated.MatchString(f.usage) {
+		return "", ""
+	}
+	for _, t := range timerEndings {
+		at := t.ending.FindStringIndex(name)
+		if at != nil && (at[0] > 0 || strings.HasPrefix(name, "lease") || f.hasClientGoName() || f.isAboutElection()) {
+			return t.timer, name[:at[0]]
+		}
+	}
+	return "", ""
+}
+
+func (f helpFlag) hasClientGoName() bool {
+	return slices.ContainsFunc(timers.TripleNames(), func(name timers.Name) bool { return strings.HasSuffix(f.plainName(), strings.ToLower(string(name))) })
+}
+
+func (f helpFlag) isAboutElection() bool {
+	return aboutElection.MatchString(f.name + " " + f.usage)
+}
+
+// takesTime leaves out switches and names.
+func (f helpFlag) takesTime() bool {
+	_, known := f.unit()
+	return known || number.MatchString(f.value) || f.value != "" && aboutTime.MatchString(f.name)
+}
+
+// unit returns the flag's unit as an entry writes it. The type outranks the prose, since the CSI sidecars speak of
+// seconds and take durations.
+func (f helpFlag) unit() (unit string, known bool) {
+	value := strings.Trim(f.value, `"`)
+	example := value
+	if match := statedDefault.FindStringSubmatch(f.usage); match != nil {
+		example = match[1]
+	}
+	_, err := time.ParseDuration(example)
+	switch prose := f.name + " " + f.usage; {
+	case value == "duration" || err == nil && example != "0":
+		return "", true
+	case !number.MatchString(value) && !number.MatchString(example), inOtherUnits.MatchString(prose), inMillis.MatchString(prose) == inSeconds.MatchString(prose):
+		return "", false
+	case inMillis.MatchString(prose):
+		return "milliseconds", true
+	}
+	return "seconds", true
+}
+
+func (flags family) all() []helpFlag {
+	return slices.Concat(flags[timers.LeaseDuration], flags[timers.RenewDeadline], flags[timers.RetryPeriod])
+}
+
+// speaks reports whether the flags of a generic dialect are all there, and take durations.
+func (flags family) speaks(generic string) bool {
+	for name, b := range genericDialect(generic).bindings {
+		if !slices.ContainsFunc(flags[name], func(f helpFlag) bool {
+			unit, known := f.unit()
+			return f.name == b.flag && known && unit == ""
+		}) {
+			return false
+		}
+	}
+	return true
+}

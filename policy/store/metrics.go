@@ -1,0 +1,35 @@
+package store
+
+import (
+	"strconv"
+
+	"github.com/prometheus/client_golang/prometheus"
+)
+
+// policiesMetric names no namespace, so that the number of series is fixed. The log names each invalid policy.
+var policiesMetric = prometheus.NewDesc("leasetune_policies",
+	"Policy ConfigMaps, by scope and validity. Absent until they have been read.", []string{"scope", "valid"}, nil)
+
+// Describe implements prometheus.Collector.
+func (s *Store) Describe(descriptions chan<- *prometheus.Desc) {
+	descriptions <- policiesMetric
+}
+
+// Collect implements prometheus.Collector.
+func (s *Store) Collect(metrics chan<- prometheus.Metric) {
+	if !s.Synced() {
+		return
+	}
+	type series struct{ isCluster, valid bool }
+	counts := map[series]float64{}
+	s.mu.RLock()
+	for namespace, p := range s.policies {
+		counts[series{namespace == s.clusterNamespace, len(p.Problems()) == 0}]++
+	}
+	s.mu.RUnlock()
+	for scope, isCluster := range map[string]bool{"cluster": true, "namespace": false} {
+		for _, valid := range []bool{true, false} {
+			metrics <- prometheus.MustNewConstMetric(policiesMetric, prometheus.GaugeValue, counts[series{isCluster, valid}], scope, strconv.FormatBool(valid))
+		}
+	}
+}

@@ -1,0 +1,136 @@
+// Package node tests the image and the manifests on a real node. `make e2e` starts one, and runs these in the checkout.
+package node
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+)
+
+const home = "leasetune-system"
+
+var client kubernetes.Interface
+
+func TestMain(m *testing.M) {
+	// The tests install and delete things, so they take no cluster but the one that was made for them.
+	dir := os.Getenv("E2E_DIR")
+	kubeconfig := filepath.Join(dir, "node", "kubeconfig")
+	if dir == "" || os.Getenv("KUBECONFIG") != kubeconfig {
+		fmt.Fprintln(os.Stderr, "these tests need their own node; run make e2e")
+		os.Exit(1)
+	}
+	config, err := clientcmd.BuildConfigFromFlags("", kubeconfig)
+	if err != nil {
+		panic(err)
+	}
+	config.QPS, config.WarningHandler = -1, rest.NoWarnings{}
+	client = kubernetes.NewForConfigOrDie(config)
+	os.Exit(m.Run())
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func eventually(t *testing.T, condition func() error) {
+	t.Helper()
+	var last error
+	if wait.PollUntilContextTimeout(t.Context(), 200*time.Millisecond, 3*time.Minute, true, func(context.Context) (bool, error) {
+		last = condition()
+		return last == nil, nil
+	}) != nil {
+		t.Fatal(last)
+	}
+}
+
+// sh runs commands as a user would type them, and returns what they print.
+func sh(t *testing.T, script string) string {
+	t.Helper()
+	out, err := exec.CommandContext(t.Context(), "bash", "-euo", "pipefail", "-c", script).CombinedOutput()
+	if err != nil {
+		t.Fatalf("%s: %v\n%s", script, err, out)
+	}
+	return strings.TrimSpace(string(out))
+}
+
+// manual returns the first shell block of docs/install.md that holds a text.
+func manual(t *testing.T, holding string) string {
+	t.Helper()
+	page, err := os.ReadFile("docs/install.md")
+	check(t, err)
+	for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(string(page), -1) {
+		if strings.Contains(block[1], holding) {
+			return block[1]
+		}
+	}
+	t.Fatalf("the manual has no commands with %q", holding)
+	return ""
+}
+
+// leaseOfNewPod creates an annotated Pod that no node will run, and returns the lease that it was given, or "".
+func leaseOfNewPod(ctx context.Context, dryRun ...string) (string, error) {
+	pod, err := client.CoreV1().Pods("default").Create(ctx, &corev1.Pod{
+		ObjectMeta: metav1.ObjectMeta{GenerateName: "probe-", Annotations: map[string]string{"leasetune.io/profile": "default"}},
+		Spec:       corev1.PodSpec{SchedulerName: "none", Containers: []corev1.Container{{Name: "main", Image: "csi-attacher"}}},
+	}, metav1.CreateOptions{DryRun: dryRun})
+	if err != nil || len(pod.Spec.Containers[0].Args) == 0 {
+		return "", err
+	}
+	return strings.TrimPrefix(pod.Spec.Containers[0].Args[0], "--leader-election-lease-duration="), nil
+}
+
+func newPodsGet(t *testing.T, lease string) {
+	t.Helper()
+	eventually(t, func() error {
+		if got, err := leaseOfNewPod(t.Context(), metav1.DryRunAll); err != nil || got != lease {
+			return fmt.Errorf("a new Pod gets the lease %q, want %q: %w", got, lease, err)
+		}
+		return nil
+	})
+}
+
+func replicas(t *testing.T) []corev1.Pod {
+	t.Helper()
+	pods, err := client.CoreV1().Pods("").List(t.Context(), metav1.ListOptions{LabelSelector: "leasetune.io/component=webhook"})
+	check(t, err)
+	return pods.Items
+}
+
+// settled waits until the webhook has just n Pods, all ready and none of them among the old ones, and returns them.
+func settled(t *testing.T, n int, old ...corev1.Pod) (pods []corev1.Pod) {
+	t.Helper()
+	eventually(t, func() error {
+		pods = replicas(t)
+		for _, pod := range pods {
+			if slices.ContainsFunc(old, func(o corev1.Pod) bool { return o.UID == pod.UID }) ||
+				len(pod.Status.ContainerStatuses) == 0 || !pod.Status.ContainerStatuses[0].Ready {
+				return fmt.Errorf("%s is old or not ready: %v", pod.Name, pod.Status)
+			}
+			if pod.Status.ContainerStatuses[0].RestartCount > 0 {
+				t.Fatalf("%s has restarted: %v", pod.Name, pod.Status)
+			}
+		}
+		if len(pods) != n {
+			return fmt.Errorf("the webhook has %d Pods, want %d", len(pods), n)
+		}
+		return nil
+	})
+	return pods
+}

@@ -1,0 +1,73 @@
+package webhook
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/go-logr/logr"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/kubernetes/scheme"
+	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/record"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/leasetune/leasetune/policy/inject"
+)
+
+const (
+	// eventBurst is how many Events an owner gets at once. After that it gets one every five minutes.
+	eventBurst = 5
+	// eventsPerSecond bounds the writes for all owners together.
+	eventsPerSecond = 5
+	// maxEventMessage is the limit of events.k8s.io, through which other programs may update the Event.
+	maxEventMessage = 1024
+)
+
+// NewRecorder returns a recorder that never makes its caller wait. It sends Events from a bounded queue until ctx ends,
+// and drops those that do not fit.
+func NewRecorder(ctx context.Context, config *rest.Config) (record.EventRecorder, error) {
+	config = rest.CopyConfig(config)
+	config.QPS, config.Burst = eventsPerSecond, 2*eventsPerSecond
+	client, err := corev1client.NewForConfig(config)
+	if err != nil {
+		return nil, fmt.Errorf("creating the client for Events: %w", err)
+	}
+	// client-go logs the whole of an Event that it cannot send, and a message may quote a word of a container's command.
+	quiet := logr.Discard()
+	broadcaster := record.NewBroadcaster(
+		record.WithContext(logr.NewContext(ctx, quiet)), record.WithCorrelatorOptions(record.CorrelatorOptions{BurstSize: eventBurst}))
+	broadcaster.StartRecordingToSink(loggingSink{&corev1client.EventSinkImpl{Interface: client.Events("")}})
+	return broadcaster.NewRecorder(scheme.Scheme, corev1.EventSource{Component: "leasetune"}).WithLogger(quiet), nil
+}
+
+// loggingSink says which Event could not be created, without its message.
+type loggingSink struct {
+	record.EventSink
+}
+
+func (s loggingSink) Create(event *corev1.Event) (*corev1.Event, error) {
+	created, err := s.EventSink.Create(event)
+	if err != nil && !apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause) {
+		log.Log.Error(err, "Could not create an Event", "namespace", event.Namespace, "owner", event.InvolvedObject.Name, "reason", event.Reason)
+	}
+	return created, err
+}
+
+// tellOwner records a Pod's skips on its controller, since the Pod has no UID yet. Whoever creates a Pod that has
+// no controller gets the warnings.
+func tellOwner(events record.EventRecorder, namespace string, pod *corev1.Pod, skips []inject.Skip) {
+	owner := metav1.GetControllerOfNoCopy(pod)
+	if owner == nil || len(skips) == 0 {
+		return
+	}
+	message := skips[0].String()
+	if len(skips) > 1 {
+		message = fmt.Sprintf("the first of %d skips in the Pod's leasetune.io/status: %s", len(skips), message)
+	}
+	events.Event(&corev1.ObjectReference{APIVersion: owner.APIVersion, Kind: owner.Kind, Namespace: namespace, Name: owner.Name, UID: owner.UID},
+		corev1.EventTypeWarning, string(skips[0].Reason), strings.ToValidUTF8(message[:min(len(message), maxEventMessage)], ""))
+}

@@ -1,0 +1,73 @@
+package webhook
+
+import (
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+	"time"
+
+	admissionv1 "k8s.io/api/admission/v1"
+	kubejson "k8s.io/apimachinery/pkg/util/json"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
+)
+
+const (
+	// maxReviewSize has room for an object and its old version, each at the API server's limit of 3 MiB.
+	maxReviewSize = 7 << 20
+	// readTimeout is far beyond the 2 s for which the API server waits.
+	readTimeout = 10 * time.Second
+)
+
+// reviewServer carries AdmissionReviews over HTTP. It refuses a bad one with an HTTP error, which
+// failurePolicy: Ignore covers. controller-runtime's own handler would send a denial.
+type reviewServer struct {
+	answer func(admission.Request) admission.Response
+	// draining is closed once the process has been told to stop.
+	draining <-chan struct{}
+}
+
+func (s reviewServer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	select {
+	case <-s.draining:
+		// The API server would keep its connection to this Pod, and lose a call when the Pod goes.
+		w.Header().Set("Connection", "close")
+	default:
+	}
+	review, status, problem := readReview(w, r)
+	if problem != "" {
+		// The decoder's error is left out, since it may quote the object.
+		log.Log.Error(nil, "Refused a request", "path", r.URL.Path, "from", r.RemoteAddr, "problem", problem)
+		w.Header().Set("Connection", "close")
+		http.Error(w, problem, status)
+		return
+	}
+	req := admission.Request{AdmissionRequest: *review.Request}
+	response := s.answer(req)
+	err := response.Complete(req)
+	if err == nil {
+		w.Header().Set("Content-Type", "application/json")
+		err = json.NewEncoder(w).Encode(admissionv1.AdmissionReview{TypeMeta: review.TypeMeta, Response: &response.AdmissionResponse})
+	}
+	if err != nil {
+		logFor(req).Error(err, "Could not send an answer")
+	}
+}
+
+func readReview(w http.ResponseWriter, r *http.Request) (review admissionv1.AdmissionReview, status int, problem string) {
+	const tooLarge = "the request is over 7 MiB; send a smaller object"
+	if r.ContentLength > maxReviewSize {
+		return review, http.StatusRequestEntityTooLarge, tooLarge
+	}
+	// Only a recorder in a test has no deadline to set.
+	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(readTimeout))
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxReviewSize))
+	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		return review, http.StatusRequestEntityTooLarge, tooLarge
+	}
+	if err != nil || kubejson.Unmarshal(body, &review) != nil || review.Request == nil || review.APIVersion != admissionv1.SchemeGroupVersion.String() {
+		return review, http.StatusBadRequest, "the body is not an AdmissionReview with a request; send one of admission.k8s.io/v1, as JSON"
+	}
+	return review, http.StatusOK, ""
+}
