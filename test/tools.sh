@@ -14,7 +14,6 @@ etcd=3.4.16
 # setup-envtest does not offer every patch release.
 envtest_kubernetes=1.34.1
 golangci_lint=2.12.2
-prometheus=2.34.0
 
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/leasetune
 
@@ -75,10 +74,22 @@ golangci_lint() {
 	echo "$folder"
 }
 
+# conda-forge's prometheus has no promtool. Debian's is unpacked and not installed, which would start a server.
 promtool_folder() {
-	from_conda "prometheus-$prometheus" "prometheus=$prometheus" && return
-	path=$(command -v promtool) || die "No promtool: install it, or micromamba."
-	dirname "$path"
+	folder=$cache/promtool/usr/bin
+	if path=$(command -v promtool); then
+		folder=$(dirname "$path")
+	elif [ ! -x "$folder/promtool" ] && command -v apt-get >/dev/null; then
+		say "Unpacking promtool into $cache/promtool"
+		mkdir -p "$cache/promtool"
+		cd "$cache/promtool"
+		[ "$(id -u)" != 0 ] || apt-get update -qq >&2
+		for package in promtool prometheus; do
+			apt-get download -qq $package >/dev/null 2>&1 && dpkg-deb --extract ./${package}_*.deb . && break
+		done
+	fi
+	[ -x "$folder/promtool" ] || die "No promtool: put Prometheus' own on your PATH."
+	echo "$folder"
 }
 
 case ${1:-} in

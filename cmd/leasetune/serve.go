@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/go-logr/logr"
+	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/client-go/rest"
@@ -104,6 +105,8 @@ func (o serveOptions) serve() error {
 	if err := errors.Join(
 		mgr.Add(policies),
 		mgr.Add(cert),
+		metrics.Registry.Register(collectors.NewGoCollector()),
+		metrics.Registry.Register(collectors.NewProcessCollector(collectors.ProcessCollectorOpts{})),
 		metrics.Registry.Register(policies),
 		metrics.Registry.Register(cert.expiryMetric()),
 		mgr.AddHealthzCheck("ping", healthz.Ping),

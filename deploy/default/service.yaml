@@ -2,6 +2,8 @@ apiVersion: v1
 kind: Service
 metadata:
   name: leasetune
+  # Only with this does kustomize follow a renamed Service into the webhook configurations.
+  namespace: leasetune-system
 spec:
   selector:
     app.kubernetes.io/name: leasetune

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Builds the image from the Dockerfile, starts a real one-node cluster, and runs the tests in ./node against it.
 # Its arguments go to those tests. All but the installing and compiling happens in private network, mount and process
-# namespaces, so nothing reaches another host and nothing outlives the script.
+# namespaces, so nothing reaches another host and no process outlives the script.
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
 root=$(cd "$here/../.." && pwd)
@@ -63,8 +63,8 @@ build_images
 echo "Starting the node"
 start_cluster
 cd "$root"
-"$E2E_DIR/node.test" -test.v -test.timeout=30m "$@" || {
-	kubectl get pods,events --all-namespaces | tail -n 60
-	tail -n 15 "$E2E_DIR"/node/*.log
+"$E2E_DIR/node.test" -test.v -test.failfast -test.timeout=30m "$@" || {
+	kubectl get pods,events --all-namespaces | tail -n 30
+	tail -n 5 "$E2E_DIR"/node/*.log
 	exit 1
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net"
+	"net/http"
 	"strconv"
 	"strings"
 	"testing"
@@ -100,6 +101,9 @@ func TestTheWebhookServesOnAfterSIGTERM(t *testing.T) {
 		})
 		for range 20 {
 			check(t, is(createPod(t, "default", newPod(attacherImage, stringMap{profileKey: "fast"}), metav1.DryRunAll), "6s/4s/1s from built-in"))
+		}
+		if status, closes := post(t, strings.NewReader(emptyReview)); status != http.StatusOK || !closes {
+			t.Errorf("an answer has the status %d; that it closes its connection is %v", status, closes)
 		}
 	})
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/version"
 	"sigs.k8s.io/yaml"
 
 	"github.com/leasetune/leasetune/test/internal/cluster"
@@ -65,6 +66,14 @@ func flagsFromBoth(t *testing.T, manifest string) []string {
 	return command[1:]
 }
 
+// coordinates reports whether the API server under test is one that takes --coordinated-leadership-* flags.
+func coordinates(t *testing.T) bool {
+	t.Helper()
+	info, err := control.Client.Discovery().ServerVersion()
+	check(t, err)
+	return version.MustParseMajorMinor(info.GitVersion).AtLeast(version.MajorMinor(1, 34))
+}
+
 func TestRecipeForTheControlPlane(t *testing.T) {
 	old, status := leasetune(t, staticPod("kube-apiserver", "v1.33.5"), "render", "-f", "-", "--profile", "default")
 	if status != 1 || old.Stdout != staticPod("kube-apiserver", "v1.33.5") || !strings.Contains(old.Stderr, "(UnsupportedVersion)") {
@@ -78,10 +87,19 @@ func TestRecipeForTheControlPlane(t *testing.T) {
 			t.Errorf("the recipe's extraArgs lack %s", flag)
 		}
 	}
+	if !coordinates(t) {
+		// The catalog is right to skip this version: it exits on the flags.
+		if _, err := cluster.Start(t.Context(), flags[2:]...); err == nil || !strings.Contains(err.Error(), "unknown flag: --coordinated-leadership") {
+			t.Errorf("got %v", err)
+		}
+		flags = nil
+	}
 	second, err := cluster.Start(t.Context(), flags...)
 	check(t, err)
 	defer func() { check(t, second.Stop()) }()
-	leaseLasts(t, second, "leader-election-controller", 75)
+	if coordinates(t) {
+		leaseLasts(t, second, "leader-election-controller", 75)
+	}
 
 	t.Run("kube-controller-manager", func(t *testing.T) {
 		needs(t, "kube-controller-manager")
@@ -166,6 +184,9 @@ func TestDetectOnTheRealPrograms(t *testing.T) {
 	}) {
 		t.Run(program, func(t *testing.T) {
 			needs(t, program)
+			if program == "kube-apiserver" && !coordinates(t) {
+				want = ""
+			}
 			help, err := exec.CommandContext(t.Context(), filepath.Join(assets, program), "--help").CombinedOutput()
 			check(t, err)
 			if out, status := leasetune(t, string(help), "detect"); strings.TrimSpace(out.Stdout) != want || (status == 1) != (want == "") {

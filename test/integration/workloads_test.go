@@ -151,3 +151,24 @@ func TestAWorkloadThatWouldBeSkippedPrintsAWarning(t *testing.T) {
 		}
 	}
 }
+
+func TestRolloutUndoWarnsThatTheAnnotationStillApplies(t *testing.T) {
+	needs(t, "kube-controller-manager")
+	addNode(t)
+	for _, kind := range []string{"StatefulSet", "DaemonSet"} {
+		ns := newNamespace(t, nil)
+		kubectl(t, workloadYAML(kind, attacherImage, "null", "null"), "create", "-n", ns, "-f", "-")
+		settlesOn(t, ns, "untouched")
+		kubectl(t, "", "annotate", "-n", ns, kind, "w", profileKey+"=fast")
+		settlesOn(t, ns, "6s/4s/1s from built-in")
+
+		const want = "Warning: leasetune: the workload's own annotations still apply, whatever its template is set back to; " +
+			"to change its timers, change or remove leasetune.io/profile on the workload\n"
+		if got := kubectl(t, "", "rollout", "undo", "-n", ns, kind, "w").Stderr; got != want {
+			t.Errorf("%s:\ngot  %swant %s", kind, got, want)
+		}
+		if got := get(t, ns, kind, "{.metadata.generation}"); got != "2" {
+			t.Errorf("%s: the generation is %s", kind, got)
+		}
+	}
+}

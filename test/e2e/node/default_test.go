@@ -27,6 +27,7 @@ func TestTheDefaultInstall(t *testing.T) {
 		{"a real kube-scheduler holds its Lease for the policy's duration", scheduler},
 		{"a rolling restart misses no Pod", restart},
 		{"a renewal misses no Pod", renew},
+		{"it stays within its limits under a burst of large Pods", burst},
 		{"with both replicas gone every Pod is admitted, and it comes back", outage},
 		{"applying it again changes nothing", reapply},
 		{"make deploy upgrades it, and misses no Pod", upgrade},
@@ -42,6 +43,9 @@ func install(t *testing.T) {
 	sh(t, "kubectl apply -k deploy/default --warnings-as-errors")
 	settled(t, 2)
 	newPodsGet(t, "75s")
+	if got := sh(t, manual(t, "troubleshooting", "kubectl run probe")); !strings.Contains(got, "lease-duration=75s") {
+		t.Errorf("the manual's probe prints %s", got)
+	}
 	sh(t, `kubectl apply -f deploy/policy.yaml
 		kubectl patch configmap leasetune-policy -n leasetune-system -p '{"data":{"leaseDuration":"90s"}}'`)
 	newPodsGet(t, "90s")
@@ -107,10 +111,7 @@ func renew(t *testing.T) {
 	if string(caBundle(t)) != string(bundle) {
 		t.Error("the caBundle has changed")
 	}
-	for _, pod := range settled(t, 2) {
-		t.Logf("%s:\n%s", pod.Name, sh(t, "kubectl get --raw /api/v1/namespaces/leasetune-system/pods/"+pod.Name+":8080/proxy/metrics | "+
-			`grep -E '^(process_(cpu_seconds_total|resident_memory_bytes)|leasetune_admissions_total.*"patched".*"") '`))
-	}
+	settled(t, 2)
 }
 
 func outage(t *testing.T) {
@@ -167,7 +168,7 @@ func uninstall(t *testing.T, before string) {
 	if left := sh(t, "kubectl get deployment scheduler -o jsonpath='{.spec.template.metadata.annotations}'"); left != "" {
 		t.Errorf("the template keeps %s", left)
 	}
-	sh(t, manual(t, "kubectl delete -k"))
+	sh(t, manual(t, "install", "kubectl delete -k"))
 	newPodsGet(t, "")
 	if after := sh(t, clusterScoped); after != before {
 		t.Errorf("the cluster has:\n%s\nand had:\n%s", after, before)

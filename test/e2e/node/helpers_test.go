@@ -70,10 +70,10 @@ func sh(t *testing.T, script string) string {
 	return strings.TrimSpace(string(out))
 }
 
-// manual returns the first shell block of docs/install.md that holds a text.
-func manual(t *testing.T, holding string) string {
+// manual returns the first shell block of a page that holds a text.
+func manual(t *testing.T, name, holding string) string {
 	t.Helper()
-	page, err := os.ReadFile("docs/install.md")
+	page, err := os.ReadFile("docs/" + name + ".md")
 	check(t, err)
 	for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(string(page), -1) {
 		if strings.Contains(block[1], holding) {
@@ -84,12 +84,17 @@ func manual(t *testing.T, holding string) string {
 	return ""
 }
 
-// leaseOfNewPod creates an annotated Pod that no node will run, and returns the lease that it was given, or "".
-func leaseOfNewPod(ctx context.Context, dryRun ...string) (string, error) {
-	pod, err := client.CoreV1().Pods("default").Create(ctx, &corev1.Pod{
+// probePod is annotated, and no node will run it.
+func probePod() *corev1.Pod {
+	return &corev1.Pod{
 		ObjectMeta: metav1.ObjectMeta{GenerateName: "probe-", Annotations: map[string]string{"leasetune.io/profile": "default"}},
 		Spec:       corev1.PodSpec{SchedulerName: "none", Containers: []corev1.Container{{Name: "main", Image: "csi-attacher"}}},
-	}, metav1.CreateOptions{DryRun: dryRun})
+	}
+}
+
+// leaseOfNewPod returns the lease that a new probePod is given, or "".
+func leaseOfNewPod(ctx context.Context, dryRun ...string) (string, error) {
+	pod, err := client.CoreV1().Pods("default").Create(ctx, probePod(), metav1.CreateOptions{DryRun: dryRun})
 	if err != nil || len(pod.Spec.Containers[0].Args) == 0 {
 		return "", err
 	}

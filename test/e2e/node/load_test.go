@@ -2,9 +2,12 @@ package node
 
 import (
 	"context"
+	"strings"
+	"sync"
 	"testing"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
@@ -48,4 +51,32 @@ func missesNoPod(t *testing.T, lease string, disturb func()) {
 		t.Errorf("want none missed, of at least %d and under %d", minPods, maxPods)
 	}
 	check(t, client.CoreV1().Pods("default").DeleteCollection(t.Context(), metav1.DeleteOptions{}, metav1.ListOptions{FieldSelector: "spec.schedulerName=none"}))
+}
+
+// logUsage prints the figures behind the Deployment's requests and limits. The tests share a process namespace with the node.
+func logUsage(t *testing.T, when string) {
+	t.Helper()
+	t.Logf("%s:\n%s", when, sh(t, `for status in $(grep -ls '^Name:.leasetune$' /proc/[0-9]*/status); do
+		grep -E 'VmRSS|VmHWM' "$status" | xargs
+		awk '{ print "CPU:", ($14 + $15) * 10, "ms" }' "${status%status}stat"
+	done`))
+}
+
+func burst(t *testing.T) {
+	logUsage(t, "after the steady load")
+	pod := probePod()
+	pod.Spec.Containers[0].Env = []corev1.EnvVar{{Name: "LARGE", Value: strings.Repeat("x", 1<<20)}}
+	var senders sync.WaitGroup
+	for range 20 {
+		senders.Go(func() {
+			for range 5 {
+				if _, err := client.CoreV1().Pods("default").Create(t.Context(), pod.DeepCopy(), metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}}); err != nil {
+					t.Error(err)
+				}
+			}
+		})
+	}
+	senders.Wait()
+	settled(t, 2)
+	logUsage(t, "after 100 Pods of 1 MiB, 20 at a time")
 }

@@ -52,7 +52,7 @@ func TestTheHostsNetwork(t *testing.T) {
 
 func TestYourOwnCertificate(t *testing.T) {
 	inACopy(t)
-	sh(t, manual(t, "own-certificate"))
+	sh(t, manual(t, "install", "own-certificate"))
 	defer sh(t, "kubectl delete -k deploy/examples/own-certificate")
 	settled(t, 2)
 	newPodsGet(t, "75s")

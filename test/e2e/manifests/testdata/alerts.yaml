@@ -1,0 +1,75 @@
+rule_files: [rules.json]
+tests:
+  - name: no replica has read the policies
+    interval: 1m
+    input_series:
+      - {series: 'leasetune_policies{scope="cluster", valid="true"}', values: 1x10 stale}
+    alert_rule_test:
+      - {alertname: LeasetuneDown, eval_time: 14m}
+      - alertname: LeasetuneDown
+        eval_time: 17m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: No leasetune replica is ready, so new Pods go without their timers. Look at its Pods.
+
+  - name: the first failed call, a quiet spell, and another
+    interval: 1m
+    input_series:
+      - {series: 'apiserver_admission_webhook_fail_open_count{name="pods.leasetune.io"}', values: _x20 1x30 2x10}
+      - {series: 'apiserver_admission_webhook_fail_open_count{name="other.example"}', values: 0+1x60}
+    alert_rule_test:
+      - {alertname: LeasetuneCallsFailing, eval_time: 19m}
+      - alertname: LeasetuneCallsFailing
+        eval_time: 22m
+        exp_alerts: &failing
+          - exp_labels: {severity: warning, name: pods.leasetune.io}
+            exp_annotations:
+              summary: The API server admitted objects without an answer from pods.leasetune.io. Restart what has no leasetune.io/status.
+      - {alertname: LeasetuneCallsFailing, eval_time: 45m}
+      - {alertname: LeasetuneCallsFailing, eval_time: 55m, exp_alerts: *failing}
+
+  - name: both replicas see one invalid policy
+    interval: 1m
+    input_series:
+      - {series: 'leasetune_policies{scope="namespace", valid="false", pod="a"}', values: 0x5 1x20}
+      - {series: 'leasetune_policies{scope="namespace", valid="false", pod="b"}', values: 0x5 1x20}
+      - {series: 'leasetune_policies{scope="cluster", valid="true", pod="a"}', values: 1x25}
+    alert_rule_test:
+      - {alertname: LeasetunePolicyInvalid, eval_time: 8m}
+      - alertname: LeasetunePolicyInvalid
+        eval_time: 12m
+        exp_alerts:
+          - exp_labels: {severity: warning, scope: namespace}
+            exp_annotations:
+              summary: A namespace policy is invalid. The webhook's log names the ConfigMap and the key.
+
+  - name: a skip, among dry runs and successes
+    interval: 1m
+    input_series:
+      - {series: 'leasetune_admissions_total{kind="pod", result="skipped", reason="NoCommand", dry_run="false"}', values: 0x10 1x30}
+      - {series: 'leasetune_admissions_total{kind="pod", result="skipped", reason="Unrecognized", dry_run="true"}', values: 0+1x40}
+      - {series: 'leasetune_admissions_total{kind="pod", result="patched", dry_run="false"}', values: 0+1x40}
+    alert_rule_test:
+      - {alertname: LeasetunePodsSkipped, eval_time: 9m}
+      - alertname: LeasetunePodsSkipped
+        eval_time: 12m
+        exp_alerts:
+          - exp_labels: {severity: info, reason: NoCommand}
+            exp_annotations:
+              summary: Pods went without their timers. Run kubectl get events -A --field-selector reason=NoCommand
+      - {alertname: LeasetunePodsSkipped, eval_time: 30m}
+
+  - name: one replica's certificate has seven days and half an hour left
+    interval: 1m
+    input_series:
+      - {series: 'leasetune_certificate_expiry_timestamp_seconds{pod="a"}', values: 606600x60}
+      - {series: 'leasetune_certificate_expiry_timestamp_seconds{pod="b"}', values: 2592000x60}
+    alert_rule_test:
+      - {alertname: LeasetuneCertificateExpiring, eval_time: 40m}
+      - alertname: LeasetuneCertificateExpiring
+        eval_time: 50m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: leasetune's certificate has under seven days left, and then new Pods go without their timers. Renew it.

@@ -1,0 +1,191 @@
+package integration
+
+import (
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"k8s.io/client-go/tools/clientcmd"
+	"k8s.io/client-go/util/cert"
+)
+
+const emptyReview = `{"apiVersion":"admission.k8s.io/v1","kind":"AdmissionReview","request":{"uid":"1"}}`
+
+// anyCertificate is for tests that look at the certificate themselves, or not at all.
+var anyCertificate = &tls.Config{InsecureSkipVerify: true}
+
+// post sends a body straight to the Pod webhook, and reports whether the answer closes its connection.
+func post(t *testing.T, body io.Reader) (status int, closes bool) {
+	t.Helper()
+	req, err := http.NewRequestWithContext(t.Context(), http.MethodPost, "https://"+hook.Address+"/mutate-pods", body)
+	check(t, err)
+	// With this the body is sent only if the webhook starts to read it.
+	req.Header.Set("Expect", "100-continue")
+	transport := &http.Transport{TLSClientConfig: anyCertificate, ExpectContinueTimeout: time.Minute}
+	defer transport.CloseIdleConnections()
+	response, err := transport.RoundTrip(req)
+	check(t, err)
+	check(t, response.Body.Close())
+	return response.StatusCode, response.Close
+}
+
+func TestABadRequestIsRefusedAndTheNextIsServed(t *testing.T) {
+	huge := strings.NewReader(emptyReview + strings.Repeat(" ", 7<<20))
+	for body, want := range map[io.Reader]int{
+		http.NoBody:               http.StatusBadRequest,
+		strings.NewReader("{"):    http.StatusBadRequest,
+		strings.NewReader("null"): http.StatusBadRequest,
+		strings.NewReader(`{"apiVersion":"admission.k8s.io/v1"}`): http.StatusBadRequest,
+		strings.NewReader(strings.Repeat("[", 1<<20)):             http.StatusBadRequest,
+		huge: http.StatusRequestEntityTooLarge,
+		// This one does not say how long it is.
+		io.MultiReader(strings.NewReader(strings.Repeat(" ", 7<<20+1))): http.StatusRequestEntityTooLarge,
+	} {
+		if got, _ := post(t, body); got != want {
+			t.Errorf("got %d, want %d", got, want)
+		}
+		if got, closes := post(t, strings.NewReader(emptyReview)); got != http.StatusOK || closes {
+			t.Errorf("the next request gets %d; that it closes its connection is %v", got, closes)
+		}
+	}
+	if huge.Len() < 7<<20 {
+		t.Error("a body that said it was too large was read")
+	}
+}
+
+func TestACertificateIsReloadedAndAHalfWrittenOneIsNot(t *testing.T) {
+	dir := t.TempDir()
+	write := func(name string, data []byte) { check(t, os.WriteFile(filepath.Join(dir, name), data, 0o600)) }
+	check(t, os.CopyFS(dir, os.DirFS(hook.CertDir)))
+	served := func() *x509.Certificate {
+		conn, err := (&tls.Dialer{Config: anyCertificate}).DialContext(t.Context(), "tcp", hook.Address)
+		check(t, err)
+		defer func() { _ = conn.Close() }()
+		return conn.(*tls.Conn).ConnectionState().PeerCertificates[0]
+	}
+	renewed, key, err := cert.GenerateSelfSignedCertKeyWithOptions(cert.SelfSignedCertKeyOptions{Host: "127.0.0.1", MaxAge: 48 * time.Hour})
+	check(t, err)
+	want, err := cert.ParseCertsPEM(renewed)
+	check(t, err)
+
+	whileDown(t, func() {
+		check(t, hook.Start(t.Context(), "--cert-dir="+dir))
+		defer func() { check(t, hook.Stop()) }()
+		first := served()
+
+		write("tls.crt", renewed)
+		eventually(t, func() error {
+			if !strings.Contains(hook.Log(), "private key does not match public key") {
+				return errors.New("the webhook has not tried the half-written pair")
+			}
+			return nil
+		})
+		if !served().Equal(first) {
+			t.Error("it does not serve the last good pair")
+		}
+
+		write("tls.key", key)
+		eventually(t, func() error {
+			if !served().Equal(want[0]) {
+				return errors.New("it serves the old certificate")
+			}
+			return nil
+		})
+		line := "\nleasetune_certificate_expiry_timestamp_seconds " + strconv.FormatFloat(float64(want[0].NotAfter.Unix()), 'g', -1, 64) + "\n"
+		if text, err := hook.Metrics(t.Context()); err != nil || !strings.Contains(text, line) {
+			t.Errorf("the metrics lack %q: %v", line, err)
+		}
+	})
+}
+
+// link carries TCP connections to the API server, and can be cut.
+type link struct {
+	mu      sync.Mutex
+	isCut   bool
+	open    []net.Conn
+	refused int
+}
+
+func (l *link) serve(t *testing.T, listener net.Listener, to string) {
+	for {
+		near, err := listener.Accept()
+		if err != nil {
+			return
+		}
+		far, err := new(net.Dialer).DialContext(t.Context(), "tcp", to)
+		l.mu.Lock()
+		if l.open = append(l.open, near); err == nil {
+			l.open = append(l.open, far)
+			go func() { _, _ = io.Copy(near, far) }()
+			go func() { _, _ = io.Copy(far, near) }()
+		}
+		if l.isCut {
+			l.refused++
+			l.closeAll()
+		}
+		l.mu.Unlock()
+	}
+}
+
+func (l *link) closeAll() {
+	for _, conn := range l.open {
+		_ = conn.Close()
+	}
+	l.open = nil
+}
+
+// cut sets the link's state, and returns how many connections it has refused.
+func (l *link) cut(isCut bool) int {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.isCut = isCut
+	l.closeAll()
+	return l.refused
+}
+
+// Only the webhook loses the API server here, so that the API server can still ask it.
+func TestTheWebhookStaysReadyWhileTheAPIServerIsAway(t *testing.T) {
+	ns := newNamespace(t, nil)
+	applyPolicy(t, ns, stringMap{"preset": "fast"})
+
+	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
+	check(t, err)
+	var l link
+	defer func() { _, _ = listener.Close(), l.cut(true) }()
+	config, err := clientcmd.LoadFromFile(hook.Kubeconfig)
+	check(t, err)
+	server := &config.Clusters["local"].Server
+	go l.serve(t, listener, strings.Trim(strings.TrimPrefix(*server, "https:"), "/"))
+	*server = "https://" + listener.Addr().String()
+	kubeconfig := filepath.Join(t.TempDir(), "kubeconfig")
+	check(t, clientcmd.WriteToFile(*config, kubeconfig))
+
+	whileDown(t, func() {
+		check(t, hook.Start(t.Context(), "--kubeconfig="+kubeconfig))
+		defer func() { check(t, hook.Stop()) }()
+		eventually(t, func() error {
+			if l.cut(true) < 2 {
+				return errors.New("the webhook has not tried to reconnect")
+			}
+			return nil
+		})
+		applyPolicy(t, ns, stringMap{"preset": "openshift"})
+		// Its Event cannot be sent, and must hold up nothing.
+		check(t, is(createPod(t, ns, skippedPod("owner")), "skipped: Unrecognized"))
+		check(t, is(createPod(t, ns, newPod(attacherImage, stringMap{profileKey: "default"})), "6s/4s/1s from "+ns+"/leasetune-policy"))
+		check(t, errors.Join(hook.Probe(t.Context(), "/readyz"), hook.Probe(t.Context(), "/healthz")))
+
+		l.cut(false)
+		newPodsGet(t, ns, "default", "137s/107s/26s from "+ns+"/leasetune-policy")
+	})
+}
