@@ -137,7 +137,7 @@ func outage(t *testing.T) {
 }
 
 func reapply(t *testing.T) {
-	const state = `kubectl get -k deploy/default -o jsonpath='{range .items[*]}{.kind} {.metadata.generation} {.metadata.labels} {.spec}{.webhooks}{.rules}{"\n"}{end}'
+	const state = `kubectl get -k deploy/default -o jsonpath='{range .items[*]}{.kind} {.metadata.uid} {.metadata.labels} {.spec}{.webhooks}{.rules}{"\n"}{end}'
 		kubectl get configmap leasetune-policy -n leasetune-system -o yaml`
 	before := sh(t, state)
 	for _, command := range []string{"diff", "apply", "apply --server-side"} {
