@@ -1,4 +1,6 @@
 version: "2"
+run:
+  build-tags: [outage]
 linters:
   default: standard
   enable:

@@ -10,7 +10,7 @@ STATIC = CGO_ENABLED=0 GOFLAGS="$$(go env GOFLAGS) -trimpath"
 GO_TEST = go test -race -count=1 -p=1
 
 .DEFAULT_GOAL := help
-.PHONY: help demo test test-oldest e2e build lint image deploy
+.PHONY: help demo test test-oldest e2e outage build lint image deploy
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "make %-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -31,12 +31,15 @@ test-oldest: ## Run the control-plane tests on the oldest Kubernetes that leaset
 e2e: ## Build the image and install it on a real node (needs root, on Debian or Ubuntu)
 	@$(STATIC) test/e2e/run.sh
 
+outage: ## Put real kube-schedulers through an outage and a crash (takes five minutes)
+	@$(STATIC) go test -tags=outage -count=1 -v ./test/outage
+
 build: ## Build bin/leasetune
 	@$(STATIC) go build -ldflags '-X main.stampedVersion=$(VERSION)' -o bin/leasetune ./cmd/leasetune
 
 lint: ## Run golangci-lint and go vet, and check that go.mod is tidy
 	@folder=$$(test/tools.sh golangci-lint) && export $(STATIC) && for module in . test/e2e; do \
-		(cd $$module && "$$folder/golangci-lint" run && go vet ./... && go mod tidy -diff) || exit; done
+		(cd $$module && "$$folder/golangci-lint" run && go vet -tags=outage ./... && go mod tidy -diff) || exit; done
 
 image: ## Build the image IMG
 	@deploy/image.sh $(IMAGE_FLAGS)

@@ -143,6 +143,17 @@ func (p *Policy) Source() string {
 	return p.source
 }
 
+// Profiles returns the timers of each profile that is valid.
+func (p *Policy) Profiles() map[string]timers.Values {
+	valid := map[string]timers.Values{}
+	for name, profile := range p.profiles {
+		if len(profile.problems) == 0 {
+			valid[name] = maps.Clone(profile.timers)
+		}
+	}
+	return valid
+}
+
 // Problems returns everything that is wrong with the policy. Each is one line: the key, the fault, and what to do.
 func (p *Policy) Problems() []string {
 	return slices.Clone(p.problems)

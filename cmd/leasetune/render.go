@@ -52,16 +52,14 @@ func (o renderOptions) run(cmd *cobra.Command) error {
 		return err
 	}
 	reader := &input.Reader{Stdin: cmd.InOrStdin(), LimitMiB: maxManifestsMiB}
-	var files []input.File
-	for _, path := range append(o.files, o.policies...) {
-		file, err := reader.Read(path)
-		if err != nil {
-			return err
-		}
-		files = append(files, file)
+	files, err := reader.ReadAll(o.files)
+	if err != nil {
+		return err
 	}
-	o.Policies = files[len(o.files):]
-	result, err := render.Render(files[:len(o.files)], o.Options)
+	if o.Policies, err = reader.ReadAll(o.policies); err != nil {
+		return err
+	}
+	result, err := render.Render(files, o.Options)
 	if err != nil {
 		return err
 	}

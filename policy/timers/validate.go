@@ -52,18 +52,18 @@ func (v Values) Validate() []Violation {
 	return found
 }
 
-// Warnings returns what is risky about a valid triple. Each reads on from the triple's name.
-func (t Triple) Warnings() []string {
-	var warnings []string
-	if t.Renew <= 2*t.Retry {
-		warnings = append(warnings, fmt.Sprintf(
-			"only one retry fits in renewDeadline %s, so a leader exits after two failed requests; "+
-				"lower retryPeriod to below %s", Format(t.Renew), Format(t.Renew/2)))
+// NearestValid raises each timer of an invalid triple as little as it must, and lowers one only to stay within 24 hours.
+// A timer in whole seconds stays so.
+func (t Triple) NearestValid() Triple {
+	t.Retry = min(max(t.Retry, minRetry), maxDuration*3/4)
+	if least := t.Retry + t.Retry/5; t.Renew <= least {
+		step := time.Second
+		if t.Renew%step != 0 {
+			step = time.Millisecond
+		}
+		t.Renew = least.Truncate(step) + step
 	}
-	if overlap := t.Renew + t.Retry - t.Lease; overlap > 0 {
-		warnings = append(warnings, fmt.Sprintf(
-			"two leaders can overlap for up to %s, since renewDeadline + retryPeriod exceeds leaseDuration; "+
-				"to rule that out, raise leaseDuration to %s", Format(overlap), Format(RoundUp(t.Lease+overlap, time.Second))))
-	}
-	return warnings
+	t.Renew = min(t.Renew, maxDuration-time.Second)
+	t.Lease = RoundUp(max(t.Lease, t.Renew+1), time.Second)
+	return t
 }

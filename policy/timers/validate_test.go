@@ -70,8 +70,10 @@ func TestValidateAgreesWithClientGo(t *testing.T) {
 
 func TestWarnings(t *testing.T) {
 	for triple, want := range map[Triple][]string{
-		{75 * sec, 65 * sec, 5 * sec}:  nil,
-		{15 * sec, 13 * sec, 2 * sec}:  nil,
+		{75 * sec, 65 * sec, 5 * sec}: nil,
+		{15 * sec, 13 * sec, 2 * sec}: nil,
+		{2 * sec, 1500 * ms, 100 * ms}: {"two leaders can overlap for up to 500ms, since a standby sees renewals only to the second; " +
+			"to rule that out, raise leaseDuration to 3s"},
 		{50 * sec, 25 * sec, 20 * sec}: {"only one retry fits in renewDeadline 25s, so a leader exits after two failed requests; lower retryPeriod to below 12.5s"},
 		{270 * sec, 240 * sec, 60 * sec}: {"two leaders can overlap for up to 30s, since renewDeadline + retryPeriod exceeds leaseDuration; " +
 			"to rule that out, raise leaseDuration to 300s"},
@@ -97,5 +99,19 @@ func TestPresets(t *testing.T) {
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
+func TestNearestValid(t *testing.T) {
+	for invalid, want := range map[Triple]string{
+		{20 * sec, 12 * sec, 10 * sec}:         "20s/13s/10s",
+		{2900 * ms, 2500 * ms, 500 * ms}:       "3s/2.5s/500ms",
+		{10 * sec, 10 * sec, 2 * sec}:          "11s/10s/2s",
+		{sec, 50 * ms, 10 * ms}:                "1s/121ms/100ms",
+		{maxDuration, maxDuration, 86e3 * sec}: "86400s/86399s/64800s",
+	} {
+		if got := invalid.NearestValid(); got.String() != want || got.Values().Validate() != nil {
+			t.Errorf("%s: got %s, want %s", invalid, got, want)
+		}
 	}
 }

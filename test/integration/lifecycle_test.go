@@ -5,17 +5,14 @@ import (
 	"crypto/x509"
 	"errors"
 	"io"
-	"net"
 	"net/http"
 	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
-	"k8s.io/client-go/tools/clientcmd"
 	"k8s.io/client-go/util/cert"
 )
 
@@ -108,74 +105,22 @@ func TestACertificateIsReloadedAndAHalfWrittenOneIsNot(t *testing.T) {
 	})
 }
 
-// link carries TCP connections to the API server, and can be cut.
-type link struct {
-	mu      sync.Mutex
-	isCut   bool
-	open    []net.Conn
-	refused int
-}
-
-func (l *link) serve(t *testing.T, listener net.Listener, to string) {
-	for {
-		near, err := listener.Accept()
-		if err != nil {
-			return
-		}
-		far, err := new(net.Dialer).DialContext(t.Context(), "tcp", to)
-		l.mu.Lock()
-		if l.open = append(l.open, near); err == nil {
-			l.open = append(l.open, far)
-			go func() { _, _ = io.Copy(near, far) }()
-			go func() { _, _ = io.Copy(far, near) }()
-		}
-		if l.isCut {
-			l.refused++
-			l.closeAll()
-		}
-		l.mu.Unlock()
-	}
-}
-
-func (l *link) closeAll() {
-	for _, conn := range l.open {
-		_ = conn.Close()
-	}
-	l.open = nil
-}
-
-// cut sets the link's state, and returns how many connections it has refused.
-func (l *link) cut(isCut bool) int {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.isCut = isCut
-	l.closeAll()
-	return l.refused
-}
-
 // Only the webhook loses the API server here, so that the API server can still ask it.
 func TestTheWebhookStaysReadyWhileTheAPIServerIsAway(t *testing.T) {
 	ns := newNamespace(t, nil)
 	applyPolicy(t, ns, stringMap{"preset": "fast"})
 
-	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
+	link, err := control.NewLink(t.Context(), hook.Kubeconfig)
 	check(t, err)
-	var l link
-	defer func() { _, _ = listener.Close(), l.cut(true) }()
-	config, err := clientcmd.LoadFromFile(hook.Kubeconfig)
-	check(t, err)
-	server := &config.Clusters["local"].Server
-	go l.serve(t, listener, strings.Trim(strings.TrimPrefix(*server, "https:"), "/"))
-	*server = "https://" + listener.Addr().String()
-	kubeconfig := filepath.Join(t.TempDir(), "kubeconfig")
-	check(t, clientcmd.WriteToFile(*config, kubeconfig))
+	defer link.Cut()
 
 	whileDown(t, func() {
-		check(t, hook.Start(t.Context(), "--kubeconfig="+kubeconfig))
+		check(t, hook.Start(t.Context(), "--kubeconfig="+link.Kubeconfig))
 		defer func() { check(t, hook.Stop()) }()
+		link.Cut()
 		eventually(t, func() error {
-			if l.cut(true) < 2 {
-				return errors.New("the webhook has not tried to reconnect")
+			if text, err := hook.Metrics(t.Context()); !strings.Contains(text, `rest_client_requests_total{code="<error>"`) {
+				return errors.Join(errors.New("the webhook has not tried to reconnect"), err)
 			}
 			return nil
 		})
@@ -185,7 +130,7 @@ func TestTheWebhookStaysReadyWhileTheAPIServerIsAway(t *testing.T) {
 		check(t, is(createPod(t, ns, newPod(attacherImage, stringMap{profileKey: "default"})), "6s/4s/1s from "+ns+"/leasetune-policy"))
 		check(t, errors.Join(hook.Probe(t.Context(), "/readyz"), hook.Probe(t.Context(), "/healthz")))
 
-		l.cut(false)
+		check(t, link.Restore(t.Context()))
 		newPodsGet(t, ns, "default", "137s/107s/26s from "+ns+"/leasetune-policy")
 	})
 }

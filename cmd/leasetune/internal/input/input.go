@@ -59,6 +59,19 @@ func (r *Reader) Read(path string) (File, error) {
 	return File{name, text}, nil
 }
 
+// ReadAll returns the files at the paths, in order.
+func (r *Reader) ReadAll(paths []string) ([]File, error) {
+	var files []File
+	for _, path := range paths {
+		file, err := r.Read(path)
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, file)
+	}
+	return files, nil
+}
+
 func (r *Reader) bytes(path string) ([]byte, error) {
 	from := r.Stdin
 	if path != Stdin {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/leasetune/leasetune/cmd/leasetune/internal/input"
 	"github.com/leasetune/leasetune/cmd/leasetune/internal/manifest"
+	"github.com/leasetune/leasetune/cmd/leasetune/internal/policyfile"
 	"github.com/leasetune/leasetune/policy/inject"
 )
 
@@ -51,7 +52,7 @@ func Render(files []input.File, o Options) (*Result, error) {
 	anyOptedIn := false
 	for _, object := range stream.Objects {
 		name := cmp.Or(object.Namespace, o.Namespace)
-		if isPolicy(object) && !policies.has(name) && !policies.has(cmp.Or(object.Namespace, o.PolicyNamespace)) {
+		if policyfile.Is(object) && !policies.has(name) && !policies.has(cmp.Or(object.Namespace, o.PolicyNamespace)) {
 			r.report(object, "a policy among the manifests is not used; pass it as --policy too")
 		}
 		w, err := readWorkload(object)

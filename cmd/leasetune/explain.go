@@ -1,0 +1,97 @@
+package main
+
+import (
+	"errors"
+	"io"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/leasetune/leasetune/cmd/leasetune/internal/explain"
+	"github.com/leasetune/leasetune/cmd/leasetune/internal/input"
+	"github.com/leasetune/leasetune/cmd/leasetune/internal/policyfile"
+	"github.com/leasetune/leasetune/policy/timers"
+)
+
+type explainOptions struct {
+	needs           timers.Needs
+	policies        []string
+	policyNamespace string
+	output          outputFlag
+}
+
+func newExplainCommand() *cobra.Command {
+	var o explainOptions
+	cmd := &cobra.Command{
+		Use:   "explain [LEASE/RENEW/RETRY | PRESET]",
+		Short: "Say what timers guarantee, or derive them from what you need",
+		Long: "Say which outage a leader survives with some timers, and how soon a standby takes over. With no argument, compare the presets.\n" +
+			"It exits with 1 for invalid timers, and for needs that none meet.",
+		Example: "  leasetune explain 137s/107s/26s\n  leasetune explain --policy policy.yaml\n  leasetune explain --survive 60s --failover 2m",
+		RunE:    o.run,
+	}
+	flags := cmd.Flags()
+	flags.Var((*durationFlag)(&o.needs.Survive), "survive", "Derive timers with which a leader survives this outage of the API server")
+	flags.Var((*durationFlag)(&o.needs.Failover), "failover", "Derive timers with which a standby leads this soon after a crash")
+	flags.StringArrayVar(&o.policies, "policy", nil, "Explain each profile of the policy ConfigMap in this file, or - for standard input; may repeat")
+	addPolicyNamespaceFlag(flags, &o.policyNamespace)
+	o.output.add(flags)
+	return cmd
+}
+
+func (o *explainOptions) run(cmd *cobra.Command, args []string) error {
+	report, err := o.report(cmd, args)
+	if err != nil {
+		return err
+	}
+	if o.output.isJSON {
+		err = printJSON(cmd.OutOrStdout(), report)
+	} else {
+		_, err = io.WriteString(cmd.OutOrStdout(), report.Text())
+		for _, problem := range report.Problems {
+			cmd.PrintErrln(problem)
+		}
+		if report.NearestValid != "" {
+			cmd.PrintErrln("The nearest valid timers are " + report.NearestValid)
+		}
+	}
+	if err == nil && report.Problems != nil {
+		return errFinding
+	}
+	return err
+}
+
+func (o *explainOptions) report(cmd *cobra.Command, args []string) (*explain.Report, error) {
+	hasNeeds := o.needs != timers.Needs{}
+	switch {
+	case len(args) > 1, len(args) == 1 && (hasNeeds || o.policies != nil), hasNeeds && o.policies != nil:
+		return nil, errors.New("that asks for several things; give one triple such as 137s/107s/26s, or a preset, or --policy, or --survive and --failover")
+	case len(args) == 1:
+		return explain.Word(args[0])
+	case hasNeeds:
+		return explain.Needs(o.needs), nil
+	case o.policies == nil:
+		return explain.Presets(), nil
+	}
+	if err := checkNamespace("--policy-namespace", o.policyNamespace); err != nil {
+		return nil, err
+	}
+	files, err := (&input.Reader{Stdin: cmd.InOrStdin(), LimitMiB: maxManifestsMiB}).ReadAll(o.policies)
+	if err != nil {
+		return nil, err
+	}
+	policies, err := policyfile.Read(files, o.policyNamespace)
+	return explain.Policies(policies), err
+}
+
+// durationFlag takes a duration by the policy's rules, and with its advice.
+type durationFlag time.Duration
+
+func (d *durationFlag) String() string { return "" }
+func (d *durationFlag) Type() string   { return "duration" }
+
+func (d *durationFlag) Set(value string) error {
+	parsed, err := timers.Parse(value)
+	*d = durationFlag(parsed)
+	return err
+}

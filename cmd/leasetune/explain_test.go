@@ -1,0 +1,116 @@
+package main
+
+import (
+	"encoding/json"
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+// The manual's examples are the golden files: each is a command and all that it prints, or its start.
+func TestTheManualShowsWhatExplainPrints(t *testing.T) {
+	page, err := os.ReadFile("../../docs/timers.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	examples := regexp.MustCompile("(?s)```console\n\\$ leasetune (.*?)\n(.*?)```").FindAllStringSubmatch(string(page), -1)
+	if len(examples) != 3 {
+		t.Fatalf("the manual has %d examples", len(examples))
+	}
+	for _, example := range examples {
+		got := runWith(nil, strings.Fields(example[1])...)
+		if start, isCut := strings.CutSuffix(example[2], "...\n"); got.status != 0 || !strings.HasPrefix(got.stdout, start) || !isCut && got.stdout != start {
+			t.Errorf("%s ends with %d, and prints:\n%s%s", example[1], got.status, got.stdout, got.stderr)
+		}
+	}
+}
+
+func TestExplainAsJSON(t *testing.T) {
+	outcome{stdout: `{
+  "profiles": [
+    {
+      "leaseDurationSeconds": 270,
+      "renewDeadlineSeconds": 240,
+      "retryPeriodSeconds": 60,
+      "outageSurvivedSeconds": 180,
+      "hangingOutageSurvivedSeconds": 120,
+      "takeoverAfterCrashSeconds": 534,
+      "takeoverAfterReleaseSeconds": 132,
+      "marginSeconds": -30,
+      "marginWithHangingReleaseSeconds": -270,
+      "leaseWritesPerMinute": 1,
+      "warnings": [
+        "two leaders can overlap for up to 30s, since renewDeadline + retryPeriod exceeds leaseDuration; to rule that out, raise leaseDuration to 300s"
+      ]
+    }
+  ]
+}
+`}.check(t, "", "explain", "4m30s/4m/1m", "-o", "json")
+	outcome{status: 1, stdout: `{
+  "profiles": [],
+  "problems": [
+    "no timers meet that; the shortest failover that would do is 62.44s"
+  ],
+  "shortestFailoverSeconds": 62.44
+}
+`}.check(t, "", "explain", "--survive=60s", "--failover=30s", "-o", "json")
+
+	var presets struct{ Profiles []struct{ Name string } }
+	if err := json.Unmarshal([]byte(runWith(nil, "explain", "-o", "json").stdout), &presets); err != nil || len(presets.Profiles) != 5 {
+		t.Errorf("got %v, %v", presets, err)
+	}
+}
+
+func TestExplainWarnsOfAnOverlapAndSucceeds(t *testing.T) {
+	got := runWith(nil, "explain", "11s/10s/8s")
+	for _, want := range []string{
+		"Warning: two leaders can overlap for up to 7s, ", "A leader that is cut off may still run 7s after a standby leads.",
+		"a leader survives 0s if", "If they hang, one request can end it, whatever the client.",
+	} {
+		if got.status != 0 || !strings.Contains(got.stdout, want) {
+			t.Errorf("%v lacks %q", got, want)
+		}
+	}
+}
+
+func TestExplainRefuses(t *testing.T) {
+	const several = "leasetune: that asks for several things; give one triple such as 137s/107s/26s, or a preset, or --policy, or --survive and --failover\n"
+	for args, want := range map[string]outcome{
+		"20s/12s/10s": {status: 1, stderr: "renewDeadline 12s must exceed 1.2 × retryPeriod (12s); raise it or lower retryPeriod\n" +
+			"The nearest valid timers are 20s/13s/10s\n"},
+		"137/107s/26":                 {status: 1, stderr: "leaseDuration \"137\" has no unit; write 137s\nretryPeriod \"26\" has no unit; write 26s\n"},
+		"--survive 1m --failover 30s": {status: 1, stderr: "no timers meet that; the shortest failover that would do is 62.44s\n"},
+		"slow": {status: 2, stderr: `leasetune: "slow" is neither a triple nor a preset; write LEASE/RENEW/RETRY, such as 137s/107s/26s, ` +
+			"or one of default, fast, kubernetes, openshift, openshift-sno\n"},
+		"--survive 60":             {status: 2, stderr: `leasetune: invalid argument "60" for "--survive" flag: "60" has no unit; write 60s; see leasetune explain --help` + "\n"},
+		"137s 107s 26s":            {status: 2, stderr: several},
+		"fast --survive 1m":        {status: 2, stderr: several},
+		"--policy - --failover 1m": {status: 2, stderr: several},
+		"--policy none":            {status: 2, stderr: "leasetune: none: no such file or directory; name a file that can be read\n"},
+	} {
+		want.check(t, "", strings.Fields("explain "+args)...)
+	}
+}
+
+func TestExplainAPolicy(t *testing.T) {
+	named := func(name, preset string) string {
+		return strings.Replace(runWith(nil, "explain", preset).stdout, preset+" (built-in)", name+" (leasetune-system/leasetune-policy)", 1)
+	}
+	outcome{
+		stdout: named("ci", "fast") + "\n" + named("default", "openshift-sno") + "\nprofile ttl of leasetune-system/leasetune-policy leaves leader election alone\n",
+		stderr: `standard input:1: ConfigMap "leasetune-policy": bad.preset "" is not a preset; write one of "default", "fast", "kubernetes", "openshift", "openshift-sno"` + "\n",
+		status: 1,
+	}.check(t, policyFile("", "preset: openshift-sno, ci.preset: fast, ttl.timer.registrationTTL: 1h, bad.preset: ''"), "explain", "--policy", "-")
+	outcome{
+		stdout: "team/leasetune-policy has no profiles, so the presets serve; leasetune explain shows them\n",
+	}.check(t, policyFile("namespace: team", ""), "explain", "--policy", "-")
+}
+
+func TestDerivedLinesCanBePastedIntoAPolicy(t *testing.T) {
+	lines, words, _ := strings.Cut(runWith(nil, "explain", "--survive=60s", "--failover=62.44s").stdout, "\n\n")
+	got := runWith(strings.NewReader(policyFile("", strings.ReplaceAll(lines, "\n", ", "))), "explain", "--policy", "-")
+	if got.status != 0 || got.stdout != "default (leasetune-system/leasetune-policy): "+words || strings.Contains(words, "Warning") {
+		t.Errorf("%s gives %v", lines, got)
+	}
+}

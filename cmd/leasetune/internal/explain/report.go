@@ -1,0 +1,159 @@
+// Package explain tells people, and programs, what timers guarantee.
+package explain
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/leasetune/leasetune/cmd/leasetune/internal/policyfile"
+	"github.com/leasetune/leasetune/policy/timers"
+)
+
+// Report is all that explain says. docs/timers.md describes its JSON.
+type Report struct {
+	Profiles []Profile `json:"profiles"`
+	// Problems are why a triple or a profile is invalid, or why no triple meets the needs.
+	Problems []string `json:"problems,omitempty"`
+	// Notes name what has no leader-election timers to explain.
+	Notes            []string `json:"notes,omitempty"`
+	NearestValid     string   `json:"nearestValid,omitempty"`
+	ShortestFailover seconds  `json:"shortestFailoverSeconds,omitempty"`
+
+	layout layout
+}
+
+type layout int
+
+const (
+	inWords layout = iota
+	sideBySide
+	toPaste
+)
+
+// Profile is a valid triple and its guarantees.
+type Profile struct {
+	Name   string `json:"name,omitempty"`
+	Source string `json:"source,omitempty"`
+
+	Lease           seconds  `json:"leaseDurationSeconds"`
+	Renew           seconds  `json:"renewDeadlineSeconds"`
+	Retry           seconds  `json:"retryPeriodSeconds"`
+	Outage          seconds  `json:"outageSurvivedSeconds"`
+	HangingOutage   seconds  `json:"hangingOutageSurvivedSeconds"`
+	Failover        seconds  `json:"takeoverAfterCrashSeconds"`
+	Look            seconds  `json:"takeoverAfterReleaseSeconds"`
+	Margin          seconds  `json:"marginSeconds"`
+	ReleasingMargin seconds  `json:"marginWithHangingReleaseSeconds"`
+	WritesPerMinute float64  `json:"leaseWritesPerMinute"`
+	Warnings        []string `json:"warnings"`
+}
+
+// seconds is a duration that is always written in seconds, so that figures can be compared at a glance.
+type seconds time.Duration
+
+func (s seconds) MarshalJSON() ([]byte, error) {
+	whole := fmt.Sprintf("%.9f", time.Duration(s).Seconds())
+	return []byte(strings.TrimSuffix(strings.TrimRight(whole, "0"), ".")), nil
+}
+
+func (s seconds) String() string {
+	number, _ := s.MarshalJSON()
+	return string(number) + "s"
+}
+
+func (r *Report) add(name, source string, t timers.Triple) {
+	g := t.Guarantees()
+	r.Profiles = append(r.Profiles, Profile{
+		Name: name, Source: source, Lease: seconds(t.Lease), Renew: seconds(t.Renew), Retry: seconds(t.Retry),
+		Outage: seconds(g.Outage), HangingOutage: seconds(g.HangingOutage), Failover: seconds(g.Failover), Look: seconds(g.Look),
+		Margin: seconds(g.Margin), ReleasingMargin: seconds(g.ReleasingMargin), WritesPerMinute: g.WritesPerMinute,
+		Warnings: append([]string{}, t.Warnings()...),
+	})
+}
+
+func newReport(l layout) *Report {
+	return &Report{Profiles: []Profile{}, layout: l}
+}
+
+// Presets reports on every preset.
+func Presets() *Report {
+	r := newReport(sideBySide)
+	for _, name := range timers.PresetNames() {
+		triple, _ := timers.Preset(name)
+		r.add(name, "built-in", triple)
+	}
+	slices.SortFunc(r.Profiles, func(a, b Profile) int { return int(a.Lease/seconds(time.Second) - b.Lease/seconds(time.Second)) })
+	return r
+}
+
+// Word reports on a preset's name, or on a triple such as 137s/107s/26s. It is an error if the word is neither.
+func Word(word string) (*Report, error) {
+	r := newReport(inWords)
+	if triple, ok := timers.Preset(word); ok {
+		r.add(word, "built-in", triple)
+		return r, nil
+	}
+	parts, values := strings.Split(word, "/"), timers.Values{}
+	if len(parts) != 3 {
+		return nil, fmt.Errorf("%.63q is neither a triple nor a preset; write LEASE/RENEW/RETRY, such as 137s/107s/26s, or one of %s",
+			word, strings.Join(timers.PresetNames(), ", "))
+	}
+	for i, name := range timers.TripleNames() {
+		if d, err := timers.Parse(parts[i]); err != nil {
+			r.Problems = append(r.Problems, fmt.Sprintf("%s %v", name, err))
+		} else {
+			values[name] = d
+		}
+	}
+	for _, violation := range values.Validate() {
+		r.Problems = append(r.Problems, fmt.Sprintf("%s %s", violation.Timer, violation.Message))
+	}
+	if triple, whole := values.Triple(); r.Problems == nil {
+		r.add("", "", triple)
+	} else if whole {
+		r.NearestValid = triple.NearestValid().String()
+	}
+	return r, nil
+}
+
+// Policies reports on each profile of the policies.
+func Policies(policies map[string]*policyfile.Policy) *Report {
+	r := newReport(inWords)
+	for _, namespace := range slices.Sorted(maps.Keys(policies)) {
+		p := policies[namespace]
+		for _, problem := range p.Problems() {
+			r.Problems = append(r.Problems, fmt.Sprintf("%s: %s", p.Object, problem))
+		}
+		profiles := p.Profiles()
+		if len(profiles)+len(p.Problems()) == 0 {
+			r.Notes = append(r.Notes, p.Source()+" has no profiles, so the presets serve; leasetune explain shows them")
+		}
+		for _, name := range slices.Sorted(maps.Keys(profiles)) {
+			if triple, ok := profiles[name].Triple(); ok {
+				r.add(name, p.Source(), triple)
+			} else {
+				r.Notes = append(r.Notes, fmt.Sprintf("profile %s of %s leaves leader election alone", name, p.Source()))
+			}
+		}
+	}
+	return r
+}
+
+// Needs reports on the triple that meets them.
+func Needs(needs timers.Needs) *Report {
+	r := newReport(toPaste)
+	triple, err := timers.Derive(needs)
+	if unmet, ok := errors.AsType[timers.UnmetError](err); ok {
+		r.ShortestFailover = seconds(unmet.Shortest)
+	}
+	if err != nil {
+		r.Problems = []string{err.Error()}
+	} else {
+		r.add("", "", triple)
+	}
+	return r
+}

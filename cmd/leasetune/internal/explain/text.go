@@ -1,0 +1,156 @@
+package explain
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/leasetune/leasetune/policy/timers"
+)
+
+// Text returns the report, but for its problems, in plain words.
+func (r *Report) Text() string {
+	if r.layout == sideBySide {
+		return r.table()
+	}
+	var parts []string
+	for _, p := range r.Profiles {
+		if r.layout == toPaste {
+			parts = append(parts, fmt.Sprintf("%s: %s\n%s: %s\n%s: %s\n", timers.LeaseDuration, p.Lease, timers.RenewDeadline, p.Renew, timers.RetryPeriod, p.Retry))
+		}
+		parts = append(parts, p.words())
+	}
+	for _, note := range r.Notes {
+		parts = append(parts, note+"\n")
+	}
+	return strings.Join(parts, "\n")
+}
+
+func (p Profile) triple() string {
+	return fmt.Sprintf("%s/%s/%s", p.Lease, p.Renew, p.Retry)
+}
+
+func (p Profile) writes() string {
+	digits := 1
+	if p.WritesPerMinute < 1 {
+		digits = 3
+	}
+	scale := math.Pow10(digits)
+	return strconv.FormatFloat(math.Round(p.WritesPerMinute*scale)/scale, 'f', -1, 64)
+}
+
+func (p Profile) words() string {
+	var out strings.Builder
+	say := func(format string, args ...any) { fmt.Fprintf(&out, format+"\n", args...) }
+	if p.Name != "" {
+		say("%s (%s): %s", p.Name, p.Source, p.triple())
+	} else {
+		say("%s", p.triple())
+	}
+	for _, warning := range p.Warnings {
+		say("Warning: %s", warning)
+	}
+
+	say("\nWhen the API server is away, a leader survives %s if its requests fail at once.", p.Outage)
+	out.WriteString(p.outageTimeline())
+	if p.HangingOutage > 0 {
+		say("If they hang, it depends on the client. With controller-runtime's timeout it survives under %s.", p.HangingOutage)
+		say("With no timeout, as in the CSI sidecars and cert-manager, one request that hangs can end it.")
+	} else {
+		say("If they hang, one request can end it, whatever the client.")
+	}
+
+	say("\nAfter a crash, a standby leads within %s.", p.Failover)
+	out.WriteString(p.takeoverTimeline())
+	say("If the program releases its Lease as it stops, which not all do, a standby leads within %s.", p.Look)
+
+	say("\nA leader that is cut off %s.", margin(p.Margin))
+	say("If it also tries to release its Lease, and hangs in that, it %s.", margin(p.ReleasingMargin))
+	say("\nLease writes a minute: %s", p.writes())
+	return out.String()
+}
+
+func margin(m seconds) string {
+	switch {
+	case m > 0:
+		return fmt.Sprintf("stops at least %s before a standby leads", m)
+	case m == 0:
+		return "stops by the time that a standby leads, with nothing to spare"
+	}
+	return fmt.Sprintf("may still run %s after a standby leads", -m)
+}
+
+const timelineWidth = 48
+
+// timeline draws spans of time from 0 to its own length, one a row.
+type timeline seconds
+
+func (t timeline) column(at seconds) int {
+	return int(math.Round(float64(at) / float64(t) * (timelineWidth - 1)))
+}
+
+func (t timeline) span(from, to seconds) string {
+	if to <= from {
+		return ""
+	}
+	return strings.Repeat(" ", t.column(from)) + strings.Repeat("=", max(t.column(to)-t.column(from), 1))
+}
+
+func row(label, picture, figure string) string {
+	return fmt.Sprintf("  %-24s |%-*s| %s\n", label, timelineWidth, picture, figure)
+}
+
+func (p Profile) outageTimeline() string {
+	t, tries := timeline(p.Renew), []byte(strings.Repeat(" ", timelineWidth))
+	for at := seconds(0); at < p.Outage; at += p.Retry {
+		tries[t.column(at)] = 'x'
+	}
+	tries[t.column(p.Outage)] = 'o'
+	return row("the API server is away", t.span(0, p.Outage), p.Outage.String()) +
+		row("the leader tries", string(tries), fmt.Sprintf("every %s: x fails, o must succeed", p.Retry)) +
+		row("until it gives up", t.span(0, p.Renew), p.Renew.String())
+}
+
+func (p Profile) takeoverTimeline() string {
+	t := timeline(p.Failover)
+	return row("it sees the last renewal", t.span(0, p.Look), "up to "+p.Look.String()) +
+		row("it waits out the lease", t.span(p.Look, p.Look+p.Lease), p.Lease.String()) +
+		row("it looks again", t.span(p.Look+p.Lease, p.Failover), "up to "+p.Look.String())
+}
+
+func (r *Report) table() string {
+	var out strings.Builder
+	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
+	for _, row := range []struct {
+		label string
+		cell  func(Profile) string
+	}{
+		{"", func(p Profile) string { return p.Name }},
+		{"lease/renew/retry", Profile.triple},
+		{"Outage survived", func(p Profile) string { return p.Outage.String() }},
+		{"  if requests hang (1)", func(p Profile) string { return "under " + p.HangingOutage.String() }},
+		{"Takeover after a crash", func(p Profile) string { return p.Failover.String() }},
+		{"  after a release", func(p Profile) string { return p.Look.String() }},
+		{"Margin against two leaders", func(p Profile) string { return p.Margin.String() }},
+		{"  if a release hangs (2)", func(p Profile) string { return p.ReleasingMargin.String() }},
+		{"Lease writes a minute", Profile.writes},
+	} {
+		cells := []string{row.label}
+		for _, p := range r.Profiles {
+			cells = append(cells, row.cell(p))
+		}
+		// A strings.Builder takes every write.
+		_, _ = fmt.Fprintln(table, strings.Join(cells, "\t"))
+	}
+	_ = table.Flush()
+	out.WriteString("\n(1) With controller-runtime's timeout. With none, as in the CSI sidecars and cert-manager, one hung request can end a leader.\n" +
+		"(2) Only for a program that releases its Lease as it stops.\n")
+	for _, p := range r.Profiles {
+		for _, warning := range p.Warnings {
+			fmt.Fprintf(&out, "Warning: %s: %s\n", p.Name, warning)
+		}
+	}
+	return out.String()
+}

@@ -1,0 +1,166 @@
+//go:build outage
+
+// Package outage puts real kube-schedulers through an outage and a crash, in real time. Run it with `make outage`.
+package outage
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/signal"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/go-logr/logr"
+	coordinationv1 "k8s.io/api/coordination/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/leasetune/leasetune/policy/timers"
+	"github.com/leasetune/leasetune/test/internal/cluster"
+)
+
+const outage = 45 * time.Second
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// bench is a cluster for one scenario or more.
+type bench struct {
+	*cluster.Cluster
+	// ctx ends on Ctrl-C.
+	ctx context.Context
+	// starting is held to start a process, which a Cluster does one at a time.
+	starting sync.Mutex
+}
+
+func TestRealSchedulers(t *testing.T) {
+	log.SetLogger(logr.Discard())
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	t.Cleanup(stop)
+	binary := must(cluster.Build(ctx, t.TempDir(), "cmd/leasetune"))
+	b := &bench{Cluster: must(cluster.Start(ctx)), ctx: ctx}
+	t.Cleanup(func() { _ = b.Stop() })
+	if !b.Has("kube-scheduler") {
+		t.Fatal("the control plane has no kube-scheduler; install micromamba, and unset KUBEBUILDER_ASSETS")
+	}
+	must(b.Install(ctx, binary))
+
+	// They mostly wait, so they run side by side whatever the number of cores.
+	var scenarios sync.WaitGroup
+	scenarios.Go(func() { t.Run("an outage", b.outage) })
+	scenarios.Go(func() { t.Run("a crash under fast", func(t *testing.T) { b.crash(t, "fast", 0) }) })
+	scenarios.Go(func() {
+		t.Run("a crash under openshift", func(t *testing.T) { b.crash(t, "openshift", 2*time.Minute) })
+	})
+	scenarios.Wait()
+}
+
+func (b *bench) await(t *testing.T, what string, done func() bool) {
+	t.Helper()
+	if err := wait.PollUntilContextTimeout(b.ctx, 50*time.Millisecond, 6*time.Minute, true, func(context.Context) (bool, error) { return done(), nil }); err != nil {
+		t.Fatalf("waiting until %s: %v", what, err)
+	}
+}
+
+// scheduler starts a kube-scheduler with the flags that its Pod is admitted with, and waits until it joins the election.
+func (b *bench) scheduler(t *testing.T, profile, lease, kubeconfig string) *cluster.Process {
+	t.Helper()
+	pod, err := b.Client.CoreV1().Pods("default").Create(b.ctx, &corev1.Pod{
+		ObjectMeta: metav1.ObjectMeta{Name: "scheduler", Annotations: map[string]string{"leasetune.io/profile": profile}},
+		Spec: corev1.PodSpec{Containers: []corev1.Container{{
+			Name: "main", Image: "registry.k8s.io/kube-scheduler:v1.34.3",
+			Command: []string{"kube-scheduler", "--kubeconfig=" + kubeconfig, "--leader-elect-resource-name=" + lease},
+		}}},
+	}, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	b.starting.Lock()
+	process, err := b.StartComponent("kube-scheduler", pod.Spec.Containers[0].Command[1:]...)
+	b.starting.Unlock()
+	if err != nil {
+		t.Fatal(err)
+	}
+	b.await(t, "it joins the election", func() bool {
+		if err := process.Running(); err != nil {
+			t.Fatal(err)
+		}
+		return strings.Contains(process.Log(), "ttempting to acquire leader lease")
+	})
+	return process
+}
+
+// nextWrite waits for a write to a Lease that comes after now.
+func (b *bench) nextWrite(t *testing.T, name string) (spec coordinationv1.LeaseSpec) {
+	t.Helper()
+	now := time.Now()
+	b.await(t, "the Lease "+name+" is written", func() bool {
+		lease, err := b.Client.CoordinationV1().Leases("kube-system").Get(b.ctx, name, metav1.GetOptions{})
+		spec = lease.Spec
+		return err == nil && spec.RenewTime.After(now)
+	})
+	return spec
+}
+
+func (b *bench) outage(t *testing.T) {
+	link, err := b.NewLink(b.ctx, b.Kubeconfig)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer link.Cut()
+	untuned, tuned := b.scheduler(t, "none", "untuned", link.Kubeconfig), b.scheduler(t, "default", "tuned", link.Kubeconfig)
+	b.nextWrite(t, "untuned")
+	before := b.nextWrite(t, "tuned")
+
+	link.Cut()
+	start := time.Now()
+	var exited time.Duration
+	b.await(t, "the outage is over", func() bool {
+		if exited == 0 && untuned.Running() != nil {
+			exited = time.Since(start)
+		}
+		return time.Since(start) >= outage
+	})
+	if err := errors.Join(link.Restore(b.ctx), tuned.Running()); err != nil {
+		t.Fatal(err)
+	}
+	restored := time.Now()
+	after := b.nextWrite(t, "tuned")
+
+	if exited == 0 || !strings.Contains(untuned.Log(), "Leaderelection lost") {
+		t.Errorf("with its own timers it did not lose its Lease: %v", untuned.Running())
+	}
+	if *after.HolderIdentity != *before.HolderIdentity || !after.AcquireTime.Equal(before.AcquireTime) || tuned.Running() != nil {
+		t.Errorf("under default the Lease went from %v to %v: %v", before, after, tuned.Running())
+	}
+	t.Logf("with its own timers it exited %.1f s into the outage; under default it renewed %.1f s after the outage",
+		exited.Seconds(), after.RenewTime.Sub(restored).Seconds())
+}
+
+// crash kills a leader just after a renewal, and expects a successor within the bound, but no sooner than least.
+func (b *bench) crash(t *testing.T, preset string, least time.Duration) {
+	leader := b.scheduler(t, preset, preset, b.Kubeconfig)
+	b.nextWrite(t, preset)
+	b.scheduler(t, preset, preset, b.Kubeconfig)
+	before := b.nextWrite(t, preset)
+	leader.Kill()
+	killed := time.Now()
+	after := b.nextWrite(t, preset)
+
+	triple, _ := timers.Preset(preset)
+	took, bound := after.AcquireTime.Sub(killed), triple.Guarantees().Failover
+	t.Logf("a successor led after %.1f s; the bound is %.1f s", took.Seconds(), bound.Seconds())
+	if *after.HolderIdentity == *before.HolderIdentity || took <= least || took > bound {
+		t.Errorf("the Lease went from %v to %v; want a successor after more than %s", before, after, least)
+	}
+}
