@@ -43,6 +43,12 @@ func inVirtualTime(t *testing.T, triple Triple, f func(*election)) {
 
 func (e *election) now() time.Duration { return time.Since(e.start) }
 
+func (e *election) written() int {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.writes
+}
+
 // advanceTo moves the virtual clock, and lets everything happen that is due by then.
 func (e *election) advanceTo(at time.Duration) {
 	time.Sleep(at - e.now())

@@ -180,9 +180,9 @@ func TestTheWrites(t *testing.T) {
 		inVirtualTime(t, triple, func(e *election) {
 			e.join("leader", &candidate{})
 			e.join("standby", &candidate{})
-			before := e.writes
+			before := e.written()
 			e.advanceTo(100*triple.Retry + instant)
-			if got := float64(e.writes-before) / e.now().Minutes(); math.Abs(got/g.WritesPerMinute-1) > 0.001 {
+			if got := float64(e.written()-before) / e.now().Minutes(); math.Abs(got/g.WritesPerMinute-1) > 0.001 {
 				t.Errorf("%v writes a minute, want %v", got, g.WritesPerMinute)
 			}
 		})
