@@ -18,6 +18,8 @@ import (
 const (
 	// ConfigMapName is the name of every policy. Being fixed, it lets RBAC confine the webhook to policies.
 	ConfigMapName = "leasetune-policy"
+	// DefaultNamespace is where deploy/default looks for the cluster's policy.
+	DefaultNamespace = "leasetune-system"
 	// DefaultProfile is the profile of keys without a prefix, and of Pods that their namespace opts in.
 	DefaultProfile = "default"
 	// NoProfile is the name with which a Pod opts out.

@@ -15,8 +15,6 @@ import (
 	"github.com/leasetune/leasetune/policy/inject"
 )
 
-const restartWarning = "running Pods keep their timers; to change them, run: kubectl rollout restart deployment NAME"
-
 // policyHandler refuses a bad policy as it is written.
 type policyHandler struct {
 	policies         Policies
@@ -45,7 +43,18 @@ func (h policyHandler) decide(req admission.Request) (verdict, error) {
 	if problems := p.Problems(); len(problems) > 0 {
 		return verdict{refusal: refusal(p.Source(), problems)}, nil
 	}
-	return verdict{Plan: inject.Plan{Warnings: append(p.Warnings(h.policies.View(req.Namespace).Cluster), restartWarning)}}, nil
+	return verdict{Plan: inject.Plan{Warnings: append(p.Warnings(h.policies.View(req.Namespace).Cluster), h.restartWarning(req.Namespace))}}, nil
+}
+
+func (h policyHandler) restartWarning(namespace string) string {
+	command := "leasetune rollout -A"
+	if namespace != h.clusterNamespace {
+		command = "leasetune rollout -n " + namespace
+	}
+	if h.clusterNamespace != policy.DefaultNamespace {
+		command += " --policy-namespace " + h.clusterNamespace
+	}
+	return "running Pods keep their timers; to change them, run: " + command
 }
 
 // refusal answers as the API server's own validation does, so that kubectl edit opens the editor again with the

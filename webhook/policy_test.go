@@ -14,7 +14,7 @@ func TestPolicyValidation(t *testing.T) {
 		bad     = `{"metadata":{"name":"leasetune-policy"},"data":{"preset":"slow1","ci.preset":"fast","ci.leaseDuration":"60"}}`
 		refusal = `team/leasetune-policy: ci.leaseDuration "60" has no unit; write 60s` + "\n" +
 			`team/leasetune-policy: preset "slow1" is not a preset; write one of "default", "fast", "kubernetes", "openshift", "openshift-sno"`
-		restart = "leasetune: running Pods keep their timers; to change them, run: kubectl rollout restart deployment NAME"
+		restart = "leasetune: running Pods keep their timers; to change them, run: leasetune rollout -n team --policy-namespace system"
 	)
 	for _, tc := range []struct {
 		name, objectName, old, object string

@@ -2,12 +2,10 @@ package main
 
 import (
 	"cmp"
-	"fmt"
 	"io"
 	"maps"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
@@ -34,9 +32,7 @@ func newDialectsCommand() *cobra.Command {
 }
 
 func printDialects(out io.Writer) error {
-	table := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)
-	// The table keeps the first error for Flush.
-	_, _ = fmt.Fprintln(table, "NAME\tIMAGE\tCOMMAND\tTIMERS")
+	rows := newTable("NAME", "IMAGE", "COMMAND", "TIMERS")
 	for _, e := range dialect.Catalog() {
 		timers := strings.Join(settings(e), ", ")
 		if e.RequireVersion {
@@ -44,9 +40,9 @@ func printDialects(out io.Writer) error {
 		} else if e.Versions != "" {
 			timers += " (" + e.Versions + ")"
 		}
-		_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", e.Name, e.Images[0], cmp.Or(e.Subcommand, "-"), cmp.Or(timers, "none: "+e.NotConfigurable))
+		rows.add(e.Name, e.Images[0], e.Subcommand, cmp.Or(timers, "none: "+e.NotConfigurable))
 	}
-	return table.Flush()
+	return rows.print(out, 0)
 }
 
 // settings returns the generic dialect, the flags and the variables through which a program takes its timers.

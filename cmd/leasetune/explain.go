@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"io"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -82,16 +81,4 @@ func (o *explainOptions) report(cmd *cobra.Command, args []string) (*explain.Rep
 	}
 	policies, err := policyfile.Read(files, o.policyNamespace)
 	return explain.Policies(policies), err
-}
-
-// durationFlag takes a duration by the policy's rules, and with its advice.
-type durationFlag time.Duration
-
-func (d *durationFlag) String() string { return "" }
-func (d *durationFlag) Type() string   { return "duration" }
-
-func (d *durationFlag) Set(value string) error {
-	parsed, err := timers.Parse(value)
-	*d = durationFlag(parsed)
-	return err
 }

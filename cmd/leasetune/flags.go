@@ -5,13 +5,17 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"time"
 
 	"github.com/spf13/pflag"
 	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/leasetune/leasetune/policy"
+	"github.com/leasetune/leasetune/policy/timers"
 )
 
 func addPolicyNamespaceFlag(flags *pflag.FlagSet, namespace *string) {
-	flags.StringVar(namespace, "policy-namespace", "leasetune-system", "Namespace of the cluster's policy")
+	flags.StringVar(namespace, "policy-namespace", policy.DefaultNamespace, "Namespace of the cluster's policy")
 }
 
 func checkNamespace(flag, namespace string) error {
@@ -45,4 +49,22 @@ func printJSON[T any](out io.Writer, report T) error {
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(report)
+}
+
+// durationFlag takes a duration by the policy's rules, and with its advice.
+type durationFlag time.Duration
+
+func (d *durationFlag) Type() string { return "duration" }
+
+func (d *durationFlag) String() string {
+	if *d == 0 {
+		return ""
+	}
+	return timers.Format(time.Duration(*d))
+}
+
+func (d *durationFlag) Set(value string) error {
+	parsed, err := timers.Parse(value)
+	*d = durationFlag(parsed)
+	return err
 }

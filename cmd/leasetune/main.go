@@ -39,6 +39,9 @@ func newRootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(newServeCommand(), newRenderCommand(), newExplainCommand(), newDetectCommand(), newDialectsCommand(), newVersionCommand())
+	root.AddCommand(
+		newServeCommand(), newRenderCommand(), newExplainCommand(), newDetectCommand(), newDialectsCommand(),
+		newStatusCommand(), newDoctorCommand(), newRolloutCommand(), newControllerCommand(), newVersionCommand(),
+	)
 	return root
 }

@@ -5,20 +5,13 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
-	"log/slog"
 	"net"
 	"net/http"
-	"os"
 	"strconv"
 	"time"
 
-	"github.com/go-logr/logr"
-	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/util/validation"
-	"k8s.io/client-go/rest"
-	"k8s.io/client-go/tools/clientcmd"
-	"k8s.io/klog/v2"
 	"sigs.k8s.io/controller-runtime/pkg/healthz"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
@@ -55,8 +48,7 @@ func newServeCommand() *cobra.Command {
 	addPolicyNamespaceFlag(flags, &o.policyNamespace)
 	flags.StringVar(&o.certDir, "cert-dir", "/etc/leasetune/tls", "Folder with tls.crt and tls.key, which are read again when they change")
 	flags.StringVar(&o.webhookAddress, "webhook-bind-address", ":10250", "Address of the webhooks")
-	flags.StringVar(&o.metricsAddress, "metrics-bind-address", ":8080", "Address of /metrics; 0 turns it off")
-	flags.StringVar(&o.probeAddress, "health-probe-bind-address", ":8081", "Address of /healthz and /readyz; 0 turns them off")
+	addProbeFlags(flags, &o.metricsAddress, &o.probeAddress)
 	flags.DurationVar(&o.shutdownDelay, "shutdown-delay", 5*time.Second, "How long to serve on after SIGTERM, while the Service drops this Pod")
 	return cmd
 }
@@ -70,13 +62,11 @@ func (o serveOptions) serve() error {
 	if err != nil {
 		return err
 	}
-	config, err := o.restConfig()
+	config, err := loadConfig(o.kubeconfig, nil).restConfig()
 	if err != nil {
 		return err
 	}
-	logger := logr.FromSlogHandler(slog.NewJSONHandler(os.Stderr, nil))
-	log.SetLogger(logger)
-	klog.SetLogger(logger)
+	logger := logAsJSON()
 	signalled := signals.SetupSignalHandler()
 	ctx := delayed(signalled, o.shutdownDelay)
 
@@ -105,8 +95,7 @@ func (o serveOptions) serve() error {
 	if err := errors.Join(
 		mgr.Add(policies),
 		mgr.Add(cert),
-		metrics.Registry.Register(collectors.NewGoCollector()),
-		metrics.Registry.Register(collectors.NewProcessCollector(collectors.ProcessCollectorOpts{})),
+		registerRuntimeMetrics(),
 		metrics.Registry.Register(policies),
 		metrics.Registry.Register(cert.expiryMetric()),
 		mgr.AddHealthzCheck("ping", healthz.Ping),
@@ -138,18 +127,6 @@ func (o serveOptions) validate() (host string, port int, err error) {
 		return "", 0, fmt.Errorf("--webhook-bind-address %q has no port from 1 to 65535; write it as :10250 or HOST:10250", o.webhookAddress)
 	}
 	return host, port, nil
-}
-
-func (o serveOptions) restConfig() (*rest.Config, error) {
-	rules := clientcmd.NewDefaultClientConfigLoadingRules()
-	rules.ExplicitPath = o.kubeconfig
-	config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, nil).ClientConfig()
-	if clientcmd.IsEmptyConfig(err) {
-		return nil, errors.New("no cluster is configured; pass --kubeconfig, or run in a Pod")
-	} else if err != nil {
-		return nil, fmt.Errorf("reading the kubeconfig: %w; pass a working one as --kubeconfig", err)
-	}
-	return config, nil
 }
 
 // delayed returns a context that ends a while after ctx. API servers keep calling a Pod for a moment after its SIGTERM,

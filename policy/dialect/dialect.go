@@ -30,6 +30,7 @@ type Dialect struct {
 	// notConfigurable is set in place of bindings, and says where to look instead.
 	notConfigurable string
 	bindings        map[timers.Name]binding
+	leasePrefix     string
 	// noTriple is set on a dialect that was chosen because the version rules out one with the leader-election timers.
 	noTriple *reason.Skip
 	elector  elector
@@ -68,6 +69,11 @@ func (d *Dialect) Name() string {
 // Speaks returns the name under which a Pod's status reports the dialect: the generic one that it builds on, or its own.
 func (d *Dialect) Speaks() string {
 	return cmp.Or(d.speaks, d.name)
+}
+
+// LeasePrefix returns how the name of the program's Lease usually starts, or "" if that is not known.
+func (d *Dialect) LeasePrefix() string {
+	return d.leasePrefix
 }
 
 // Agrees reports whether two dialects take the leader-election timers in the same way.

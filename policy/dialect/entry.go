@@ -34,6 +34,7 @@ type Entry struct {
 	Speaks          string                     `yaml:"speaks,omitempty" json:"speaks,omitempty"`
 	Timers          map[timers.Name]TimerEntry `yaml:"timers,omitempty" json:"timers,omitempty"`
 	Elector         elector                    `yaml:"elector,omitempty" json:"elector,omitempty"`
+	LeasePrefix     string                     `yaml:"leasePrefix,omitempty" json:"leasePrefix,omitempty"`
 	NotConfigurable string                     `yaml:"notConfigurable,omitempty" json:"notConfigurable,omitempty"`
 	Source          string                     `yaml:"source,omitempty" json:"source,omitempty"`
 	// Unknown collects misspelt fields, so that each can be reported.
@@ -43,7 +44,7 @@ type Entry struct {
 var (
 	entryFields = []string{
 		"name", "images", "speaks", "timers", "binaries", "subcommand", "parser", "versions", "entrypoint",
-		"otherCommands", "requireVersion", "elector", "notConfigurable", "source",
+		"otherCommands", "requireVersion", "elector", "leasePrefix", "notConfigurable", "source",
 	}
 	parsers = []string{string(cmdline.GoFlag), string(cmdline.PFlag), string(cmdline.Cobra), string(cmdline.Kingpin)}
 
@@ -84,6 +85,7 @@ func (e Entry) compile() (*Dialect, problems) {
 		requireVersion:  e.RequireVersion,
 		notConfigurable: strings.Join(strings.Fields(e.NotConfigurable), " "),
 		bindings:        e.bindings(&p),
+		leasePrefix:     e.LeasePrefix,
 		elector:         e.Elector,
 	}
 	if e.Elector != "" && !slices.Contains(electors, string(e.Elector)) {

@@ -14,13 +14,18 @@ import (
 	"github.com/leasetune/leasetune/policy/reason"
 )
 
-// docs/annotations.md explains each key.
+// The keys that other packages read or write. docs/annotations.md explains each.
+const (
+	ProfileKey  = keyPrefix + "profile"
+	RevisionKey = keyPrefix + "revision"
+	// RolloutKey marks a workload whose restart has yet to succeed. It is not inherited.
+	RolloutKey = keyPrefix + "rollout"
+)
+
 const (
 	keyPrefix     = "leasetune.io/"
-	profileKey    = keyPrefix + "profile"
 	containersKey = keyPrefix + "containers"
 	dialectKey    = keyPrefix + "dialect"
-	revisionKey   = keyPrefix + "revision"
 	inheritedKey  = keyPrefix + "inherited"
 	statusKey     = keyPrefix + "status"
 
@@ -29,11 +34,16 @@ const (
 
 var (
 	// optInKeys are those that people write.
-	optInKeys = []string{profileKey, containersKey, dialectKey}
+	optInKeys = []string{ProfileKey, containersKey, dialectKey}
 	// inheritableKeys pass from a workload to its Pods.
-	inheritableKeys = append([]string{revisionKey}, optInKeys...)
-	knownKeys       = append([]string{inheritedKey, statusKey}, inheritableKeys...)
+	inheritableKeys = append([]string{RevisionKey}, optInKeys...)
+	knownKeys       = append([]string{inheritedKey, statusKey, RolloutKey}, inheritableKeys...)
 )
+
+// OptsIn reports whether the labels of a namespace opt its Pods in.
+func OptsIn(labels map[string]string) bool {
+	return labels[keyPrefix+"inject"] == "enabled"
+}
 
 // optIn is what a Pod asks for.
 type optIn struct {
@@ -52,14 +62,14 @@ type namedContainer struct {
 
 // readOptIn returns nil, and no skip, for a Pod that is not opted in or that opts out.
 func readOptIn(annotations map[string]string, namespaceOptedIn bool) (*optIn, *reason.Skip) {
-	if text.Clean(annotations[profileKey]) == policy.NoProfile {
+	if text.Clean(annotations[ProfileKey]) == policy.NoProfile {
 		return nil, nil
 	}
 	values, skip := withInherited(annotations)
 	if skip != nil {
 		return nil, skip
 	}
-	profile, hasProfile := values[profileKey]
+	profile, hasProfile := values[ProfileKey]
 	containers := text.Clean(values[containersKey])
 	in := &optIn{profile: text.Clean(profile), dialect: text.Clean(values[dialectKey])}
 	switch {
@@ -68,7 +78,7 @@ func readOptIn(annotations map[string]string, namespaceOptedIn bool) (*optIn, *r
 	case !hasProfile:
 		in.profile, in.implicit = policy.DefaultProfile, containers == "" && in.dialect == ""
 	case in.profile == "":
-		return nil, reason.Skipf(reason.InvalidAnnotation, "%s is empty; write a profile's name, such as default, or none to opt out", profileKey)
+		return nil, reason.Skipf(reason.InvalidAnnotation, "%s is empty; write a profile's name, such as default, or none to opt out", ProfileKey)
 	}
 	in.containers, skip = parseContainers(containers)
 	return in, skip

@@ -14,7 +14,7 @@ func FuzzAnnotations(f *testing.F) {
 	f.Add("", "a=b=c,,", "by-env", `{"leasetune.io/profile":"none"}`)
 	f.Fuzz(func(t *testing.T, profile, containers, dialect, inherited string) {
 		given := annotations{}
-		for key, value := range (annotations{profileKey: profile, containersKey: containers, dialectKey: dialect, inheritedKey: inherited}) {
+		for key, value := range (annotations{ProfileKey: profile, containersKey: containers, dialectKey: dialect, inheritedKey: inherited}) {
 			// An annotation comes out of JSON, so it is never anything but UTF-8.
 			if value != "" && utf8.ValidString(value) {
 				given[key] = value

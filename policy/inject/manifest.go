@@ -20,8 +20,8 @@ type ManifestPlan struct {
 func PlanManifest(workload *metav1.ObjectMeta, template *corev1.PodTemplateSpec, ns Namespace, profile string) ManifestPlan {
 	pod := podOf(workload, template)
 	values, _ := withInherited(pod.Annotations)
-	if _, annotated := values[profileKey]; !annotated && pod.Annotations[profileKey] == "" && profile != "" {
-		pod.Annotations[profileKey] = profile
+	if _, annotated := values[ProfileKey]; !annotated && pod.Annotations[ProfileKey] == "" && profile != "" {
+		pod.Annotations[ProfileKey] = profile
 	}
 	o := decide(pod, ns)
 	warnings, lacksProfile := checkAnnotations(cmp.Or(workload, &metav1.ObjectMeta{}), template)

@@ -174,5 +174,5 @@ func (o *outcome) configure(v *verdict, profile policy.Profile) containerStatus 
 	for _, note := range slices.Concat(v.doubts, settings.Warnings) {
 		o.notes = append(o.notes, fmt.Sprintf("container %s: %s", text.Quote(v.Name), note))
 	}
-	return containerStatus{Name: v.Name, Dialect: v.dialect.Speaks(), Timers: settings.Timers}
+	return containerStatus{Name: v.Name, Dialect: v.dialect.Speaks(), Timers: settings.Timers, verdict: v}
 }

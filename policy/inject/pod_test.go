@@ -35,7 +35,7 @@ func summary(t *testing.T, pod *corev1.Pod) string {
 }
 
 func TestWhichContainersAndWhichDialect(t *testing.T) {
-	const p, c, d = profileKey, containersKey, dialectKey
+	const p, c, d = ProfileKey, containersKey, dialectKey
 	on := annotations{p: "default"}
 	hasFlags := withLine(manager, nil, strings.Fields(strings.ReplaceAll(electFlags, "5s", "1s"))...)
 	shell := withLine(manager, []string{"/bin/bash", "-ec"}, "exec /ctl")
@@ -129,7 +129,7 @@ func TestWhichContainersAndWhichDialect(t *testing.T) {
 }
 
 func TestSidecarsArePatchedAndOtherInitContainersAreNot(t *testing.T) {
-	pod := newPod(annotations{profileKey: "default", dialectKey: "leader-elect"}, manager)
+	pod := newPod(annotations{ProfileKey: "default", dialectKey: "leader-elect"}, manager)
 	pod.Spec.InitContainers = containers{resizer, attacher}
 	pod.Spec.InitContainers[1].RestartPolicy = new(corev1.ContainerRestartPolicyAlways)
 
@@ -160,7 +160,7 @@ func TestAPolicyThatCannotServeTouchesOnlyRecognizedPodsOfALabelledNamespace(t *
 }
 
 func TestWarnings(t *testing.T) {
-	const p, c, d = profileKey, containersKey, dialectKey
+	const p, c, d = ProfileKey, containersKey, dialectKey
 	for _, tc := range []struct {
 		annotations annotations
 		containers  containers

@@ -28,6 +28,9 @@ type containerStatus struct {
 	Dialect string        `json:"dialect,omitempty"`
 	Timers  timers.Values `json:"timers,omitempty"`
 	*reason.Skip
+
+	// verdict is set beside Timers.
+	verdict *verdict
 }
 
 // skips returns everything that was left without timers. The status may be nil.

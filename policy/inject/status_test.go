@@ -18,7 +18,7 @@ func TestStatusFormat(t *testing.T) {
 		"fasst": `{"profile":"fasst","reason":"UnknownProfile",` +
 			`"message":"no profile is named \"fasst\"; add it to the leasetune-policy ConfigMap, or write \"fast\""}`,
 	} {
-		patched, _ := admit(t, newPod(annotations{profileKey: profile}, attacher, withImage(resizer, "csi-resizer:v1.0.0")), ns)
+		patched, _ := admit(t, newPod(annotations{ProfileKey: profile}, attacher, withImage(resizer, "csi-resizer:v1.0.0")), ns)
 		if got := patched.Annotations[statusKey]; got != want {
 			t.Errorf("got  %s\nwant %s", got, want)
 		}
@@ -26,7 +26,7 @@ func TestStatusFormat(t *testing.T) {
 }
 
 func TestALongStatusKeepsItsSkips(t *testing.T) {
-	pod := newPod(annotations{profileKey: "default"})
+	pod := newPod(annotations{ProfileKey: "default"})
 	for i := range 99 {
 		c := attacher
 		c.Name = fmt.Sprint("attacher-", i)
@@ -52,11 +52,11 @@ func TestALongStatusKeepsItsSkips(t *testing.T) {
 }
 
 func TestStatusIsLeftOutWhereItWouldMakeThePodInvalid(t *testing.T) {
-	small, _ := admit(t, newPod(annotations{profileKey: "default"}, attacher), Namespace{})
-	room := apivalidation.TotalAnnotationSizeLimitB - len(profileKey+"default"+statusKey+small.Annotations[statusKey]+"big")
+	small, _ := admit(t, newPod(annotations{ProfileKey: "default"}, attacher), Namespace{})
+	room := apivalidation.TotalAnnotationSizeLimitB - len(ProfileKey+"default"+statusKey+small.Annotations[statusKey]+"big")
 
 	for size, wantStatus := range map[int]bool{room: true, room + 1: false} {
-		pod := newPod(annotations{profileKey: "default", statusKey: "old", "big": strings.Repeat("x", size)}, attacher)
+		pod := newPod(annotations{ProfileKey: "default", statusKey: "old", "big": strings.Repeat("x", size)}, attacher)
 		patched, plan := admit(t, pod, Namespace{})
 		if err := apivalidation.ValidateAnnotationsSize(patched.Annotations); err != nil {
 			t.Error(err)

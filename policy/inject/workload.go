@@ -12,7 +12,7 @@ import (
 	"github.com/leasetune/leasetune/policy/internal/text"
 )
 
-const noProfileWarning = "this workload has no " + profileKey + "; add it, unless the namespace is labelled leasetune.io/inject=enabled"
+const noProfileWarning = "this workload has no " + ProfileKey + "; add it, unless the namespace is labelled leasetune.io/inject=enabled"
 
 // PlanWorkload keeps leasetune.io/inherited, on the template of a Deployment, StatefulSet or DaemonSet, in step with
 // the workload's own annotations. It warns of whatever its Pods would be skipped for, since the warnings on a Pod
@@ -44,7 +44,7 @@ func UndoWarnings(meta *metav1.ObjectMeta, stored *corev1.PodTemplateSpec) []str
 		return nil
 	}
 	return []string{"the workload's own annotations still apply, whatever its template is set back to; " +
-		"to change its timers, change or remove " + profileKey + " on the workload"}
+		"to change its timers, change or remove " + ProfileKey + " on the workload"}
 }
 
 // podOf returns a Pod as a workload makes them, once its template is in step with its annotations.
@@ -76,6 +76,6 @@ func checkAnnotations(meta *metav1.ObjectMeta, template *corev1.PodTemplateSpec)
 		}
 		asked[key] = value
 	}
-	_, hasProfile := asked[profileKey]
+	_, hasProfile := asked[ProfileKey]
 	return warnings, len(asked) > 0 && !hasProfile
 }

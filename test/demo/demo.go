@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os/exec"
 	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/leasetune/leasetune/test/internal/cluster"
 )
@@ -16,6 +18,7 @@ import (
 // demo runs commands and shows what came of them.
 type demo struct {
 	cluster *cluster.Cluster
+	binary  string
 	// pods are those shown so far, oldest first.
 	pods []*corev1.Pod
 }
@@ -40,6 +43,40 @@ func (d *demo) kubectl(ctx context.Context, command string) error {
 		fmt.Print(indent(out.Stderr))
 	}
 	return err
+}
+
+// leasetune prints a command, and what it prints. It fails unless that ends with the status.
+func (d *demo) leasetune(ctx context.Context, command string, status int) error {
+	fmt.Println("$ leasetune", command)
+	cmd := exec.CommandContext(ctx, d.binary, strings.Fields(command)...)
+	cmd.Env = []string{"KUBECONFIG=" + d.cluster.Kubeconfig}
+	out, err := cmd.CombinedOutput()
+	fmt.Print(indent(string(out)))
+	if cmd.ProcessState.ExitCode() != status {
+		return errors.Join(fmt.Errorf("leasetune %s did not end with %d", command, status), err)
+	}
+	return nil
+}
+
+// retire does the kubelet's part of a rollout, and the ReplicaSets' if there are none, until only the newest Pod is left.
+func (d *demo) retire(ctx context.Context, newest *corev1.Pod) error {
+	const ready = `{"status":{"phase":"Running","conditions":[{"type":"Ready","status":"True"}]}}`
+	pods := d.cluster.Client.CoreV1().Pods("default")
+	others := metav1.ListOptions{FieldSelector: "metadata.name!=" + newest.Name}
+	_, err := pods.Patch(ctx, newest.Name, types.MergePatchType, []byte(ready), metav1.PatchOptions{}, "status")
+	if err == nil && !d.cluster.Has("kube-controller-manager") {
+		err = pods.DeleteCollection(ctx, metav1.DeleteOptions{}, others)
+	}
+	if err != nil {
+		return err
+	}
+	return cluster.Poll(ctx, func() error {
+		left, err := pods.List(ctx, others)
+		if err == nil && len(left.Items) > 0 {
+			err = errors.New("an old Pod is left")
+		}
+		return err
+	})
 }
 
 // showNewPod prints the command line of the Deployment's next Pod, which must have just these timer flags.
@@ -67,7 +104,7 @@ func (d *demo) showNewPod(ctx context.Context, timerFlags ...string) error {
 	if len(line) > own {
 		fmt.Println("          ", strings.Join(line[own:], " "))
 	}
-	return hasFlags(pod, timerFlags)
+	return errors.Join(hasFlags(pod, timerFlags), d.retire(ctx, pod))
 }
 
 func (d *demo) newPod(ctx context.Context) (*corev1.Pod, error) {

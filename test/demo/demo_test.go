@@ -46,6 +46,7 @@ func TestDemo(t *testing.T) {
 	}{
 		{"with no controllers", leasetune, "", 0, []string{
 			"There is no kube-controller-manager here", "--leader-elect-lease-duration=137s", "write 60s", "There is no kube-scheduler here",
+			"137s/107s/5s", "a bad policy is refused",
 		}},
 		{"interrupted as it starts", leasetune, "# Starting", 130, []string{"demo: interrupted"}},
 		{"interrupted at work", leasetune, "$ kubectl annotate", 130, []string{"demo: interrupted"}},

@@ -49,8 +49,8 @@ func run(ctx context.Context, binary string) (err error) {
 	if _, err := c.Install(ctx, binary); err != nil {
 		return err
 	}
-	d := &demo{cluster: c}
-	for _, step := range []func(context.Context) error{d.deploy, d.annotate, d.editPolicy, d.editBadly, d.runScheduler} {
+	d := &demo{cluster: c, binary: binary}
+	for _, step := range []func(context.Context) error{d.deploy, d.annotate, d.editPolicy, d.editBadly, d.runScheduler, d.check} {
 		if err := step(ctx); err != nil {
 			return err
 		}

@@ -68,7 +68,7 @@ func (d *demo) editBadly(ctx context.Context) error {
 
 func (d *demo) runScheduler(ctx context.Context) error {
 	if !d.cluster.Has("kube-scheduler") {
-		fmt.Println("\n# There is no kube-scheduler here to run with those flags, so the demo ends without its Lease.")
+		fmt.Println("\n# There is no kube-scheduler here to run with those flags, so the demo goes on without its Lease.")
 		return nil
 	}
 	fmt.Println("\n# The real kube-scheduler, started with the last Pod's flags, holds its Lease for that long.")
@@ -88,6 +88,14 @@ func (d *demo) runScheduler(ctx context.Context) error {
 	out, err := d.run(ctx, "get lease kube-scheduler -n kube-system -o custom-columns=NAME:metadata.name,SECONDS:spec.leaseDurationSeconds")
 	fmt.Print(indent(out.Stdout))
 	return err
+}
+
+func (d *demo) check(ctx context.Context) error {
+	fmt.Println("\n# What runs is what the policy says, and the installation is sound.")
+	if err := d.leasetune(ctx, "status", 0); err != nil {
+		return err
+	}
+	return d.leasetune(ctx, "doctor", 0)
 }
 
 func timerFlags(lease, renew, retry string) []string {

@@ -37,6 +37,7 @@ prepare() {
 
 	echo "Compiling cert-manager and the tests"
 	go mod download -C "$root"
+	go build -C "$root" -o "$E2E_DIR/bin/" ./cmd/leasetune
 	go build -C "$here" -o "$E2E_DIR/certmanager" ./certmanager
 	go test -C "$here" -c -o "$E2E_DIR/node.test" ./node
 	cp -r --no-preserve=mode "$(go list -C "$here" -m -f '{{.Dir}}' github.com/cert-manager/cert-manager)/deploy/crds" "$E2E_DIR"
@@ -51,7 +52,7 @@ fi
 # shellcheck source-path=SCRIPTDIR
 . "$here/images.sh"
 . "$here/cluster.sh"
-PATH=$E2E_BIN:$PATH
+PATH=$E2E_DIR/bin:$E2E_BIN:$PATH
 # The caller's cluster and proxies have no part in this.
 export KUBECONFIG=$E2E_DIR/node/kubeconfig KUBERC=off
 unset {http,https,all}_proxy {HTTP,HTTPS,ALL}_PROXY

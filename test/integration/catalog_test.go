@@ -43,6 +43,7 @@ func leasetune(t *testing.T, stdin string, args ...string) (cluster.Output, int)
 	t.Helper()
 	var stdout, stderr strings.Builder
 	cmd := exec.CommandContext(t.Context(), binary, args...)
+	cmd.Env = []string{"HOME=" + t.TempDir(), "GORACE=halt_on_error=1 atexit_sleep_ms=0"}
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(stdin), &stdout, &stderr
 	if err := cmd.Run(); cmd.ProcessState == nil {
 		t.Fatal(err)

@@ -176,6 +176,26 @@ func leaseLasts(t *testing.T, c *cluster.Cluster, name string, seconds int32) {
 	})
 }
 
+// inAClusterOfItsOwn is for a test that looks at every namespace, and so would see what other tests have left.
+func inAClusterOfItsOwn(t *testing.T) {
+	t.Helper()
+	shared, sharedHook := control, hook
+	own, err := cluster.Start(t.Context())
+	check(t, err)
+	t.Cleanup(func() {
+		control, hook = shared, sharedHook
+		check(t, own.Stop())
+	})
+	control = own
+	hook, err = own.Install(t.Context(), binary)
+	check(t, err)
+}
+
+// undoAfter runs kubectl when the test ends.
+func undoAfter(t *testing.T, args ...string) {
+	t.Cleanup(func() { check(t, errorOf(control.Kubectl(context.WithoutCancel(t.Context()), "", args...))) })
+}
+
 // whileDown runs f with the webhook stopped, and then starts a new one.
 func whileDown(t *testing.T, f func()) {
 	t.Helper()

@@ -19,7 +19,7 @@ func TestPoliciesReachNewPodsWithoutARestart(t *testing.T) {
 	newPodsGet(t, team, "openshift-sno", "270s/240s/60s from built-in")
 
 	out := applyPolicy(t, cluster.Namespace, stringMap{"preset": "openshift"})
-	if want := "Warning: leasetune: running Pods keep their timers; to change them, run: kubectl rollout restart deployment NAME\n"; out.Stderr != want {
+	if want := "Warning: leasetune: running Pods keep their timers; to change them, run: leasetune rollout -A\n"; out.Stderr != want {
 		t.Errorf("got  %swant %s", out.Stderr, want)
 	}
 	newPodsGet(t, team, "default", "137s/107s/26s from "+clusterPolicy)

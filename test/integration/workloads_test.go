@@ -42,13 +42,12 @@ func addNode(t *testing.T) {
 // settlesOn waits until the namespace has one Pod, as described. It plays the kubelet, so that rollouts go on.
 func settlesOn(t *testing.T, namespace, want string) {
 	t.Helper()
-	const ready = `{"status":{"phase":"Running","conditions":[{"type":"Ready","status":"True"}]}}`
 	pods := control.Client.CoreV1().Pods(namespace)
 	eventually(t, func() error {
 		list, err := pods.List(t.Context(), metav1.ListOptions{})
 		check(t, err)
 		for _, pod := range list.Items {
-			if _, err := pods.Patch(t.Context(), pod.Name, types.MergePatchType, []byte(ready), metav1.PatchOptions{}, "status"); err != nil {
+			if _, err := pods.Patch(t.Context(), pod.Name, types.MergePatchType, []byte(podReady), metav1.PatchOptions{}, "status"); err != nil {
 				return err
 			}
 		}

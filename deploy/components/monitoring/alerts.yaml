@@ -28,7 +28,7 @@ spec:
             )
           labels: {severity: warning}
           annotations:
-            summary: The API server admitted objects without an answer from {{ $labels.name }}. Restart what has no leasetune.io/status.
+            summary: The API server admitted objects without an answer from {{ $labels.name }}. Run leasetune doctor, and leasetune status -A.
         - alert: LeasetunePolicyInvalid
           expr: max by (scope) (leasetune_policies{valid="false"}) > 0
           for: 5m
@@ -47,3 +47,15 @@ spec:
           labels: {severity: warning}
           annotations:
             summary: leasetune's certificate has under seven days left, and then new Pods go without their timers. Renew it.
+        # The next two need components/controller.
+        - alert: LeasetuneDrift
+          expr: max(sum without (state) (leasetune_containers{state=~"Stale|Missed"}) + leasetune_disagreeing_leases) > 0
+          for: 30m
+          labels: {severity: warning}
+          annotations:
+            summary: Some controllers do not run with the policy's timers. Run leasetune status -A.
+        - alert: LeasetuneStatusOutdated
+          expr: time() - max(leasetune_status_timestamp_seconds) > 30 * 60
+          labels: {severity: warning}
+          annotations:
+            summary: The leasetune controller has not read the status for 30 minutes. Read its log.

@@ -15,6 +15,7 @@
   parser: flag
   versions: ">=3.3.0"
   speaks: leader-election
+  leasePrefix: external-attacher-leader-
   source: kubernetes-csi/external-attacher cmd/csi-attacher/main.go
 
 - name: csi-resizer
@@ -24,6 +25,7 @@
   parser: flag
   versions: ">=1.3.0"
   speaks: leader-election
+  leasePrefix: external-resizer-
   source: kubernetes-csi/external-resizer cmd/csi-resizer/main.go
 
 - name: csi-snapshotter
@@ -33,6 +35,7 @@
   parser: flag
   versions: ">=4.2.0"
   speaks: leader-election
+  leasePrefix: external-snapshotter-leader-
   source: kubernetes-csi/external-snapshotter cmd/csi-snapshotter/main.go
 
 - name: snapshot-controller

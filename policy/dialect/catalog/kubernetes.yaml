@@ -6,6 +6,7 @@
   speaks: leader-elect
   timers:
     nodeStartupGracePeriod: {flag: --node-startup-grace-period}
+  leasePrefix: kube-controller-manager
   source: kubernetes/component-base config/options/leaderelectionconfig.go; its --help
 
 - name: kube-scheduler
@@ -15,6 +16,7 @@
   # Earlier releases can ignore the flags without a word. Builds numbered 0.x, like Kubernetes' libraries, follow 1.x.
   versions: ">=1.23.0 || >=0.23.0 <1.0.0"
   speaks: leader-elect
+  leasePrefix: kube-scheduler
   source: kubernetes/kubernetes cmd/kube-scheduler/app/options/options.go, pull request 105915; its --help
 
 # These time the API servers' own election, which decides who coordinates the other Leases.
@@ -25,6 +27,7 @@
   versions: ">=1.34.0"
   requireVersion: true
   speaks: coordinated-leadership
+  leasePrefix: leader-election-controller
   source: kubernetes/kubernetes pull request 132433; its --help
 
 # Cloud controller managers get their flags from kubernetes/controller-manager options/generic.go.
@@ -34,6 +37,7 @@
   entrypoint: true
   parser: cobra
   speaks: leader-elect
+  leasePrefix: cloud-controller-manager
   source: kubernetes/cloud-provider-aws cmd/aws-cloud-controller-manager/main.go
 
 - name: azure-cloud-controller-manager
@@ -42,6 +46,7 @@
   entrypoint: true
   parser: cobra
   speaks: leader-elect
+  leasePrefix: cloud-controller-manager
   source: kubernetes-sigs/cloud-provider-azure cmd/cloud-controller-manager/app/options/options.go
 
 # The ENTRYPOINT of some releases is /go-runner.
@@ -50,6 +55,7 @@
   binaries: [cloud-controller-manager]
   parser: cobra
   speaks: leader-elect
+  leasePrefix: cloud-controller-manager
   source: kubernetes/cloud-provider-gcp cmd/cloud-controller-manager/main.go
 
 - name: openstack-cloud-controller-manager
@@ -57,4 +63,5 @@
   binaries: [openstack-cloud-controller-manager]
   parser: cobra
   speaks: leader-elect
+  leasePrefix: cloud-controller-manager
   source: kubernetes/cloud-provider-openstack cmd/openstack-cloud-controller-manager/main.go

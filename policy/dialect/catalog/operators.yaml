@@ -42,3 +42,11 @@
     retryPeriod: {env: STRIMZI_LEADER_ELECTION_RETRY_PERIOD_MS, unit: milliseconds}
   elector: fabric8
   source: strimzi/strimzi-kafka-operator LeaderElectionManagerConfig.java; fabric8io/kubernetes-client LeaderElectorBuilder.java
+
+- name: leasetune-controller
+  images: [leasetune]
+  binaries: [leasetune]
+  subcommand: controller
+  parser: cobra
+  speaks: leader-elect
+  source: leasetune cmd/leasetune/controller.go

@@ -3,6 +3,7 @@ package cmdline
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/leasetune/leasetune/policy/internal/text"
 	"github.com/leasetune/leasetune/policy/reason"
@@ -139,4 +140,22 @@ func (l Line) edit(at int, remove bool, insert ...string) Edit {
 		return Edit{Command, at, remove, insert}
 	}
 	return Edit{Args, at - l.commandLen, remove, insert}
+}
+
+// Values returns the value that the program reads for each of the flags that it is given, by the flag's name.
+func (l Line) Values(flags []Flag, s Syntax) map[string]string {
+	values := map[string]string{}
+	if l.hidden != nil {
+		return values
+	}
+	found := l.find(flags)
+	limit := l.readUpTo(found, s)
+	for _, o := range found {
+		if _, value, _ := strings.Cut(l.words[o.at], "="); o.at < limit && o.words == 1 {
+			values[o.flag.Name] = value
+		} else if o.at < limit {
+			values[o.flag.Name] = l.words[o.at+1]
+		}
+	}
+	return values
 }

@@ -48,6 +48,14 @@ func webhooks(t *testing.T, objects []runtime.Object) (hooks []admissionv1.Mutat
 
 // checkWiring follows the names along the path from the API server to the Pod, and from the Pod to the policy.
 func checkWiring(t *testing.T, objects []runtime.Object) {
+	isController := func(o runtime.Object) bool {
+		return o.(metav1.Object).GetLabels()["app.kubernetes.io/component"] == "controller"
+	}
+	controller := slices.DeleteFunc(slices.Clone(objects), func(o runtime.Object) bool { return !isController(o) })
+	objects = slices.DeleteFunc(objects, isController)
+	if len(controller) > 0 {
+		checkController(t, controller, objects)
+	}
 	service, deployment := find[*corev1.Service](t, objects), find[*appsv1.Deployment](t, objects)
 	pod := deployment.Spec.Template
 	hooks, annotations := webhooks(t, objects)
@@ -91,6 +99,21 @@ func checkWiring(t *testing.T, objects []runtime.Object) {
 		len(all[*certmanagerv1.Issuer](objects))+len(all[*corev1.Secret](objects))+len(annotations[0])+len(annotations[1])-2, 0)
 }
 
+func checkController(t *testing.T, objects, others []runtime.Object) {
+	deployment, webhook := find[*appsv1.Deployment](t, objects), find[*appsv1.Deployment](t, others)
+	pod := deployment.Spec.Template
+	same(t, "the controller's image", pod.Spec.Containers[0].Image, webhook.Spec.Template.Spec.Containers[0].Image)
+	same(t, "the webhook selects the controller", selects(t, webhook.Spec.Selector, pod.Labels), false)
+	account, role := webhook.Namespace+"/"+find[*corev1.ServiceAccount](t, objects).Name, find[*rbacv1.ClusterRole](t, objects)
+	same(t, "the controller's account", deployment.Namespace+"/"+pod.Spec.ServiceAccountName, account)
+	for _, subject := range slices.Concat(find[*rbacv1.ClusterRoleBinding](t, objects).Subjects, find[*rbacv1.RoleBinding](t, objects).Subjects) {
+		same(t, "who is bound for the controller", subject.Namespace+"/"+subject.Name, account)
+	}
+	same(t, "what the controller may read", fmt.Sprint(role.Rules[0].ResourceNames), "[leasetune-policy]")
+	writes := slices.ContainsFunc(role.Rules, func(rule rbacv1.PolicyRule) bool { return !slices.Equal(rule.Verbs, []string{"list"}) })
+	same(t, "the controller may do more than list", writes, slices.Contains(pod.Spec.Containers[0].Args, "--rollout"))
+}
+
 func checkCertificates(t *testing.T, objects []runtime.Object) {
 	service := find[*corev1.Service](t, objects)
 	hooks, annotations := webhooks(t, objects)
@@ -121,7 +144,7 @@ func TestEveryOverlayIsWiredUp(t *testing.T) {
 		t.Run(component.Name(), func(t *testing.T) { checkWiring(t, build(t, filepath.Join(deploy, "examples", component.Name()))) })
 	}
 	const (
-		others = "deploy/components/host-network, deploy/components/without-kube-system, deploy/components/monitoring"
+		others = "deploy/components/host-network, deploy/components/without-kube-system, deploy/components/monitoring, deploy/components/controller-rollout"
 		policy = "configMapGenerator: [{name: leasetune-policy, literals: [preset=fast], options: {disableNameSuffixHash: true}}]\n"
 	)
 	for name, kustomization := range map[string]string{

@@ -41,6 +41,7 @@ func TestTheDefaultInstall(t *testing.T) {
 
 func install(t *testing.T) {
 	sh(t, "kubectl apply -k deploy/default --warnings-as-errors")
+	sh(t, "leasetune doctor --wait")
 	settled(t, 2)
 	newPodsGet(t, "75s")
 	if got := sh(t, manual(t, "troubleshooting", "kubectl run probe")); !strings.Contains(got, "lease-duration=75s") {

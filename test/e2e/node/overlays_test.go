@@ -31,6 +31,7 @@ func TestAnotherNamespaceAndANamePrefix(t *testing.T) {
 		t.Errorf("it runs as %s/%s", pod.Namespace, pod.Name)
 	}
 	newPodsGet(t, "137s")
+	sh(t, "leasetune doctor --wait --policy-namespace platform-leasetune")
 	refusesABadPolicy(t)
 }
 

@@ -439,6 +439,13 @@
   image: nvcr.io/nvidia/gpu-operator:v25.3.0
   line: "gpu-operator | --leader-elect"
   gets: --leader-lease-renew-deadline=107s
+- entry: leasetune-controller
+  image: leasetune:dev
+  line: "| controller --rollout"
+  gets: *elect
+- image: leasetune:dev
+  line: "| serve"
+  skip: Unrecognized
 - entry: rancher
   image: rancher/rancher:v2.8.3
   line: "| --add-local=true"

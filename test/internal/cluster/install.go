@@ -25,7 +25,11 @@ const Namespace = "leasetune-system"
 
 // Manifests returns the objects of deploy/default, as kubectl apply -k would send them.
 func (c *Cluster) Manifests(ctx context.Context) ([]unstructured.Unstructured, error) {
-	out, err := c.Kubectl(ctx, "", "kustomize", "deploy/default")
+	return c.manifestsOf(ctx, "deploy/default")
+}
+
+func (c *Cluster) manifestsOf(ctx context.Context, folder string) ([]unstructured.Unstructured, error) {
+	out, err := c.Kubectl(ctx, "", "kustomize", folder)
 	if err != nil {
 		return nil, err
 	}

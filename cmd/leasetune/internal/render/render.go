@@ -56,7 +56,7 @@ func Render(files []input.File, o Options) (*Result, error) {
 			r.report(object, "a policy among the manifests is not used; pass it as --policy too")
 		}
 		w, err := readWorkload(object)
-		if err != nil && (o.Profile != "" || labelled[name] || object.Mentions(keyPrefix)) {
+		if err != nil && (o.Profile != "" || labelled[name] || object.Mentions("leasetune.io/")) {
 			return nil, err
 		}
 		var plan inject.ManifestPlan
@@ -74,7 +74,7 @@ func Render(files []input.File, o Options) (*Result, error) {
 	case anyOptedIn:
 		policies.reportUnused(r)
 	case o.Profile == "":
-		r.Messages = append(r.Messages, "no Pod or workload is opted in, so nothing changes; annotate one with "+profileKey+", or pass --profile")
+		r.Messages = append(r.Messages, "no Pod or workload is opted in, so nothing changes; annotate one with "+inject.ProfileKey+", or pass --profile")
 	default:
 		r.Messages = append(r.Messages, "the input holds no Pod or workload that has not opted out, so nothing changes; pass one, as a document or in a List")
 	}

@@ -12,11 +12,7 @@ import (
 	kubejson "k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/leasetune/leasetune/cmd/leasetune/internal/manifest"
-)
-
-const (
-	keyPrefix  = "leasetune.io/"
-	profileKey = keyPrefix + "profile"
+	"github.com/leasetune/leasetune/policy/inject"
 )
 
 // kinds has every built-in kind that describes a Pod.
@@ -107,16 +103,16 @@ func readWorkload(object *manifest.Object) (*workload, error) {
 // unreachable explains an opt-in that no plan would see, or returns "". w is nil where the object describes no Pod.
 func unreachable(object *manifest.Object, w *workload, allOptedIn bool) string {
 	asks := func(pointer string) bool {
-		if !object.Mentions(profileKey) {
+		if !object.Mentions(inject.ProfileKey) {
 			return false
 		}
 		annotations, _ := manifest.Decode[map[string]string](object, pointer+"/metadata/annotations")
-		return annotations[profileKey] != "" && annotations[profileKey] != "none"
+		return annotations[inject.ProfileKey] != "" && annotations[inject.ProfileKey] != "none"
 	}
 	kind, known := kinds[object.Kind]
 	for builtIn := range kinds {
 		isOutdated := !known && builtIn.Kind == object.Kind.Kind && (object.Kind.Group == "" || object.Kind.Group == "extensions")
-		if isOutdated && (allOptedIn || object.Mentions(profileKey)) {
+		if isOutdated && (allOptedIn || object.Mentions(inject.ProfileKey)) {
 			return "no cluster serves this kind with this apiVersion; write " + strings.TrimPrefix(builtIn.Group+"/v1", "/")
 		}
 	}
@@ -126,7 +122,7 @@ func unreachable(object *manifest.Object, w *workload, allOptedIn bool) string {
 	case known && w == nil && (asks(kind.template) || kind.passesOn && asks("")):
 		return "it has no containers to set timers in; render the whole object, after kustomize or Helm"
 	case !kind.passesOn && object.Kind.Kind != "Pod" && (asks("") || asks("/spec/jobTemplate")):
-		return profileKey + " has no effect where it stands; annotate a Pod template, a Deployment, a StatefulSet or a DaemonSet"
+		return inject.ProfileKey + " has no effect where it stands; annotate a Pod template, a Deployment, a StatefulSet or a DaemonSet"
 	}
 	return ""
 }
@@ -137,7 +133,7 @@ func labelledNamespaces(stream *manifest.Stream) map[string]bool {
 	for _, object := range stream.Objects {
 		if object.Kind == (schema.GroupKind{Kind: "Namespace"}) {
 			labels, _ := manifest.Decode[map[string]string](object, "/metadata/labels")
-			labelled[object.Name] = labels[keyPrefix+"inject"] == "enabled"
+			labelled[object.Name] = inject.OptsIn(labels)
 		}
 	}
 	return labelled

@@ -25,7 +25,7 @@ tests:
         exp_alerts: &failing
           - exp_labels: {severity: warning, name: pods.leasetune.io}
             exp_annotations:
-              summary: The API server admitted objects without an answer from pods.leasetune.io. Restart what has no leasetune.io/status.
+              summary: The API server admitted objects without an answer from pods.leasetune.io. Run leasetune doctor, and leasetune status -A.
       - {alertname: LeasetuneCallsFailing, eval_time: 45m}
       - {alertname: LeasetuneCallsFailing, eval_time: 55m, exp_alerts: *failing}
 
@@ -73,3 +73,35 @@ tests:
           - exp_labels: {severity: warning}
             exp_annotations:
               summary: leasetune's certificate has under seven days left, and then new Pods go without their timers. Renew it.
+
+  - name: a container is stale for a while, then a Lease disagrees for long, and then the controller fails
+    interval: 1m
+    input_series:
+      - {series: 'leasetune_containers{state="Stale", pod="a"}', values: 1x20 0x100}
+      - {series: 'leasetune_containers{state="Missed", pod="a"}', values: 0x120}
+      - {series: 'leasetune_containers{state="Skipped", pod="a"}', values: 3x120}
+      - {series: 'leasetune_disagreeing_leases{pod="a"}', values: 0x50 1x70}
+      - {series: 'leasetune_status_timestamp_seconds{pod="a"}', values: 0+60x80 4800x40}
+    alert_rule_test:
+      - {alertname: LeasetuneDrift, eval_time: 45m}
+      - alertname: LeasetuneDrift
+        eval_time: 85m
+        exp_alerts: &drift
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: Some controllers do not run with the policy's timers. Run leasetune status -A.
+      - {alertname: LeasetuneStatusOutdated, eval_time: 105m}
+      - alertname: LeasetuneStatusOutdated
+        eval_time: 115m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: The leasetune controller has not read the status for 30 minutes. Read its log.
+
+  - name: a container stays missed
+    interval: 1m
+    input_series:
+      - {series: 'leasetune_containers{state="Missed", pod="a"}', values: 1x40}
+      - {series: 'leasetune_disagreeing_leases{pod="a"}', values: 0x40}
+    alert_rule_test:
+      - {alertname: LeasetuneDrift, eval_time: 35m, exp_alerts: *drift}

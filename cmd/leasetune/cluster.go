@@ -1,0 +1,93 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/pflag"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/metadata"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+
+	// Kubeconfigs may name an OIDC provider, as they may for kubectl.
+	_ "k8s.io/client-go/plugin/pkg/client/auth/oidc"
+
+	"github.com/leasetune/leasetune/policy/audit"
+)
+
+// clusterFlags are kubectl's ways to name a cluster and a namespace.
+type clusterFlags struct {
+	kubeconfig      string
+	overrides       clientcmd.ConfigOverrides
+	allNamespaces   bool
+	policyNamespace string
+}
+
+func (f *clusterFlags) add(flags *pflag.FlagSet) {
+	flags.StringVar(&f.kubeconfig, "kubeconfig", "", "Path to a kubeconfig; by default kubectl's, or else the Pod's ServiceAccount")
+	names := clientcmd.RecommendedConfigOverrideFlags("")
+	names.ClusterOverrideFlags.APIServer.ShortName = "s"
+	clientcmd.BindOverrideFlags(&f.overrides, flags, names)
+	flags.BoolVarP(&f.allNamespaces, "all-namespaces", "A", false, "Look at every namespace")
+	addPolicyNamespaceFlag(flags, &f.policyNamespace)
+}
+
+// connection is a cluster to audit, and how it was reached.
+type connection struct {
+	audit.Cluster
+	config *rest.Config
+	// ownNamespace is that of -n, or else of the context, even with -A.
+	ownNamespace string
+}
+
+// connect looks at one namespace unless -A is given or, with allByDefault, -n is not.
+func (f *clusterFlags) connect(allByDefault bool) (c connection, err error) {
+	if err := checkNamespace("--policy-namespace", f.policyNamespace); err != nil {
+		return c, err
+	}
+	loader := loadConfig(f.kubeconfig, &f.overrides)
+	if c.config, err = loader.restConfig(); err != nil {
+		return c, err
+	}
+	if c.ownNamespace, _, err = loader.Namespace(); err != nil {
+		return c, err
+	}
+	if err := checkNamespace("--namespace", c.ownNamespace); err != nil {
+		return c, err
+	}
+	if c.PolicyNamespace = f.policyNamespace; !f.allNamespaces && (!allByDefault || f.overrides.Context.Namespace != "") {
+		c.Namespace = c.ownNamespace
+	}
+
+	// One request is made at a time, so the API server's own fairness is limit enough. The webhook's warnings about
+	// our dry runs would only repeat the report.
+	config := rest.CopyConfig(c.config)
+	config.QPS, config.ContentType, config.WarningHandler, config.UserAgent = -1, runtime.ContentTypeProtobuf, rest.NoWarnings{}, "leasetune/"+version()
+	if c.Client, err = kubernetes.NewForConfig(config); err != nil {
+		return c, err
+	}
+	c.Metadata, err = metadata.NewForConfig(config)
+	return c, err
+}
+
+type configLoader struct {
+	clientcmd.ClientConfig
+}
+
+func loadConfig(kubeconfig string, overrides *clientcmd.ConfigOverrides) configLoader {
+	rules := clientcmd.NewDefaultClientConfigLoadingRules()
+	rules.ExplicitPath = kubeconfig
+	return configLoader{clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, overrides)}
+}
+
+func (l configLoader) restConfig() (*rest.Config, error) {
+	config, err := l.ClientConfig.ClientConfig()
+	if clientcmd.IsEmptyConfig(err) {
+		return nil, errors.New("no cluster is configured; pass --kubeconfig, or run in a Pod")
+	} else if err != nil {
+		return nil, fmt.Errorf("reading the kubeconfig: %w; pass a working one as --kubeconfig", err)
+	}
+	return config, nil
+}

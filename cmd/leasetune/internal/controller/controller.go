@@ -1,0 +1,113 @@
+// Package controller reads the status again and again, serves it as metrics, and may restart what falls behind.
+package controller
+
+import (
+	"context"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/leasetune/leasetune/policy/audit"
+	"github.com/leasetune/leasetune/policy/rollout"
+)
+
+// Options are the controller's flags.
+type Options struct {
+	Interval             time.Duration
+	Rollout              bool
+	QuietPeriod, Timeout time.Duration
+}
+
+// Controller lists at an interval and caches nothing, so its memory does not grow with the cluster's Pods.
+type Controller struct {
+	Options
+	cluster audit.Cluster
+
+	// These have no series until the status has been read, so a standby reports nothing.
+	containers, disagreeing, readAt *prometheus.GaugeVec
+	restarts                        *prometheus.CounterVec
+}
+
+// New returns a controller that does nothing until it is started.
+func New(cluster audit.Cluster, o Options, registry prometheus.Registerer) *Controller {
+	gauge := func(name, help string, labels ...string) *prometheus.GaugeVec {
+		return prometheus.NewGaugeVec(prometheus.GaugeOpts{Name: name, Help: help}, labels)
+	}
+	c := &Controller{
+		Options: o, cluster: cluster,
+		containers:  gauge("leasetune_containers", "Containers of opted-in workloads, by their state in leasetune status.", "state"),
+		disagreeing: gauge("leasetune_disagreeing_leases", "Leases whose duration is not the one that their holder was given."),
+		readAt:      gauge("leasetune_status_timestamp_seconds", "When the status was last read, in Unix time."),
+		restarts: prometheus.NewCounterVec(prometheus.CounterOpts{
+			Name: "leasetune_restarts_total", Help: "Workloads that the controller has tried to restart, by the result.",
+		}, []string{"result"}),
+	}
+	c.restarts.WithLabelValues(string(rollout.Restarted))
+	c.restarts.WithLabelValues(string(rollout.Failed))
+	registry.MustRegister(c.containers, c.disagreeing, c.readAt, c.restarts)
+	return c
+}
+
+// Start works until ctx ends. A rollout runs beside the loop, so that the metrics keep up with it.
+func (c *Controller) Start(ctx context.Context) error {
+	pacer, ticker := rollout.Pacer{Quiet: c.QuietPeriod}, time.NewTicker(c.Interval)
+	defer ticker.Stop()
+	var running chan error
+	for {
+		if status, err := c.cluster.Status(ctx, false); err == nil {
+			c.publish(status)
+			if due := pacer.Due(status, time.Now()); due != nil && c.Rollout && running == nil {
+				running = make(chan error, 1)
+				go func(ended chan<- error) { ended <- c.roll(ctx, due) }(running)
+			}
+		} else if ctx.Err() == nil {
+			log.Log.Error(err, "Could not read the status")
+		}
+		select {
+		case <-ticker.C:
+		case err := <-running:
+			running = nil
+			pacer.Ended(err, time.Now())
+		case <-ctx.Done():
+			if running != nil {
+				<-running
+			}
+			return nil
+		}
+	}
+}
+
+func (c *Controller) publish(status *audit.Status) {
+	counts, disagreeing := map[audit.State]float64{}, 0.0
+	for _, row := range status.Rows {
+		if counts[row.State]++; row.Lease != nil && row.Lease.Disagrees {
+			disagreeing++
+		}
+	}
+	for _, state := range audit.States() {
+		c.containers.WithLabelValues(string(state)).Set(counts[state])
+	}
+	c.disagreeing.WithLabelValues().Set(disagreeing)
+	c.readAt.WithLabelValues().SetToCurrentTime()
+}
+
+func (c *Controller) roll(ctx context.Context, due *audit.Status) error {
+	plan, err := rollout.New(ctx, c.cluster, due)
+	if err != nil {
+		log.Log.Error(err, "Could not plan a rollout")
+		return err
+	}
+	err = plan.Run(ctx, rollout.Options{Timeout: c.Timeout, Progress: func(w audit.Workload, message string) {
+		log.Log.Info("Rolling out", "namespace", w.Namespace, "workload", w.String(), "progress", message)
+	}})
+	for _, step := range plan.Steps {
+		if step.Result == rollout.Restarted || step.Result == rollout.Failed {
+			c.restarts.WithLabelValues(string(step.Result)).Inc()
+		}
+		if step.Message != "" {
+			log.Log.Info("Left a workload behind", "namespace", step.Namespace, "workload", step.String(), "result", step.Result, "why", step.Message)
+		}
+	}
+	return err
+}

@@ -1,0 +1,139 @@
+package main
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/leasetune/leasetune/policy/audit"
+	"github.com/leasetune/leasetune/policy/timers"
+)
+
+type statusOptions struct {
+	clusterFlags
+	output   outputFlag
+	discover bool
+}
+
+func newStatusCommand() *cobra.Command {
+	var o statusOptions
+	cmd := &cobra.Command{
+		Use:     "status",
+		Short:   "Compare the timers of running Pods with the policy",
+		Long:    "List each opted-in container with its wanted timers, its running timers and its Lease.\nIt exits with 1 unless all are Current, and no Lease disagrees.",
+		Example: "  leasetune status -A\n  leasetune status -A --discover   # also before leasetune is installed",
+		Args:    cobra.NoArgs,
+		RunE:    func(cmd *cobra.Command, _ []string) error { return o.run(cmd) },
+	}
+	cmd.Flags().BoolVar(&o.discover, "discover", false, "Also list the workloads that leasetune recognizes, and that are not opted in")
+	o.output.add(cmd.Flags())
+	o.add(cmd.Flags())
+	return cmd
+}
+
+func (o *statusOptions) run(cmd *cobra.Command) error {
+	c, err := o.connect(false)
+	if err != nil {
+		return err
+	}
+	status, err := c.Status(cmd.Context(), o.discover)
+	if err != nil {
+		return err
+	}
+	if o.output.isJSON {
+		err = printJSON(cmd.OutOrStdout(), status)
+	} else {
+		err = o.print(cmd, c, status)
+	}
+	if err == nil && !status.IsClean() {
+		return errFinding
+	}
+	return err
+}
+
+// namespaceColumns is how many leading columns a table leaves out: as with kubectl, only -A shows the namespace.
+func (c connection) namespaceColumns() int {
+	if c.Namespace == "" {
+		return 0
+	}
+	return 1
+}
+
+func (c connection) scope() string {
+	if c.Namespace == "" {
+		return "any namespace"
+	}
+	return "the namespace " + c.Namespace
+}
+
+func (o *statusOptions) print(cmd *cobra.Command, c connection, status *audit.Status) error {
+	rows := newTable("NAMESPACE", "WORKLOAD", "CONTAINER", "PROFILE", "SOURCE", "WANTED", "RUNNING", "PODS", "LEASE", "STATE")
+	var advice strings.Builder
+	for _, r := range status.Rows {
+		lease, state, name := "", string(r.State), strings.TrimSpace(r.Namespace+" "+plain(r.Workload.String())+" "+r.Container)
+		if r.Lease != nil {
+			lease = fmt.Sprintf("%ds", r.Lease.Seconds)
+		}
+		if r.Lease != nil && r.Lease.Disagrees {
+			fmt.Fprintf(&advice, "%s: its Lease %s/%s lasts %s, so the program ignores its timers; look for a config file or a variable that overrides them\n",
+				name, r.Lease.Namespace, r.Lease.Name, lease)
+			lease += "(!)"
+		}
+		if r.Skip != nil {
+			state += "(" + string(r.Reason) + ")"
+			fmt.Fprintf(&advice, "%s: %s\n", name, r.Message)
+		}
+		rows.add(r.Namespace, r.Workload.String(), r.Container, r.Profile, r.Source, formatTimers(r.Wanted), formatTimers(r.Running),
+			fmt.Sprintf("%d/%d", r.CurrentPods, r.Pods), lease, state)
+	}
+	if slices.ContainsFunc(status.Rows, (*audit.Row).IsBehind) {
+		advice.WriteString("To restart what is Stale or Missed, run leasetune rollout with the same flags.\n")
+	}
+	for _, note := range status.Notes {
+		cmd.PrintErrln(note)
+	}
+
+	var out strings.Builder
+	if len(status.Rows) > 0 {
+		_ = rows.print(&out, c.namespaceColumns())
+	} else if !o.discover {
+		cmd.PrintErrf("Nothing is opted in in %s. To see what could be, run leasetune status -A --discover\n", c.scope())
+	}
+	if advice.Len() > 0 {
+		out.WriteString("\n" + advice.String())
+	}
+	if len(status.Candidates) > 0 {
+		found := newTable("NAMESPACE", "NOT OPTED IN", "CONTAINERS", "TO OPT IT IN")
+		for _, candidate := range status.Candidates {
+			found.add(candidate.Namespace, candidate.String(), strings.Join(candidate.Containers, ","), candidate.Command)
+		}
+		out.WriteString(strings.Repeat("\n", min(out.Len(), 1)))
+		_ = found.print(&out, c.namespaceColumns())
+	} else if o.discover {
+		cmd.PrintErrf("No workload in %s is left to opt in.\n", c.scope())
+	}
+	_, err := fmt.Fprint(cmd.OutOrStdout(), out.String())
+	return err
+}
+
+// formatTimers writes 75s/65s/5s, with a dash for one that is not set, and then any others by name.
+func formatTimers(values timers.Values) string {
+	var triple, parts []string
+	for _, name := range timers.TripleNames() {
+		if d, ok := values[name]; ok {
+			triple = append(triple, timers.Format(d))
+		} else {
+			triple = append(triple, "-")
+		}
+	}
+	if whole := strings.Join(triple, "/"); whole != "-/-/-" {
+		parts = append(parts, whole)
+	}
+	for _, name := range slices.DeleteFunc(slices.Sorted(maps.Keys(values)), timers.Name.InTriple) {
+		parts = append(parts, string(name)+"="+timers.Format(values[name]))
+	}
+	return strings.Join(parts, ",")
+}

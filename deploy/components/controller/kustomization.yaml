@@ -1,0 +1,6 @@
+# Serves leasetune status as metrics. It has a ServiceAccount of its own, so that the webhook's rights stay small.
+apiVersion: kustomize.config.k8s.io/v1alpha1
+kind: Component
+resources:
+  - rbac.yaml
+  - deployment.yaml

@@ -1,0 +1,80 @@
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: leasetune-controller
+  namespace: leasetune-system
+  labels:
+    app.kubernetes.io/name: leasetune
+    app.kubernetes.io/component: controller
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: leasetune-controller
+  labels:
+    app.kubernetes.io/name: leasetune
+    app.kubernetes.io/component: controller
+rules:
+  - apiGroups: [""]
+    resources: [configmaps]
+    resourceNames: [leasetune-policy]
+    verbs: [list]
+  - apiGroups: [""]
+    resources: [namespaces, pods]
+    verbs: [list]
+  - apiGroups: [apps]
+    resources: [deployments, statefulsets, daemonsets]
+    verbs: [list]
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [list]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: leasetune-controller
+  labels:
+    app.kubernetes.io/name: leasetune
+    app.kubernetes.io/component: controller
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: leasetune-controller
+subjects:
+  - kind: ServiceAccount
+    name: leasetune-controller
+    namespace: leasetune-system
+---
+# For its own election.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: leasetune-controller
+  namespace: leasetune-system
+  labels:
+    app.kubernetes.io/name: leasetune
+    app.kubernetes.io/component: controller
+rules:
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [get, create, update]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create, patch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: leasetune-controller
+  namespace: leasetune-system
+  labels:
+    app.kubernetes.io/name: leasetune
+    app.kubernetes.io/component: controller
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: leasetune-controller
+subjects:
+  - kind: ServiceAccount
+    name: leasetune-controller
+    namespace: leasetune-system

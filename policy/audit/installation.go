@@ -1,0 +1,194 @@
+package audit
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"net"
+	"net/url"
+	"slices"
+	"time"
+
+	admissionv1 "k8s.io/api/admissionregistration/v1"
+	corev1 "k8s.io/api/core/v1"
+	discoveryv1 "k8s.io/api/discovery/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/util/cert"
+)
+
+// minCertificateLife is less than cert-manager leaves when it renews.
+const minCertificateLife = 7 * 24 * time.Hour
+
+// webhookNames stay the same under any overlay, unlike the names of their configurations.
+var webhookNames = []string{"pods.leasetune.io", "namespace-pods.leasetune.io", "workloads.leasetune.io", "policy.leasetune.io"}
+
+var errNoWebhooks = errors.New("there is no webhook to check; mend the check above")
+
+// installation is what the checks have found so far. They run in the order in which they stand here.
+type installation struct {
+	Cluster
+	hooks []hook
+	// pod is one that the Service leads to.
+	pod string
+}
+
+type hook struct {
+	name string
+	admissionv1.WebhookClientConfig
+}
+
+func (i *installation) checkWebhooks(ctx context.Context) (string, error) {
+	var problems []error
+	add := func(name string, config admissionv1.WebhookClientConfig, failure *admissionv1.FailurePolicyType) {
+		if !slices.Contains(webhookNames, name) {
+			return
+		}
+		if i.has(name) {
+			problems = append(problems, fmt.Errorf("%s is there twice; remove one installation", name))
+		}
+		if i.hooks = append(i.hooks, hook{name, config}); *failure != admissionv1.Ignore {
+			problems = append(problems, fmt.Errorf("%s has failurePolicy: %s, so it can block the cluster; set it to Ignore", name, *failure))
+		}
+	}
+	api := i.Client.AdmissionregistrationV1()
+	if err := errors.Join(
+		each(ctx, api.MutatingWebhookConfigurations().List, metav1.ListOptions{}, func(c *admissionv1.MutatingWebhookConfiguration) {
+			for _, w := range c.Webhooks {
+				add(w.Name, w.ClientConfig, w.FailurePolicy)
+			}
+		}),
+		each(ctx, api.ValidatingWebhookConfigurations().List, metav1.ListOptions{}, func(c *admissionv1.ValidatingWebhookConfiguration) {
+			for _, w := range c.Webhooks {
+				add(w.Name, w.ClientConfig, w.FailurePolicy)
+			}
+		}),
+	); err != nil {
+		return "", err
+	}
+	if missing := slices.DeleteFunc(slices.Clone(webhookNames), i.has); len(missing) > 0 {
+		problems = append(problems, fmt.Errorf("no configuration has %v; apply deploy/default", missing))
+	}
+	return "all four are configured, and fail open", errors.Join(problems...)
+}
+
+func (i *installation) has(name string) bool {
+	return slices.ContainsFunc(i.hooks, func(h hook) bool { return h.name == name })
+}
+
+func (i *installation) checkBundle(context.Context) (string, error) {
+	if i.hooks == nil {
+		return "", errNoWebhooks
+	}
+	for _, h := range i.hooks {
+		// Behind a URL, the API server's own roots may be meant.
+		if _, err := cert.NewPoolFromBytes(h.CABundle); err != nil && (h.URL == nil || len(h.CABundle) > 0) {
+			return "", fmt.Errorf("the caBundle of %s holds no certificate; check cert-manager's CA injector, or your overlay's ca.crt", h.name)
+		}
+	}
+	return "each webhook has a CA to trust", nil
+}
+
+func (i *installation) checkEndpoints(ctx context.Context) (string, error) {
+	if i.hooks == nil {
+		return "", errNoWebhooks
+	}
+	service := i.hooks[0].Service
+	if service == nil {
+		return "it is reached by URL, so it needs none", nil
+	}
+	ready := map[string]bool{}
+	if err := each(ctx, i.Client.DiscoveryV1().EndpointSlices(service.Namespace).List,
+		metav1.ListOptions{LabelSelector: discoveryv1.LabelServiceName + "=" + service.Name}, func(slice *discoveryv1.EndpointSlice) {
+			for _, endpoint := range slice.Endpoints {
+				name := endpoint.Addresses[0]
+				if endpoint.TargetRef != nil {
+					name, i.pod = endpoint.TargetRef.Name, endpoint.TargetRef.Name
+				}
+				if endpoint.Conditions.Ready == nil || *endpoint.Conditions.Ready {
+					ready[name] = true
+				}
+			}
+		}); err != nil {
+		return "", err
+	}
+	if len(ready) == 0 {
+		return "", fmt.Errorf("the Service %s/%s has no ready endpoint; see kubectl describe pods -n %[1]s", service.Namespace, service.Name)
+	}
+	return fmt.Sprintf("the Service %s/%s has %d ready", service.Namespace, service.Name, len(ready)), nil
+}
+
+func (i *installation) checkCertificate(ctx context.Context) (string, error) {
+	if i.hooks == nil {
+		return "", errNoWebhooks
+	}
+	read := i.certificateFromSecret
+	if i.hooks[0].URL != nil {
+		read = i.certificateFromHandshake
+	}
+	chain, host, err := read(ctx)
+	if err != nil {
+		return "", err
+	}
+	expiry := chain[0].NotAfter.UTC().Format(time.RFC3339)
+	if time.Until(chain[0].NotAfter) < minCertificateLife {
+		return "", fmt.Errorf("it is valid only until %s; renew it, or see why cert-manager does not with kubectl describe certificates -A", expiry)
+	}
+	options := x509.VerifyOptions{DNSName: host, Intermediates: x509.NewCertPool()}
+	for _, intermediate := range chain[1:] {
+		options.Intermediates.AddCert(intermediate)
+	}
+	for _, h := range i.hooks {
+		// With no bundle this leaves the system's roots.
+		options.Roots, _ = cert.NewPoolFromBytes(h.CABundle)
+		if _, err := chain[0].Verify(options); err != nil {
+			return "", fmt.Errorf("%s does not trust it (%w); issue it for %s, from the CA in the caBundle", h.name, err, host)
+		}
+	}
+	return "it is trusted, and valid until " + expiry, nil
+}
+
+// certificateFromSecret reads the Secret that the webhook's Pods mount, since a Service cannot be reached from outside.
+func (i *installation) certificateFromSecret(ctx context.Context) (chain []*x509.Certificate, host string, err error) {
+	service, name := i.hooks[0].Service, "leasetune-tls"
+	core := i.Client.CoreV1()
+	if i.pod != "" {
+		pod, err := core.Pods(service.Namespace).Get(ctx, i.pod, metav1.GetOptions{})
+		if err != nil {
+			return nil, "", Explained(err)
+		}
+		for _, volume := range pod.Spec.Volumes {
+			if volume.Name == "tls" && volume.Secret != nil {
+				name = volume.Secret.SecretName
+			}
+		}
+	}
+	secret, err := core.Secrets(service.Namespace).Get(ctx, name, metav1.GetOptions{})
+	if err == nil {
+		chain, _ = cert.ParseCertsPEM(secret.Data[corev1.TLSCertKey])
+	} else if !apierrors.IsNotFound(err) {
+		return nil, "", Explained(err)
+	}
+	if len(chain) == 0 {
+		return nil, "", fmt.Errorf("no Secret %s/%s holds one; create it, or see kubectl describe certificates -n %[1]s", service.Namespace, name)
+	}
+	return chain, service.Name + "." + service.Namespace + ".svc", nil
+}
+
+func (i *installation) certificateFromHandshake(ctx context.Context) (chain []*x509.Certificate, host string, err error) {
+	address, err := url.Parse(*i.hooks[0].URL)
+	if err != nil {
+		return nil, "", err
+	}
+	// Nothing is sent, and the caller verifies the chain, so that it can say what is wrong with it.
+	dialer := tls.Dialer{NetDialer: &net.Dialer{Timeout: 5 * time.Second}, Config: &tls.Config{InsecureSkipVerify: true}}
+	conn, err := dialer.DialContext(ctx, "tcp", net.JoinHostPort(address.Hostname(), cmp.Or(address.Port(), "443")))
+	if err != nil {
+		return nil, "", fmt.Errorf("%w; start leasetune serve at %s", err, address.Host)
+	}
+	defer func() { _ = conn.Close() }()
+	return conn.(*tls.Conn).ConnectionState().PeerCertificates, address.Hostname(), nil
+}

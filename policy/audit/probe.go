@@ -1,0 +1,115 @@
+package audit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/leasetune/leasetune/policy"
+	"github.com/leasetune/leasetune/policy/inject"
+)
+
+// FieldManager is that of every write. Flux undoes the fields of any whose name starts with kubectl.
+const FieldManager = "leasetune"
+
+const notCalled = "the API server did not get an answer from the webhook; mend the checks above, " +
+	"or else let it reach the webhook's port, and see that no selector leaves out the namespace"
+
+// DryRun has an object go through admission, and no further.
+func DryRun() metav1.CreateOptions {
+	return metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}, FieldManager: FieldManager}
+}
+
+// probe sends dry runs through each webhook.
+type probe struct {
+	Cluster
+	namespace string
+	// policies is nil where they could not be read.
+	policies *Policies
+}
+
+func (p probe) refused(err error) error {
+	if LacksPermission(err) {
+		return Explained(err)
+	}
+	return fmt.Errorf("%w; try another namespace, with -n", err)
+}
+
+// template meets the restricted Pod Security level, and any quota that asks for requests and limits.
+func (probe) template() corev1.PodTemplateSpec {
+	little := corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("10m"), corev1.ResourceMemory: resource.MustParse("16Mi")}
+	return corev1.PodTemplateSpec{
+		ObjectMeta: metav1.ObjectMeta{Labels: map[string]string{"app": "leasetune-doctor"}},
+		Spec: corev1.PodSpec{Containers: []corev1.Container{{
+			Name: "probe", Image: "registry.k8s.io/sig-storage/csi-attacher:v4.10.0",
+			Resources: corev1.ResourceRequirements{Requests: little, Limits: little},
+			SecurityContext: &corev1.SecurityContext{
+				RunAsNonRoot: new(true), AllowPrivilegeEscalation: new(false), Capabilities: &corev1.Capabilities{Drop: []corev1.Capability{"ALL"}},
+				SeccompProfile: &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault},
+			},
+		}}},
+	}
+}
+
+func (probe) meta() metav1.ObjectMeta {
+	return metav1.ObjectMeta{GenerateName: "leasetune-doctor-", Annotations: map[string]string{inject.ProfileKey: policy.DefaultProfile}}
+}
+
+func (p probe) checkPod(ctx context.Context) (string, error) {
+	pod, err := p.Client.CoreV1().Pods(p.namespace).Create(ctx, &corev1.Pod{ObjectMeta: p.meta(), Spec: p.template().Spec}, DryRun())
+	if err != nil {
+		return "", p.refused(err)
+	}
+	var ns inject.Namespace
+	if p.policies != nil {
+		ns = p.policies.For(p.namespace)
+	}
+	in := inject.Inspect(pod, nil, ns)
+	if !in.Admitted || in.Containers == nil {
+		return "", errors.New(notCalled)
+	}
+	c := in.Containers[0]
+	got, patched := c.Running.Triple()
+	switch {
+	case c.Skip != nil:
+		return "", fmt.Errorf("the webhook answers, and skips the Pod: %s", c.Skip.Message)
+	case !patched:
+		return "", errors.New("the webhook answers, and sets no timers; see whether it is ready, and read its log")
+	case !c.Current && p.policies != nil:
+		return "", fmt.Errorf("a Pod gets %s, which is not what %s says; pass the webhook's own --policy-namespace", got, in.Source)
+	}
+	return fmt.Sprintf("a Pod in %s gets %s", p.namespace, got), nil
+}
+
+func (p probe) checkWorkload(ctx context.Context) (string, error) {
+	template := p.template()
+	d, err := p.Client.AppsV1().Deployments(p.namespace).Create(ctx, &appsv1.Deployment{
+		ObjectMeta: p.meta(), Spec: appsv1.DeploymentSpec{Selector: &metav1.LabelSelector{MatchLabels: template.Labels}, Template: template},
+	}, DryRun())
+	if err != nil {
+		return "", p.refused(err)
+	}
+	if !(inject.Owner{Meta: &d.ObjectMeta, Template: &d.Spec.Template}).InStep() {
+		return "", errors.New(notCalled)
+	}
+	return "a Deployment passes its annotation on", nil
+}
+
+// checkPolicy creates one whether or not it exists, since admission comes before that is noticed.
+func (p probe) checkPolicy(ctx context.Context) (string, error) {
+	bad := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: policy.ConfigMapName}, Data: map[string]string{"preset": "leasetune-doctor"}}
+	switch _, err := p.Client.CoreV1().ConfigMaps(p.namespace).Create(ctx, bad, DryRun()); {
+	case apierrors.IsInvalid(err):
+		return "a bad policy is refused", nil
+	case err == nil || apierrors.IsAlreadyExists(err):
+		return "", errors.New(notCalled)
+	default:
+		return "", p.refused(err)
+	}
+}

@@ -1,0 +1,216 @@
+package audit
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/leasetune/leasetune/policy"
+	"github.com/leasetune/leasetune/policy/inject"
+	"github.com/leasetune/leasetune/policy/reason"
+	"github.com/leasetune/leasetune/policy/timers"
+)
+
+// State is how a container stands to the policy. docs/status.md explains each.
+type State string
+
+// The states.
+const (
+	Current State = "Current"
+	Stale   State = "Stale"
+	Missed  State = "Missed"
+	Skipped State = "Skipped"
+)
+
+// States returns them from the best to the worst.
+func States() []State {
+	return []State{Current, Stale, Missed, Skipped}
+}
+
+// Row is one container of a workload, over all its Pods. Where they differ, it shows the worst.
+type Row struct {
+	Workload
+	// Container is empty for a skip of the whole Pod.
+	Container string        `json:"container,omitempty"`
+	Profile   string        `json:"profile,omitempty"`
+	Source    string        `json:"source,omitempty"`
+	Wanted    timers.Values `json:"wanted,omitempty"`
+	Running   timers.Values `json:"running,omitempty"`
+	State     State         `json:"state"`
+	*reason.Skip
+	Pods        int    `json:"pods"`
+	CurrentPods int    `json:"currentPods"`
+	Lease       *Lease `json:"lease,omitempty"`
+}
+
+// IsBehind reports whether a restart would bring the container in line.
+func (r *Row) IsBehind() bool {
+	return r.State == Stale || r.State == Missed
+}
+
+// Candidate is a workload that is not opted in, and would get timers if it were.
+type Candidate struct {
+	Workload
+	Containers []string `json:"containers"`
+	Command    string   `json:"command"`
+}
+
+// Status is how the opted-in workloads stand to the policies.
+type Status struct {
+	Rows       []*Row      `json:"workloads"`
+	Candidates []Candidate `json:"discovered,omitempty"`
+	// Notes say what could not be looked at.
+	Notes []string `json:"notes,omitempty"`
+
+	Policies Policies `json:"-"`
+	// Restarting are the workloads whose restart by rollout has yet to succeed.
+	Restarting []Workload `json:"-"`
+}
+
+// IsClean reports whether every container is Current, and no Lease disagrees.
+func (s *Status) IsClean() bool {
+	return !slices.ContainsFunc(s.Rows, func(r *Row) bool { return r.State != Current || r.Lease != nil && r.Lease.Disagrees })
+}
+
+// Unfinished selects the Pods that run, or are to.
+const Unfinished = "status.phase!=Succeeded,status.phase!=Failed"
+
+// Status reads the cluster. It makes a request for each page of a list, and none for a Pod.
+func (c Cluster) Status(ctx context.Context, discover bool) (*Status, error) {
+	policies, err := c.ReadPolicies(ctx)
+	if err != nil {
+		return nil, err
+	}
+	owners, err := c.readOwners(ctx)
+	if err != nil {
+		return nil, err
+	}
+	leases, refusal, err := c.readLeases(ctx)
+	if err != nil {
+		return nil, err
+	}
+	t := tally{Status: &Status{Rows: []*Row{}, Policies: policies}, leases: leases, rows: map[rowKey]*Row{}}
+	if refusal != nil {
+		t.Notes = append(t.Notes, fmt.Sprintf("Leases in kube-system are left out: %v", refusal))
+	}
+
+	hasPods := map[Workload]bool{}
+	if err := each(ctx, c.Client.CoreV1().Pods(c.Namespace).List, metav1.ListOptions{FieldSelector: Unfinished}, func(pod *corev1.Pod) {
+		if w := WorkloadOf(pod); pod.DeletionTimestamp == nil {
+			hasPods[w] = true
+			t.addPod(w, pod, owners[w])
+			if discover && w.Kind == StaticPod {
+				t.consider(w, pod, nil)
+			}
+		}
+	}); err != nil {
+		return nil, err
+	}
+	for w, owner := range owners {
+		if !hasPods[w] {
+			t.addTemplate(w, owner)
+		}
+		if discover {
+			t.consider(w, &corev1.Pod{Spec: owner.Template.Spec}, owner)
+		}
+		if _, ok := owner.Meta.Annotations[inject.RolloutKey]; ok {
+			t.Restarting = append(t.Restarting, w)
+		}
+	}
+	slices.SortFunc(t.Rows, func(a, b *Row) int { return cmp.Or(a.compare(b.Workload), cmp.Compare(a.Container, b.Container)) })
+	slices.SortFunc(t.Candidates, func(a, b Candidate) int { return a.compare(b.Workload) })
+	slices.SortFunc(t.Restarting, Workload.compare)
+	return t.Status, nil
+}
+
+type rowKey struct {
+	Workload
+	container string
+}
+
+// tally builds a Status from one Pod at a time.
+type tally struct {
+	*Status
+	leases leaseIndex
+	rows   map[rowKey]*Row
+}
+
+func (t *tally) row(w Workload, in inject.Inspection, c inject.InspectedContainer) *Row {
+	key := rowKey{w, c.Name}
+	if t.rows[key] == nil {
+		t.rows[key] = &Row{Workload: w, Container: c.Name, Profile: in.Profile, Source: in.Source, Wanted: c.Wanted}
+		t.Rows = append(t.Rows, t.rows[key])
+	}
+	return t.rows[key]
+}
+
+// StateOf returns that of one container of an inspected Pod.
+func StateOf(in inject.Inspection, c inject.InspectedContainer) State {
+	switch {
+	case c.Skip != nil:
+		return Skipped
+	case c.Current:
+		return Current
+	case in.Admitted:
+		return Stale
+	}
+	return Missed
+}
+
+func (t *tally) addPod(w Workload, pod *corev1.Pod, owner *inject.Owner) {
+	in := inject.Inspect(pod, owner, t.Policies.For(pod.Namespace))
+	if in.Containers == nil {
+		return
+	}
+	leases := t.leases.tie(pod, in.Containers)
+	for _, c := range in.Containers {
+		r, state := t.row(w, in, c), StateOf(in, c)
+		if r.Pods++; state == Current {
+			r.CurrentPods++
+		}
+		if slices.Index(States(), state) > slices.Index(States(), r.State) {
+			r.State, r.Wanted, r.Running, r.Skip = state, c.Wanted, c.Running, c.Skip
+		}
+		if lease := leases[c.Name]; lease != nil && (r.Lease == nil || lease.Disagrees) {
+			r.Lease = lease
+		}
+	}
+}
+
+// addTemplate judges a workload that has no Pods by those that it would make.
+func (t *tally) addTemplate(w Workload, owner *inject.Owner) {
+	in := inject.Inspect(&corev1.Pod{Spec: owner.Template.Spec}, owner, t.Policies.For(w.Namespace))
+	for _, c := range in.Containers {
+		r := t.row(w, in, c)
+		if r.Skip, r.State = c.Skip, Current; c.Skip != nil {
+			r.State = Skipped
+		} else if !owner.InStep() {
+			r.State = Missed
+		}
+	}
+}
+
+// consider lists what is not opted in or out, if a label on its namespace would give it timers.
+func (t *tally) consider(w Workload, pod *corev1.Pod, owner *inject.Owner) {
+	ns := t.Policies.For(w.Namespace)
+	if inject.Inspect(pod, owner, ns).Containers != nil {
+		return
+	}
+	ns.OptedIn = true
+	found := Candidate{Workload: w, Command: fmt.Sprintf("kubectl annotate %s -n %s %s=%s", w, w.Namespace, inject.ProfileKey, policy.DefaultProfile)}
+	if w.Kind == StaticPod {
+		found.Command = "leasetune render --profile " + policy.DefaultProfile + " -f ITS-FILE-ON-THE-NODE"
+	}
+	for _, c := range inject.Inspect(pod, owner, ns).Containers {
+		if c.Skip == nil {
+			found.Containers = append(found.Containers, c.Name)
+		}
+	}
+	if found.Containers != nil {
+		t.Candidates = append(t.Candidates, found)
+	}
+}

@@ -1,0 +1,120 @@
+package inject
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/leasetune/leasetune/policy/dialect"
+	"github.com/leasetune/leasetune/policy/reason"
+	"github.com/leasetune/leasetune/policy/timers"
+)
+
+// Owner is a Deployment, StatefulSet or DaemonSet, whose annotations decide what its Pods are to have.
+type Owner struct {
+	Meta     *metav1.ObjectMeta
+	Template *corev1.PodTemplateSpec
+}
+
+// InStep reports whether the template has inherited the workload's annotations. It has not where they were written
+// while the webhook was down.
+func (o Owner) InStep() bool {
+	return podOf(o.Meta, o.Template).Annotations[inheritedKey] == o.Template.Annotations[inheritedKey]
+}
+
+// Inspection compares a Pod with what it would be given today.
+type Inspection struct {
+	Profile, Source string
+	// Admitted is set where the Pod has a status, and so has met the webhook.
+	Admitted bool
+	// Containers is empty for a Pod that is none of leasetune's business. A skip of the whole Pod has no name.
+	Containers []InspectedContainer
+}
+
+// InspectedContainer is one that is to have timers, is skipped, or has timers that it is no longer to have.
+type InspectedContainer struct {
+	Name            string
+	Wanted, Running timers.Values
+	Skip            *reason.Skip
+	// Current is set where the container's spec has the wanted timers, and no others that a new one would lack.
+	Current     bool
+	LeasePrefix string
+}
+
+// Inspect plans a Pod that exists as if it were new. With an owner, which may be nil, the owner's annotations count and
+// not the Pod's own, which may be older. It modifies no argument.
+func Inspect(pod *corev1.Pod, owner *Owner, ns Namespace) Inspection {
+	asNew := pod
+	if owner != nil {
+		asNew = podOf(owner.Meta, owner.Template)
+		asNew.Spec = pod.Spec
+	}
+	var in Inspection
+	if s := decide(asNew, ns).status; s != nil {
+		in.Profile, in.Source = s.Profile, s.Source
+		if s.Skip != nil {
+			in.Containers = []InspectedContainer{{Skip: s.Skip}}
+		}
+		for _, c := range s.Containers {
+			if c.Skip != nil {
+				in.Containers = append(in.Containers, InspectedContainer{Name: c.Name, Skip: c.Skip})
+			} else {
+				in.Containers = append(in.Containers, compare(c.verdict.Container, c.verdict.dialect, c.Timers, owner))
+			}
+		}
+	}
+	recorded, admitted := pod.Annotations[statusKey]
+	if in.Admitted = admitted; admitted && (in.Containers == nil || in.Containers[0].Name != "") {
+		in.addLeftovers(pod, recorded, owner, ns.Policies.Dialects())
+	}
+	return in
+}
+
+func compare(c *corev1.Container, d *dialect.Dialect, wanted timers.Values, owner *Owner) InspectedContainer {
+	running := d.Read(c)
+	// A timer that is not wanted is as it should be if the template has it too, or if there is no telling.
+	expected := maps.Clone(running)
+	if owner != nil {
+		for _, t := range longRunning(&owner.Template.Spec) {
+			if t.Name == c.Name {
+				own := d.Read(t.Container)
+				maps.DeleteFunc(expected, func(name timers.Name, d time.Duration) bool { return own[name] != d })
+			}
+		}
+	}
+	maps.Copy(expected, wanted)
+	return InspectedContainer{Name: c.Name, Wanted: wanted, Running: running, Current: maps.Equal(running, expected), LeasePrefix: d.LeasePrefix()}
+}
+
+// addLeftovers adds the containers that were patched, and would not be now. The status only says where to look.
+func (in *Inspection) addLeftovers(pod *corev1.Pod, recorded string, owner *Owner, dialects *dialect.Set) {
+	var old struct {
+		Containers []struct{ Name, Dialect string }
+	}
+	if json.Unmarshal([]byte(recorded), &old) != nil {
+		return
+	}
+	all := longRunning(&pod.Spec)
+	for _, was := range old.Containers {
+		i := slices.IndexFunc(all, func(t target) bool { return t.Name == was.Name })
+		if i < 0 || was.Dialect == "" || slices.ContainsFunc(in.Containers, func(c InspectedContainer) bool { return c.Name == was.Name }) {
+			continue
+		}
+		d, _ := dialects.ByImage(all[i].Container)
+		if d == nil || d.Speaks() != was.Dialect {
+			d, _ = dialects.Named(was.Dialect)
+		}
+		c := InspectedContainer{Name: was.Name}
+		if d != nil {
+			c = compare(all[i].Container, d, nil, owner)
+		}
+		if d == nil || len(c.Running) > 0 && (owner == nil || !c.Current) {
+			c.Current = false
+			in.Containers = append(in.Containers, c)
+		}
+	}
+}

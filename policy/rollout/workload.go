@@ -1,0 +1,123 @@
+package rollout
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/rest"
+
+	"github.com/leasetune/leasetune/policy/audit"
+	"github.com/leasetune/leasetune/policy/inject"
+)
+
+// live is a Deployment, StatefulSet or DaemonSet as the API server has it.
+type live struct {
+	inject.Owner
+	selector *metav1.LabelSelector
+	// claims are the volumes that a StatefulSet adds to its Pods.
+	claims []corev1.PersistentVolumeClaim
+	// obstacle says why a new template would not restart its Pods, and what to do.
+	obstacle string
+	// pending says what its rollout still waits for, and is empty once that is done. stuck is set where it has given up.
+	pending string
+	stuck   bool
+}
+
+var errOtherKind = errors.New("it is not a Deployment, a StatefulSet or a DaemonSet")
+
+const onDelete = "its update strategy is OnDelete; delete its Pods, one at a time"
+
+// request sends a request about a workload, and reads the workload from the answer.
+func request(ctx context.Context, w audit.Workload, r *rest.Request) (live, error) {
+	r = r.Namespace(w.Namespace).Name(w.Name)
+	var l live
+	var err error
+	switch w.Kind {
+	case audit.Deployment:
+		var d appsv1.Deployment
+		if err = r.Resource("deployments").Do(ctx).Into(&d); err == nil {
+			l = fromDeployment(&d)
+		}
+	case audit.StatefulSet:
+		var s appsv1.StatefulSet
+		if err = r.Resource("statefulsets").Do(ctx).Into(&s); err == nil {
+			l = fromStatefulSet(&s)
+		}
+	case audit.DaemonSet:
+		var d appsv1.DaemonSet
+		if err = r.Resource("daemonsets").Do(ctx).Into(&d); err == nil {
+			l = fromDaemonSet(&d)
+		}
+	default:
+		err = errOtherKind
+	}
+	return l, audit.Explained(err)
+}
+
+// progress describes a rollout that is not done.
+func progress(observed bool, wanted, updated, available, all int32) string {
+	switch {
+	case !observed:
+		return "its controller to notice"
+	case updated < wanted:
+		return fmt.Sprintf("new Pods (%d of %d made)", updated, wanted)
+	case all > updated:
+		return "new Pods to be ready, and old ones to go"
+	case available < wanted:
+		return fmt.Sprintf("new Pods to be ready (%d of %d)", available, wanted)
+	}
+	return ""
+}
+
+func fromDeployment(d *appsv1.Deployment) live {
+	s, observed := d.Status, d.Status.ObservedGeneration >= d.Generation
+	l := live{Owner: inject.Owner{Meta: &d.ObjectMeta, Template: &d.Spec.Template}, selector: d.Spec.Selector}
+	l.pending = progress(observed, *d.Spec.Replicas, s.UpdatedReplicas, s.AvailableReplicas, s.Replicas)
+	for _, condition := range s.Conditions {
+		l.stuck = l.stuck || observed && condition.Type == appsv1.DeploymentProgressing && condition.Reason == "ProgressDeadlineExceeded"
+	}
+	if d.Spec.Paused {
+		l.obstacle = "it is paused; resume it with kubectl rollout resume, and run this again"
+	}
+	return l
+}
+
+func fromStatefulSet(set *appsv1.StatefulSet) live {
+	s, strategy := set.Status, set.Spec.UpdateStrategy
+	l := live{Owner: inject.Owner{Meta: &set.ObjectMeta, Template: &set.Spec.Template}, selector: set.Spec.Selector, claims: set.Spec.VolumeClaimTemplates}
+	l.pending = progress(s.ObservedGeneration >= set.Generation, *set.Spec.Replicas, s.UpdatedReplicas, s.AvailableReplicas, s.Replicas)
+	if strategy.Type == appsv1.OnDeleteStatefulSetStrategyType {
+		l.obstacle = onDelete
+	} else if r := strategy.RollingUpdate; r != nil && r.Partition != nil && *r.Partition > 0 {
+		l.obstacle = "its partition holds some Pods back; lower that to 0, and run this again"
+	}
+	return l
+}
+
+func fromDaemonSet(d *appsv1.DaemonSet) live {
+	s := d.Status
+	l := live{Owner: inject.Owner{Meta: &d.ObjectMeta, Template: &d.Spec.Template}, selector: d.Spec.Selector}
+	l.pending = progress(s.ObservedGeneration >= d.Generation, s.DesiredNumberScheduled, s.UpdatedNumberScheduled, s.NumberAvailable, s.CurrentNumberScheduled)
+	if d.Spec.UpdateStrategy.Type == appsv1.OnDeleteDaemonSetStrategyType {
+		l.obstacle = onDelete
+	}
+	return l
+}
+
+// newPod returns a Pod as the workload's controller would make it.
+func (l live) newPod() *corev1.Pod {
+	pod := &corev1.Pod{ObjectMeta: *l.Template.ObjectMeta.DeepCopy(), Spec: *l.Template.Spec.DeepCopy()}
+	pod.Name, pod.Namespace, pod.GenerateName = "", l.Meta.Namespace, "leasetune-dry-run-"
+	for _, claim := range l.claims {
+		pod.Spec.Volumes = slices.DeleteFunc(pod.Spec.Volumes, func(v corev1.Volume) bool { return v.Name == claim.Name })
+		pod.Spec.Volumes = append(pod.Spec.Volumes, corev1.Volume{
+			Name: claim.Name, VolumeSource: corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: claim.Name}},
+		})
+	}
+	return pod
+}

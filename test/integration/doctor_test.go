@@ -1,0 +1,137 @@
+package integration
+
+import (
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"k8s.io/client-go/util/cert"
+
+	"github.com/leasetune/leasetune/test/internal/cluster"
+)
+
+const dryRuns = "dry-run-pod dry-run-workload dry-run-policy"
+
+// fails waits until doctor fails just those checks, the first of them with that message.
+func fails(t *testing.T, checks, message string, flags ...string) {
+	t.Helper()
+	eventually(t, func() error {
+		out, status := leasetune(t, "", append([]string{"doctor", "-o", "json", "--kubeconfig", control.Kubeconfig}, flags...)...)
+		var report struct {
+			Checks []struct {
+				Name, Message string
+				OK            bool
+			}
+		}
+		check(t, json.Unmarshal([]byte(out.Stdout), &report))
+		var failed, messages []string
+		for _, c := range report.Checks {
+			if !c.OK {
+				failed, messages = append(failed, c.Name), append(messages, c.Message)
+			}
+		}
+		if strings.Join(failed, " ") != checks || status != min(len(failed), 1) || len(report.Checks) < 9 || failed != nil && !strings.Contains(messages[0], message) {
+			return fmt.Errorf("doctor ends with %d, want %q to fail with %q:\n%s", status, checks, message, out.Stdout)
+		}
+		return nil
+	})
+}
+
+// withWebhook sets a field of the nth mutating webhook until the test ends.
+func withWebhook(t *testing.T, n int, field, value string) {
+	t.Helper()
+	const configuration = "mutatingwebhookconfiguration/leasetune"
+	original := kubectl(t, "", "get", configuration, "-o", "jsonpath={.webhooks}").Stdout
+	kubectl(t, "", "patch", configuration, "--type=json", "-p", fmt.Sprintf(`[{"op":"add","path":"/webhooks/%d/%s","value":%s}]`, n, field, value))
+	undoAfter(t, "patch", configuration, "--type=json", "-p", `[{"op":"replace","path":"/webhooks","value":`+original+`}]`)
+}
+
+func certificateFor(t *testing.T, host string, life time.Duration) (pem []byte, inJSON string) {
+	t.Helper()
+	pem, _, err := cert.GenerateSelfSignedCertKeyWithOptions(cert.SelfSignedCertKeyOptions{Host: host, MaxAge: life})
+	check(t, err)
+	return pem, `"` + base64.StdEncoding.EncodeToString(pem) + `"`
+}
+
+func TestDoctor(t *testing.T) {
+	inAClusterOfItsOwn(t)
+	const month = 30 * 24 * time.Hour
+	for name, test := range map[string]func(*testing.T){
+		"a webhook reached by URL passes": func(t *testing.T) {
+			out, status := leasetune(t, "", "doctor", "--wait", "1m", "--kubeconfig", control.Kubeconfig)
+			if status != 0 || strings.Count(out.Stdout, "\nok  ") != 9 || !strings.Contains(out.Stdout, "a Pod in default gets 75s/65s/5s\n") {
+				t.Errorf("it ends with %d: %v", status, out)
+			}
+		},
+		"a webhook is missing": func(t *testing.T) {
+			withWebhook(t, 2, "name", `"other.example.com"`)
+			fails(t, "webhooks", "no configuration has [workloads.leasetune.io]; apply deploy/default")
+		},
+		"a webhook fails closed": func(t *testing.T) {
+			withWebhook(t, 1, "failurePolicy", `"Fail"`)
+			fails(t, "webhooks", "namespace-pods.leasetune.io has failurePolicy: Fail")
+		},
+		"a bundle is not a certificate": func(t *testing.T) {
+			withWebhook(t, 0, "clientConfig/caBundle", `"bm8="`)
+			fails(t, "ca-bundle certificate dry-run-pod", "the caBundle of pods.leasetune.io holds no certificate")
+		},
+		"a bundle is of another CA": func(t *testing.T) {
+			_, other := certificateFor(t, "127.0.0.1", month)
+			withWebhook(t, 2, "clientConfig/caBundle", other)
+			fails(t, "certificate dry-run-workload", "workloads.leasetune.io does not trust it")
+		},
+		"the webhook is down": func(t *testing.T) {
+			whileDown(t, func() { fails(t, "certificate "+dryRuns, "connection refused; start leasetune serve at 127.0.0.1:") })
+		},
+		"a selector leaves the namespace out": func(t *testing.T) {
+			withWebhook(t, 0, "namespaceSelector", `{"matchLabels":{"a":"b"}}`)
+			fails(t, "dry-run-pod", "the API server did not get an answer from the webhook")
+		},
+		"a policy is invalid": func(t *testing.T) {
+			ns := newNamespace(t, nil)
+			whileDown(t, func() { applyPolicy(t, ns, stringMap{"leaseDuration": "60", "preset": "fast"}) })
+			undoAfter(t, "delete", "configmap", "leasetune-policy", "-n", ns)
+			fails(t, "policy", ns+`/leasetune-policy: leaseDuration "60" has no unit; write 60s`)
+			fails(t, "policy dry-run-pod", "write 60s", "-n", ns)
+			fails(t, "", "", "-n", "default")
+		},
+		"a generator has added a hash": func(t *testing.T) {
+			kubectl(t, "", "create", "configmap", "leasetune-policy-7h2k9c", "-n", cluster.Namespace)
+			undoAfter(t, "delete", "configmap", "leasetune-policy-7h2k9c", "-n", cluster.Namespace)
+			fails(t, "policy-names", `"leasetune-system/leasetune-policy-7h2k9c" is ignored`)
+		},
+		"the webhook reads another policy": func(t *testing.T) {
+			applyPolicy(t, cluster.Namespace, stringMap{"preset": "fast"})
+			fails(t, "dry-run-pod", "a Pod gets 6s/4s/1s, which is not what built-in says", "--policy-namespace=elsewhere")
+		},
+		"a permission is missing": func(t *testing.T) {
+			fails(t, "webhooks ca-bundle endpoints certificate policy policy-names "+dryRuns,
+				`cannot list resource "mutatingwebhookconfigurations"`, "--as=nobody")
+		},
+		"behind a Service": func(t *testing.T) {
+			const host, in = "svc.leasetune-system.svc", "--namespace=" + cluster.Namespace
+			setSecret := func(certificate string) {
+				kubectl(t, `{"apiVersion":"v1","kind":"Secret","metadata":{"name":"leasetune-tls"},"data":{"tls.crt":`+certificate+`}}`, "apply", in, "-f", "-")
+			}
+			_, expiring := certificateFor(t, host, 48*time.Hour)
+			_, otherName := certificateFor(t, "other", month)
+			// The API server cannot call this Service, so the dry run fails throughout.
+			withWebhook(t, 0, "clientConfig", `{"service":{"name":"svc","namespace":"leasetune-system"},"caBundle":`+otherName+`}`)
+			fails(t, "endpoints certificate dry-run-pod", "the Service leasetune-system/svc has no ready endpoint")
+
+			kubectl(t, `{"apiVersion":"discovery.k8s.io/v1","kind":"EndpointSlice","metadata":{"name":"svc","labels":{"kubernetes.io/service-name":"svc"}},`+
+				`"addressType":"IPv4","endpoints":[{"addresses":["192.0.2.1"],"conditions":{"ready":true}}]}`, "create", in, "-f", "-")
+			fails(t, "certificate dry-run-pod", "no Secret leasetune-system/leasetune-tls holds one")
+			setSecret(expiring)
+			fails(t, "certificate dry-run-pod", "it is valid only until ")
+			setSecret(otherName)
+			fails(t, "certificate dry-run-pod", "not "+host+"); issue it for "+host)
+		},
+	} {
+		t.Run(name, test)
+		fails(t, "", "")
+	}
+}

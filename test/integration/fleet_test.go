@@ -1,0 +1,122 @@
+package integration
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"strings"
+	"sync"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/wait"
+
+	"github.com/leasetune/leasetune/test/internal/cluster"
+)
+
+const (
+	optIn    = "{leasetune.io/profile: default}"
+	podReady = `{"status":{"phase":"Running","conditions":[{"type":"Ready","status":"True"}]}}`
+)
+
+// fleet is a namespace with a stand-in for the kubelet, which makes Pods ready.
+type fleet struct {
+	t  *testing.T
+	ns string
+	// held has the workloads whose new Pods do not become ready.
+	held sync.Map
+}
+
+func newFleet(t *testing.T, labels stringMap) *fleet {
+	t.Helper()
+	needs(t, "kube-controller-manager")
+	addNode(t)
+	f := &fleet{t: t, ns: newNamespace(t, labels)}
+	pods := control.Client.CoreV1().Pods(f.ns)
+	var kubelet sync.WaitGroup
+	t.Cleanup(kubelet.Wait)
+	kubelet.Go(func() {
+		wait.UntilWithContext(t.Context(), func(ctx context.Context) {
+			list, err := pods.List(ctx, metav1.ListOptions{FieldSelector: "status.phase=Pending"})
+			for i := 0; err == nil && i < len(list.Items); i++ {
+				if _, isHeld := f.held.Load(list.Items[i].Labels["app"]); !isHeld {
+					_, err = pods.Patch(ctx, list.Items[i].Name, types.MergePatchType, []byte(podReady), metav1.PatchOptions{}, "status")
+				}
+			}
+		}, cluster.PollInterval)
+	})
+	return f
+}
+
+func (f *fleet) kubectl(stdin, command string) string {
+	f.t.Helper()
+	return kubectl(f.t, stdin, append(strings.Fields(command), "-n", f.ns)...).Stdout
+}
+
+// add creates a workload of one Pod, and waits for it. The pairs replace parts of its manifest.
+func (f *fleet) add(kind, name, annotations string, pairs ...string) {
+	f.t.Helper()
+	manifest := strings.NewReplacer(append(pairs, "name: w,", "name: "+name+",", "app: w", "app: "+name)...).Replace(workloadYAML(kind, attacherImage, annotations, "null"))
+	f.kubectl(manifest, "create -f -")
+	f.pod(name)
+}
+
+// pod waits until a workload has one Pod, which is ready.
+func (f *fleet) pod(name string) (pod corev1.Pod) {
+	f.t.Helper()
+	eventually(f.t, func() error {
+		list, err := control.Client.CoreV1().Pods(f.ns).List(f.t.Context(), metav1.ListOptions{LabelSelector: "app=" + name})
+		check(f.t, err)
+		if len(list.Items) != 1 || list.Items[0].Status.Phase != corev1.PodRunning {
+			return fmt.Errorf("%s has %d Pods, or one that does not run", name, len(list.Items))
+		}
+		pod = list.Items[0]
+		return nil
+	})
+	return pod
+}
+
+// setPreset edits the namespace's policy, and waits until the webhook has seen it.
+func (f *fleet) setPreset(preset, triple string) {
+	f.t.Helper()
+	applyPolicy(f.t, f.ns, stringMap{"preset": preset})
+	newPodsGet(f.t, f.ns, "default", triple+" from "+f.ns+"/leasetune-policy")
+}
+
+func (f *fleet) hold(lease, pod string, seconds int) {
+	f.t.Helper()
+	f.kubectl(fmt.Sprintf("{apiVersion: coordination.k8s.io/v1, kind: Lease, metadata: {name: %s}, spec: {holderIdentity: %s_uuid, leaseDurationSeconds: %d}}\n",
+		lease, pod, seconds), "apply -f -")
+}
+
+// run runs leasetune in the namespace. Its output has NS for that name, and two spaces between columns.
+func (f *fleet) run(command string) (cluster.Output, int) {
+	f.t.Helper()
+	out, status := leasetune(f.t, "", append(strings.Fields(command), "--kubeconfig", control.Kubeconfig, "-n", f.ns)...)
+	tidy := func(text string) string {
+		return regexp.MustCompile(`  +`).ReplaceAllString(strings.ReplaceAll(text, f.ns, "NS"), "  ")
+	}
+	return cluster.Output{Stdout: tidy(out.Stdout), Stderr: tidy(out.Stderr)}, status
+}
+
+func (f *fleet) expect(command string, status int, stdout string) cluster.Output {
+	f.t.Helper()
+	got, gotStatus := f.run(command)
+	if stdout = strings.TrimPrefix(stdout, "\n"); gotStatus != status || got.Stdout != stdout {
+		f.t.Errorf("%s ends with %d, want %d:\n%s%s\nwant:\n%s", command, gotStatus, status, got.Stdout, got.Stderr, stdout)
+	}
+	return got
+}
+
+func (f *fleet) generation(workload string) string {
+	f.t.Helper()
+	return f.kubectl("", "get "+workload+" -o jsonpath={.metadata.generation}")
+}
+
+// revisions counts the rollouts of the namespace's Deployments.
+func (f *fleet) revisions() int {
+	f.t.Helper()
+	return strings.Count(f.kubectl("", "get replicasets -o name"), "\n")
+}

@@ -1,0 +1,164 @@
+package integration
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+)
+
+const rolloutHeadings = "WORKLOAD  RESULT  MESSAGE\n"
+
+func TestRolloutRestartsWhatIsBehindOneAtATime(t *testing.T) {
+	f := newFleet(t, nil)
+	f.add("Deployment", "current", "{leasetune.io/profile: fast}")
+	f.add("Deployment", "late", "null")
+	f.add("Deployment", "left", optIn)
+	f.add("DaemonSet", "stale", optIn)
+	f.add("StatefulSet", "claims", optIn, "args:", "volumeMounts: [{name: data, mountPath: /data}], args:",
+		"  selector:", "  volumeClaimTemplates: [{metadata: {name: data}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Mi}}}}]\n  selector:")
+	whileDown(t, func() {
+		f.kubectl("", "annotate deployment late leasetune.io/profile=fast")
+		f.kubectl("", "annotate deployment left leasetune.io/profile-")
+	})
+	f.setPreset("kubernetes", "15s/10s/2s")
+	order := []string{"daemonset/stale", "deployment/late", "deployment/left", "statefulset/claims"}
+	table := func(result string) string { return rolloutHeadings + strings.Join(order, result) + result }
+
+	before := f.revisions()
+	f.expect("rollout --dry-run", 0, table("  Pending  it would be restarted\n"))
+	if f.revisions() != before || f.generation("daemonset/stale") != "1" {
+		t.Error("a dry run has restarted something")
+	}
+
+	var steps, want []string
+	for line := range strings.Lines(f.expect("rollout", 0, table("  Restarted  -\n")).Stderr) {
+		if !strings.Contains(line, "waiting for") {
+			steps = append(steps, line)
+		}
+	}
+	for _, w := range order {
+		want = append(want, "NS "+w+": restarting\n", "NS "+w+": done\n")
+	}
+	if fmt.Sprint(steps) != fmt.Sprint(want) {
+		t.Errorf("its progress is %q", steps)
+	}
+	if out, status := f.run("status"); status != 0 {
+		t.Errorf("afterwards: %v", out)
+	}
+	if got := f.kubectl("", `get deployment late --show-managed-fields -o jsonpath={.metadata.managedFields[?(@.manager=="leasetune")].fieldsV1}`); got !=
+		`{"f:metadata":{"f:annotations":{"f:leasetune.io/revision":{}}}}` {
+		t.Errorf("the manager leasetune owns %s", got)
+	}
+
+	// An operator overwrites the template, and then the command is run again.
+	before = f.revisions()
+	f.kubectl("", `patch deployment late --type=json -p [{"op":"remove","path":"/spec/template/metadata/annotations"}]`)
+	if out := f.expect("rollout", 0, ""); out.Stderr != "Nothing in the namespace NS is Stale or Missed.\n" {
+		t.Errorf("got %s", out.Stderr)
+	}
+	f.kubectl("", "rollout status deployment late")
+	if f.revisions() != before || f.generation("deployment/current") != "1" {
+		t.Error("there was a second rollout, or one of a workload that was Current")
+	}
+}
+
+func TestRolloutReportsWhatItCannotRestart(t *testing.T) {
+	f := newFleet(t, nil)
+	f.add("Deployment", "paused", optIn)
+	f.kubectl("", "rollout pause deployment paused")
+	f.add("DaemonSet", "manual", optIn, "  selector:", "  updateStrategy: {type: OnDelete}\n  selector:")
+	f.add("StatefulSet", "canary", optIn, "  selector:", "  updateStrategy: {rollingUpdate: {partition: 1}}\n  selector:")
+	f.add("ReplicaSet", "plain", "null", "annotations: null}\n    spec", "annotations: "+optIn+"}\n    spec")
+	createPod(t, f.ns, namedPod("bare", stringMap{profileKey: "default"}))
+	static := namedPod("static", stringMap{profileKey: "default", corev1.MirrorPodAnnotationKey: "x"})
+	static.Spec.NodeName = "node"
+	createPod(t, f.ns, static)
+	f.setPreset("fast", "6s/4s/1s")
+
+	f.expect("rollout", 1, rolloutHeadings+`daemonset/manual  CannotRestart  its update strategy is OnDelete; delete its Pods, one at a time
+deployment/paused  CannotRestart  it is paused; resume it with kubectl rollout resume, and run this again
+pod/bare  CannotRestart  it has no controller; delete it and create it again
+replicaset/plain  CannotRestart  it is not a Deployment, a StatefulSet or a DaemonSet; delete its Pods, so that their controller makes new ones
+statefulset/canary  CannotRestart  its partition holds some Pods back; lower that to 0, and run this again
+staticpod/static  CannotRestart  it is a static Pod; write the timers into its file with leasetune render
+`)
+	if all := f.kubectl("", "get deployments,daemonsets,statefulsets,replicasets,pods -o yaml"); strings.Contains(all, "leasetune.io/revision") {
+		t.Error("something was touched")
+	}
+}
+
+func TestRolloutHaltsAndCarriesOn(t *testing.T) {
+	f := newFleet(t, nil)
+	// With Recreate the failing Pod is the only one, and is Current.
+	f.add("Deployment", "a", optIn, "  selector:", "  strategy: {type: Recreate}\n  selector:")
+	f.add("Deployment", "b", optIn)
+	f.setPreset("fast", "6s/4s/1s")
+	const untouched = "deployment/b  Pending  it is untouched\n"
+
+	whileDown(t, func() {
+		f.expect("rollout", 1, rolloutHeadings+"deployment/a  Failed  in a dry run the webhook does not pass its annotations on, "+
+			"so it is left alone; run leasetune doctor\n"+untouched)
+	})
+	if f.revisions() != 2 {
+		t.Fatal("something was restarted without the webhook")
+	}
+
+	f.held.Store("a", true)
+	for range 2 {
+		f.expect("rollout --timeout=3s", 1, rolloutHeadings+"deployment/a  Failed  after 3s it still waits for new Pods to be ready (0 of 1); "+
+			"to go back, restore the policy and run leasetune rollout again, or opt it out with: "+
+			"kubectl annotate deployment/a -n NS --overwrite leasetune.io/profile=none\n"+untouched)
+	}
+	f.held.Clear()
+	f.expect("rollout", 0, rolloutHeadings+"deployment/a  Restarted  -\ndeployment/b  Restarted  -\n")
+	if n := f.revisions(); n != 4 {
+		t.Errorf("two Deployments have %d revisions", n)
+	}
+}
+
+func TestRolloutWaitsForTheLeaseAcrossAnInterruption(t *testing.T) {
+	f := newFleet(t, nil)
+	f.add("Deployment", "a", optIn)
+	f.add("Deployment", "b", optIn)
+	f.hold("lease", f.pod("a").Name, 75)
+	f.setPreset("fast", "6s/4s/1s")
+
+	// untilItWaits runs the command, and calls then once it waits for the Lease.
+	untilItWaits := func(then func(*os.Process)) (string, error) {
+		var stdout strings.Builder
+		cmd := exec.CommandContext(t.Context(), binary, "rollout", "--kubeconfig", control.Kubeconfig, "-n", f.ns)
+		cmd.Stdout = &stdout
+		stderr, err := cmd.StderrPipe()
+		check(t, errors.Join(err, cmd.Start()))
+		for lines := bufio.NewScanner(stderr); lines.Scan(); {
+			if strings.HasSuffix(lines.Text(), "waiting for a new Pod to hold the Lease "+f.ns+"/lease") {
+				if f.generation("deployment/b") != "1" {
+					t.Error("the next one was touched")
+				}
+				then(cmd.Process)
+			}
+		}
+		err = cmd.Wait()
+		return stdout.String(), err
+	}
+	if out, err := untilItWaits(func(p *os.Process) { check(t, p.Signal(os.Interrupt)) }); err == nil || !strings.Contains(out, "interrupted; run leasetune rollout again") {
+		t.Fatalf("%v: %s", err, out)
+	}
+	// The time allowed is the timeout, the old lease, and 4.4 retry periods.
+	f.hold("lease", "an-old-pod", 1)
+	if out, status := f.run("rollout --timeout=1s"); status != 1 || !strings.Contains(out.Stdout, "after 7s it still waits for a new Pod to hold the Lease NS/lease; ") {
+		t.Errorf("it ends with %d: %v", status, out)
+	}
+	if out, err := untilItWaits(func(*os.Process) { f.hold("lease", f.pod("a").Name, 6) }); err != nil || !strings.Contains(out, "Restarted") {
+		t.Fatalf("%v: %s", err, out)
+	}
+	if got := f.kubectl("", "get replicasets -l app=a -o name"); strings.Count(got, "\n") != 2 {
+		t.Errorf("it was restarted more than once: %s", got)
+	}
+}

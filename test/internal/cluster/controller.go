@@ -1,0 +1,44 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// StartController applies the controller's part of deploy/examples/controller-rollout, and starts the binary in place of
+// its Pod, with the Deployment's arguments and ServiceAccount. The function that it returns reads the metrics.
+func (c *Cluster) StartController(ctx context.Context, binary string, flags ...string) (*Process, func(context.Context) (string, error), error) {
+	// kubectl would want to know cert-manager's kinds, even to leave them out.
+	manifests, err := c.manifestsOf(ctx, "deploy/examples/controller-rollout")
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, object := range manifests {
+		if object.GetLabels()["app.kubernetes.io/component"] != "controller" {
+			continue
+		}
+		encoded, err := object.MarshalJSON()
+		if err == nil {
+			_, err = c.Kubectl(ctx, string(encoded), "apply", "--warnings-as-errors", "-f", "-")
+		}
+		if err != nil {
+			return nil, nil, err
+		}
+	}
+	deployment, err := c.Client.AppsV1().Deployments(Namespace).Get(ctx, "leasetune-controller", metav1.GetOptions{})
+	if err != nil {
+		return nil, nil, err
+	}
+	var address string
+	kubeconfig := filepath.Join(c.dir, "controller.kubeconfig")
+	if err := errors.Join(reserve(ctx, &address), c.writeKubeconfig(ctx, kubeconfig, deployment.Spec.Template.Spec.ServiceAccountName)); err != nil {
+		return nil, nil, err
+	}
+	process, err := c.startProcess(binary, slices.Concat(expandedArgs(deployment),
+		[]string{"--kubeconfig=" + kubeconfig, "--metrics-bind-address=" + address, "--health-probe-bind-address=0"}, flags))
+	return process, func(ctx context.Context) (string, error) { return get(ctx, address, "/metrics") }, err
+}
