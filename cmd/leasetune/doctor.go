@@ -20,7 +20,7 @@ func newDoctorCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Check an installation from end to end",
-		Long: "Check the webhooks, their certificate and the policies, and send dry runs through each webhook. It changes nothing.\n" +
+		Long: "Check the webhooks, their certificate and the policies, and send a Pod, a Deployment and a policy through them as dry runs. It changes nothing.\n" +
 			"It reads the policies of every namespace unless -n names one, and exits with 1 if a check fails.",
 		Example: "  leasetune doctor\n  kubectl apply -k deploy/default && leasetune doctor --wait",
 		// pflag leaves the value of --wait 5m as an argument, since the flag may stand alone.

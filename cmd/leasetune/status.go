@@ -73,7 +73,7 @@ func (o *statusOptions) print(cmd *cobra.Command, c connection, status *audit.St
 	rows := newTable("NAMESPACE", "WORKLOAD", "CONTAINER", "PROFILE", "SOURCE", "WANTED", "RUNNING", "PODS", "LEASE", "STATE")
 	var advice strings.Builder
 	for _, r := range status.Rows {
-		lease, state, name := "", string(r.State), strings.TrimSpace(r.Namespace+" "+plain(r.Workload.String())+" "+r.Container)
+		lease, state, name := "", string(r.State), strings.TrimSpace(r.Namespace+" "+plain(r.String())+" "+r.Container)
 		if r.Lease != nil {
 			lease = fmt.Sprintf("%ds", r.Lease.Seconds)
 		}
@@ -86,7 +86,7 @@ func (o *statusOptions) print(cmd *cobra.Command, c connection, status *audit.St
 			state += "(" + string(r.Reason) + ")"
 			fmt.Fprintf(&advice, "%s: %s\n", name, r.Message)
 		}
-		rows.add(r.Namespace, r.Workload.String(), r.Container, r.Profile, r.Source, formatTimers(r.Wanted), formatTimers(r.Running),
+		rows.add(r.Namespace, r.String(), r.Container, r.Profile, r.Source, formatTimers(r.Wanted), formatTimers(r.Running),
 			fmt.Sprintf("%d/%d", r.CurrentPods, r.Pods), lease, state)
 	}
 	if slices.ContainsFunc(status.Rows, (*audit.Row).IsBehind) {

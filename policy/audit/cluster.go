@@ -3,6 +3,7 @@ package audit
 
 import (
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"maps"
 	"slices"
@@ -61,16 +62,20 @@ type Policies struct {
 	clusterNamespace string
 	byNamespace      map[string]*policy.Policy
 	labelled         map[string]bool
-	// Version differs after any write to a policy.
-	Version string
+	// Digests has one of each policy's data, by its namespace. The cluster's is under "".
+	Digests map[string]string
 }
 
 // ReadPolicies reads those that bear on the cluster's namespace, or on all.
 func (c Cluster) ReadPolicies(ctx context.Context) (Policies, error) {
-	p := Policies{clusterNamespace: c.PolicyNamespace, byNamespace: map[string]*policy.Policy{}, labelled: map[string]bool{}}
-	var versions []string
+	p := Policies{clusterNamespace: c.PolicyNamespace, byNamespace: map[string]*policy.Policy{}, labelled: map[string]bool{}, Digests: map[string]string{}}
 	add := func(cm *corev1.ConfigMap) {
-		p.byNamespace[cm.Namespace], versions = policy.Parse(cm, c.PolicyNamespace), append(versions, cm.ResourceVersion)
+		p.byNamespace[cm.Namespace] = policy.Parse(cm, c.PolicyNamespace)
+		key := cm.Namespace
+		if key == c.PolicyNamespace {
+			key = ""
+		}
+		p.Digests[key] = fmt.Sprintf("%.4x", sha256.Sum256(fmt.Appendf(nil, "%q%q", cm.Data, cm.BinaryData)))
 	}
 	label := func(ns *corev1.Namespace) { p.labelled[ns.Name] = inject.OptsIn(ns.Labels) }
 	core := c.Client.CoreV1()
@@ -78,7 +83,6 @@ func (c Cluster) ReadPolicies(ctx context.Context) (Policies, error) {
 		if err := each(ctx, core.ConfigMaps("").List, metav1.ListOptions{FieldSelector: "metadata.name=" + policy.ConfigMapName}, add); err != nil {
 			return p, err
 		}
-		p.Version = strings.Join(versions, ",")
 		return p, each(ctx, core.Namespaces().List, metav1.ListOptions{}, label)
 	}
 
@@ -89,7 +93,6 @@ func (c Cluster) ReadPolicies(ctx context.Context) (Policies, error) {
 			return p, Explained(err)
 		}
 	}
-	p.Version = strings.Join(versions, ",")
 	ns, err := core.Namespaces().Get(ctx, c.Namespace, metav1.GetOptions{})
 	if apierrors.IsNotFound(err) {
 		return p, fmt.Errorf("%w; name another with -n, or pass -A", err)
@@ -107,6 +110,11 @@ func (p Policies) For(namespace string) inject.Namespace {
 		view.Namespace = p.byNamespace[namespace]
 	}
 	return inject.Namespace{Policies: view, OptedIn: p.labelled[namespace]}
+}
+
+// Digest differs once a policy that bears on the namespace has other data.
+func (p Policies) Digest(namespace string) string {
+	return p.Digests[""] + "/" + p.Digests[namespace]
 }
 
 func (p Policies) all() []*policy.Policy {

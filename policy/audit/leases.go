@@ -5,12 +5,14 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"sync"
 
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/leasetune/leasetune/policy/dialect"
 	"github.com/leasetune/leasetune/policy/inject"
 	"github.com/leasetune/leasetune/policy/timers"
 )
@@ -22,6 +24,14 @@ type Lease struct {
 	Seconds   int32  `json:"durationSeconds"`
 	// Disagrees is set where the container's spec asks for another duration, so that its program must be ignoring it.
 	Disagrees bool `json:"disagrees,omitempty"`
+
+	// doubtful is set where another container of the Pod, which leasetune does not look at, could be its holder.
+	doubtful bool
+}
+
+// outranks reports whether a row is to show this Lease in place of one that another of its Pods holds.
+func (l *Lease) outranks(other *Lease) bool {
+	return other == nil || l.Disagrees && !l.doubtful || !l.Disagrees && other.Disagrees && other.doubtful
 }
 
 // leaseIndex has Leases by the host name in their holder's identity.
@@ -75,7 +85,12 @@ func Holds(pod *corev1.Pod, lease *coordinationv1.Lease) bool {
 		return true
 	}
 	isNear := lease.Namespace == pod.Namespace || lease.Namespace == metav1.NamespaceSystem && host == pod.Name
-	return isNear && (lease.Spec.RenewTime == nil || !lease.Spec.RenewTime.Time.Before(pod.CreationTimestamp.Time))
+	// A holder with a UUID acquires the Lease anew in each Pod. One without takes its predecessor's for its own.
+	since := lease.Spec.RenewTime
+	if strings.Contains(*lease.Spec.HolderIdentity, "_") {
+		since = cmp.Or(lease.Spec.AcquireTime, since)
+	}
+	return isNear && (since == nil || !since.Time.Before(pod.CreationTimestamp.Time))
 }
 
 // tie returns the Lease of each of a Pod's containers, where that is clear: by the Lease's name, or by there being
@@ -100,7 +115,7 @@ func (index leaseIndex) tie(pod *corev1.Pod, containers []inject.InspectedContai
 			return *l.Spec.LeaseDurationSeconds != *own[0].Spec.LeaseDurationSeconds
 		}) {
 			running, seconds := c.Running[timers.LeaseDuration], *own[0].Spec.LeaseDurationSeconds
-			tied[c.Name] = &Lease{own[0].Namespace, own[0].Name, seconds, running != 0 && int32(running.Seconds()) != seconds}
+			tied[c.Name] = &Lease{Namespace: own[0].Namespace, Name: own[0].Name, Seconds: seconds, Disagrees: running != 0 && int32(running.Seconds()) != seconds}
 		}
 	}
 	var rest []inject.InspectedContainer
@@ -114,7 +129,26 @@ func (index leaseIndex) tie(pod *corev1.Pod, containers []inject.InspectedContai
 	}
 	// A container that is skipped may hold a Lease too, and every Pod with the host's network has the node's name.
 	if len(rest) == 1 && !slices.ContainsFunc(containers, func(c inject.InspectedContainer) bool { return c.Skip != nil }) {
-		take(rest[0], func(l *coordinationv1.Lease) bool { return !pod.Spec.HostNetwork || holderHost(l) == pod.Name })
+		shared := len(pod.Spec.Containers) > len(electing)
+		take(rest[0], func(l *coordinationv1.Lease) bool {
+			return (!pod.Spec.HostNetwork || holderHost(l) == pod.Name) && (!shared || !isOfAKnownProgram(l))
+		})
+		if lease := tied[rest[0].Name]; lease != nil {
+			lease.doubtful = shared
+		}
 	}
 	return tied
+}
+
+var knownPrefixes = sync.OnceValue(func() (prefixes []string) {
+	for _, e := range dialect.Catalog() {
+		if e.LeasePrefix != "" {
+			prefixes = append(prefixes, e.LeasePrefix)
+		}
+	}
+	return prefixes
+})
+
+func isOfAKnownProgram(lease *coordinationv1.Lease) bool {
+	return slices.ContainsFunc(knownPrefixes(), func(prefix string) bool { return strings.HasPrefix(lease.Name, prefix) })
 }

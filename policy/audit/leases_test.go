@@ -23,7 +23,7 @@ func TestWhichLeaseBelongsToAContainer(t *testing.T) {
 	for _, tc := range []struct {
 		name, images string
 		change       func(*corev1.Pod)
-		// Each lease is "NAMESPACE/NAME HOLDER SECONDS", with "old" after it if it was last renewed before the Pod was made.
+		// Each lease is "NAMESPACE/NAME HOLDER SECONDS", with "old" after it if it was taken before the Pod was made.
 		leases []string
 		want   string
 	}{
@@ -34,6 +34,8 @@ func TestWhichLeaseBelongsToAContainer(t *testing.T) {
 			[]string{"ns/external-attacher-leader-d pod-x 75", "ns/d pod-x 75"}, "csi-attacher=external-attacher-leader-d csi-provisioner=d"},
 		{"two containers that could hold it", "argo-rollouts csi-provisioner", nil, []string{"ns/a pod-x 75"}, ""},
 		{"a skipped container could hold it", "argo-rollouts csi-provisioner:v2.0.0", nil, []string{"ns/a pod-x 15"}, ""},
+		{"one of a program that is not looked at", "csi-provisioner other", nil, []string{"ns/external-attacher-leader-d pod-x 15"}, ""},
+		{"an earlier Pod's on the same node", "kube-scheduler", onHost, []string{"ns/kube-scheduler node_uuid 15 old"}, ""},
 		{"two Leases that differ", "argo-rollouts", nil, []string{"ns/a pod-x 75", "ns/b pod-x 15"}, ""},
 		{"a name that other namespaces may use", "argo-rollouts", stateful, []string{"other/a pod-x 75"}, ""},
 		{"a name that an earlier Pod had", "argo-rollouts", stateful, []string{"ns/a pod-x 75 old"}, ""},
@@ -58,7 +60,10 @@ func TestWhichLeaseBelongsToAContainer(t *testing.T) {
 			lease := &coordinationv1.Lease{Spec: coordinationv1.LeaseSpec{HolderIdentity: &words[1], LeaseDurationSeconds: new(int32(seconds))}}
 			lease.Namespace, lease.Name, _ = strings.Cut(words[0], "/")
 			if lease.Spec.RenewTime = new(metav1.NewMicroTime(created.Add(time.Second))); len(words) > 3 {
-				lease.Spec.RenewTime.Time = created.Add(-time.Second)
+				lease.Spec.AcquireTime = new(metav1.NewMicroTime(created.Add(-time.Second)))
+			}
+			if len(words) > 3 && !strings.Contains(words[1], "_") {
+				lease.Spec.RenewTime = lease.Spec.AcquireTime
 			}
 			index[holderHost(lease)] = append(index[holderHost(lease)], lease)
 		}
@@ -72,5 +77,12 @@ func TestWhichLeaseBelongsToAContainer(t *testing.T) {
 		if strings.Join(got, " ") != tc.want {
 			t.Errorf("%s: got %q, want %q", tc.name, got, tc.want)
 		}
+	}
+}
+
+func TestWhichLeaseARowShows(t *testing.T) {
+	agrees, disagrees, doubtful := &Lease{}, &Lease{Disagrees: true}, &Lease{Disagrees: true, doubtful: true}
+	if !disagrees.outranks(agrees) || agrees.outranks(disagrees) || !agrees.outranks(doubtful) || doubtful.outranks(agrees) || !doubtful.outranks(nil) {
+		t.Error("a Lease that disagrees must win, unless it may be another container's")
 	}
 }

@@ -26,7 +26,7 @@ func DryRun() metav1.CreateOptions {
 	return metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}, FieldManager: FieldManager}
 }
 
-// probe sends dry runs through each webhook.
+// probe sends dry runs through the webhooks.
 type probe struct {
 	Cluster
 	namespace string

@@ -175,7 +175,7 @@ func (t *tally) addPod(w Workload, pod *corev1.Pod, owner *inject.Owner) {
 		if slices.Index(States(), state) > slices.Index(States(), r.State) {
 			r.State, r.Wanted, r.Running, r.Skip = state, c.Wanted, c.Running, c.Skip
 		}
-		if lease := leases[c.Name]; lease != nil && (r.Lease == nil || lease.Disagrees) {
+		if lease := leases[c.Name]; lease != nil && lease.outranks(r.Lease) {
 			r.Lease = lease
 		}
 	}

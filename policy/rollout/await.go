@@ -1,6 +1,7 @@
 package rollout
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,7 +17,11 @@ import (
 	"github.com/leasetune/leasetune/policy/timers"
 )
 
-const pollInterval = 500 * time.Millisecond
+const (
+	pollInterval = 500 * time.Millisecond
+	// settleTime is for a container with no readiness probe, which is ready from its start until it exits on a flag.
+	settleTime = 5 * time.Second
+)
 
 // verdict is a failure that no waiting will mend.
 type verdict struct{ error }
@@ -24,7 +29,7 @@ type verdict struct{ error }
 // await waits until the workload is ready, with the right timers, and holds its Leases.
 // Some programs are ready only once they lead, so one deadline covers all of that.
 func (r *restart) await(ctx context.Context) error {
-	limit := r.Timeout + r.takeover(ctx)
+	limit := r.Timeout + cmp.Or(r.takeover(ctx), settleTime)
 	var waitingFor string
 	err := wait.PollUntilContextTimeout(ctx, pollInterval, limit, true, func(attempt context.Context) (bool, error) {
 		pending, err := r.pending(attempt)
@@ -68,16 +73,15 @@ func (r *restart) takeover(ctx context.Context) (longest time.Duration) {
 func (r *restart) pending(ctx context.Context) (string, error) {
 	l, err := r.get(ctx, r.Workload)
 	if err != nil || l.pending != "" && !l.stuck {
+		r.steadySince = time.Time{}
 		return l.pending, err
 	} else if l.stuck {
 		return "", verdict{errors.New("it has passed its progress deadline, waiting for " + l.pending)}
 	}
-	list, err := r.cluster.Client.CoreV1().Pods(r.Namespace).List(ctx,
-		metav1.ListOptions{LabelSelector: metav1.FormatLabelSelector(l.selector), FieldSelector: audit.Unfinished})
+	pods, err := r.pods(ctx, l)
 	if err != nil {
-		return "", audit.Explained(err)
+		return "", err
 	}
-	pods := slices.DeleteFunc(list.Items, func(pod corev1.Pod) bool { return pod.DeletionTimestamp != nil || audit.WorkloadOf(&pod) != r.Workload })
 	for _, pod := range pods {
 		if behind := r.behind(&pod, l); behind != "" {
 			return "", verdict{fmt.Errorf("its new Pod %s does not have the policy's timers (%s), so run leasetune doctor", pod.Name, behind)}
@@ -92,5 +96,22 @@ func (r *restart) pending(ctx context.Context) (string, error) {
 			return fmt.Sprintf("a new Pod to hold the Lease %s", name), nil
 		}
 	}
+	if len(r.mark.Leases) == 0 && !r.isSteady(pods) {
+		return "new Pods to stay ready", nil
+	}
 	return "", nil
+}
+
+// isSteady reports whether the Pods, which are ready, have been so for the settleTime. A Lease is better proof.
+func (r *restart) isSteady(pods []corev1.Pod) bool {
+	var restarts int32
+	for _, pod := range pods {
+		for _, c := range slices.Concat(pod.Status.ContainerStatuses, pod.Status.InitContainerStatuses) {
+			restarts += c.RestartCount
+		}
+	}
+	if r.steadySince.IsZero() || restarts != r.restarts {
+		r.steadySince, r.restarts = time.Now(), restarts
+	}
+	return len(pods) == 0 || time.Since(r.steadySince) >= settleTime
 }

@@ -12,37 +12,49 @@ const maxBackoff = 6
 
 // Pacer decides when workloads may be restarted with nobody watching. Its zero value needs only Quiet.
 type Pacer struct {
-	// Quiet is how long the policies must have been left alone, and a workload have been behind.
+	// Quiet is how long a workload must have been behind, with no edit to a policy that bears on it.
 	// So a burst of edits gives one rollout, and a workload that is already rolling out gets the time to.
 	Quiet time.Duration
 
-	version   string
 	notBefore time.Time
 	failures  int
-	since     map[audit.Workload]time.Time
+	behind    map[audit.Workload]sighting
+}
+
+// sighting is when a workload was first seen to be behind the policies of that digest.
+type sighting struct {
+	digest string
+	at     time.Time
 }
 
 // Due takes each status as it is read, and returns the part of it that is to be rolled out now, or nil.
 func (p *Pacer) Due(status *audit.Status, now time.Time) *audit.Status {
-	if p.since == nil || status.Policies.Version != p.version {
-		p.version, p.notBefore, p.failures = status.Policies.Version, now.Add(p.Quiet), 0
-	}
-	since := map[audit.Workload]time.Time{}
+	workloads := slices.Clone(status.Restarting)
 	for _, row := range status.Rows {
 		if row.IsBehind() {
-			if since[row.Workload] = p.since[row.Workload]; since[row.Workload].IsZero() {
-				since[row.Workload] = now
-			}
+			workloads = append(workloads, row.Workload)
 		}
 	}
-	p.since = since
+	behind := map[audit.Workload]sighting{}
+	for _, w := range workloads {
+		seen, wasBehind := p.behind[w]
+		if digest := status.Policies.Digest(w.Namespace); !wasBehind || seen.digest != digest {
+			seen = sighting{digest, now}
+			if wasBehind {
+				p.notBefore, p.failures = now, 0
+			}
+		}
+		behind[w] = seen
+	}
+	p.behind = behind
 
+	isEarly := func(w audit.Workload) bool {
+		seen, isBehind := behind[w]
+		return !isBehind || now.Sub(seen.at) < p.Quiet
+	}
 	due := *status
-	due.Rows = slices.DeleteFunc(slices.Clone(status.Rows), func(row *audit.Row) bool {
-		first, isBehind := since[row.Workload]
-		return (!isBehind || now.Sub(first) < p.Quiet) && !slices.Contains(status.Restarting, row.Workload)
-	})
-	if now.Before(p.notBefore) || len(due.Rows)+len(due.Restarting) == 0 {
+	due.Rows = slices.DeleteFunc(slices.Clone(status.Rows), func(row *audit.Row) bool { return isEarly(row.Workload) })
+	if now.Before(p.notBefore) || slices.ContainsFunc(status.Restarting, isEarly) || len(due.Rows)+len(due.Restarting) == 0 {
 		return nil
 	}
 	return &due

@@ -21,7 +21,9 @@ func dueAt(edits []int, staleFrom int, outcome error) (due []int) {
 			state = audit.Missed
 		}
 		now := time.Unix(int64(1000+second), 0)
-		status := &audit.Status{Policies: audit.Policies{Version: strconv.Itoa(version)}, Rows: []*audit.Row{{State: state}}}
+		// Another namespace's policy is edited all the time.
+		digests := map[string]string{"": strconv.Itoa(version), "other": strconv.Itoa(second)}
+		status := &audit.Status{Policies: audit.Policies{Digests: digests}, Rows: []*audit.Row{{State: state}}}
 		if pacer.Due(status, now) == nil {
 			continue
 		}

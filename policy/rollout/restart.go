@@ -11,6 +11,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/kubernetes/scheme"
@@ -19,67 +20,102 @@ import (
 	"github.com/leasetune/leasetune/policy/inject"
 )
 
+// errPodRefused is not always a fault: a quota counts the Pod of a dry run beside those that it would replace.
+var errPodRefused = errors.New("in a dry run its new Pod is refused")
+
 // restart is one step of a plan, as it runs.
 type restart struct {
 	*Plan
 	*Step
 	Options
 	mark mark
+	// steadySince is since when its Pods have been ready, with restarts restarts of their containers.
+	steadySince time.Time
+	restarts    int32
 }
 
 // mark is the value of leasetune.io/rollout. It lets a later run carry on, and knows the Leases that the old Pods held.
 type mark struct {
-	// Timers is a digest of those that the restart is to give.
+	// Timers is a digest of those that the restart is to give, and of their policies.
 	Timers string                 `json:"timers"`
 	Leases []types.NamespacedName `json:"leases,omitempty"`
 }
 
-func (r *restart) run(ctx context.Context) error {
+// run returns an error beside Failed and CannotRestart. The plan may be old by now, so it looks at the workload again.
+func (r *restart) run(ctx context.Context) (Result, error) {
 	if err := r.checkPolicies(ctx); err != nil {
-		return err
+		return Failed, err
 	}
 	l, err := r.get(ctx, r.Workload)
 	if err != nil {
-		return err
+		return Failed, err
 	}
-	// A mark that cannot be read is as good as none.
-	_ = json.Unmarshal([]byte(l.Meta.Annotations[inject.RolloutKey]), &r.mark)
-	isBehind := slices.ContainsFunc(r.rows, (*audit.Row).IsBehind)
-	if digest := r.digest(); isBehind && (r.mark.Timers != digest || l.pending == "") {
-		if err := r.begin(ctx, digest); err != nil {
-			return err
-		}
-	} else {
+	pods, err := r.pods(ctx, l)
+	if err != nil {
+		return Failed, err
+	}
+	recorded, isBegun := l.Meta.Annotations[inject.RolloutKey]
+	// A mark that cannot be read still says that a restart was begun.
+	_ = json.Unmarshal([]byte(recorded), &r.mark)
+	isBehind := !l.InStep() || slices.ContainsFunc(pods, func(pod corev1.Pod) bool { return r.behind(&pod, l) != "" })
+
+	switch digest := r.digest(); {
+	case l.obstacle != "" && isBegun:
+		return Failed, fmt.Errorf("its restart has not succeeded, and %s; to give up on it, remove its annotation %s", l.obstacle, inject.RolloutKey)
+	case l.obstacle != "":
+		return CannotRestart, errors.New(l.obstacle)
+	case !isBehind && !isBegun:
+		return Current, nil
+	case !isBehind || r.mark.Timers == digest && l.pending != "":
 		r.Progress(r.Workload, "carrying on with its restart")
+	default:
+		if err := r.begin(ctx, digest); errors.Is(err, errPodRefused) && !isBegun {
+			return CannotRestart, err
+		} else if err != nil {
+			return Failed, err
+		}
 	}
 
 	if err := r.await(ctx); ctx.Err() != nil {
-		return errors.New("interrupted; run leasetune rollout again to carry on")
+		return Failed, errors.New("interrupted; run leasetune rollout again to carry on")
 	} else if err != nil {
-		return fmt.Errorf("%w; %s", err, wayBack(r.Workload, l))
+		return Failed, fmt.Errorf("%w; %s", err, wayBack(r.Workload, l))
 	}
-	_, err = r.annotate(ctx, map[string]*string{inject.RolloutKey: nil})
-	return err
+	if _, err := r.annotate(ctx, map[string]*string{inject.RolloutKey: nil}); err != nil {
+		return Failed, err
+	}
+	r.Progress(r.Workload, "done")
+	return Restarted, nil
 }
 
-// checkPolicies keeps a run from restarting workloads for timers that are already out of date.
+// checkPolicies keeps a run from restarting a workload for timers that are already out of date.
 func (r *restart) checkPolicies(ctx context.Context) error {
 	now, err := r.cluster.ReadPolicies(ctx)
-	if err == nil && now.Version != r.policies.Version {
-		return errors.New("a policy has changed since this began; run leasetune rollout again")
+	if err == nil && now.Digest(r.Namespace) != r.policies.Digest(r.Namespace) {
+		return errors.New("its policy has changed since this began; run leasetune rollout again")
 	}
 	return err
 }
 
+// digest covers the policies' data too, since a mended dialect gives the same durations through other flags.
 func (r *restart) digest() string {
-	hash := sha256.New()
+	text := []byte(r.policies.Digest(r.Namespace))
 	for _, row := range r.rows {
 		if row.Wanted != nil {
-			// A hash takes every write, and a map prints in the order of its keys.
-			_, _ = fmt.Fprintln(hash, row.Container, row.Wanted)
+			text = fmt.Appendln(text, row.Container, row.Wanted)
 		}
 	}
-	return fmt.Sprintf("%.8x", hash.Sum(nil))
+	return fmt.Sprintf("%.8x", sha256.Sum256(text))
+}
+
+// pods returns those of the workload that run, or are to.
+func (r *restart) pods(ctx context.Context, l live) ([]corev1.Pod, error) {
+	list, err := r.cluster.Client.CoreV1().Pods(r.Namespace).List(ctx,
+		metav1.ListOptions{LabelSelector: metav1.FormatLabelSelector(l.selector), FieldSelector: audit.Unfinished})
+	if err != nil {
+		return nil, audit.Explained(err)
+	}
+	return slices.DeleteFunc(list.Items, func(pod corev1.Pod) bool { return pod.DeletionTimestamp != nil || audit.WorkloadOf(&pod) != r.Workload }), nil
 }
 
 // begin changes the workload's revision, once a dry run has shown that its new Pods will be right.
@@ -116,8 +152,10 @@ func (r *restart) prove(ctx context.Context, annotations map[string]*string) err
 		return errors.New("in a dry run the webhook does not pass its annotations on, " + advice)
 	}
 	pod, err := r.cluster.Client.CoreV1().Pods(r.Namespace).Create(ctx, l.newPod(), audit.DryRun())
-	if err != nil {
-		return fmt.Errorf("in a dry run its new Pod is refused, so it is left alone: %w", audit.Explained(err))
+	if (apierrors.IsForbidden(err) || apierrors.IsInvalid(err)) && !audit.LacksPermission(err) {
+		return fmt.Errorf("%w (%w); mend that, or restart it yourself", errPodRefused, err)
+	} else if err != nil {
+		return audit.Explained(err)
 	}
 	if behind := r.behind(pod, l); behind != "" {
 		return fmt.Errorf("in a dry run its new Pod does not get the policy's timers (%s), %s", behind, advice)

@@ -21,6 +21,7 @@ type Result string
 const (
 	Pending       Result = "Pending"
 	Restarted     Result = "Restarted"
+	Current       Result = "Current"
 	Failed        Result = "Failed"
 	CannotRestart Result = "CannotRestart"
 )
@@ -64,7 +65,7 @@ func New(ctx context.Context, cluster audit.Cluster, status *audit.Status) (*Pla
 			step.Message = fmt.Sprintf("%v; delete its Pods, so that their controller makes new ones", errOtherKind)
 		case err != nil:
 			return nil, err
-		default:
+		case !slices.Contains(status.Restarting, w):
 			step.Message = l.obstacle
 		}
 		if step.Message != "" {
@@ -94,12 +95,13 @@ func (p *Plan) Run(ctx context.Context, o Options) error {
 		if step.Result != Pending {
 			continue
 		}
-		if err := (&restart{Plan: p, Step: step, Options: o}).run(ctx); err != nil {
-			step.Result, step.Message = Failed, err.Error()
+		var err error
+		if step.Result, err = (&restart{Plan: p, Step: step, Options: o}).run(ctx); err != nil {
+			step.Message = err.Error()
+		}
+		if step.Result == Failed {
 			return err
 		}
-		step.Result = Restarted
-		o.Progress(step.Workload, "done")
 	}
 	return nil
 }

@@ -30,7 +30,12 @@ type live struct {
 
 var errOtherKind = errors.New("it is not a Deployment, a StatefulSet or a DaemonSet")
 
-const onDelete = "its update strategy is OnDelete; delete its Pods, one at a time"
+func (l live) onDelete() string {
+	if !l.InStep() {
+		return "its update strategy is OnDelete; give it any new " + inject.RevisionKey + " to mend its template, and then delete its Pods, one at a time"
+	}
+	return "its update strategy is OnDelete; delete its Pods, one at a time"
+}
 
 // request sends a request about a workload, and reads the workload from the answer.
 func request(ctx context.Context, w audit.Workload, r *rest.Request) (live, error) {
@@ -92,7 +97,7 @@ func fromStatefulSet(set *appsv1.StatefulSet) live {
 	l := live{Owner: inject.Owner{Meta: &set.ObjectMeta, Template: &set.Spec.Template}, selector: set.Spec.Selector, claims: set.Spec.VolumeClaimTemplates}
 	l.pending = progress(s.ObservedGeneration >= set.Generation, *set.Spec.Replicas, s.UpdatedReplicas, s.AvailableReplicas, s.Replicas)
 	if strategy.Type == appsv1.OnDeleteStatefulSetStrategyType {
-		l.obstacle = onDelete
+		l.obstacle = l.onDelete()
 	} else if r := strategy.RollingUpdate; r != nil && r.Partition != nil && *r.Partition > 0 {
 		l.obstacle = "its partition holds some Pods back; lower that to 0, and run this again"
 	}
@@ -104,7 +109,7 @@ func fromDaemonSet(d *appsv1.DaemonSet) live {
 	l := live{Owner: inject.Owner{Meta: &d.ObjectMeta, Template: &d.Spec.Template}, selector: d.Spec.Selector}
 	l.pending = progress(s.ObservedGeneration >= d.Generation, s.DesiredNumberScheduled, s.UpdatedNumberScheduled, s.NumberAvailable, s.CurrentNumberScheduled)
 	if d.Spec.UpdateStrategy.Type == appsv1.OnDeleteDaemonSetStrategyType {
-		l.obstacle = onDelete
+		l.obstacle = l.onDelete()
 	}
 	return l
 }

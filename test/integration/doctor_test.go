@@ -49,11 +49,12 @@ func withWebhook(t *testing.T, n int, field, value string) {
 	undoAfter(t, "patch", configuration, "--type=json", "-p", `[{"op":"replace","path":"/webhooks","value":`+original+`}]`)
 }
 
-func certificateFor(t *testing.T, host string, life time.Duration) (pem []byte, inJSON string) {
+// certificateFor returns a new certificate as a JSON string.
+func certificateFor(t *testing.T, host string, life time.Duration) string {
 	t.Helper()
 	pem, _, err := cert.GenerateSelfSignedCertKeyWithOptions(cert.SelfSignedCertKeyOptions{Host: host, MaxAge: life})
 	check(t, err)
-	return pem, `"` + base64.StdEncoding.EncodeToString(pem) + `"`
+	return `"` + base64.StdEncoding.EncodeToString(pem) + `"`
 }
 
 func TestDoctor(t *testing.T) {
@@ -79,7 +80,7 @@ func TestDoctor(t *testing.T) {
 			fails(t, "ca-bundle certificate dry-run-pod", "the caBundle of pods.leasetune.io holds no certificate")
 		},
 		"a bundle is of another CA": func(t *testing.T) {
-			_, other := certificateFor(t, "127.0.0.1", month)
+			other := certificateFor(t, "127.0.0.1", month)
 			withWebhook(t, 2, "clientConfig/caBundle", other)
 			fails(t, "certificate dry-run-workload", "workloads.leasetune.io does not trust it")
 		},
@@ -116,8 +117,8 @@ func TestDoctor(t *testing.T) {
 			setSecret := func(certificate string) {
 				kubectl(t, `{"apiVersion":"v1","kind":"Secret","metadata":{"name":"leasetune-tls"},"data":{"tls.crt":`+certificate+`}}`, "apply", in, "-f", "-")
 			}
-			_, expiring := certificateFor(t, host, 48*time.Hour)
-			_, otherName := certificateFor(t, "other", month)
+			expiring := certificateFor(t, host, 48*time.Hour)
+			otherName := certificateFor(t, "other", month)
 			// The API server cannot call this Service, so the dry run fails throughout.
 			withWebhook(t, 0, "clientConfig", `{"service":{"name":"svc","namespace":"leasetune-system"},"caBundle":`+otherName+`}`)
 			fails(t, "endpoints certificate dry-run-pod", "the Service leasetune-system/svc has no ready endpoint")

@@ -6,10 +6,13 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"regexp"
 	"strings"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/leasetune/leasetune/test/internal/cluster"
 )
 
 const rolloutHeadings = "WORKLOAD  RESULT  MESSAGE\n"
@@ -111,14 +114,54 @@ func TestRolloutHaltsAndCarriesOn(t *testing.T) {
 
 	f.held.Store("a", true)
 	for range 2 {
-		f.expect("rollout --timeout=3s", 1, rolloutHeadings+"deployment/a  Failed  after 3s it still waits for new Pods to be ready (0 of 1); "+
+		f.expect("rollout --timeout=1s", 1, rolloutHeadings+"deployment/a  Failed  after 6s it still waits for new Pods to be ready (0 of 1); "+
 			"to go back, restore the policy and run leasetune rollout again, or opt it out with: "+
 			"kubectl annotate deployment/a -n NS --overwrite leasetune.io/profile=none\n"+untouched)
 	}
+	f.kubectl("", "rollout pause deployment a")
+	f.expect("rollout", 1, rolloutHeadings+"deployment/a  Failed  its restart has not succeeded, and it is paused; resume it with kubectl rollout resume, "+
+		"and run this again; to give up on it, remove its annotation leasetune.io/rollout\n"+untouched)
+	f.kubectl("", "rollout resume deployment a")
 	f.held.Clear()
 	f.expect("rollout", 0, rolloutHeadings+"deployment/a  Restarted  -\ndeployment/b  Restarted  -\n")
 	if n := f.revisions(); n != 4 {
 		t.Errorf("two Deployments have %d revisions", n)
+	}
+}
+
+func TestRolloutGoesOnPastAFullQuota(t *testing.T) {
+	f := newFleet(t, nil)
+	f.add("Deployment", "a", optIn, "args:", "resources: {requests: {cpu: 1}}, args:")
+	f.add("Deployment", "b", optIn, "args:", "resources: {requests: {cpu: 1m}}, args:")
+	f.setPreset("fast", "6s/4s/1s")
+	f.kubectl("", "create quota q --hard=cpu=1")
+	f.kubectl("", `patch quota q --subresource=status -p {"status":{"hard":{"cpu":"1"},"used":{"cpu":"500m"}}}`)
+	if out, status := f.run("rollout"); status != 1 ||
+		!regexp.MustCompile(`deployment/a  CannotRestart  in a dry run its new Pod is refused .*exceeded quota.*\ndeployment/b  Restarted`).MatchString(out.Stdout) {
+		t.Errorf("it ends with %d: %v", status, out)
+	}
+}
+
+func TestRolloutReplacesAPodThatABadDialectBroke(t *testing.T) {
+	f := newFleet(t, nil)
+	f.add("Deployment", "a", optIn)
+	setDialect := func(speaks string) {
+		applyPolicy(t, cluster.Namespace, stringMap{"dialects.yaml": "- {name: d, images: [csi-attacher], speaks: " + speaks + "}"})
+		eventually(t, func() error {
+			if got := createPod(t, f.ns, namedPod("p", stringMap{profileKey: "default"}), "All"); !strings.Contains(got.Annotations[statusKey], `"`+speaks+`"`) {
+				return errors.New("the webhook has not seen the dialect")
+			}
+			return nil
+		})
+	}
+	setDialect("leader-elect")
+	f.held.Store("a", true)
+	if out, status := f.run("rollout --timeout=1s"); status != 1 {
+		t.Fatalf("with the bad dialect it ends with %d: %v", status, out)
+	}
+	setDialect("leader-election")
+	if out, _ := f.run("rollout --timeout=1s"); !strings.Contains(out.Stderr, "deployment/a: restarting") {
+		t.Errorf("with the mended dialect: %v", out)
 	}
 }
 

@@ -59,13 +59,12 @@ func TestBringingRunningPodsInLine(t *testing.T) {
 	t.Run("a workload that does not come up halts it", func(t *testing.T) {
 		// Its program is sleep, which exits on the flags.
 		sh(t, `kubectl create deployment broken -n fleet --image=localhost/pause:1 -- /bin/sleep 3600
-			kubectl patch deployment broken -n fleet -p '{"spec":{"minReadySeconds":2}}'
 			kubectl rollout status deployment broken -n fleet
 			kubectl annotate deployment broken -n fleet leasetune.io/profile=default leasetune.io/dialect=leader-elect`)
 		setLease(t, "9s")
 		const generation = "kubectl get deployment scheduler -n fleet -o jsonpath={.metadata.generation}"
 		before, out := sh(t, generation), sh(t, "! leasetune rollout -n fleet --timeout=15s")
-		if !regexp.MustCompile(`deployment/broken +Failed +after 15s .*to go back.*\ndeployment/scheduler +Pending`).MatchString(out) || sh(t, generation) != before {
+		if !regexp.MustCompile(`deployment/broken +Failed +after 20s .*to go back.*\ndeployment/scheduler +Pending`).MatchString(out) || sh(t, generation) != before {
 			t.Errorf("got:\n%s", out)
 		}
 		_, wayBack, _ := strings.Cut(out, "opt it out with: ")

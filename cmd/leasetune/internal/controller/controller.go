@@ -24,7 +24,7 @@ type Controller struct {
 	Options
 	cluster audit.Cluster
 
-	// These have no series until the status has been read, so a standby reports nothing.
+	// These have no series until the controller leads, so a standby reports nothing.
 	containers, disagreeing, readAt *prometheus.GaugeVec
 	restarts                        *prometheus.CounterVec
 }
@@ -38,7 +38,7 @@ func New(cluster audit.Cluster, o Options, registry prometheus.Registerer) *Cont
 		Options: o, cluster: cluster,
 		containers:  gauge("leasetune_containers", "Containers of opted-in workloads, by their state in leasetune status.", "state"),
 		disagreeing: gauge("leasetune_disagreeing_leases", "Leases whose duration is not the one that their holder was given."),
-		readAt:      gauge("leasetune_status_timestamp_seconds", "When the status was last read, in Unix time."),
+		readAt:      gauge("leasetune_status_timestamp_seconds", "When the status was last read, or else when the controller began to lead, in Unix time."),
 		restarts: prometheus.NewCounterVec(prometheus.CounterOpts{
 			Name: "leasetune_restarts_total", Help: "Workloads that the controller has tried to restart, by the result.",
 		}, []string{"result"}),
@@ -53,6 +53,8 @@ func New(cluster audit.Cluster, o Options, registry prometheus.Registerer) *Cont
 func (c *Controller) Start(ctx context.Context) error {
 	pacer, ticker := rollout.Pacer{Quiet: c.QuietPeriod}, time.NewTicker(c.Interval)
 	defer ticker.Stop()
+	// So a controller that never manages to read the status is noticed too.
+	c.readAt.WithLabelValues().SetToCurrentTime()
 	var running chan error
 	for {
 		if status, err := c.cluster.Status(ctx, false); err == nil {
