@@ -286,9 +286,14 @@ func FuzzPatch(f *testing.F) {
 	for i, tc := range layouts {
 		f.Add(side(tc.text, '<', '>'), uint8(i))
 	}
+	f.Add("c:\n- args:\r  -", uint8(0))
 	f.Fuzz(func(t *testing.T, text string, which uint8) {
-		s, err := Parse(input.File{Name: "f.yaml", Text: text})
-		if err != nil && !strings.HasPrefix(err.Error(), "f.yaml:") {
+		file, err := (&input.Reader{Stdin: strings.NewReader(text), LimitMiB: 1}).Read(input.Stdin)
+		if err != nil {
+			return
+		}
+		s, err := Parse(file)
+		if err != nil && !strings.HasPrefix(err.Error(), "standard input:") {
 			t.Errorf("%v names no file", err)
 		}
 		if err != nil || len(s.Objects) == 0 {
