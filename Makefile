@@ -7,7 +7,7 @@ export VERSION IMG PLATFORM CONTAINER_TOOL
 # As in the Dockerfile, so that all targets but the tests share one build cache.
 STATIC = CGO_ENABLED=0 GOFLAGS="$$(go env GOFLAGS) -trimpath"
 # -count=1, since Go's test cache does not see the manifests and programs that the tests start.
-GO_TEST = go test -race -count=1 -p=1
+GO_TEST = go test -race -count=1 -p=1 -timeout=30m
 
 .DEFAULT_GOAL := help
 .PHONY: help demo test test-oldest e2e outage build lint image deploy
@@ -32,7 +32,7 @@ e2e: ## Build the image and install it on a real node (needs root, on Debian or 
 	@$(STATIC) test/e2e/run.sh
 
 outage: ## Put real kube-schedulers through an outage and a crash (takes five minutes)
-	@$(STATIC) go test -tags=outage -count=1 -v ./test/outage
+	@$(STATIC) go test -tags=outage -count=1 -timeout=20m -v ./test/outage
 
 build: ## Build bin/leasetune
 	@$(STATIC) go build -ldflags '-X main.stampedVersion=$(VERSION)' -o bin/leasetune ./cmd/leasetune

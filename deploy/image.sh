@@ -29,4 +29,11 @@ podman:*,* | buildah:*,*)
 *) naming=--tag ;;
 esac
 
+# When it builds for another platform, buildah 1.28 would fetch the Go image for that one, and need emulation.
+case ${tool##*/}:$(uname -m) in
+docker:*) ;;
+*:x86_64) set -- --build-arg BUILDPLATFORM=linux/amd64 "$@" ;;
+*:aarch64 | *:arm64) set -- --build-arg BUILDPLATFORM=linux/arm64 "$@" ;;
+esac
+
 exec "$tool" build ${PLATFORM:+--platform "$PLATFORM"} --build-arg "VERSION=${VERSION:-}" "$naming" "$name" "$@" .
