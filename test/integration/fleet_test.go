@@ -87,7 +87,7 @@ func (f *fleet) setPreset(preset, triple string) {
 
 func (f *fleet) hold(lease, pod string, seconds int) {
 	f.t.Helper()
-	f.kubectl(fmt.Sprintf("{apiVersion: coordination.k8s.io/v1, kind: Lease, metadata: {name: %s}, spec: {holderIdentity: %s_uuid, leaseDurationSeconds: %d}}\n",
+	f.kubectl(fmt.Sprintf("---\n{apiVersion: coordination.k8s.io/v1, kind: Lease, metadata: {name: %s}, spec: {holderIdentity: %s_uuid, leaseDurationSeconds: %d}}\n",
 		lease, pod, seconds), "apply -f -")
 }
 
