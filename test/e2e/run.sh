@@ -24,7 +24,7 @@ install_packages() {
 	command -v apt-get >/dev/null || die "install these, as Debian names them: ${missing[*]}"
 	echo "Installing ${missing[*]}"
 	apt-get update -qq
-	DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends "${missing[@]}" >/dev/null
+	DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes "${missing[@]}" >/dev/null
 }
 
 prepare() {
