@@ -25,8 +25,12 @@ type clusterFlags struct {
 	policyNamespace string
 }
 
+func addKubeconfigFlag(flags *pflag.FlagSet, path *string) {
+	flags.StringVar(path, "kubeconfig", "", "Path to a kubeconfig; by default kubectl's, or else the Pod's ServiceAccount")
+}
+
 func (f *clusterFlags) add(flags *pflag.FlagSet) {
-	flags.StringVar(&f.kubeconfig, "kubeconfig", "", "Path to a kubeconfig; by default kubectl's, or else the Pod's ServiceAccount")
+	addKubeconfigFlag(flags, &f.kubeconfig)
 	names := clientcmd.RecommendedConfigOverrideFlags("")
 	names.ClusterOverrideFlags.APIServer.ShortName = "s"
 	clientcmd.BindOverrideFlags(&f.overrides, flags, names)

@@ -44,7 +44,7 @@ func newServeCommand() *cobra.Command {
 		RunE:    func(*cobra.Command, []string) error { return o.serve() },
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&o.kubeconfig, "kubeconfig", "", "Path to a kubeconfig; by default kubectl's, or else the Pod's ServiceAccount")
+	addKubeconfigFlag(flags, &o.kubeconfig)
 	addPolicyNamespaceFlag(flags, &o.policyNamespace)
 	flags.StringVar(&o.certDir, "cert-dir", "/etc/leasetune/tls", "Folder with tls.crt and tls.key, which are read again when they change")
 	flags.StringVar(&o.webhookAddress, "webhook-bind-address", ":10250", "Address of the webhooks")

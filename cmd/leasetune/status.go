@@ -89,7 +89,7 @@ func (o *statusOptions) print(cmd *cobra.Command, c connection, status *audit.St
 		rows.add(r.Namespace, r.String(), r.Container, r.Profile, r.Source, formatTimers(r.Wanted), formatTimers(r.Running),
 			fmt.Sprintf("%d/%d", r.CurrentPods, r.Pods), lease, state)
 	}
-	if slices.ContainsFunc(status.Rows, (*audit.Row).IsBehind) {
+	if slices.ContainsFunc(status.Rows, func(row *audit.Row) bool { return row.State.IsBehind() }) {
 		advice.WriteString("To restart what is Stale or Missed, run leasetune rollout with the same flags.\n")
 	}
 	for _, note := range status.Notes {

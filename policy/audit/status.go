@@ -48,8 +48,8 @@ type Row struct {
 }
 
 // IsBehind reports whether a restart would bring the container in line.
-func (r *Row) IsBehind() bool {
-	return r.State == Stale || r.State == Missed
+func (s State) IsBehind() bool {
+	return s == Stale || s == Missed
 }
 
 // Candidate is a workload that is not opted in, and would get timers if it were.

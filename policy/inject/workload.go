@@ -40,7 +40,7 @@ func PlanWorkload(meta *metav1.ObjectMeta, template *corev1.PodTemplateSpec, pol
 // UndoWarnings is for an update that PlanWorkload has to patch. If the stored template was in step with the workload's
 // annotations, then it is the update that changed leasetune.io/inherited, and its author is told that it has no effect.
 func UndoWarnings(meta *metav1.ObjectMeta, stored *corev1.PodTemplateSpec) []string {
-	if podOf(meta, stored).Annotations[inheritedKey] != stored.Annotations[inheritedKey] {
+	if !(Owner{Meta: meta, Template: stored}).InStep() {
 		return nil
 	}
 	return []string{"the workload's own annotations still apply, whatever its template is set back to; " +

@@ -31,7 +31,7 @@ type sighting struct {
 func (p *Pacer) Due(status *audit.Status, now time.Time) *audit.Status {
 	workloads := slices.Clone(status.Restarting)
 	for _, row := range status.Rows {
-		if row.IsBehind() {
+		if row.State.IsBehind() {
 			workloads = append(workloads, row.Workload)
 		}
 	}

@@ -168,7 +168,7 @@ func (r *restart) behind(pod *corev1.Pod, l live) string {
 	var names []string
 	in := inject.Inspect(pod, &l.Owner, r.policies.For(r.Namespace))
 	for _, c := range in.Containers {
-		if state := audit.StateOf(in, c); state == audit.Stale || state == audit.Missed {
+		if state := audit.StateOf(in, c); state.IsBehind() {
 			names = append(names, fmt.Sprintf("%s is %s", c.Name, state))
 		}
 	}

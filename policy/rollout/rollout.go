@@ -50,7 +50,7 @@ func New(ctx context.Context, cluster audit.Cluster, status *audit.Status) (*Pla
 	p := &Plan{Steps: []*Step{}, cluster: cluster, policies: status.Policies}
 	rows, workloads := map[audit.Workload][]*audit.Row{}, slices.Clone(status.Restarting)
 	for _, row := range status.Rows {
-		if rows[row.Workload] = append(rows[row.Workload], row); row.IsBehind() && !slices.Contains(status.Restarting, row.Workload) {
+		if rows[row.Workload] = append(rows[row.Workload], row); row.State.IsBehind() && !slices.Contains(status.Restarting, row.Workload) {
 			workloads = append(workloads, row.Workload)
 		}
 	}

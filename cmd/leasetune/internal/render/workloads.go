@@ -12,6 +12,7 @@ import (
 	kubejson "k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/leasetune/leasetune/cmd/leasetune/internal/manifest"
+	"github.com/leasetune/leasetune/policy"
 	"github.com/leasetune/leasetune/policy/inject"
 )
 
@@ -107,7 +108,7 @@ func unreachable(object *manifest.Object, w *workload, allOptedIn bool) string {
 			return false
 		}
 		annotations, _ := manifest.Decode[map[string]string](object, pointer+"/metadata/annotations")
-		return annotations[inject.ProfileKey] != "" && annotations[inject.ProfileKey] != "none"
+		return annotations[inject.ProfileKey] != "" && annotations[inject.ProfileKey] != policy.NoProfile
 	}
 	kind, known := kinds[object.Kind]
 	for builtIn := range kinds {
