@@ -99,7 +99,7 @@ func (c *Cluster) Has(program string) bool {
 
 // StartComponent runs kube-scheduler or kube-controller-manager against the cluster, with no port of its own.
 func (c *Cluster) StartComponent(program string, flags ...string) (*Process, error) {
-	return c.startProcess(filepath.Join(c.assets, program), append([]string{"--kubeconfig=" + c.Kubeconfig, "--secure-port=0"}, flags...))
+	return c.StartProgram(filepath.Join(c.assets, program), append([]string{"--kubeconfig=" + c.Kubeconfig, "--secure-port=0"}, flags...))
 }
 
 // Stop ends every process that the cluster started, and removes its files.

@@ -35,10 +35,10 @@ func (c *Cluster) StartController(ctx context.Context, binary string, flags ...s
 	}
 	var address string
 	kubeconfig := filepath.Join(c.dir, "controller.kubeconfig")
-	if err := errors.Join(reserve(ctx, &address), c.writeKubeconfig(ctx, kubeconfig, deployment.Spec.Template.Spec.ServiceAccountName)); err != nil {
+	if err := errors.Join(Reserve(ctx, &address), c.writeKubeconfig(ctx, kubeconfig, deployment.Spec.Template.Spec.ServiceAccountName)); err != nil {
 		return nil, nil, err
 	}
-	process, err := c.startProcess(binary, slices.Concat(expandedArgs(deployment),
+	process, err := c.StartProgram(binary, slices.Concat(expandedArgs(deployment),
 		[]string{"--kubeconfig=" + kubeconfig, "--metrics-bind-address=" + address, "--health-probe-bind-address=0"}, flags))
 	return process, func(ctx context.Context) (string, error) { return get(ctx, address, "/metrics") }, err
 }

@@ -45,12 +45,12 @@ func (c *Cluster) manifestsOf(ctx context.Context, folder string) ([]unstructure
 	}
 }
 
-// Install applies deploy/default, and starts the binary in place of the Pod, with the Deployment's arguments and
-// ServiceAccount. With no node there is no Service to call and no cert-manager, so the webhook configurations get
-// a loopback URL and a certificate made here. Everything else is as shipped.
+// Install applies deploy/default, and starts the binary in place of the Pod, with the Deployment's arguments,
+// variables and ServiceAccount. With no node there is no Service to call and no cert-manager, so the webhook
+// configurations get a loopback URL and a certificate made here. Everything else is as shipped.
 func (c *Cluster) Install(ctx context.Context, binary string) (*Webhook, error) {
 	w := &Webhook{cluster: c, binary: binary, CertDir: filepath.Join(c.dir, "tls"), Kubeconfig: filepath.Join(c.dir, "webhook.kubeconfig")}
-	if err := reserve(ctx, &w.Address, &w.metricsAddress, &w.probeAddress); err != nil {
+	if err := Reserve(ctx, &w.Address, &w.metricsAddress, &w.probeAddress); err != nil {
 		return nil, err
 	}
 	certificate, key, err := cert.GenerateSelfSignedCertKey("127.0.0.1", nil, nil)
@@ -69,7 +69,7 @@ func (c *Cluster) Install(ctx context.Context, binary string) (*Webhook, error) 
 	if err != nil {
 		return nil, err
 	}
-	w.args = expandedArgs(deployment)
+	w.args, w.Env = expandedArgs(deployment), runtimeSettings(deployment)
 	if err := c.writeKubeconfig(ctx, w.Kubeconfig, deployment.Spec.Template.Spec.ServiceAccountName); err != nil {
 		return nil, err
 	}
@@ -111,6 +111,22 @@ func expandedArgs(deployment *appsv1.Deployment) []string {
 		}
 	}
 	return container.Args
+}
+
+// runtimeSettings returns the variables that set Go's runtime up as it is in the Pod.
+func runtimeSettings(deployment *appsv1.Deployment) []string {
+	container := deployment.Spec.Template.Spec.Containers[0]
+	// Go takes this from the cgroup's limit, but never under 2.
+	env := []string{fmt.Sprint("GOMAXPROCS=", max(2, container.Resources.Limits.Cpu().Value()))}
+	for _, variable := range container.Env {
+		switch from := variable.ValueFrom; {
+		case from == nil:
+			env = append(env, variable.Name+"="+variable.Value)
+		case from.ResourceFieldRef != nil && from.ResourceFieldRef.Resource == "limits.memory":
+			env = append(env, fmt.Sprint(variable.Name, "=", container.Resources.Limits.Memory().Value()))
+		}
+	}
+	return env
 }
 
 func (c *Cluster) writeKubeconfig(ctx context.Context, path, serviceAccount string) error {

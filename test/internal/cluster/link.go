@@ -28,7 +28,7 @@ func (c *Cluster) NewLink(ctx context.Context, kubeconfig string) (*Link, error)
 		return nil, err
 	}
 	l := &Link{apiServer: server.Host}
-	if err := reserve(ctx, &l.address); err != nil {
+	if err := Reserve(ctx, &l.address); err != nil {
 		return nil, err
 	}
 	config, err := clientcmd.LoadFromFile(kubeconfig)

@@ -18,7 +18,8 @@ type Process struct {
 	err  error
 }
 
-func (c *Cluster) startProcess(path string, args []string) (*Process, error) {
+// StartProgram runs a program with these variables, and with none of the caller's but PATH.
+func (c *Cluster) StartProgram(path string, args []string, env ...string) (*Process, error) {
 	log, err := os.CreateTemp(c.dir, filepath.Base(path)+"-*.log")
 	if err != nil {
 		return nil, err
@@ -27,7 +28,7 @@ func (c *Cluster) startProcess(path string, args []string) (*Process, error) {
 
 	p := &Process{logPath: log.Name(), done: make(chan struct{})}
 	p.cmd = exec.Command(path, args...) //nolint:noctx // Stop ends it, in order with the others.
-	p.cmd.Env, p.cmd.Stdout, p.cmd.Stderr = c.environment(), log, log
+	p.cmd.Env, p.cmd.Stdout, p.cmd.Stderr = append(c.environment(), env...), log, log
 	if err := p.cmd.Start(); err != nil {
 		return nil, err
 	}
@@ -53,6 +54,11 @@ func (p *Process) Running() error {
 	default:
 		return nil
 	}
+}
+
+// PID returns the process's id.
+func (p *Process) PID() int {
+	return p.cmd.Process.Pid
 }
 
 // Log returns what the process has written so far.

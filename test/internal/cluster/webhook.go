@@ -21,6 +21,8 @@ type Webhook struct {
 	Address, CertDir string
 	// Kubeconfig is a file with the shipped ServiceAccount's token.
 	Kubeconfig string
+	// Env sets Go's runtime up as the shipped Deployment does.
+	Env []string
 
 	cluster                      *Cluster
 	binary                       string
@@ -30,14 +32,14 @@ type Webhook struct {
 
 // Launch starts the process, and does not wait for it. The flags override the usual ones.
 func (w *Webhook) Launch(flags ...string) (err error) {
-	w.Process, err = w.cluster.startProcess(w.binary, slices.Concat(w.args, []string{
+	w.Process, err = w.cluster.StartProgram(w.binary, slices.Concat(w.args, []string{
 		"--kubeconfig=" + w.Kubeconfig,
 		"--cert-dir=" + w.CertDir,
 		"--webhook-bind-address=" + w.Address,
 		"--metrics-bind-address=" + w.metricsAddress,
 		"--health-probe-bind-address=" + w.probeAddress,
 		"--shutdown-delay=0s",
-	}, flags))
+	}, flags), w.Env...)
 	return err
 }
 
@@ -106,8 +108,8 @@ func get(ctx context.Context, address, path string) (string, error) {
 	return string(body), err
 }
 
-// reserve finds a free loopback port for each address. It holds them all until it returns, so that they differ.
-func reserve(ctx context.Context, addresses ...*string) error {
+// Reserve finds a free loopback port for each address. It holds them all until it returns, so that they differ.
+func Reserve(ctx context.Context, addresses ...*string) error {
 	for _, address := range addresses {
 		listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
 		if err != nil {
