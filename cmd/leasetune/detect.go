@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -34,7 +33,7 @@ func newDetectCommand() *cobra.Command {
 
 func detect(cmd *cobra.Command, output outputFlag) error {
 	if file, ok := cmd.InOrStdin().(*os.File); ok && term.IsTerminal(int(file.Fd())) {
-		return errors.New("standard input is a terminal; run PROGRAM --help 2>&1 | leasetune detect")
+		return fmt.Errorf("standard input is a terminal; run PROGRAM --help 2>&1 | %s", cmd.CommandPath())
 	}
 	help, err := (&input.Reader{Stdin: cmd.InOrStdin(), LimitMiB: maxHelpMiB}).Read(input.Stdin)
 	if err != nil {

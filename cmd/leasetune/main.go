@@ -13,11 +13,12 @@ import (
 var errFinding = errors.New("a finding")
 
 func main() {
-	os.Exit(execute(newRootCommand()))
+	os.Exit(execute(newRootCommand(), os.Args))
 }
 
 // execute returns the exit status: 0 if all is well, 1 for a finding, and 2 if the command could not run.
-func execute(root *cobra.Command) int {
+func execute(root *cobra.Command, argv []string) int {
+	adoptName(root, argv)
 	switch err := root.Execute(); {
 	case err == nil:
 		return 0
@@ -31,8 +32,11 @@ func execute(root *cobra.Command) int {
 
 func newRootCommand() *cobra.Command {
 	root := &cobra.Command{
-		Use:           "leasetune",
-		Short:         "Set the leader-election timers of Kubernetes controllers from one policy",
+		Use:   "leasetune",
+		Short: "Set the leader-election timers of Kubernetes controllers from one policy",
+		Example: "  leasetune explain --survive 60s --failover 2m   # choose timers\n" +
+			"  leasetune status -A --discover                  # list what could get them\n" +
+			"  leasetune doctor                                # check an installation",
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}

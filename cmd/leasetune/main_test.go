@@ -19,13 +19,16 @@ type outcome struct {
 }
 
 func runWith(stdin io.Reader, args ...string) outcome {
+	return runAs("leasetune", stdin, args...)
+}
+
+func runAs(program string, stdin io.Reader, args ...string) outcome {
 	var stdout, stderr strings.Builder
 	root := newRootCommand()
-	root.SetArgs(args)
 	root.SetIn(stdin)
 	root.SetOut(&stdout)
 	root.SetErr(&stderr)
-	status := execute(root)
+	status := execute(root, append([]string{program}, args...))
 	return outcome{stdout.String(), stderr.String(), status}
 }
 

@@ -90,7 +90,7 @@ func (o *statusOptions) print(cmd *cobra.Command, c connection, status *audit.St
 			fmt.Sprintf("%d/%d", r.CurrentPods, r.Pods), lease, state)
 	}
 	if slices.ContainsFunc(status.Rows, func(row *audit.Row) bool { return row.State.IsBehind() }) {
-		advice.WriteString("To restart what is Stale or Missed, run leasetune rollout with the same flags.\n")
+		fmt.Fprintf(&advice, "To restart what is Stale or Missed, run %s rollout with the same flags.\n", cmd.Root().DisplayName())
 	}
 	for _, note := range status.Notes {
 		cmd.PrintErrln(note)
@@ -100,7 +100,7 @@ func (o *statusOptions) print(cmd *cobra.Command, c connection, status *audit.St
 	if len(status.Rows) > 0 {
 		_ = rows.print(&out, c.namespaceColumns())
 	} else if !o.discover {
-		cmd.PrintErrf("Nothing is opted in in %s. To see what could be, run leasetune status -A --discover\n", c.scope())
+		cmd.PrintErrf("Nothing is opted in in %s. To see what could be, run %s -A --discover\n", c.scope(), cmd.CommandPath())
 	}
 	if advice.Len() > 0 {
 		out.WriteString("\n" + advice.String())

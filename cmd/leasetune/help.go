@@ -1,0 +1,62 @@
+package main
+
+import (
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/spf13/cobra"
+)
+
+// kubectl looks on the PATH for a plugin by the first name, and for its completions by the second.
+const (
+	pluginName    = "kubectl-leasetune"
+	completerName = "kubectl_complete-leasetune"
+)
+
+// adoptName sets the command up for the name under which it was started, which is the first of argv.
+func adoptName(root *cobra.Command, argv []string) {
+	name, args := strings.TrimSuffix(strings.ToLower(filepath.Base(argv[0])), ".exe"), argv[1:]
+	switch name {
+	case pluginName:
+		root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl leasetune"}
+		root.Long = root.Short + ".\n\nThis is a kubectl plugin. Where a message or the manual says leasetune, type kubectl leasetune.\n" +
+			"For completion in kubectl, link it as " + completerName + " too."
+	case completerName:
+		args = append([]string{cobra.ShellCompRequestCmd}, args...)
+	default:
+		root.Long = root.Short + ".\n\nCopied or linked as " + pluginName + " on your PATH, it is a kubectl plugin."
+	}
+	root.SetArgs(args)
+	addCobraExamples(root)
+	renameExamples(root)
+}
+
+// addCobraExamples gives examples to the commands that cobra brings.
+func addCobraExamples(root *cobra.Command) {
+	root.InitDefaultHelpCmd()
+	root.InitDefaultCompletionCmd()
+	for path, example := range map[string]string{
+		"help":                  "leasetune help render",
+		"completion":            "source <(leasetune completion bash)",
+		"completion bash":       "source <(leasetune completion bash)",
+		"completion zsh":        "source <(leasetune completion zsh)",
+		"completion fish":       "leasetune completion fish | source",
+		"completion powershell": "leasetune completion powershell | Out-String | Invoke-Expression",
+	} {
+		if cmd, rest, err := root.Find(strings.Fields(path)); err == nil && len(rest) == 0 {
+			cmd.Example = "  " + example
+		}
+	}
+}
+
+// ownName finds leasetune where it is a command, and not part of an annotation or of a namespace's name.
+var ownName = regexp.MustCompile(`([ (])leasetune `)
+
+// renameExamples writes the examples of cmd and its subcommands as the user has to type them.
+func renameExamples(cmd *cobra.Command) {
+	cmd.Example = ownName.ReplaceAllString(cmd.Example, "${1}"+cmd.Root().DisplayName()+" ")
+	for _, sub := range cmd.Commands() {
+		renameExamples(sub)
+	}
+}
