@@ -3,6 +3,7 @@ IMG ?= leasetune:dev
 # PLATFORM may be linux/arm64, or linux/amd64,linux/arm64. CONTAINER_TOOL is by default the first of docker, podman and
 # buildah that works, and IMAGE_FLAGS go to its build command.
 export VERSION IMG PLATFORM CONTAINER_TOOL
+DIST_PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 
 # As in the Dockerfile, so that all targets but the tests share one build cache.
 STATIC = CGO_ENABLED=0 GOFLAGS="$$(go env GOFLAGS) -trimpath"
@@ -10,7 +11,7 @@ STATIC = CGO_ENABLED=0 GOFLAGS="$$(go env GOFLAGS) -trimpath"
 GO_TEST = go test -race -count=1 -p=1 -timeout=30m
 
 .DEFAULT_GOAL := help
-.PHONY: help demo test test-oldest e2e outage build lint image deploy
+.PHONY: help demo test test-oldest e2e outage build lint image deploy dist overlay
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "make %-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -26,7 +27,7 @@ test: ## Run the tests, with the race detector and a real control plane
 
 test-oldest: ## Run the control-plane tests on the oldest Kubernetes that leasetune supports
 	@assets=$$(test/tools.sh oldest-control-plane) && export KUBEBUILDER_ASSETS="$$assets" && \
-		$(GO_TEST) ./test/... && cd test/e2e && $(GO_TEST) ./manifests
+		$(GO_TEST) ./test/demo ./test/install ./test/integration && cd test/e2e && $(GO_TEST) ./manifests
 
 e2e: ## Build the image and install it on a real node (needs root, on Debian or Ubuntu)
 	@$(STATIC) test/e2e/run.sh
@@ -35,7 +36,7 @@ outage: ## Put real kube-schedulers through an outage and a crash (takes five mi
 	@$(STATIC) go test -tags=outage -count=1 -timeout=20m -v ./test/outage
 
 build: ## Build bin/leasetune
-	@$(STATIC) go build -ldflags '-X main.stampedVersion=$(VERSION)' -o bin/leasetune ./cmd/leasetune
+	@$(STATIC) go build -ldflags "-s -w -X main.stampedVersion=$$VERSION" -o bin/leasetune ./cmd/leasetune
 
 lint: ## Run golangci-lint and go vet, and check that go.mod is tidy
 	@folder=$$(test/tools.sh golangci-lint) && export $(STATIC) && for module in . test/e2e; do \
@@ -44,10 +45,18 @@ lint: ## Run golangci-lint and go vet, and check that go.mod is tidy
 image: ## Build the image IMG
 	@deploy/image.sh $(IMAGE_FLAGS)
 
-# The overlay lies in bin, which git ignores.
-deploy: ## Install deploy/default with the image IMG, in kubectl's current cluster
+deploy: overlay ## Install deploy/default with the image IMG, in kubectl's current cluster
+	kubectl apply -k bin/overlay
+	kubectl rollout status deployment leasetune -n leasetune-system --timeout=5m
+
+dist: overlay ## Build archives for DIST_PLATFORMS, and an install.yaml for the image IMG, into dist
+	@folder=$$(test/tools.sh kubectl) && "$$folder/kubectl" kustomize bin/overlay >bin/install.yaml
+	@$(STATIC) go run ./deploy/internal/dist -version "$$VERSION" $(DIST_PLATFORMS) <bin/install.yaml
+
+# This is deploy/default with the image IMG. It lies in bin, which git ignores.
+overlay:
+	@case $$IMG in '' | *[!A-Za-z0-9._:/@-]*) \
+		echo "IMG is not an image's name; write one such as registry.example.com/leasetune:v1" >&2 && exit 1 ;; esac
 	@mkdir -p bin/overlay
 	@printf '%s\n' 'resources: [../../deploy/default]' 'patches:' '- target: {kind: Deployment}' '  patch: |' \
 		"    - {op: replace, path: /spec/template/spec/containers/0/image, value: \"$$IMG\"}" >bin/overlay/kustomization.yaml
-	kubectl apply -k bin/overlay
-	kubectl rollout status deployment leasetune -n leasetune-system --timeout=5m

@@ -4,6 +4,7 @@
 #   test/tools.sh control-plane           etcd, kube-apiserver, kubectl and, where they can be had, the controllers
 #   test/tools.sh oldest-control-plane    the same for the oldest Kubernetes that leasetune supports
 #   test/tools.sh node                    all of Kubernetes' programs, the kubelet included
+#   test/tools.sh kubectl                 the one on the PATH, or else the control plane's
 #   test/tools.sh golangci-lint
 #   test/tools.sh promtool
 set -eu
@@ -66,6 +67,14 @@ control_plane() {
 	(cd "$folder" >/dev/null && pwd)
 }
 
+kubectl_folder() {
+	if path=$(command -v kubectl); then
+		dirname "$path"
+	else
+		kubernetes_from_conda $kubernetes || die "No kubectl: put it on your PATH, or install micromamba."
+	fi
+}
+
 golangci_lint() {
 	from_conda "golangci-lint-$golangci_lint" "golangci-lint=$golangci_lint" && return
 	folder=$cache/golangci-lint-$golangci_lint-from-source
@@ -96,7 +105,8 @@ case ${1:-} in
 control-plane) control_plane ;;
 oldest-control-plane) kubernetes_from_conda $oldest_kubernetes || die "No Kubernetes $oldest_kubernetes: install micromamba, mamba or conda." ;;
 node) kubernetes_from_conda $kubernetes || die "No kubelet: install micromamba, mamba or conda." ;;
+kubectl) kubectl_folder ;;
 golangci-lint) golangci_lint ;;
 promtool) promtool_folder ;;
-*) die "usage: $0 control-plane|oldest-control-plane|node|golangci-lint|promtool" ;;
+*) die "usage: $0 control-plane|oldest-control-plane|node|kubectl|golangci-lint|promtool" ;;
 esac

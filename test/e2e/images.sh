@@ -20,7 +20,7 @@ build_images() {
 
 	# This stands in for the golang image: the same toolchain, a shell, and the caller's caches.
 	from_files localhost/go:e2e '[]' "$(go env GOROOT)=/usr/local/go" /bin/busybox=/bin/sh empty=/tmp
-	make -C "$root" image CONTAINER_TOOL=buildah IMG=leasetune:dev PLATFORM= IMAGE_FLAGS="--isolation chroot \
+	make -C "$root" image CONTAINER_TOOL=buildah IMG=leasetune:dev VERSION=v0.98.7 PLATFORM= IMAGE_FLAGS="--isolation chroot \
 		--build-arg GO_IMAGE=localhost/go:e2e -v '$(go env GOMODCACHE):/cache/mod' -v '$(go env GOCACHE):/cache/build'" >image.log 2>&1 ||
 		die "make image failed: $(tail image.log)"
 	buildah tag docker.io/library/leasetune:dev registry.example/leasetune:v2

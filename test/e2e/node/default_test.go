@@ -44,6 +44,10 @@ func install(t *testing.T) {
 	sh(t, "leasetune doctor --wait")
 	settled(t, 2)
 	newPodsGet(t, "75s")
+	// images.sh gives `make image` this version.
+	if got := sh(t, "kubectl exec deployment/leasetune -n leasetune-system -- /leasetune version"); !strings.HasPrefix(got, "leasetune v0.98.7 go") {
+		t.Errorf("the image's version is %q", got)
+	}
 	if got := sh(t, manual(t, "troubleshooting", "kubectl run probe")); !strings.Contains(got, "lease-duration=75s") {
 		t.Errorf("the manual's probe prints %s", got)
 	}

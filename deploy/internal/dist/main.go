@@ -1,0 +1,126 @@
+// Command dist fills the folder dist with an archive for each platform, install.yaml and their checksums.
+// Run it with `make dist`, which gives it install.yaml on standard input.
+package main
+
+import (
+	"context"
+	"crypto/sha256"
+	"flag"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+const folder = "dist"
+
+// A version becomes part of file names.
+var validVersion = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._+-]*$`)
+
+func main() {
+	version := flag.String("version", "", "what `leasetune version` is to print")
+	flag.Parse()
+	if err := run(context.Background(), *version, flag.Args()); err != nil {
+		fmt.Fprintln(os.Stderr, "dist:", err)
+		os.Exit(1)
+	}
+}
+
+// run leaves the last dist as it is until everything for the new one is built.
+func run(ctx context.Context, version string, platforms []string) error {
+	if !validVersion.MatchString(version) {
+		return fmt.Errorf("VERSION %q cannot be part of a file's name; set one such as VERSION=v1.2.3", version)
+	}
+	manifests, err := io.ReadAll(os.Stdin)
+	if err != nil {
+		return err
+	}
+	manual, err := readManual()
+	if err != nil {
+		return err
+	}
+	files := map[string][]byte{"install.yaml": manifests}
+	for _, platform := range platforms {
+		goos, goarch, ok := strings.Cut(platform, "/")
+		if !ok {
+			return fmt.Errorf("DIST_PLATFORMS holds %q; write OS/ARCH, such as linux/amd64", platform)
+		}
+		fmt.Println("Building for", platform)
+		program, extension, pack := "leasetune", ".tar.gz", packTar
+		if goos == "windows" {
+			program, extension, pack = "leasetune.exe", ".zip", packZip
+		}
+		binary, err := build(ctx, version, goos, goarch)
+		if err != nil {
+			return fmt.Errorf("building for %s: %w", platform, err)
+		}
+		name := fmt.Sprintf("leasetune_%s_%s_%s%s", version, goos, goarch, extension)
+		if files[name], err = pack(append([]member{{program, 0o755, binary}}, manual...)); err != nil {
+			return err
+		}
+	}
+	files["checksums.txt"] = checksums(files)
+	return write(files)
+}
+
+// readManual returns the files that go beside the binary, at the paths by which they refer to each other.
+func readManual() (members []member, err error) {
+	pages, err := filepath.Glob("docs/*.*")
+	if err != nil {
+		return nil, err
+	}
+	for _, path := range append(pages, "README.md", "deploy/policy.yaml") {
+		content, err := os.ReadFile(path)
+		if err != nil {
+			return nil, err
+		}
+		members = append(members, member{filepath.ToSlash(path), 0o644, content})
+	}
+	return members, nil
+}
+
+// build compiles as the Dockerfile does.
+func build(ctx context.Context, version, goos, goarch string) ([]byte, error) {
+	dir, err := os.MkdirTemp("", "leasetune-dist-")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	binary := filepath.Join(dir, "leasetune")
+	cmd := exec.CommandContext(ctx, "go", "build", "-trimpath", "-ldflags=-s -w -X main.stampedVersion="+version, "-o", binary, "./cmd/leasetune")
+	cmd.Env, cmd.Stderr = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+goos, "GOARCH="+goarch), os.Stderr
+	if err := cmd.Run(); err != nil {
+		return nil, err
+	}
+	return os.ReadFile(binary)
+}
+
+// checksums is what sha256sum would print.
+func checksums(files map[string][]byte) (lines []byte) {
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		lines = fmt.Appendf(lines, "%x  %s\n", sha256.Sum256(files[name]), name)
+	}
+	return lines
+}
+
+func write(files map[string][]byte) error {
+	if err := os.RemoveAll(folder); err != nil {
+		return err
+	}
+	if err := os.Mkdir(folder, 0o755); err != nil {
+		return err
+	}
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		path := filepath.Join(folder, name)
+		if err := os.WriteFile(path, files[name], 0o644); err != nil {
+			return err
+		}
+		fmt.Println(path)
+	}
+	return nil
+}
