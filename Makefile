@@ -11,7 +11,7 @@ STATIC = CGO_ENABLED=0 GOFLAGS="$$(go env GOFLAGS) -trimpath"
 GO_TEST = go test -race -count=1 -p=1 -timeout=30m
 
 .DEFAULT_GOAL := help
-.PHONY: help demo test test-oldest e2e outage build lint image deploy dist overlay
+.PHONY: help demo test test-oldest e2e outage bench build lint image deploy dist overlay
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "make %-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -34,6 +34,11 @@ e2e: ## Build the image and install it on a real node (needs root, on Debian or 
 
 outage: ## Put real kube-schedulers through an outage and a crash (takes five minutes)
 	@$(STATIC) go test -tags=outage -count=1 -timeout=20m -v ./test/outage
+
+# BENCH_FLAGS=-quick leaves out the growth and the soak. BENCH_FLAGS=-update writes the figures into the manual.
+bench: build ## Measure what a Pod costs, beside the alternatives (needs Linux and an idle machine)
+	@$(STATIC) go build -ldflags '-s -w' -o bin/ ./test/bench/...
+	@exec bin/bench $(BENCH_FLAGS)
 
 build: ## Build bin/leasetune
 	@$(STATIC) go build -ldflags "-s -w -X main.stampedVersion=$$VERSION" -o bin/leasetune ./cmd/leasetune

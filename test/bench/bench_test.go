@@ -1,0 +1,89 @@
+package main
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/leasetune/leasetune/test/internal/cluster"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// This judges no figure. It shows that every contender gives the right answer, and that the report reaches the manual.
+func TestASmallRun(t *testing.T) {
+	dir := t.TempDir()
+	build := func(command string) string { return must(cluster.Build(t.Context(), dir, command)) }
+	r, err := run(t.Context(), programs{build("cmd/leasetune"), build("test/bench/floor"), build("test/bench/defaulter")},
+		sizes{rounds: 10, growthRounds: 2, admissions: 1000, policies: 2})
+	if errors.Is(err, errNoCEL) && os.Getenv("CI") != "true" {
+		t.Skip(err)
+	} else if err != nil {
+		t.Fatal(err)
+	}
+
+	before := string(must(os.ReadFile("../../docs/performance.md")))
+	page := filepath.Join(dir, "performance.md")
+	if err := errors.Join(os.WriteFile(page, []byte(before), 0o600), r.writeManual(dir)); err != nil {
+		t.Fatal(err)
+	}
+	after, chart := string(must(os.ReadFile(page))), string(must(os.ReadFile(filepath.Join(dir, "performance.svg"))))
+	if head, _, _ := strings.Cut(before, figuresStart); !strings.HasPrefix(after, head) || strings.Count(after, "\n") != strings.Count(before, "\n") {
+		t.Errorf("the page has another shape than docs/performance.md; run make bench BENCH_FLAGS=-update:\n%s", after)
+	}
+	for _, want := range []string{"| 20 namespace policies | ", "| 500 custom dialects | ", "In 1,000 admissions among ", "| leasetune | " + milliseconds(r.standings.leasetune.median)} {
+		if !strings.Contains(after, want) {
+			t.Errorf("the page lacks %q:\n%s", want, after)
+		}
+	}
+	if !strings.Contains(chart, ">"+r.standings.leasetune.resident.String()+"<") {
+		t.Errorf("the chart lacks leasetune's memory:\n%s", chart)
+	}
+}
+
+func TestTheSoakSeesWrongAnswers(t *testing.T) {
+	p, sent := &editedPolicy{home: "tenant"}, newPod(2)
+	p.written.Store(5)
+	mixed := timersOf(4)
+	mixed.Retry = timersOf(5).Retry
+	for name, tc := range map[string]struct {
+		flags  []string
+		source string
+		right  bool
+	}{
+		"the oldest allowed":    {flagsFor(timersOf(4)), "tenant", true},
+		"the newest":            {flagsFor(timersOf(5)), "tenant", true},
+		"one that was replaced": {flagsFor(timersOf(3)), "tenant", false},
+		"one not yet written":   {flagsFor(timersOf(6)), "tenant", false},
+		"a mixture":             {flagsFor(mixed), "tenant", false},
+		"another namespace's":   {flagsFor(timersOf(5)), "tenant-2", false},
+		"none":                  {nil, "tenant", false},
+	} {
+		admitted := sent.DeepCopy()
+		admitted.Annotations[statusKey] = `{"source":"` + tc.source + `/leasetune-policy"}`
+		admitted.Spec.Containers[1] = corev1.Container{Args: append(admitted.Spec.Containers[1].Args, tc.flags...)}
+		if err := p.followed(sent, admitted, 4); (err == nil) != tc.right {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}
+
+func TestPercentile(t *testing.T) {
+	var times []time.Duration
+	for d := time.Duration(200); d > 0; d-- {
+		times = append(times, d)
+	}
+	if median, p99, only := percentile(times, 50), percentile(times, 99), percentile(times[:1], 50); median != 100 || p99 != 198 || only != 200 {
+		t.Errorf("got %d, %d and %d", median, p99, only)
+	}
+}

@@ -1,0 +1,35 @@
+// Command floor is the least that a webhook can be: it reads a request's UID, and answers with a constant patch.
+// Its arguments are an address, and a folder with tls.crt and tls.key.
+package main
+
+import (
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"log"
+	"net/http"
+	"os"
+	"path/filepath"
+)
+
+var patch = base64.StdEncoding.EncodeToString([]byte(`[` +
+	`{"op":"add","path":"/spec/containers/1/args/-","value":"--leader-election-lease-duration=75s"},` +
+	`{"op":"add","path":"/spec/containers/1/args/-","value":"--leader-election-renew-deadline=65s"},` +
+	`{"op":"add","path":"/spec/containers/1/args/-","value":"--leader-election-retry-period=5s"}]`))
+
+func answer(w http.ResponseWriter, r *http.Request) {
+	var review struct{ Request struct{ UID string } }
+	if err := json.NewDecoder(r.Body).Decode(&review); err != nil {
+		http.Error(w, err.Error(), http.StatusBadRequest)
+		return
+	}
+	w.Header().Set("Content-Type", "application/json")
+	_, _ = fmt.Fprintf(w, `{"apiVersion":"admission.k8s.io/v1","kind":"AdmissionReview",`+
+		`"response":{"uid":%q,"allowed":true,"patchType":"JSONPatch","patch":%q}}`, review.Request.UID, patch)
+}
+
+func main() {
+	server := &http.Server{Addr: os.Args[1], Handler: http.HandlerFunc(answer), Protocols: new(http.Protocols)}
+	server.Protocols.SetHTTP1(true)
+	log.Fatal(server.ListenAndServeTLS(filepath.Join(os.Args[2], "tls.crt"), filepath.Join(os.Args[2], "tls.key")))
+}

@@ -1,0 +1,119 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/leasetune/leasetune/test/internal/cluster"
+)
+
+// sized is a race of leasetune and the floor at one size.
+type sized struct {
+	size             int
+	floor, leasetune result
+}
+
+// growth is one dimension at its usual size, and at ten times that.
+type growth struct {
+	unit           string
+	usual, tenfold sized
+}
+
+// growths has each dimension.
+type growths struct {
+	containers, atOnce, dialects, policies growth
+}
+
+func (g growths) all() []growth {
+	return []growth{g.policies, g.dialects, g.containers, g.atOnce}
+}
+
+// load is what a race sends.
+type load struct {
+	rounds, containers, atOnce int
+}
+
+// raceGrowth leaves the cluster with the most dialects and policies, so it comes last.
+func (a *arena) raceGrowth(ctx context.Context, s sizes) (g growths, err error) {
+	plain := load{s.growthRounds, 2, 1}
+	for _, dimension := range []struct {
+		into    *growth
+		unit    string
+		usual   int
+		prepare func(size int) (load, error)
+	}{
+		{&g.containers, "containers", 10, func(n int) (load, error) { return load{max(1, s.growthRounds*5/n), n, 1}, nil }},
+		{&g.atOnce, "requests at once", 10, func(n int) (load, error) { return load{max(1, s.growthRounds*2/n), 2, n}, nil }},
+		{&g.dialects, "custom dialects", 50, func(n int) (load, error) { return plain, a.setDialects(ctx, n) }},
+		{&g.policies, "namespace policies", s.policies, func(n int) (load, error) { return plain, a.setPolicies(ctx, n) }},
+	} {
+		*dimension.into = growth{unit: dimension.unit, usual: sized{size: dimension.usual}, tenfold: sized{size: 10 * dimension.usual}}
+		for _, row := range []*sized{&dimension.into.usual, &dimension.into.tenfold} {
+			progress("Racing with %d %s", row.size, dimension.unit)
+			l, err := dimension.prepare(row.size)
+			if err == nil {
+				err = a.raceAt(ctx, l, row)
+			}
+			if err != nil {
+				return g, fmt.Errorf("with %d %s: %w", row.size, dimension.unit, err)
+			}
+		}
+	}
+	return g, nil
+}
+
+func (a *arena) raceAt(ctx context.Context, l load, into *sized) error {
+	if err := a.restartLeasetune(ctx); err != nil {
+		return err
+	}
+	results, err := a.race(ctx, l.rounds, l.atOnce, a.yardsticks(newPod(l.containers)))
+	if err == nil {
+		into.floor, into.leasetune = results[1], results[2]
+	}
+	return err
+}
+
+// setDialects gives the cluster's policy n dialects, and waits until the last one works.
+func (a *arena) setDialects(ctx context.Context, n int) error {
+	var file strings.Builder
+	for i := range n {
+		fmt.Fprintf(&file, "- {name: op-%d, images: [acme/op-%[1]d], binaries: [manager], speaks: leader-election, versions: '>=1.2.0'}\n", i)
+	}
+	if err := a.writePolicy(ctx, cluster.Namespace, map[string]string{"preset": "default", "dialects.yaml": file.String()}); err != nil {
+		return err
+	}
+	return a.awaitFlag(ctx, leasetuneNamespace, fmt.Sprintf("acme/op-%d:v1.2.3", n-1), "--leader-election-lease-duration=75s")
+}
+
+// setPolicies takes the dialects away, gives n namespaces a policy of two profiles, and waits until the last one works.
+func (a *arena) setPolicies(ctx context.Context, n int) error {
+	var writes errgroup.Group
+	writes.SetLimit(8)
+	writes.Go(func() error { return a.writePolicy(ctx, cluster.Namespace, map[string]string{"preset": "default"}) })
+	for i := range n {
+		writes.Go(func() error {
+			return a.writePolicy(ctx, fmt.Sprint("tenant-", i),
+				map[string]string{"leaseDuration": "137s", "renewDeadline": "107s", "retryPeriod": "26s", "ci.preset": "fast"})
+		})
+	}
+	if err := writes.Wait(); err != nil {
+		return err
+	}
+	return a.awaitFlag(ctx, fmt.Sprint("tenant-", n-1), "csi-attacher", "--leader-election-lease-duration=137s")
+}
+
+func (a *arena) awaitFlag(ctx context.Context, namespace, image, flag string) error {
+	pod := newPod(2)
+	pod.Spec.Containers[1].Image = image
+	return cluster.Poll(ctx, func() error {
+		admitted, err := a.dryRun(ctx, namespace, pod)
+		if err == nil && !slices.Contains(admitted.Spec.Containers[1].Args, flag) {
+			err = fmt.Errorf("%s in %s does not get %s", image, namespace, flag)
+		}
+		return err
+	})
+}

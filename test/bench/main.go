@@ -1,0 +1,99 @@
+// Command bench measures what leasetune costs a Pod, beside its alternatives, on a throwaway control plane.
+// Run it with `make bench`. docs/performance.md has the method.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"syscall"
+	"time"
+
+	"github.com/go-logr/logr"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+)
+
+// timeLimit is several times what a run takes on two cores.
+const timeLimit = 45 * time.Minute
+
+// sizes says how much a run does.
+type sizes struct {
+	rounds, growthRounds, admissions int
+	// policies is the usual number of namespace policies.
+	policies int
+	// quick ends the run after the race between all contenders.
+	quick bool
+}
+
+func main() {
+	s := sizes{rounds: 3000, growthRounds: 1000, admissions: 100_000, policies: 200}
+	flag.BoolVar(&s.quick, "quick", false, "leave out the growth and the soak")
+	bin := flag.String("bin", "bin", "folder with the programs leasetune, floor and defaulter")
+	update := flag.Bool("update", false, "write the figures and the chart into docs")
+	flag.Parse()
+	if flag.NArg() > 0 || s.quick && *update {
+		progress("bench: give -quick, -update or neither; the manual needs a whole run")
+		os.Exit(2)
+	}
+	log.SetLogger(logr.Discard())
+
+	// The signals stay caught to the end, so that a second Ctrl-C cannot cut the clean-up short.
+	ctx, _ := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+	r, err := run(ctx, programs{filepath.Join(*bin, "leasetune"), filepath.Join(*bin, "floor"), filepath.Join(*bin, "defaulter")}, s)
+	if err == nil {
+		fmt.Print(r.markdown())
+		if *update {
+			err = r.writeManual("docs")
+		}
+	}
+	switch {
+	case ctx.Err() != nil:
+		progress("bench: interrupted")
+		os.Exit(130)
+	case err != nil:
+		progress("bench: %v", err)
+		os.Exit(2)
+	case slices.ContainsFunc(r.targets(), func(t target) bool { return !t.met() }):
+		progress("bench: a target is missed; if the machine was busy, run it again on an idle one")
+		os.Exit(1)
+	}
+}
+
+func progress(format string, args ...any) {
+	fmt.Fprintf(os.Stderr, format+"\n", args...)
+}
+
+// run returns an error for any wrong answer, and none for a slow one.
+func run(ctx context.Context, p programs, s sizes) (r report, err error) {
+	ctx, cancel := context.WithTimeout(ctx, timeLimit)
+	defer cancel()
+	progress("Starting a control plane on loopback")
+	c, err := startCluster(ctx)
+	if err != nil {
+		return r, err
+	}
+	defer func() { err = errors.Join(err, c.Stop()) }()
+	a, err := newArena(ctx, c, p)
+	if err != nil {
+		return r, err
+	}
+	if r.machine, err = a.describeMachine(ctx); err != nil {
+		return r, err
+	}
+	progress("Racing the contenders")
+	r.sizes = s
+	if r.standings, err = a.raceAll(ctx, s.rounds); err != nil || s.quick {
+		return r, err
+	}
+	progress("Soaking")
+	if r.endurance, err = a.runSoak(ctx, s.admissions); err != nil {
+		return r, err
+	}
+	r.growths, err = a.raceGrowth(ctx, s)
+	return r, err
+}

@@ -1,0 +1,112 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"strings"
+	"time"
+
+	"github.com/prometheus/procfs"
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+)
+
+// report is all that one run measured.
+type report struct {
+	machine string
+	sizes
+	standings standings
+	growths   growths
+	endurance endurance
+}
+
+func (a *arena) describeMachine(ctx context.Context) (string, error) {
+	server, err := a.client.Discovery().ServerVersionWithContext(ctx)
+	if err != nil {
+		return "", err
+	}
+	proc, err := procfs.NewDefaultFS()
+	if err != nil {
+		return "", fmt.Errorf("%w; the benchmark needs Linux's /proc", err)
+	}
+	model := runtime.GOARCH
+	if cpus, err := proc.CPUInfo(); err == nil && len(cpus) > 0 && cpus[0].ModelName != "" {
+		model += ", " + cpus[0].ModelName
+	}
+	return fmt.Sprintf("kube-apiserver %s and %s, on %d cores (%s)", server.GitVersion, runtime.Version(), runtime.NumCPU(), model), nil
+}
+
+// english groups the digits of large numbers.
+var english = message.NewPrinter(language.English)
+
+func milliseconds(d time.Duration) string {
+	return english.Sprintf("%.2f ms", d.Seconds()*1e3)
+}
+
+func microseconds(d time.Duration) string {
+	return english.Sprintf("%d µs", d.Microseconds())
+}
+
+func (m mebibytes) String() string {
+	return fmt.Sprintf("%.1f MiB", float64(m))
+}
+
+// cells leaves the CPU time and the memory empty where no webhook is called.
+func (r result) cells() string {
+	times := fmt.Sprintf("%s | %s | %s | ", milliseconds(r.median), milliseconds(r.p99), milliseconds(r.added))
+	if r.usage == (usage{}) {
+		return times + "|"
+	}
+	return times + microseconds(r.cpu) + " | " + r.resident.String()
+}
+
+// markdown returns the tables, as the manual holds them.
+func (r report) markdown() string {
+	sections := []string{r.contenderTable()}
+	if !r.quick {
+		sections = append(sections, r.growths.table(), r.endurance.table())
+	}
+	return strings.Join(append(sections, r.targetTable()), "\n")
+}
+
+func (r report) contenderTable() string {
+	table := english.Sprintf("## Against the alternatives\n\n%d Pods each, with %s.\n\n", r.rounds, r.machine) +
+		"| Contender | Median | p99 | Added | CPU a Pod | Memory |\n|---|--:|--:|--:|--:|--:|\n"
+	for _, c := range r.standings.all() {
+		table += fmt.Sprintf("| %s | %s |\n", c.name, c.cells())
+	}
+	return table
+}
+
+func (g growths) table() string {
+	table := "## Growth\n\n| With | Median | p99 | Added | CPU a Pod | Memory | The floor adds | Its CPU |\n|---|--:|--:|--:|--:|--:|--:|--:|\n"
+	for _, dimension := range g.all() {
+		for _, row := range []sized{dimension.usual, dimension.tenfold} {
+			table += english.Sprintf("| %d %s | %s | %s | %s |\n",
+				row.size, dimension.unit, row.leasetune.cells(), milliseconds(row.floor.added), microseconds(row.floor.cpu))
+		}
+	}
+	return table
+}
+
+func (e endurance) table() string {
+	table := english.Sprintf("## Soak\n\nIn %d admissions among %d policy edits, no answer was wrong. Each took %s of CPU.\n\n",
+		e.admissions, e.edits, microseconds(e.cpu)) + "| After | Memory |\n|--:|--:|\n"
+	for i, resident := range e.resident {
+		table += english.Sprintf("| %d | %s |\n", (i+1)*e.admissions/len(e.resident), resident)
+	}
+	return table
+}
+
+func (r report) targetTable() string {
+	table := "## Targets\n\n| Figure | Measured | At most | |\n|---|--:|--:|---|\n"
+	for _, t := range r.targets() {
+		verdict := "met"
+		if !t.met() {
+			verdict = "**missed**"
+		}
+		table += fmt.Sprintf("| %s | %.2f%s | %v%[3]s | %[5]s |\n", t.name, t.got, t.unit, t.atMost, verdict)
+	}
+	return table
+}

@@ -1,0 +1,46 @@
+package main
+
+// sameWithin is how far two figures may differ and still count as the same. Two races of one size differ by up to that.
+const sameWithin = 1.1
+
+// target is a figure with a limit.
+type target struct {
+	name        string
+	got, atMost float64
+	unit        string
+}
+
+func (t target) met() bool {
+	return t.got <= t.atMost
+}
+
+func ratio[T ~int64 | ~float64](a, b T) float64 {
+	return float64(a) / float64(b)
+}
+
+// latency and cpu are relative to the floor in the same race, which cancels the machine's drift between races.
+func (s sized) latency() float64 { return ratio(s.leasetune.added, s.floor.added) }
+func (s sized) cpu() float64     { return ratio(s.leasetune.cpu, s.floor.cpu) }
+
+func (r report) targets() []target {
+	times := func(name string, got, atMost float64) target { return target{name, got, atMost, "×"} }
+	s, g, memory := r.standings, r.growths, r.endurance.resident
+	targets := []target{
+		times("Added latency, to the floor's", ratio(s.leasetune.added, s.floor.added), 1.25),
+		times("CPU a Pod, to the floor's", ratio(s.leasetune.cpu, s.floor.cpu), 1.8),
+		{"Resident memory", float64(s.leasetune.resident), 40, " MiB"},
+		times("A Pod that is not opted in, to no webhook", ratio(s.notOptedIn.median, s.noWebhook.median), 1.15),
+	}
+	if r.quick {
+		return targets
+	}
+	return append(targets,
+		times("Added latency with ten times the policies", g.policies.tenfold.latency()/g.policies.usual.latency(), sameWithin),
+		times("CPU a Pod with ten times the policies", g.policies.tenfold.cpu()/g.policies.usual.cpu(), sameWithin),
+		times("Added latency with ten times the dialects", g.dialects.tenfold.latency()/g.dialects.usual.latency(), sameWithin),
+		times("CPU a Pod with ten times the dialects", g.dialects.tenfold.cpu()/g.dialects.usual.cpu(), sameWithin),
+		times("Added latency with ten times the containers", ratio(g.containers.tenfold.leasetune.added, g.containers.usual.leasetune.added), 10),
+		times("CPU a Pod with ten times the containers", ratio(g.containers.tenfold.leasetune.cpu, g.containers.usual.leasetune.cpu), 10),
+		times("Memory at the end of the soak, to that after a fifth", ratio(memory[len(memory)-1], memory[0]), sameWithin),
+	)
+}
