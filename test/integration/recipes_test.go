@@ -2,10 +2,8 @@ package integration
 
 import (
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -16,20 +14,13 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/leasetune/leasetune/test/internal/cluster"
+	"github.com/leasetune/leasetune/test/internal/manual"
 )
 
-// recipe returns the first YAML block of docs/recipes.md that holds a text.
+// recipe returns the first block of docs/recipes.md that holds a text.
 func recipe(t *testing.T, holding string) string {
 	t.Helper()
-	page, err := os.ReadFile("../../docs/recipes.md")
-	check(t, err)
-	for _, block := range regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllStringSubmatch(string(page), -1) {
-		if strings.Contains(block[1], holding) {
-			return block[1]
-		}
-	}
-	t.Fatalf("no recipe holds %q", holding)
-	return ""
+	return manual.Find(t, "docs/recipes.md", holding)
 }
 
 // staticPod has the shape of kubeadm's.

@@ -10,6 +10,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/leasetune/leasetune/test/internal/manual"
 )
 
 // clusterScoped lists every object that belongs to no namespace, apart from those that come and go with Services.
@@ -48,7 +50,7 @@ func install(t *testing.T) {
 	if got := sh(t, "kubectl exec deployment/leasetune -n leasetune-system -- /leasetune version"); !strings.HasPrefix(got, "leasetune v0.98.7 go") {
 		t.Errorf("the image's version is %q", got)
 	}
-	if got := sh(t, manual(t, "troubleshooting", "kubectl run probe")); !strings.Contains(got, "lease-duration=75s") {
+	if got := sh(t, manual.Find(t, "docs/troubleshooting.md", "kubectl run probe")); !strings.Contains(got, "lease-duration=75s") {
 		t.Errorf("the manual's probe prints %s", got)
 	}
 	sh(t, `kubectl apply -f deploy/policy.yaml
@@ -173,7 +175,7 @@ func uninstall(t *testing.T, before string) {
 	if left := sh(t, "kubectl get deployment scheduler -o jsonpath='{.spec.template.metadata.annotations}'"); left != "" {
 		t.Errorf("the template keeps %s", left)
 	}
-	sh(t, manual(t, "install", "kubectl delete -k"))
+	sh(t, manual.Find(t, "docs/install.md", "kubectl delete -k"))
 	newPodsGet(t, "")
 	if after := sh(t, clusterScoped); after != before {
 		t.Errorf("the cluster has:\n%s\nand had:\n%s", after, before)

@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -68,20 +67,6 @@ func sh(t *testing.T, script string) string {
 		t.Fatalf("%s: %v\n%s", script, err, out)
 	}
 	return strings.TrimSpace(string(out))
-}
-
-// manual returns the first shell block of a page that holds a text.
-func manual(t *testing.T, name, holding string) string {
-	t.Helper()
-	page, err := os.ReadFile("docs/" + name + ".md")
-	check(t, err)
-	for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(string(page), -1) {
-		if strings.Contains(block[1], holding) {
-			return block[1]
-		}
-	}
-	t.Fatalf("the manual has no commands with %q", holding)
-	return ""
 }
 
 // probePod is annotated, and no node will run it.

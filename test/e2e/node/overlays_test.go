@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/leasetune/leasetune/test/internal/manual"
 )
 
 func refusesABadPolicy(t *testing.T) {
@@ -53,7 +55,7 @@ func TestTheHostsNetwork(t *testing.T) {
 
 func TestYourOwnCertificate(t *testing.T) {
 	inACopy(t)
-	sh(t, manual(t, "install", "own-certificate"))
+	sh(t, manual.Find(t, "docs/install.md", "own-certificate"))
 	defer sh(t, "kubectl delete -k deploy/examples/own-certificate")
 	settled(t, 2)
 	newPodsGet(t, "75s")

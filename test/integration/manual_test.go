@@ -1,0 +1,86 @@
+package integration
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/leasetune/leasetune/test/internal/manual"
+)
+
+// excerptOf finds the comment with which a block says that it is part of a file.
+var excerptOf = regexp.MustCompile(`^# (\S+\.yaml)\n`)
+
+// A block of a new kind fails here, until this test knows what to do with it.
+func TestTheProductAcceptsEveryManifestInTheManual(t *testing.T) {
+	// The manifests name namespaces, and the cluster's policy, that other tests use.
+	inAClusterOfItsOwn(t)
+	manifests := 0
+	for _, block := range manual.Blocks(t) {
+		if block.Language != "yaml" && !strings.Contains(block.Text, "apiVersion") && block.Language != "" {
+			continue
+		}
+		t.Run(fmt.Sprint(filepath.Base(block.Page), ":", block.Line), func(t *testing.T) {
+			switch excerpt := excerptOf.FindStringSubmatch(block.Text); {
+			case strings.HasPrefix(block.Text, "apiVersion:"):
+				manifests++
+				isAccepted(t, block.Text)
+			case strings.HasPrefix(block.Text, "resources:"):
+				isAnOverlay(t, block.Text)
+			case excerpt != nil:
+				file, err := os.ReadFile(filepath.Join("../..", excerpt[1]))
+				if check(t, err); !strings.Contains(string(file), strings.TrimPrefix(block.Text, excerpt[0])) {
+					t.Errorf("%s does not hold this", excerpt[1])
+				}
+			case block.Text == recipe(t, "extraArgs"):
+				// This is kubeadm's. TestRecipeForTheControlPlane gives its flags to kube-apiserver.
+			default:
+				t.Errorf("nothing checks this block:\n%s", block.Text)
+			}
+		})
+	}
+	if manifests == 0 {
+		t.Error("found no manifest")
+	}
+}
+
+// isAccepted gives manifests to the API server and the webhook, and to render. Neither may refuse them or warn.
+func isAccepted(t *testing.T, manifests string) {
+	t.Helper()
+	// The webhook says this of each new policy, which shows that it was asked.
+	const expected = "Warning: leasetune: running Pods keep their timers; "
+	kubectl(t, "", "delete", "configmaps", "--all-namespaces", "--field-selector=metadata.name=leasetune-policy")
+	policies, warnings := strings.Count(manifests, "  name: leasetune-policy\n"), kubectl(t, manifests, "apply", "-f", "-").Stderr
+	if strings.Count(warnings, expected) != policies || strings.Count(warnings, "\n") != policies {
+		t.Errorf("for %d policies, kubectl apply says:\n%s", policies, warnings)
+	}
+
+	file := filepath.Join(t.TempDir(), "manifests.yaml")
+	check(t, os.WriteFile(file, []byte(manifests), 0o600))
+	args := []string{"render", "--profile", "default", "-f", file, "-f", "-"}
+	if policies > 0 {
+		args = append(args, "--policy", file)
+	}
+	if namespace := regexp.MustCompile(`\n  namespace: (\S+)`).FindStringSubmatch(manifests); namespace != nil {
+		args = append(args, "--namespace", namespace[1])
+	}
+	pod := strings.Replace(staticPod("kube-scheduler", "v1.34.3"), "  namespace: kube-system\n", "", 1)
+	if out, status := leasetune(t, pod, args...); status != 0 || out.Stderr != "" {
+		t.Errorf("render ends with %d:\n%s", status, out.Stderr)
+	}
+}
+
+// isAnOverlay builds a kustomization in a folder beside deploy. It must give the Deployment an image of the user's.
+func isAnOverlay(t *testing.T, kustomization string) {
+	t.Helper()
+	dir := t.TempDir()
+	check(t, os.CopyFS(filepath.Join(dir, "deploy"), os.DirFS("../../deploy")))
+	check(t, os.Mkdir(filepath.Join(dir, "overlay"), 0o700))
+	check(t, os.WriteFile(filepath.Join(dir, "overlay", "kustomization.yaml"), []byte(kustomization), 0o600))
+	if out := kubectl(t, "", "kustomize", filepath.Join(dir, "overlay")); out.Stderr != "" || !strings.Contains(out.Stdout, "image: registry.example.com/leasetune:") {
+		t.Errorf("got %v", out)
+	}
+}
