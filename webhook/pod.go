@@ -6,7 +6,6 @@ import (
 
 	admissionv1 "k8s.io/api/admission/v1"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/client-go/tools/record"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
@@ -27,20 +26,20 @@ func (h podHandler) decide(req admission.Request) (verdict, error) {
 	if req.Operation != admissionv1.Create || req.SubResource != "" || req.Kind.Group != "" || req.Kind.Kind != "Pod" {
 		return verdict{}, nil
 	}
-	var pod corev1.Pod
-	if err := json.Unmarshal(req.Object.Raw, &pod); err != nil {
+	pod, err := decodePod(req.Object.Raw)
+	if err != nil {
 		return verdict{}, fmt.Errorf("decoding the Pod: %w", err)
 	}
 	plan, err := recovering(func() (inject.Plan, error) {
-		return inject.PlanPod(&pod, inject.Namespace{Policies: h.policies.View(req.Namespace), OptedIn: h.namespaceOptedIn}), nil
+		return inject.PlanPod(pod, inject.Namespace{Policies: h.policies.View(req.Namespace), OptedIn: h.namespaceOptedIn}), nil
 	})
 	if err != nil {
 		logFor(req).Error(err, "Admitted a Pod without its timers")
-		plan = inject.PlanFailure(&pod)
+		plan = inject.PlanFailure(pod)
 	}
 	if !isDryRun(req) {
-		logPod(req, &pod, plan)
-		tellOwner(h.events, req.Namespace, &pod, plan.Skips)
+		logPod(req, pod, plan)
+		tellOwner(h.events, req.Namespace, pod, plan.Skips)
 	}
 	return verdict{Plan: plan}, nil
 }
