@@ -1,9 +1,9 @@
 package webhook
 
 import (
+	"github.com/go-json-experiment/json"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/json"
 )
 
 // plannedPod is the part of a Pod that inject.PlanPod reads. Decoding the rest would cost more than the plan does.
@@ -28,7 +28,7 @@ type plannedContainer struct {
 // decodePod returns a Pod that has only the fields of plannedPod.
 func decodePod(object []byte) (*corev1.Pod, error) {
 	var p plannedPod
-	if err := json.Unmarshal(object, &p); err != nil {
+	if err := json.Unmarshal(object, &p, asKubernetesDoes); err != nil {
 		return nil, err
 	}
 	return &corev1.Pod{

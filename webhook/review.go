@@ -3,12 +3,11 @@ package webhook
 import (
 	"encoding/json"
 	"errors"
-	"io"
 	"net/http"
 	"time"
 
+	jsonv2 "github.com/go-json-experiment/json"
 	admissionv1 "k8s.io/api/admission/v1"
-	kubejson "k8s.io/apimachinery/pkg/util/json"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 )
@@ -62,11 +61,11 @@ func readReview(w http.ResponseWriter, r *http.Request) (review admissionv1.Admi
 	}
 	// Only a recorder in a test has no deadline to set.
 	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(readTimeout))
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxReviewSize))
+	err := jsonv2.UnmarshalRead(http.MaxBytesReader(w, r.Body, maxReviewSize), &review, asKubernetesDoes)
 	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		return review, http.StatusRequestEntityTooLarge, tooLarge
 	}
-	if err != nil || kubejson.Unmarshal(body, &review) != nil || review.Request == nil || review.APIVersion != admissionv1.SchemeGroupVersion.String() {
+	if err != nil || review.Request == nil || review.APIVersion != admissionv1.SchemeGroupVersion.String() {
 		return review, http.StatusBadRequest, "the body is not an AdmissionReview with a request; send one of admission.k8s.io/v1, as JSON"
 	}
 	return review, http.StatusOK, ""
