@@ -21,6 +21,8 @@ import (
 const (
 	// eventBurst is how many Events an owner gets at once. After that it gets one every five minutes.
 	eventBurst = 5
+	// ownersRemembered is how many recent owners are counted so. client-go's 4,096 would take megabytes.
+	ownersRemembered = 256
 	// eventsPerSecond bounds the writes for all owners together.
 	eventsPerSecond = 5
 	// maxEventMessage is the limit of events.k8s.io, through which other programs may update the Event.
@@ -38,8 +40,8 @@ func NewRecorder(ctx context.Context, config *rest.Config) (record.EventRecorder
 	}
 	// client-go logs the whole of an Event that it cannot send, and a message may quote a word of a container's command.
 	quiet := logr.Discard()
-	broadcaster := record.NewBroadcaster(
-		record.WithContext(logr.NewContext(ctx, quiet)), record.WithCorrelatorOptions(record.CorrelatorOptions{BurstSize: eventBurst}))
+	broadcaster := record.NewBroadcaster(record.WithContext(logr.NewContext(ctx, quiet)),
+		record.WithCorrelatorOptions(record.CorrelatorOptions{BurstSize: eventBurst, LRUCacheSize: ownersRemembered}))
 	broadcaster.StartRecordingToSink(loggingSink{&corev1client.EventSinkImpl{Interface: client.Events("")}})
 	return broadcaster.NewRecorder(scheme.Scheme, corev1.EventSource{Component: "leasetune"}).WithLogger(quiet), nil
 }
