@@ -22,6 +22,8 @@ func adoptName(root *cobra.Command, argv []string) {
 		root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl leasetune"}
 		root.Long = root.Short + ".\n\nThis is a kubectl plugin. Where a message or the manual says leasetune, type kubectl leasetune.\n" +
 			"For completion in kubectl, link it as " + completerName + " too."
+		// Its scripts complete only the command leasetune.
+		root.CompletionOptions.HiddenDefaultCmd = true
 	case completerName:
 		args = append([]string{cobra.ShellCompRequestCmd}, args...)
 	default:
@@ -57,6 +59,8 @@ var ownName = regexp.MustCompile(`([ (])leasetune `)
 func renameExamples(cmd *cobra.Command) {
 	cmd.Example = ownName.ReplaceAllString(cmd.Example, "${1}"+cmd.Root().DisplayName()+" ")
 	for _, sub := range cmd.Commands() {
-		renameExamples(sub)
+		if !sub.Hidden {
+			renameExamples(sub)
+		}
 	}
 }

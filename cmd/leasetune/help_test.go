@@ -11,7 +11,9 @@ import (
 func walk(cmd *cobra.Command, visit func(*cobra.Command)) {
 	visit(cmd)
 	for _, sub := range cmd.Commands() {
-		walk(sub, visit)
+		if !sub.Hidden {
+			walk(sub, visit)
+		}
 	}
 }
 
@@ -68,5 +70,16 @@ func TestTheHelpSaysThatItIsAPlugin(t *testing.T) {
 	const want = "leasetune: unknown flag: --all; see kubectl leasetune status --help\n"
 	if got := runAs("kubectl-leasetune", nil, "status", "--all"); got.stderr != want {
 		t.Errorf("got %v", got)
+	}
+}
+
+func TestThePluginOffersNoCompletionScriptThatKubectlWouldNotUse(t *testing.T) {
+	for program, listed := range map[string]bool{"leasetune": true, "kubectl-leasetune": false} {
+		if got := runAs(program, nil, "--help").stdout; strings.Contains(got, "\n  completion ") != listed {
+			t.Errorf("%s prints:\n%s", program, got)
+		}
+		if got := runAs(program, nil, "completion", "bash", "--help").stdout; !strings.Contains(got, "Examples:\n  source <(leasetune completion bash)") {
+			t.Errorf("%s completion bash prints:\n%s", program, got)
+		}
 	}
 }
