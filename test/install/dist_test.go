@@ -53,6 +53,8 @@ func TestMakeDist(t *testing.T) {
 		platforms, only = []string{"darwin/amd64", "darwin/arm64", "linux/amd64", "linux/arm64", "windows/amd64", "windows/arm64"}, ""
 	}
 	u := newUser(t)
+	// Go would write the tag into the binary by itself, which would hide a missing stamp.
+	u.env = append(u.env, "GOFLAGS="+strings.TrimSpace(u.sh("go env GOFLAGS"))+" -buildvcs=false")
 	u.sh(`git clone --quiet "$REPOSITORY" clone && make -C clone dist IMG=` + image + only + ` && mv clone/dist . && rm -rf clone`)
 
 	names := []string{"install.yaml"}
