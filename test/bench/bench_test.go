@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -22,6 +23,9 @@ func must[T any](value T, err error) T {
 
 // This judges no figure. It shows that every contender gives the right answer, and that the report reaches the manual.
 func TestASmallRun(t *testing.T) {
+	if runtime.GOOS != "linux" && os.Getenv("CI") != "true" {
+		t.Skip("the benchmark needs Linux's /proc")
+	}
 	dir := t.TempDir()
 	build := func(command string) string { return must(cluster.Build(t.Context(), dir, command)) }
 	r, err := run(t.Context(), programs{build("cmd/leasetune"), build("test/bench/floor"), build("test/bench/defaulter")},

@@ -13,8 +13,9 @@ import (
 
 // sized is a race of leasetune and the floor at one size.
 type sized struct {
-	size             int
-	floor, leasetune result
+	// pods is how many each contender got.
+	size, pods                  int
+	noWebhook, floor, leasetune result
 }
 
 // growth is one dimension at its usual size, and at ten times that.
@@ -72,7 +73,7 @@ func (a *arena) raceAt(ctx context.Context, l load, into *sized) error {
 	}
 	results, err := a.race(ctx, l.rounds, l.atOnce, a.yardsticks(newPod(l.containers)))
 	if err == nil {
-		into.floor, into.leasetune = results[1], results[2]
+		into.pods, into.noWebhook, into.floor, into.leasetune = l.rounds*l.atOnce, results[0], results[1], results[2]
 	}
 	return err
 }

@@ -70,43 +70,49 @@ func (r report) markdown() string {
 	return strings.Join(append(sections, r.targetTable()), "\n")
 }
 
+// section returns a part of the page that ends in a table. Its first column holds names, and the others figures.
+func section(head, columns string, rows []string) string {
+	rule := "|---|" + strings.Repeat("--:|", strings.Count(columns, "|"))
+	return fmt.Sprintf("## %s\n\n| %s |\n%s\n| %s |\n", head, columns, rule, strings.Join(rows, " |\n| "))
+}
+
 func (r report) contenderTable() string {
-	table := english.Sprintf("## Against the alternatives\n\n%d Pods each, with %s.\n\n", r.rounds, r.machine) +
-		"| Contender | Median | p99 | Added | CPU a Pod | Memory |\n|---|--:|--:|--:|--:|--:|\n"
+	var rows []string
 	for _, c := range r.standings.all() {
-		table += fmt.Sprintf("| %s | %s |\n", c.name, c.cells())
+		rows = append(rows, c.name+" | "+c.cells())
 	}
-	return table
+	return section(english.Sprintf("Against the alternatives\n\n%d Pods each, with %s.", r.rounds, r.machine),
+		"Contender | Median | p99 | Added | CPU a Pod | Memory", rows)
 }
 
 func (g growths) table() string {
-	table := "## Growth\n\n| With | Median | p99 | Added | CPU a Pod | Memory | The floor adds | Its CPU |\n|---|--:|--:|--:|--:|--:|--:|--:|\n"
+	var rows []string
 	for _, dimension := range g.all() {
 		for _, row := range []sized{dimension.usual, dimension.tenfold} {
-			table += english.Sprintf("| %d %s | %s | %s | %s |\n",
-				row.size, dimension.unit, row.leasetune.cells(), milliseconds(row.floor.added), microseconds(row.floor.cpu))
+			rows = append(rows, english.Sprintf("%d %s | %d | %s | %s | %s | %s", row.size, dimension.unit, row.pods,
+				milliseconds(row.noWebhook.median), row.leasetune.cells(), milliseconds(row.floor.added), microseconds(row.floor.cpu)))
 		}
 	}
-	return table
+	return section("Growth", "With | Pods | No webhook | Median | p99 | Added | CPU a Pod | Memory | The floor adds | Its CPU", rows)
 }
 
 func (e endurance) table() string {
-	table := english.Sprintf("## Soak\n\nIn %d admissions among %d policy edits, no answer was wrong. Each took %s of CPU.\n\n",
-		e.admissions, e.edits, microseconds(e.cpu)) + "| After | Memory |\n|--:|--:|\n"
+	var rows []string
 	for i, resident := range e.resident {
-		table += english.Sprintf("| %d | %s |\n", (i+1)*e.admissions/len(e.resident), resident)
+		rows = append(rows, english.Sprintf("%d | %s", (i+1)*e.admissions/len(e.resident), resident))
 	}
-	return table
+	return section(english.Sprintf("Soak\n\nIn %d admissions among %d policy edits, no answer was wrong. Each took %s of CPU.",
+		e.admissions, e.edits, microseconds(e.cpu)), "After | Memory", rows)
 }
 
 func (r report) targetTable() string {
-	table := "## Targets\n\n| Figure | Measured | At most | |\n|---|--:|--:|---|\n"
+	var rows []string
 	for _, t := range r.targets() {
 		verdict := "met"
 		if !t.met() {
 			verdict = "**missed**"
 		}
-		table += fmt.Sprintf("| %s | %.2f%s | %v%[3]s | %[5]s |\n", t.name, t.got, t.unit, t.atMost, verdict)
+		rows = append(rows, fmt.Sprintf("%s | %.2f%s | %v%[3]s | %[5]s", t.name, t.got, t.unit, t.atMost, verdict))
 	}
-	return table
+	return section("Targets", "Figure | Measured | At most | Result", rows)
 }

@@ -4,12 +4,14 @@ package main
 
 import (
 	"encoding/base64"
-	"encoding/json"
 	"fmt"
 	"log"
 	"net/http"
 	"os"
 	"path/filepath"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 var patch = base64.StdEncoding.EncodeToString([]byte(`[` +
@@ -18,8 +20,13 @@ var patch = base64.StdEncoding.EncodeToString([]byte(`[` +
 	`{"op":"add","path":"/spec/containers/1/args/-","value":"--leader-election-retry-period=5s"}]`))
 
 func answer(w http.ResponseWriter, r *http.Request) {
-	var review struct{ Request struct{ UID string } }
-	if err := json.NewDecoder(r.Body).Decode(&review); err != nil {
+	var review struct {
+		Request struct {
+			UID string `json:"uid"`
+		} `json:"request"`
+	}
+	// This is leasetune's decoder. A slower one would flatter leasetune.
+	if err := json.UnmarshalRead(r.Body, &review, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)); err != nil {
 		http.Error(w, err.Error(), http.StatusBadRequest)
 		return
 	}
