@@ -8,9 +8,12 @@ import (
 
 // plannedPod is the part of a Pod that inject.PlanPod reads. Decoding the rest would cost more than the plan does.
 type plannedPod struct {
-	// The metadata is whole, since a patch adds it anew where it is empty.
-	Metadata metav1.ObjectMeta `json:"metadata"`
-	Spec     struct {
+	// A patch adds the metadata anew where it is empty. So it is whole, but for what the managed fields hold.
+	Metadata struct {
+		metav1.ObjectMeta
+		ManagedFields []struct{} `json:"managedFields"`
+	} `json:"metadata"`
+	Spec struct {
 		InitContainers []plannedContainer `json:"initContainers"`
 		Containers     []plannedContainer `json:"containers"`
 	} `json:"spec"`
@@ -31,8 +34,11 @@ func decodePod(object []byte) (*corev1.Pod, error) {
 	if err := json.Unmarshal(object, &p, asKubernetesDoes); err != nil {
 		return nil, err
 	}
+	if len(p.Metadata.ManagedFields) > 0 {
+		p.Metadata.ObjectMeta.ManagedFields = make([]metav1.ManagedFieldsEntry, len(p.Metadata.ManagedFields))
+	}
 	return &corev1.Pod{
-		ObjectMeta: p.Metadata,
+		ObjectMeta: p.Metadata.ObjectMeta,
 		Spec:       corev1.PodSpec{InitContainers: asContainers(p.Spec.InitContainers), Containers: asContainers(p.Spec.Containers)},
 	}, nil
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"math/rand/v2"
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -44,5 +45,13 @@ func TestTheFieldsThatAreNotDecodedChangeNoPlan(t *testing.T) {
 		if diff := cmp.Diff(inject.PlanPod(whole, ns), inject.PlanPod(decoded, ns)); diff != "" {
 			t.Fatalf("%v\nthe plan differs (-whole +decoded):\n%s", decoded, diff)
 		}
+	}
+}
+
+func TestManagedFieldsAloneAreMetadataToKeep(t *testing.T) {
+	req := create("", "Pod", `{"metadata":{"managedFields":[{"manager":"kubectl"}]},"spec":{"containers":[{"name":"a","image":"csi-attacher"}]}}`)
+	got := admitted(t, req, send(t, handlersOver(views{}), "/mutate-namespace-pods", req))
+	if !strings.Contains(got, `"managedFields":[{"manager":"kubectl"}]`) || !strings.Contains(got, "leasetune.io/status") {
+		t.Errorf("got %s", got)
 	}
 }

@@ -1,12 +1,11 @@
 package webhook
 
 import (
-	"encoding/json"
 	"errors"
 	"net/http"
 	"time"
 
-	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json"
 	admissionv1 "k8s.io/api/admission/v1"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
@@ -22,7 +21,7 @@ const (
 // reviewServer carries AdmissionReviews over HTTP. It refuses a bad one with an HTTP error, which
 // failurePolicy: Ignore covers. controller-runtime's own handler would send a denial.
 type reviewServer struct {
-	answer func(admission.Request) admission.Response
+	answer func(admission.Request) verdict
 	// draining is closed once the process has been told to stop.
 	draining <-chan struct{}
 }
@@ -43,11 +42,10 @@ func (s reviewServer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	req := admission.Request{AdmissionRequest: *review.Request}
-	response := s.answer(req)
-	err := response.Complete(req)
+	response, err := s.answer(req).response(req.UID)
 	if err == nil {
 		w.Header().Set("Content-Type", "application/json")
-		err = json.NewEncoder(w).Encode(admissionv1.AdmissionReview{TypeMeta: review.TypeMeta, Response: &response.AdmissionResponse})
+		err = json.MarshalWrite(w, admissionv1.AdmissionReview{TypeMeta: review.TypeMeta, Response: response}, asKubernetesDoes)
 	}
 	if err != nil {
 		logFor(req).Error(err, "Could not send an answer")
@@ -61,7 +59,7 @@ func readReview(w http.ResponseWriter, r *http.Request) (review admissionv1.Admi
 	}
 	// Only a recorder in a test has no deadline to set.
 	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(readTimeout))
-	err := jsonv2.UnmarshalRead(http.MaxBytesReader(w, r.Body, maxReviewSize), &review, asKubernetesDoes)
+	err := json.UnmarshalRead(http.MaxBytesReader(w, r.Body, maxReviewSize), &review, asKubernetesDoes)
 	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		return review, http.StatusRequestEntityTooLarge, tooLarge
 	}

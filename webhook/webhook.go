@@ -40,11 +40,11 @@ type Config struct {
 func Handlers(c Config) map[string]http.Handler {
 	counts := newAdmissions(c.Metrics)
 	serve := func(s subject, decide decider) http.Handler {
-		return reviewServer{draining: c.Draining, answer: func(req admission.Request) admission.Response {
+		return reviewServer{draining: c.Draining, answer: func(req admission.Request) verdict {
 			v := failOpen(decide, req)
 			result, code := v.result()
 			counts.series(s, result, code, isDryRun(req)).Inc()
-			return v.response()
+			return v
 		}}
 	}
 	return map[string]http.Handler{
@@ -62,15 +62,6 @@ type verdict struct {
 	inject.Plan
 	// refusal is only ever set for a policy.
 	refusal *metav1.Status
-}
-
-func (v verdict) response() admission.Response {
-	response := admission.Response{Patches: v.Patch, AdmissionResponse: admissionv1.AdmissionResponse{Allowed: v.refusal == nil, Result: v.refusal}}
-	for _, warning := range v.Warnings {
-		// kubectl prints a warning with no word of where it came from.
-		response.Warnings = append(response.Warnings, "leasetune: "+warning)
-	}
-	return response
 }
 
 func (v verdict) result() (result, reason.Code) {

@@ -6,5 +6,5 @@ import (
 )
 
 // asKubernetesDoes makes encoding/json/v2 take what the API server takes, which it may pass on in managed fields.
-// Both match names by case. Decoding is the largest cost of an admission, and v2 is the faster.
+// Both match names by case. JSON is the largest cost of an admission, and v2 is the faster.
 var asKubernetesDoes = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))

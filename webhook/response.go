@@ -1,0 +1,37 @@
+package webhook
+
+import (
+	"cmp"
+	"net/http"
+
+	"github.com/go-json-experiment/json"
+	admissionv1 "k8s.io/api/admission/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+)
+
+// operation is a jsonpatch.Operation without its MarshalJSON, which has each one encoded twice.
+type operation struct {
+	Operation string `json:"op"`
+	Path      string `json:"path"`
+	Value     any    `json:"value,omitzero"`
+}
+
+// response returns the answer to the request with that UID.
+func (v verdict) response(uid types.UID) (response *admissionv1.AdmissionResponse, err error) {
+	response = &admissionv1.AdmissionResponse{UID: uid, Allowed: v.refusal == nil, Result: cmp.Or(v.refusal, &metav1.Status{Code: http.StatusOK})}
+	for _, warning := range v.Warnings {
+		// kubectl prints a warning with no word of where it came from.
+		response.Warnings = append(response.Warnings, "leasetune: "+warning)
+	}
+	if len(v.Patch) == 0 {
+		return response, nil
+	}
+	patch := make([]operation, len(v.Patch))
+	for i, op := range v.Patch {
+		patch[i] = operation(op)
+	}
+	response.PatchType = new(admissionv1.PatchTypeJSONPatch)
+	response.Patch, err = json.Marshal(patch, asKubernetesDoes)
+	return response, err
+}
