@@ -9,23 +9,38 @@ import (
 
 	"github.com/Masterminds/semver/v3"
 	"github.com/distribution/reference"
+	"k8s.io/utils/lru"
 )
 
 // image is a container's image reference.
 type image struct {
 	// name has the registry and the path, with Docker Hub's defaults spelled out.
 	name string
-	tag  string
+	// version is nil where the tag names none.
+	version *semver.Version
 }
 
+// recentImages holds what parseImage made of the last references. A cluster's Pods share few images, and parsing them
+// would be a tenth of an admission.
+var recentImages = lru.New(256)
+
+// maxRecentImage bounds the memory of each, since a registry's name may have any length.
+const maxRecentImage = 512
+
 func parseImage(ref string) (image, bool) {
+	if img, ok := recentImages.Get(ref); ok {
+		return img.(image), true
+	}
 	named, err := reference.ParseNormalizedNamed(ref)
 	if err != nil {
 		return image{}, false
 	}
 	img := image{name: named.Name()}
 	if tagged, ok := named.(reference.Tagged); ok {
-		img.tag = tagged.Tag()
+		img.version = versionOf(tagged.Tag())
+	}
+	if len(ref) <= maxRecentImage {
+		recentImages.Add(ref, img)
 	}
 	return img, true
 }
@@ -48,9 +63,9 @@ func (img image) suffixes() iter.Seq[string] {
 // tagVersion takes v3.4.0-eks-1-27, 1.34, v4 and v2.0.0-rc.1, but not a date, a build number or a commit.
 var tagVersion = regexp.MustCompile(`^((?:v?\d{1,3}\.\d{1,4}(?:\.\d{1,4})?|v\d{1,2})(?:-(?:alpha|beta|rc)(?:\.?(?:0|[1-9]\d{0,3}))?)?)(?:$|[-_.])`)
 
-// version returns the version that the tag names, without any vendor's suffix, or nil if it names none.
-func (img image) version() *semver.Version {
-	match := tagVersion.FindStringSubmatch(img.tag)
+// versionOf returns the version that the tag names, without any vendor's suffix, or nil if it names none.
+func versionOf(tag string) *semver.Version {
+	match := tagVersion.FindStringSubmatch(tag)
 	if match == nil {
 		return nil
 	}

@@ -1,6 +1,10 @@
 package dialect
 
-import "testing"
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
 
 func TestTagVersion(t *testing.T) {
 	for tag, want := range map[string]string{
@@ -9,11 +13,27 @@ func TestTagVersion(t *testing.T) {
 		"": "", "latest": "", "20260101": "", "v20260101-abc": "", "2026.01.01": "", "1234567": "", "12": "", "1a2b3c4": "",
 	} {
 		got := ""
-		if version := (image{tag: tag}).version(); version != nil {
+		if version := versionOf(tag); version != nil {
 			got = version.String()
 		}
 		if got != want {
 			t.Errorf("tag %q: got %q, want %q", tag, got, want)
 		}
+	}
+}
+
+func TestOnlyAFewShortImagesAreKept(t *testing.T) {
+	for i := range 1000 {
+		for range 2 {
+			img, ok := parseImage(fmt.Sprintf("acme/operator:v1.%d.0", i))
+			if !ok || img.name != "docker.io/acme/operator" || img.version.String() != fmt.Sprintf("1.%d.0", i) {
+				t.Fatalf("image %d is %v", i, img)
+			}
+		}
+	}
+	long := strings.Repeat("a.", 1000) + "example.com/operator"
+	_, valid := parseImage(long)
+	if _, kept := recentImages.Get(long); !valid || kept || recentImages.Len() != 256 {
+		t.Errorf("the long one is valid: %t, and kept: %t, among %d", valid, kept, recentImages.Len())
 	}
 }

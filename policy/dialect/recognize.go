@@ -35,18 +35,17 @@ func (s *Set) ByImage(c *corev1.Container) (*Dialect, *reason.Skip) {
 
 // choose picks among the entries for one image, which may differ by command or by version.
 func choose(entries []*Dialect, img image, line cmdline.Line) (*Dialect, *reason.Skip) {
-	version := img.version()
 	var others []*Dialect
 	for _, d := range entries {
 		switch {
 		case !line.Runs(d.syntax):
-		case !d.covers(version):
+		case !d.covers(img.version):
 			others = append(others, d)
 		case d.notConfigurable != "":
 			return nil, d.unconfigurable()
 		case others != nil && others[0].hasTriple() && !d.hasTriple():
 			lesser := *d
-			lesser.noTriple = wrongVersion(others, version)
+			lesser.noTriple = wrongVersion(others, img.version)
 			return &lesser, nil
 		default:
 			return d, nil
@@ -55,7 +54,7 @@ func choose(entries []*Dialect, img image, line cmdline.Line) (*Dialect, *reason
 	if others == nil {
 		return nil, nil
 	}
-	return nil, wrongVersion(others, version)
+	return nil, wrongVersion(others, img.version)
 }
 
 // covers takes nil for a tag that names no version. A pre-release may have been cut before the timers were added,
