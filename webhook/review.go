@@ -2,6 +2,7 @@ package webhook
 
 import (
 	"errors"
+	"io"
 	"net/http"
 	"time"
 
@@ -59,7 +60,13 @@ func readReview(w http.ResponseWriter, r *http.Request) (review admissionv1.Admi
 	}
 	// Only a recorder in a test has no deadline to set.
 	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(readTimeout))
-	err := json.UnmarshalRead(http.MaxBytesReader(w, r.Body, maxReviewSize), &review, asKubernetesDoes)
+	body := http.MaxBytesReader(w, r.Body, maxReviewSize)
+	err := json.UnmarshalRead(body, &review, asKubernetesDoes)
+	if err != nil {
+		// The decoder stops at the first fault. A caller that is still sending would get a reset in place of the answer.
+		_, readErr := io.Copy(io.Discard, body)
+		err = errors.Join(err, readErr)
+	}
 	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		return review, http.StatusRequestEntityTooLarge, tooLarge
 	}
