@@ -54,8 +54,9 @@ func TestTheHostsNetwork(t *testing.T) {
 }
 
 func TestYourOwnCertificate(t *testing.T) {
+	commands := manual.Find(t, "docs/install.md", "own-certificate")
 	inACopy(t)
-	sh(t, manual.Find(t, "docs/install.md", "own-certificate"))
+	sh(t, commands)
 	defer sh(t, "kubectl delete -k deploy/examples/own-certificate")
 	settled(t, 2)
 	newPodsGet(t, "75s")

@@ -4,7 +4,6 @@ package manual
 import (
 	"io/fs"
 	"os"
-
 	"regexp"
 	"strings"
 	"testing"
