@@ -43,9 +43,10 @@ bench: build ## Measure what a Pod costs, beside the alternatives (needs Linux a
 build: ## Build bin/leasetune
 	@$(STATIC) go build -ldflags "-s -w -X main.stampedVersion=$$VERSION" -o bin/leasetune ./cmd/leasetune
 
-lint: ## Run golangci-lint and go vet, and check that go.mod is tidy
+lint: ## Run golangci-lint and go vet, the latter for Windows too, and check that go.mod is tidy
 	@folder=$$(test/tools.sh golangci-lint) && export $(STATIC) && for module in . test/e2e; do \
 		(cd $$module && "$$folder/golangci-lint" run && go vet -tags=outage ./... && go mod tidy -diff) || exit; done
+	@$(STATIC) GOOS=windows go vet ./cmd/... ./policy/... ./webhook/...
 
 image: ## Build the image IMG
 	@deploy/image.sh $(IMAGE_FLAGS)

@@ -22,6 +22,8 @@ const (
 	platform = runtime.GOOS + "/" + runtime.GOARCH
 )
 
+var allPlatforms = []string{"darwin/amd64", "darwin/arm64", "linux/amd64", "linux/arm64", "windows/amd64", "windows/arm64"}
+
 func archiveFor(platform string) string {
 	name := "leasetune_" + tag + "_" + strings.Replace(platform, "/", "_", 1)
 	if strings.HasPrefix(platform, "windows/") {
@@ -47,10 +49,10 @@ func (u *user) unpack(platform string) string {
 }
 
 func TestMakeDist(t *testing.T) {
-	// Each further platform takes minutes to compile, so only CI has them all.
+	// Each further platform takes minutes to compile, so the others are built only on request.
 	platforms, only := []string{platform}, " DIST_PLATFORMS="+platform
-	if os.Getenv("CI") == "true" {
-		platforms, only = []string{"darwin/amd64", "darwin/arm64", "linux/amd64", "linux/arm64", "windows/amd64", "windows/arm64"}, ""
+	if os.Getenv("ALL_PLATFORMS") == "true" {
+		platforms, only = allPlatforms, ""
 	}
 	u := newUser(t)
 	// Go would write the tag into the binary by itself, which would hide a missing stamp.
@@ -60,21 +62,8 @@ func TestMakeDist(t *testing.T) {
 	names := []string{"install.yaml"}
 	for _, p := range platforms {
 		names = append(names, archiveFor(p))
-		binary := u.unpack(p)
-		goos, goarch, _ := strings.Cut(p, "/")
-		settings := must(buildinfo.ReadFile(binary)).Settings
-		for key, value := range map[string]string{"GOOS": goos, "GOARCH": goarch, "CGO_ENABLED": "0"} {
-			if !slices.Contains(settings, debug.BuildSetting{Key: key, Value: value}) {
-				t.Errorf("the binary for %s was built with %v, want %s=%s", p, settings, key, value)
-			}
-		}
-		if !bytes.Contains(must(os.ReadFile(binary)), []byte(tag)) {
+		if !bytes.Contains(must(os.ReadFile(u.checkArchive(p))), []byte(tag)) {
 			t.Errorf("the binary for %s lacks its version", p)
-		}
-		for _, path := range []string{"README.md", "docs/install.md", "deploy/policy.yaml"} {
-			if !slices.Equal(must(os.ReadFile(filepath.Join(filepath.Dir(binary), path))), must(os.ReadFile(filepath.Join(u.root, path)))) {
-				t.Errorf("%s differs in the archive for %s", path, p)
-			}
 		}
 	}
 
@@ -94,6 +83,35 @@ func TestMakeDist(t *testing.T) {
 	u.sh(fmt.Sprintf("mkdir bin && mv '%s' bin", u.unpack(platform)))
 	u.canUse("bin/leasetune")
 	u.canUseItAsAPlugin()
+}
+
+// The program is a stand-in that compiles in a moment, so that the archives of all platforms are checked in every run.
+func TestMakeDistPacksEveryPlatform(t *testing.T) {
+	u := newUser(t)
+	u.sh(`git clone --quiet "$REPOSITORY" . && rm cmd/leasetune/*.go
+		printf 'package main\nfunc main() {}\n' >cmd/leasetune/main.go && make dist`)
+	for _, p := range allPlatforms {
+		u.checkArchive(p)
+	}
+}
+
+// checkArchive expects a binary for the platform, with the manual beside it. It returns the binary's path.
+func (u *user) checkArchive(platform string) string {
+	u.Helper()
+	binary := u.unpack(platform)
+	goos, goarch, _ := strings.Cut(platform, "/")
+	settings := must(buildinfo.ReadFile(binary)).Settings
+	for key, value := range map[string]string{"GOOS": goos, "GOARCH": goarch, "CGO_ENABLED": "0"} {
+		if !slices.Contains(settings, debug.BuildSetting{Key: key, Value: value}) {
+			u.Errorf("the binary for %s was built with %v, want %s=%s", platform, settings, key, value)
+		}
+	}
+	for _, path := range []string{"README.md", "docs/install.md", "deploy/policy.yaml"} {
+		if !slices.Equal(must(os.ReadFile(filepath.Join(filepath.Dir(binary), path))), must(os.ReadFile(filepath.Join(u.root, path)))) {
+			u.Errorf("%s differs in the archive for %s", path, platform)
+		}
+	}
+	return binary
 }
 
 func (u *user) canUseItAsAPlugin() {
