@@ -8,7 +8,7 @@ import (
 
 	"github.com/leasetune/leasetune/cmd/leasetune/internal/explain"
 	"github.com/leasetune/leasetune/cmd/leasetune/internal/input"
-	"github.com/leasetune/leasetune/cmd/leasetune/internal/policyfile"
+	"github.com/leasetune/leasetune/policy/render"
 	"github.com/leasetune/leasetune/policy/timers"
 )
 
@@ -79,6 +79,6 @@ func (o *explainOptions) report(cmd *cobra.Command, args []string) (*explain.Rep
 	if err != nil {
 		return nil, err
 	}
-	policies, err := policyfile.Read(files, o.policyNamespace)
+	policies, err := render.ReadPolicies(files, o.policyNamespace)
 	return explain.Policies(policies), err
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/leasetune/leasetune/cmd/leasetune/internal/input"
-	"github.com/leasetune/leasetune/cmd/leasetune/internal/render"
+	"github.com/leasetune/leasetune/policy/render"
 )
 
 const maxManifestsMiB = 64

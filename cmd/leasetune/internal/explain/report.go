@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/leasetune/leasetune/cmd/leasetune/internal/policyfile"
+	"github.com/leasetune/leasetune/policy/render"
 	"github.com/leasetune/leasetune/policy/timers"
 )
 
@@ -121,12 +121,12 @@ func Word(word string) (*Report, error) {
 }
 
 // Policies reports on each profile of the policies.
-func Policies(policies map[string]*policyfile.Policy) *Report {
+func Policies(policies map[string]*render.Policy) *Report {
 	r := newReport(inWords)
 	for _, namespace := range slices.Sorted(maps.Keys(policies)) {
 		p := policies[namespace]
 		for _, problem := range p.Problems() {
-			r.Problems = append(r.Problems, fmt.Sprintf("%s: %s", p.Object, problem))
+			r.Problems = append(r.Problems, fmt.Sprintf("%s: %s", p.Place(), problem))
 		}
 		profiles := p.Profiles()
 		if len(profiles)+len(p.Problems()) == 0 {

@@ -7,20 +7,12 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"strings"
-	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/leasetune/leasetune/policy/render"
 )
 
 // Stdin is the path that stands for standard input.
 const Stdin = "-"
-
-// File is text in UTF-8, with LF line ends and no byte order mark.
-type File struct {
-	Name, Text string
-}
 
 // Reader reads files up to a limit on all of them together.
 type Reader struct {
@@ -31,37 +23,24 @@ type Reader struct {
 	usedStdin bool
 }
 
-// cleaner also drops the byte order marks that cat leaves between files.
-var cleaner = strings.NewReplacer("\r\n\ufeff", "\n", "\n\ufeff", "\n", "\r\n", "\n", "\r", "\n")
-
-// Read returns the file at path. Its errors start with the file's name.
-func (r *Reader) Read(path string) (File, error) {
+// Read returns the file at path, in UTF-8 with LF line ends. Its errors start with the file's name.
+func (r *Reader) Read(path string) (render.File, error) {
 	name := path
 	if path == Stdin {
 		name = "standard input"
 	}
 	data, err := r.bytes(path)
 	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
-		return File{}, fmt.Errorf("%s: %w; name a file that can be read", name, pathError.Err)
+		return render.File{}, fmt.Errorf("%s: %w; name a file that can be read", name, pathError.Err)
 	} else if err != nil {
-		return File{}, fmt.Errorf("%s: %w", name, err)
+		return render.File{}, fmt.Errorf("%s: %w", name, err)
 	}
-	if data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data); err != nil {
-		return File{}, fmt.Errorf("%s: %w; save it as UTF-8", name, err)
-	}
-	text := cleaner.Replace(string(data))
-	number := 0
-	for line := range strings.Lines(text) {
-		if number++; !utf8.ValidString(line) || strings.Contains(line, "\x00") {
-			return File{}, fmt.Errorf("%s:%d: this is not UTF-8 text; save it as UTF-8", name, number)
-		}
-	}
-	return File{name, text}, nil
+	return render.NewFile(name, data)
 }
 
 // ReadAll returns the files at the paths, in order.
-func (r *Reader) ReadAll(paths []string) ([]File, error) {
-	var files []File
+func (r *Reader) ReadAll(paths []string) ([]render.File, error) {
+	var files []render.File
 	for _, path := range paths {
 		file, err := r.Read(path)
 		if err != nil {

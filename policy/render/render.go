@@ -5,16 +5,22 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/leasetune/leasetune/cmd/leasetune/internal/input"
-	"github.com/leasetune/leasetune/cmd/leasetune/internal/manifest"
-	"github.com/leasetune/leasetune/cmd/leasetune/internal/policyfile"
 	"github.com/leasetune/leasetune/policy/inject"
+	"github.com/leasetune/leasetune/policy/render/internal/manifest"
 )
+
+// File is a name, and text in UTF-8 with LF line ends and no byte order mark.
+type File = manifest.File
+
+// NewFile takes a file's bytes as an editor or a shell saved them. Its errors start with the name.
+func NewFile(name string, data []byte) (File, error) {
+	return manifest.NewFile(name, data)
+}
 
 // Options stand in for the cluster.
 type Options struct {
 	// Policies hold the ConfigMaps. One with no namespace, or in PolicyNamespace, is the cluster's.
-	Policies        []input.File
+	Policies        []File
 	PolicyNamespace string
 	// Namespace is that of the objects that name none.
 	Namespace string
@@ -38,7 +44,7 @@ func (r *Result) report(about *manifest.Object, messages ...string) {
 }
 
 // Render returns the files with the timers written in. An error means that they could not be read or written at all.
-func Render(files []input.File, o Options) (*Result, error) {
+func Render(files []File, o Options) (*Result, error) {
 	r := &Result{}
 	policies, err := readPolicies(o, r)
 	if err != nil {
@@ -52,7 +58,7 @@ func Render(files []input.File, o Options) (*Result, error) {
 	anyOptedIn := false
 	for _, object := range stream.Objects {
 		name := cmp.Or(object.Namespace, o.Namespace)
-		if policyfile.Is(object) && !policies.has(name) && !policies.has(cmp.Or(object.Namespace, o.PolicyNamespace)) {
+		if isPolicy(object) && !policies.has(name) && !policies.has(cmp.Or(object.Namespace, o.PolicyNamespace)) {
 			r.report(object, "a policy among the manifests is not used; pass it as --policy too")
 		}
 		w, err := readWorkload(object)

@@ -1,5 +1,4 @@
-// Package policyfile reads policy ConfigMaps from files, as people write them or as kubectl prints them.
-package policyfile
+package render
 
 import (
 	"cmp"
@@ -11,43 +10,48 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/leasetune/leasetune/cmd/leasetune/internal/input"
-	"github.com/leasetune/leasetune/cmd/leasetune/internal/manifest"
 	"github.com/leasetune/leasetune/policy"
+	"github.com/leasetune/leasetune/policy/render/internal/manifest"
 )
 
-// Policy is a parsed ConfigMap, valid or not, and where it was found.
+// Policy is a parsed ConfigMap of a file, valid or not.
 type Policy struct {
 	*policy.Policy
-	Object  *manifest.Object
-	IsEmpty bool
+	object  *manifest.Object
+	isEmpty bool
 }
 
-// Is reports whether a cluster would take the object for a policy.
-func Is(object *manifest.Object) bool {
+// Place says in which file and on which line the policy is, for the start of a message.
+func (p *Policy) Place() string {
+	return p.object.String()
+}
+
+// isPolicy reports whether a cluster would take the object for a policy.
+func isPolicy(object *manifest.Object) bool {
 	return object.Kind == schema.GroupKind{Kind: "ConfigMap"} && object.Name == policy.ConfigMapName
 }
 
-// Read returns the policies of the files by namespace. One that names none is put in clusterNamespace.
-func Read(files []input.File, clusterNamespace string) (map[string]*Policy, error) {
+// ReadPolicies returns the policies of the files by namespace, as people write them or as kubectl prints them.
+// One that names none is put in clusterNamespace.
+func ReadPolicies(files []File, clusterNamespace string) (map[string]*Policy, error) {
 	policies := map[string]*Policy{}
 	for _, file := range files {
 		stream, err := manifest.Parse(file)
 		if err != nil {
 			return nil, err
 		}
-		objects := slices.DeleteFunc(stream.Objects, func(object *manifest.Object) bool { return !Is(object) })
+		objects := slices.DeleteFunc(stream.Objects, func(object *manifest.Object) bool { return !isPolicy(object) })
 		if len(objects) == 0 {
 			return nil, fmt.Errorf("%s: it holds no policy; write one with kind: ConfigMap and the name %s", file.Name, policy.ConfigMapName)
 		}
 		for _, object := range objects {
-			cm, err := decode(object)
+			cm, err := decodeConfigMap(object)
 			if err != nil {
 				return nil, err
 			}
 			cm.Namespace = cmp.Or(object.Namespace, clusterNamespace)
 			if other := policies[cm.Namespace]; other != nil {
-				return nil, fmt.Errorf("%s: the namespace %q has a policy already, at %s; pass one of them", object, cm.Namespace, other.Object)
+				return nil, fmt.Errorf("%s: the namespace %q has a policy already, at %s; pass one of them", object, cm.Namespace, other.object)
 			}
 			policies[cm.Namespace] = &Policy{policy.Parse(cm, clusterNamespace), object, len(cm.Data) == 0}
 		}
@@ -55,7 +59,7 @@ func Read(files []input.File, clusterNamespace string) (map[string]*Policy, erro
 	return policies, nil
 }
 
-func decode(object *manifest.Object) (*corev1.ConfigMap, error) {
+func decodeConfigMap(object *manifest.Object) (*corev1.ConfigMap, error) {
 	cm := &corev1.ConfigMap{Data: map[string]string{}, BinaryData: map[string][]byte{}}
 	cm.Name = object.Name
 	data, err := manifest.Decode[map[string]json.RawMessage](object, "/data")

@@ -11,9 +11,9 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	kubejson "k8s.io/apimachinery/pkg/util/json"
 
-	"github.com/leasetune/leasetune/cmd/leasetune/internal/manifest"
 	"github.com/leasetune/leasetune/policy"
 	"github.com/leasetune/leasetune/policy/inject"
+	"github.com/leasetune/leasetune/policy/render/internal/manifest"
 )
 
 // kinds has every built-in kind that describes a Pod.

@@ -6,8 +6,6 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-
-	"github.com/leasetune/leasetune/cmd/leasetune/internal/input"
 )
 
 func TestStreams(t *testing.T) {
@@ -25,9 +23,9 @@ func TestStreams(t *testing.T) {
 		"JSON among YAML is YAML":  {[]string{`{"a": 1}`, "b: 2"}, "---\n{\"a\": 1}\n---\nb: 2\n"},
 		"YAML that resembles JSON": {[]string{`{"a": b}`}, "{\"a\": b}\n"},
 	} {
-		var files []input.File
+		var files []File
 		for _, text := range tc.files {
-			files = append(files, input.File{Text: text})
+			files = append(files, File{Text: text})
 		}
 		s, err := Parse(files...)
 		if err != nil {
@@ -40,7 +38,7 @@ func TestStreams(t *testing.T) {
 }
 
 func TestObjects(t *testing.T) {
-	s, err := Parse(input.File{Name: "f", Text: `kind: [not, a, name]
+	s, err := Parse(File{Name: "f", Text: `kind: [not, a, name]
 ---
 apiVersion: v1
 kind: List
@@ -100,7 +98,7 @@ func TestBrokenFilesNameTheLine(t *testing.T) {
 			"the file by more than 1 MiB; write the values out",
 		strings.Repeat("{kind: List, items: [", 5) + strings.Repeat("]}", 5): `f:3: List "": Lists are nested over 4 deep; put the items in one List`,
 	} {
-		if _, err := Parse(input.File{Name: "f", Text: "good: 1\n---\n" + text}); err == nil || err.Error() != want {
+		if _, err := Parse(File{Name: "f", Text: "good: 1\n---\n" + text}); err == nil || err.Error() != want {
 			t.Errorf("%.60q:\ngot  %v\nwant %s", text, err, want)
 		}
 	}

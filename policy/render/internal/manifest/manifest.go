@@ -9,8 +9,6 @@ import (
 	"strings"
 
 	"gomodules.xyz/jsonpatch/v2"
-
-	"github.com/leasetune/leasetune/cmd/leasetune/internal/input"
 )
 
 // Stream is the documents of some files, in order.
@@ -40,7 +38,7 @@ func (d *document) errorAt(line int, problem string) error {
 }
 
 // Parse reads every document of the files. Its error names the file and the line.
-func Parse(files ...input.File) (*Stream, error) {
+func Parse(files ...File) (*Stream, error) {
 	s := &Stream{}
 	for _, file := range files {
 		aliases := newAliasBudget(len(file.Text))

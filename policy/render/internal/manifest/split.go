@@ -3,8 +3,6 @@ package manifest
 import (
 	"regexp"
 	"strings"
-
-	"github.com/leasetune/leasetune/cmd/leasetune/internal/input"
 )
 
 // separator matches the start of a line between documents, and the directive that may come before it.
@@ -12,7 +10,7 @@ import (
 var separator = regexp.MustCompile(`^(?:---|\.\.\.|%YAML[ \t]+[\d.]+)(?:[ \t]*\n|[ \t]*$|[ \t]+)`)
 
 // split returns the documents of a file that are not blank, each ending in a newline.
-func split(file input.File) []*document {
+func split(file File) []*document {
 	var documents []*document
 	start, startLine := 0, 1
 	endAt := func(end int) {

@@ -5,30 +5,29 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/leasetune/leasetune/cmd/leasetune/internal/policyfile"
 	"github.com/leasetune/leasetune/policy"
 )
 
 // policies are those of --policy, by namespace.
 type policies struct {
 	clusterNamespace string
-	byNamespace      map[string]*policyfile.Policy
+	byNamespace      map[string]*Policy
 	used             map[string]bool
 }
 
 // readPolicies reports what the validating webhook would say of each policy.
 func readPolicies(o Options, r *Result) (policies, error) {
-	byNamespace, err := policyfile.Read(o.Policies, o.PolicyNamespace)
+	byNamespace, err := ReadPolicies(o.Policies, o.PolicyNamespace)
 	p := policies{o.PolicyNamespace, byNamespace, map[string]bool{}}
 	for _, namespace := range slices.Sorted(maps.Keys(byNamespace)) {
 		switch given := byNamespace[namespace]; {
 		case len(given.Problems()) > 0:
-			r.report(given.Object, given.Problems()...)
+			r.report(given.object, given.Problems()...)
 			r.Incomplete = true
-		case given.IsEmpty:
-			r.report(given.Object, "it sets nothing; write its keys under data")
+		case given.isEmpty:
+			r.report(given.object, "it sets nothing; write its keys under data")
 		default:
-			r.report(given.Object, given.Warnings(p.view(p.clusterNamespace).Cluster)...)
+			r.report(given.object, given.Warnings(p.view(p.clusterNamespace).Cluster)...)
 		}
 	}
 	return p, err
@@ -55,7 +54,7 @@ func (p policies) view(namespace string) policy.View {
 func (p policies) reportUnused(r *Result) {
 	for _, namespace := range slices.Sorted(maps.Keys(p.byNamespace)) {
 		if !p.used[namespace] {
-			r.report(p.byNamespace[namespace].Object, fmt.Sprintf("it is not used, since no workload is in its namespace, %q; "+
+			r.report(p.byNamespace[namespace].object, fmt.Sprintf("it is not used, since no workload is in its namespace, %q; "+
 				"pass that as --namespace, or as --policy-namespace if this is the cluster's policy", namespace))
 		}
 	}

@@ -6,8 +6,6 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"gomodules.xyz/jsonpatch/v2"
-
-	"github.com/leasetune/leasetune/cmd/leasetune/internal/input"
 )
 
 type patch = []jsonpatch.Operation
@@ -23,7 +21,7 @@ var (
 )
 
 func patched(text string, p patch) (string, error) {
-	s, err := Parse(input.File{Name: "f.yaml", Text: text})
+	s, err := Parse(File{Name: "f.yaml", Text: text})
 	if err != nil {
 		return "", err
 	}
@@ -288,7 +286,7 @@ func FuzzPatch(f *testing.F) {
 	}
 	f.Add("c:\n- args:\r  -", uint8(0))
 	f.Fuzz(func(t *testing.T, text string, which uint8) {
-		file, err := (&input.Reader{Stdin: strings.NewReader(text), LimitMiB: 1}).Read(input.Stdin)
+		file, err := NewFile("standard input", []byte(text))
 		if err != nil {
 			return
 		}
@@ -304,7 +302,7 @@ func FuzzPatch(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if again, err := Parse(input.File{Name: "out.yaml", Text: out}); err != nil || len(again.Objects) != len(s.Objects) {
+		if again, err := Parse(File{Name: "out.yaml", Text: out}); err != nil || len(again.Objects) != len(s.Objects) {
 			t.Errorf("%q cannot be read again: %v", out, err)
 		}
 	})
