@@ -18,6 +18,16 @@ type View struct {
 	Unsynced bool
 }
 
+// ViewOf picks, from all policies by their namespaces, those that bear on one namespace.
+// The cluster's policy is the one in clusterNamespace, and does not count a second time as that namespace's own.
+func ViewOf(byNamespace map[string]*Policy, clusterNamespace, namespace string) View {
+	view := View{Cluster: byNamespace[clusterNamespace]}
+	if namespace != clusterNamespace {
+		view.Namespace = byNamespace[namespace]
+	}
+	return view
+}
+
 // Profile is a profile's timers, and where they come from.
 type Profile struct {
 	// Source is the namespace and name of a ConfigMap, or "built-in" for a preset.

@@ -14,7 +14,7 @@ import (
 	"sigs.k8s.io/randfill"
 )
 
-func decodesAsKubernetesDoes[T plannedPod | admissionv1.AdmissionReview](t *testing.T, sent []byte) {
+func decodesAsKubernetesDoes[T sentPod | admissionv1.AdmissionReview](t *testing.T, sent []byte) {
 	t.Helper()
 	var got, want T
 	if err := kubejson.Unmarshal(sent, &want); err != nil {
@@ -34,16 +34,16 @@ func TestEveryFieldDecodesAsKubernetesDoes(t *testing.T) {
 		Funcs(func(object *runtime.RawExtension, _ randfill.Continue) { object.Raw = []byte(`{"a":[1,null]}`) }).Fill
 	for range 200 {
 		var both struct {
-			plannedPod
+			sentPod
 			admissionv1.AdmissionReview
 		}
-		fill(&both.plannedPod)
+		fill(&both.sentPod)
 		fill(&both.AdmissionReview)
 		sent, err := json.Marshal(both)
 		if err != nil {
 			t.Fatal(err)
 		}
-		decodesAsKubernetesDoes[plannedPod](t, sent)
+		decodesAsKubernetesDoes[sentPod](t, sent)
 		decodesAsKubernetesDoes[admissionv1.AdmissionReview](t, sent)
 	}
 }
@@ -58,7 +58,7 @@ func TestOddJSONDecodesAsKubernetesDoes(t *testing.T) {
 		"a field of its own": `{"spec":{"containers":[{"env":[{"name":"A","valueFrom":{"laterRef":{"n":1e999}}}]}]}}`,
 	} {
 		t.Run(name, func(t *testing.T) {
-			decodesAsKubernetesDoes[plannedPod](t, []byte(pod))
+			decodesAsKubernetesDoes[sentPod](t, []byte(pod))
 			decodesAsKubernetesDoes[admissionv1.AdmissionReview](t, []byte(`{"request":{"object":`+pod+`,"oldObject":null}}`))
 		})
 	}

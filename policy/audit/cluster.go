@@ -105,11 +105,7 @@ func (c Cluster) ReadPolicies(ctx context.Context) (Policies, error) {
 
 // For returns what a namespace contributes to the plans of its Pods.
 func (p Policies) For(namespace string) inject.Namespace {
-	view := policy.View{Cluster: p.byNamespace[p.clusterNamespace]}
-	if namespace != p.clusterNamespace {
-		view.Namespace = p.byNamespace[namespace]
-	}
-	return inject.Namespace{Policies: view, OptedIn: p.labelled[namespace]}
+	return inject.Namespace{Policies: policy.ViewOf(p.byNamespace, p.clusterNamespace, namespace), OptedIn: p.labelled[namespace]}
 }
 
 // Digest differs once a policy that bears on the namespace has other data.

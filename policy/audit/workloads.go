@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"maps"
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -64,10 +63,7 @@ func (c Cluster) readOwners(ctx context.Context) (map[Workload]*inject.Owner, er
 	owners := map[Workload]*inject.Owner{}
 	add := func(kind Kind, meta *metav1.ObjectMeta, template *corev1.PodTemplateSpec) {
 		if meta.DeletionTimestamp == nil {
-			owners[Workload{meta.Namespace, kind, meta.Name}] = &inject.Owner{Meta: slimMeta(meta), Template: &corev1.PodTemplateSpec{
-				ObjectMeta: *slimMeta(&template.ObjectMeta),
-				Spec:       corev1.PodSpec{Containers: slim(template.Spec.Containers), InitContainers: slim(template.Spec.InitContainers)},
-			}}
+			owners[Workload{meta.Namespace, kind, meta.Name}] = inject.Owner{Meta: meta, Template: template}.Trimmed()
 		}
 	}
 	apps, all := c.Client.AppsV1(), metav1.ListOptions{}
@@ -76,18 +72,4 @@ func (c Cluster) readOwners(ctx context.Context) (map[Workload]*inject.Owner, er
 		each(ctx, apps.StatefulSets(c.Namespace).List, all, func(w *appsv1.StatefulSet) { add(StatefulSet, &w.ObjectMeta, &w.Spec.Template) }),
 		each(ctx, apps.DaemonSets(c.Namespace).List, all, func(w *appsv1.DaemonSet) { add(DaemonSet, &w.ObjectMeta, &w.Spec.Template) }),
 	)
-}
-
-func slimMeta(meta *metav1.ObjectMeta) *metav1.ObjectMeta {
-	annotations := maps.Clone(meta.Annotations)
-	delete(annotations, corev1.LastAppliedConfigAnnotation)
-	return &metav1.ObjectMeta{Annotations: annotations}
-}
-
-func slim(containers []corev1.Container) []corev1.Container {
-	kept := make([]corev1.Container, len(containers))
-	for i, c := range containers {
-		kept[i] = corev1.Container{Name: c.Name, Image: c.Image, Command: c.Command, Args: c.Args, Env: c.Env, RestartPolicy: c.RestartPolicy}
-	}
-	return kept
 }

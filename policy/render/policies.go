@@ -12,13 +12,18 @@ import (
 type policies struct {
 	clusterNamespace string
 	byNamespace      map[string]*Policy
-	used             map[string]bool
+	// parsed has the same policies, as the planner takes them.
+	parsed map[string]*policy.Policy
+	used   map[string]bool
 }
 
 // readPolicies reports what the validating webhook would say of each policy.
 func readPolicies(o Options, r *Result) (policies, error) {
 	byNamespace, err := ReadPolicies(o.Policies, o.PolicyNamespace)
-	p := policies{o.PolicyNamespace, byNamespace, map[string]bool{}}
+	p := policies{o.PolicyNamespace, byNamespace, map[string]*policy.Policy{}, map[string]bool{}}
+	for namespace, given := range byNamespace {
+		p.parsed[namespace] = given.Policy
+	}
 	for _, namespace := range slices.Sorted(maps.Keys(byNamespace)) {
 		switch given := byNamespace[namespace]; {
 		case len(given.Problems()) > 0:
@@ -40,14 +45,7 @@ func (p policies) has(namespace string) bool {
 // view returns the policies that bear on a namespace, and marks them as used.
 func (p policies) view(namespace string) policy.View {
 	p.used[p.clusterNamespace], p.used[namespace] = true, true
-	var view policy.View
-	if cluster := p.byNamespace[p.clusterNamespace]; cluster != nil {
-		view.Cluster = cluster.Policy
-	}
-	if own := p.byNamespace[namespace]; own != nil && namespace != p.clusterNamespace {
-		view.Namespace = own.Policy
-	}
-	return view
+	return policy.ViewOf(p.parsed, p.clusterNamespace, namespace)
 }
 
 // reportUnused catches a cluster's policy that was taken for a namespace's, and objects that do not name their namespace.

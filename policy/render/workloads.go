@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -42,42 +43,28 @@ type workload struct {
 	inherits *metav1.ObjectMeta
 }
 
-// template has only the fields that a plan reads. The others may still hold placeholders, such as a port of ${PORT}.
-type template struct {
-	Metadata struct {
-		Annotations map[string]string `json:"annotations"`
-	} `json:"metadata"`
-	Spec struct {
-		Containers     []container `json:"containers"`
-		InitContainers []container `json:"initContainers"`
-	} `json:"spec"`
+// namedContainer puts the container's name into a type error, which would otherwise name only the list.
+type namedContainer struct {
+	inject.ContainerFields
 }
 
-type container struct {
-	Name          string                         `json:"name"`
-	Image         string                         `json:"image"`
-	Command       []string                       `json:"command"`
-	Args          []string                       `json:"args"`
-	Env           []corev1.EnvVar                `json:"env"`
-	RestartPolicy *corev1.ContainerRestartPolicy `json:"restartPolicy"`
-}
-
-// UnmarshalJSON names the container in a type error, which would otherwise name only the list.
-func (c *container) UnmarshalJSON(data []byte) error {
-	type fields container
-	err := kubejson.Unmarshal(data, (*fields)(c))
+func (c *namedContainer) UnmarshalJSON(data []byte) error {
+	err := kubejson.Unmarshal(data, &c.ContainerFields)
 	if typeError, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && typeError.Field != "" {
 		typeError.Field = fmt.Sprintf("%.63q.%s", c.Name, typeError.Field)
 	}
 	return err
 }
 
-func convert(containers []container) []corev1.Container {
-	var all []corev1.Container
-	for _, c := range containers {
-		all = append(all, corev1.Container{Name: c.Name, Image: c.Image, Command: c.Command, Args: c.Args, Env: c.Env, RestartPolicy: c.RestartPolicy})
+// readTemplate decodes the Pod template at a JSON pointer.
+func readTemplate(object *manifest.Object, pointer string) (*corev1.PodTemplateSpec, error) {
+	fields, err := manifest.Decode[inject.PodFields](object, pointer)
+	if err == nil {
+		return fields.Template(), nil
 	}
-	return all
+	_, inContainer := manifest.Decode[[]namedContainer](object, pointer+"/spec/containers")
+	_, inInitContainer := manifest.Decode[[]namedContainer](object, pointer+"/spec/initContainers")
+	return nil, cmp.Or(inContainer, inInitContainer, err)
 }
 
 // readWorkload returns nil for an object that describes no Pod.
@@ -86,14 +73,11 @@ func readWorkload(object *manifest.Object) (*workload, error) {
 	if !ok {
 		return nil, nil
 	}
-	t, err := manifest.Decode[template](object, kind.template)
+	t, err := readTemplate(object, kind.template)
 	if err != nil || len(t.Spec.Containers) == 0 {
 		return nil, err
 	}
-	w := &workload{pointer: kind.template, template: &corev1.PodTemplateSpec{
-		ObjectMeta: metav1.ObjectMeta{Annotations: t.Metadata.Annotations},
-		Spec:       corev1.PodSpec{Containers: convert(t.Spec.Containers), InitContainers: convert(t.Spec.InitContainers)},
-	}}
+	w := &workload{pointer: kind.template, template: t}
 	if kind.passesOn {
 		w.inherits = &metav1.ObjectMeta{}
 		w.inherits.Annotations, err = manifest.Decode[map[string]string](object, "/metadata/annotations")

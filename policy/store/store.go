@@ -76,11 +76,7 @@ func (s *Store) View(namespace string) policy.View {
 	}
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	view := policy.View{Cluster: s.policies[s.clusterNamespace]}
-	if namespace != s.clusterNamespace {
-		view.Namespace = s.policies[namespace]
-	}
-	return view
+	return policy.ViewOf(s.policies, s.clusterNamespace, namespace)
 }
 
 func (s *Store) add(object any) {

@@ -1,0 +1,72 @@
+package inject
+
+import (
+	"maps"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// PodFields is the part of a Pod, or of a Pod template, that a plan reads. It decodes from the JSON of either.
+//
+// Callers use it to leave the rest alone: decoding a whole Pod costs more than planning it, a cluster's templates take
+// much memory, and other fields of a manifest may still hold placeholders, such as a port of ${PORT}.
+type PodFields struct {
+	Metadata struct {
+		Annotations map[string]string `json:"annotations"`
+	} `json:"metadata"`
+	Spec struct {
+		InitContainers []ContainerFields `json:"initContainers"`
+		Containers     []ContainerFields `json:"containers"`
+	} `json:"spec"`
+}
+
+// ContainerFields is the part of a container that a plan reads.
+type ContainerFields struct {
+	Name          string                         `json:"name"`
+	Image         string                         `json:"image"`
+	Command       []string                       `json:"command"`
+	Args          []string                       `json:"args"`
+	Env           []corev1.EnvVar                `json:"env"`
+	RestartPolicy *corev1.ContainerRestartPolicy `json:"restartPolicy"`
+}
+
+// Template returns a Pod template that has these fields and no others.
+func (f PodFields) Template() *corev1.PodTemplateSpec {
+	return &corev1.PodTemplateSpec{
+		ObjectMeta: metav1.ObjectMeta{Annotations: f.Metadata.Annotations},
+		Spec:       corev1.PodSpec{InitContainers: asContainers(f.Spec.InitContainers), Containers: asContainers(f.Spec.Containers)},
+	}
+}
+
+// Trimmed returns a copy of the owner that keeps only what a plan reads.
+func (o Owner) Trimmed() *Owner {
+	var f PodFields
+	f.Metadata.Annotations = withoutLastApplied(o.Template.Annotations)
+	f.Spec.InitContainers = asFields(o.Template.Spec.InitContainers)
+	f.Spec.Containers = asFields(o.Template.Spec.Containers)
+	return &Owner{Meta: &metav1.ObjectMeta{Annotations: withoutLastApplied(o.Meta.Annotations)}, Template: f.Template()}
+}
+
+// withoutLastApplied drops the annotation in which kubectl apply keeps a copy of the whole object.
+func withoutLastApplied(annotations map[string]string) map[string]string {
+	annotations = maps.Clone(annotations)
+	delete(annotations, corev1.LastAppliedConfigAnnotation)
+	return annotations
+}
+
+func asContainers(fields []ContainerFields) []corev1.Container {
+	containers := make([]corev1.Container, len(fields))
+	for i, c := range fields {
+		containers[i] = corev1.Container{Name: c.Name, Image: c.Image, Command: c.Command, Args: c.Args, Env: c.Env, RestartPolicy: c.RestartPolicy}
+	}
+	return containers
+}
+
+func asFields(containers []corev1.Container) []ContainerFields {
+	fields := make([]ContainerFields, len(containers))
+	for i, c := range containers {
+		fields[i] = ContainerFields{Name: c.Name, Image: c.Image, Command: c.Command, Args: c.Args, Env: c.Env, RestartPolicy: c.RestartPolicy}
+	}
+	return fields
+}
