@@ -32,7 +32,7 @@ func FuzzParse(f *testing.F) {
 				t.Errorf("%q is not one line with a fix", message)
 			}
 		}
-		for name := range p.profiles {
+		for _, name := range p.profileNames() {
 			profile, skip := view.Resolve(name)
 			_, whole := profile.Timers.Triple()
 			_, hasLease := profile.Timers["leaseDuration"]

@@ -43,23 +43,28 @@ func (k key) String() string {
 	return k.written
 }
 
+// splitKey returns the profile that a key names, the prefix with which it does so, and the rest of the key.
+func splitKey(written string) (profile, prefix, field string) {
+	head, rest, dotted := strings.Cut(written, ".")
+	if !dotted || strings.EqualFold(head, "timer") {
+		return DefaultProfile, "", written
+	}
+	return cmp.Or(strings.ToLower(head), DefaultProfile), written[:len(head)+1], rest
+}
+
 func parseKey(written string) key {
 	if slices.Contains(clusterKeys, written) {
 		return key{written: written, field: written}
 	}
-	k := key{written: written, profile: DefaultProfile, field: written}
-	prefix := ""
-	head, rest, dotted := strings.Cut(written, ".")
-	if dotted && !strings.EqualFold(head, "timer") {
-		prefix, k.profile, k.field = head+".", cmp.Or(strings.ToLower(head), DefaultProfile), rest
+	profile, prefix, field := splitKey(written)
+	field, problem := checkField(prefix, field)
+	if problem != "" {
+		if nearest, ok := text.Nearest(written, clusterKeys); ok {
+			return key{written: written, field: nearest, problem: "is not a policy key; write " + nearest}
+		}
 	}
-
-	field, problem := checkField(prefix, k.field)
-	if nearest, ok := text.Nearest(written, clusterKeys); ok && problem != "" {
-		return key{written: written, field: nearest, problem: "is not a policy key; write " + nearest}
-	}
-	k.field, k.problem = field, problem
-	switch {
+	k := key{written: written, profile: profile, field: field, problem: problem}
+	switch head := strings.TrimSuffix(prefix, "."); {
 	case prefix == "":
 	case len(validation.IsDNS1123Label(head)) > 0:
 		k.problem = fmt.Sprintf("names the profile %s, which is not a DNS label; write up to 63 lower-case letters, digits and dashes",

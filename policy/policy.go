@@ -4,9 +4,9 @@ package policy
 import (
 	"bytes"
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -29,47 +29,51 @@ const (
 )
 
 // Policy is a parsed ConfigMap, valid or not. It never changes, so it is safe for concurrent use.
+//
+// It keeps its profiles as they were written, and reads the few keys of one each time that it is asked for.
+// That way a policy takes about its own size in memory, whatever its shape.
 type Policy struct {
 	// source is the ConfigMap's namespace and name.
 	source    string
 	isCluster bool
 
-	profiles map[string]*profile
+	// items has every key but those that readClusterKeys has read.
+	items    packed
 	dialects *dialect.Set
 	// denyOverrides is set where namespaces' policies are to be ignored.
 	denyOverrides bool
 
-	problems []string
-	// unreadable and unclearOverrides are those of the problems that reach beyond one profile.
+	// clusterProblems are those with the values of the cluster's own keys.
+	clusterProblems []string
+	// unreadable and unclearOverrides are the problems that reach beyond one profile.
 	unreadable, unclearOverrides string
 }
 
 // Parse reads a policy. It is the cluster's if it lies in clusterNamespace, and otherwise that of its own namespace.
 // A problem spoils only the part of the policy that it is in.
 func Parse(cm *corev1.ConfigMap, clusterNamespace string) *Policy {
-	p := &Policy{
-		source:    cm.Namespace + "/" + cm.Name,
-		isCluster: cm.Namespace == clusterNamespace,
-		profiles:  map[string]*profile{},
-		dialects:  dialect.Builtin(),
-	}
+	p := &Policy{source: cm.Namespace + "/" + cm.Name, isCluster: cm.Namespace == clusterNamespace, dialects: dialect.Builtin()}
 	if p.isCluster {
 		// These two bear on every namespace, so they are read even from a policy that is too large.
 		p.readClusterKeys(cm.Data)
 	}
 	if size := sizeOf(cm); size > maxSize {
 		p.unreadable = fmt.Sprintf("the policy holds %d bytes, and the limit is 64 KiB; remove profiles or dialects", size)
-		p.problems = []string{p.unreadable}
+		p.clusterProblems = nil
 		return p
 	}
+	items := make([]item, 0, len(cm.Data)+len(cm.BinaryData))
 	for _, name := range slices.Sorted(maps.Keys(cm.Data)) {
-		p.readKey(parseKey(name), cm.Data[name])
+		if !p.isCluster || !slices.Contains(clusterKeys, name) {
+			items = append(items, item{key: name, value: cm.Data[name]})
+		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(cm.BinaryData)) {
-		p.refuse(parseKey(name), "is under binaryData; save it as UTF-8 text, under data")
+		items = append(items, item{key: name, isBinary: true})
 	}
-	for _, name := range slices.Sorted(maps.Keys(p.profiles)) {
-		p.problems = append(p.problems, p.profiles[name].finish()...)
+	p.items = pack(items)
+	if p.isCluster {
+		p.findMisplacedOverrides(items)
 	}
 	return p
 }
@@ -95,7 +99,7 @@ func (p *Policy) readClusterKeys(data map[string]string) {
 		var problems []string
 		p.dialects, problems = dialect.Parse(p.source+": "+dialectsKey, file)
 		for _, problem := range problems {
-			p.problems = append(p.problems, dialectsKey+" "+problem)
+			p.clusterProblems = append(p.clusterProblems, dialectsKey+" "+problem)
 		}
 	}
 	if value, ok := data[overridesKey]; ok {
@@ -104,40 +108,73 @@ func (p *Policy) readClusterKeys(data map[string]string) {
 		case "deny":
 			p.denyOverrides = true
 		default:
-			p.refuse(parseKey(overridesKey), text.Quote(value)+" is not a choice; write allow or deny")
+			p.unclearOverrides = overridesKey + " " + text.Quote(value) + " is not a choice; write allow or deny"
+			p.clusterProblems = append(p.clusterProblems, p.unclearOverrides)
 		}
 	}
 }
 
-func (p *Policy) readKey(k key, value string) {
+// findMisplacedOverrides looks for a namespaceOverrides that is misspelt, or is under binaryData.
+func (p *Policy) findMisplacedOverrides(items []item) {
+	for _, it := range items {
+		if k := p.keyOf(it); k.profile == "" && k.field == overridesKey {
+			p.unclearOverrides = k.String() + " " + k.problem
+		}
+	}
+}
+
+// keyOf takes an item's key apart. A key that belongs to no profile always has a problem.
+func (p *Policy) keyOf(it item) key {
+	k := parseKey(it.key)
 	switch {
-	case k.problem != "":
-		p.refuse(k, k.problem)
-	case k.profile != "":
-		p.profile(k.profile).set(k, value)
-	case !p.isCluster:
-		p.refuse(k, "is for the cluster's policy only, since a namespace chooses nothing but durations; remove it here")
+	case it.isBinary:
+		k.problem = "is under binaryData; save it as UTF-8 text, under data"
+	case k.profile == "" && k.problem == "":
+		k.problem = "is for the cluster's policy only, since a namespace chooses nothing but durations; remove it here"
 	}
+	return k
 }
 
-// refuse records a problem with a key, against the part of the policy that the key was meant for.
-func (p *Policy) refuse(k key, message string) {
-	if k.profile != "" {
-		p.profile(k.profile).refuse(k, message)
-		return
-	}
-	problem := k.String() + " " + message
-	p.problems = append(p.problems, problem)
-	if k.field == overridesKey {
-		p.unclearOverrides = problem
-	}
-}
-
+// profile reads a profile, up to its first problem. It returns nil if the policy has no key of that profile.
 func (p *Policy) profile(name string) *profile {
-	if p.profiles[name] == nil {
-		p.profiles[name] = &profile{name: name, keys: map[string]key{}, timers: timers.Values{}}
+	found := newProfile(name)
+	for it := range p.items.group(name) {
+		if k := p.keyOf(it); k.profile == name {
+			found.set(k, it.value)
+		}
+		if len(found.problems) > 0 {
+			return found
+		}
 	}
-	return p.profiles[name]
+	if len(found.keys) == 0 {
+		return nil
+	}
+	found.finish()
+	return found
+}
+
+// profiles yields each profile, in the order of their names.
+func (p *Policy) profiles() iter.Seq[*profile] {
+	return func(yield func(*profile) bool) {
+		for name := range p.items.names() {
+			if found := p.profile(name); found != nil && !yield(found) {
+				return
+			}
+		}
+	}
+}
+
+// profileNames returns the names of the profiles, without reading their values.
+func (p *Policy) profileNames() (names []string) {
+	for name := range p.items.names() {
+		for it := range p.items.group(name) {
+			if p.keyOf(it).profile == name {
+				names = append(names, name)
+				break
+			}
+		}
+	}
+	return names
 }
 
 // Source returns the ConfigMap's namespace and name.
@@ -148,45 +185,10 @@ func (p *Policy) Source() string {
 // Profiles returns the timers of each profile that is valid.
 func (p *Policy) Profiles() map[string]timers.Values {
 	valid := map[string]timers.Values{}
-	for name, profile := range p.profiles {
-		if len(profile.problems) == 0 {
-			valid[name] = maps.Clone(profile.timers)
+	for found := range p.profiles() {
+		if len(found.problems) == 0 {
+			valid[found.name] = found.timers
 		}
 	}
 	return valid
-}
-
-// Problems returns everything that is wrong with the policy. Each is one line: the key, the fault, and what to do.
-func (p *Policy) Problems() []string {
-	return slices.Clone(p.problems)
-}
-
-// Warnings returns what a valid policy's author may not have meant. A namespace's policy is weighed against
-// the cluster's, which may be nil.
-func (p *Policy) Warnings(cluster *Policy) []string {
-	if p.isCluster {
-		cluster = p
-	} else if cluster != nil && cluster.denyOverrides {
-		return []string{fmt.Sprintf("this policy has no effect, since %s has %s: deny; put its profiles there", cluster.source, overridesKey)}
-	}
-	var mapped []string
-	for _, name := range (View{Cluster: cluster}).Dialects().TimerNames() {
-		if !name.InTriple() {
-			mapped = append(mapped, timerPrefix+string(name))
-		}
-	}
-	var warnings []string
-	for _, name := range slices.Sorted(maps.Keys(p.profiles)) {
-		warnings = append(warnings, p.profiles[name].warnings(mapped)...)
-	}
-	return warnings
-}
-
-// joinAnd writes a short list as prose.
-func joinAnd(words []string) string {
-	last := len(words) - 1
-	if last == 0 {
-		return words[0]
-	}
-	return strings.Join(words[:last], ", ") + " and " + words[last]
 }

@@ -21,7 +21,15 @@ type profile struct {
 	problems []string
 }
 
+func newProfile(name string) *profile {
+	return &profile{name: name, keys: map[string]key{}, timers: timers.Values{}}
+}
+
 func (p *profile) set(k key, value string) {
+	if k.problem != "" {
+		p.refuse(k, k.problem)
+		return
+	}
 	if other, given := p.keys[k.field]; given && other.problem == "" {
 		p.refuse(k, fmt.Sprintf("and %s are the same key; remove one", other))
 		return
@@ -65,21 +73,30 @@ func (p *profile) keyFor(field string) key {
 	return key{written: p.name + "." + field}
 }
 
-// tripleKeys returns the keys of the leader-election timers that were given, and of those that were not.
-func (p *profile) tripleKeys() (given, absent []string) {
+// tripleFields returns the leader-election timers that were given, and those that were not.
+func (p *profile) tripleFields() (given, absent []timers.Name) {
 	for _, name := range timers.TripleNames() {
-		if k := p.keyFor(string(name)).String(); p.has(string(name)) {
-			given = append(given, k)
+		if p.has(string(name)) {
+			given = append(given, name)
 		} else {
-			absent = append(absent, k)
+			absent = append(absent, name)
 		}
 	}
 	return given, absent
 }
 
-// finish fills in the preset once every key is set, and returns all of the profile's problems.
-func (p *profile) finish() []string {
-	given, absent := p.tripleKeys()
+// inProse lists the keys of one or two timers, as in "ci.leaseDuration and ci.retryPeriod".
+func (p *profile) inProse(names []timers.Name) string {
+	keys := make([]string, len(names))
+	for i, name := range names {
+		keys[i] = p.keyFor(string(name)).String()
+	}
+	return strings.Join(keys, " and ")
+}
+
+// finish fills in the preset once every key is set, and adds the problems of the profile as a whole.
+func (p *profile) finish() {
+	given, absent := p.tripleFields()
 	base := p.preset
 	switch {
 	case p.has(presetKey):
@@ -87,7 +104,7 @@ func (p *profile) finish() []string {
 		base = p.name
 	case len(absent) > 0:
 		p.problems = append(p.problems, fmt.Sprintf("%s cannot stand alone; add %s, or add %s to supply the rest",
-			joinAnd(given), joinAnd(absent), p.keyFor(presetKey)))
+			p.inProse(given), p.inProse(absent), p.keyFor(presetKey)))
 	}
 	if triple, ok := timers.Preset(base); ok {
 		for name, d := range triple.Values() {
@@ -99,7 +116,6 @@ func (p *profile) finish() []string {
 	for _, violation := range p.timers.Validate() {
 		p.problems = append(p.problems, p.keyFor(string(violation.Timer)).String()+" "+violation.Message)
 	}
-	return p.problems
 }
 
 // warnings takes the timer.NAME fields that some dialect maps.
@@ -110,7 +126,7 @@ func (p *profile) warnings(mapped []string) []string {
 			warnings = append(warnings, fmt.Sprintf("profile %s (%s): %s", p.name, triple, warning))
 		}
 	}
-	if _, absent := p.tripleKeys(); p.has(presetKey) && len(absent) == 0 {
+	if _, absent := p.tripleFields(); p.has(presetKey) && len(absent) == 0 {
 		warnings = append(warnings, fmt.Sprintf("%s has no effect, since all three timers are given; remove it, or them", p.keyFor(presetKey)))
 	}
 	for _, field := range slices.Sorted(maps.Keys(p.keys)) {

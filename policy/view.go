@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/leasetune/leasetune/policy/dialect"
@@ -42,7 +41,7 @@ func (v View) Resolve(name string) (Profile, *reason.Skip) {
 		return Profile{}, reason.Skipf(reason.PolicyNotSynced, "the webhook had not yet read the policies; create the Pod again once it is ready")
 	}
 	for _, p := range v.places() {
-		found := p.profiles[name]
+		found := p.profile(name)
 		switch {
 		case found == nil && p.unreadable == "":
 			continue
@@ -53,7 +52,7 @@ func (v View) Resolve(name string) (Profile, *reason.Skip) {
 		case len(found.problems) > 0:
 			return Profile{}, p.invalid(found.problems[0])
 		}
-		return Profile{Source: p.source, Timers: maps.Clone(found.timers)}, nil
+		return Profile{Source: p.source, Timers: found.timers}, nil
 	}
 	if triple, ok := timers.Preset(name); ok {
 		return Profile{Source: "built-in", Timers: triple.Values()}, nil
@@ -85,7 +84,7 @@ func (v View) places() []*Policy {
 func (v View) profileNames() []string {
 	names := append(timers.PresetNames(), NoProfile)
 	for _, p := range v.places() {
-		names = slices.AppendSeq(names, maps.Keys(p.profiles))
+		names = append(names, p.profileNames()...)
 	}
 	slices.Sort(names)
 	return slices.Compact(names)

@@ -19,6 +19,7 @@ import (
 
 	"github.com/leasetune/leasetune/policy"
 	"github.com/leasetune/leasetune/policy/inject"
+	"github.com/leasetune/leasetune/policy/internal/kube"
 )
 
 // Cluster is what to audit.
@@ -80,7 +81,8 @@ func (c Cluster) ReadPolicies(ctx context.Context) (Policies, error) {
 	label := func(ns *corev1.Namespace) { p.labelled[ns.Name] = inject.OptsIn(ns.Labels) }
 	core := c.Client.CoreV1()
 	if c.Namespace == "" {
-		if err := each(ctx, core.ConfigMaps("").List, metav1.ListOptions{FieldSelector: "metadata.name=" + policy.ConfigMapName}, add); err != nil {
+		options := metav1.ListOptions{FieldSelector: "metadata.name=" + policy.ConfigMapName, Limit: kube.PolicyPageSize}
+		if err := each(ctx, core.ConfigMaps("").List, options, add); err != nil {
 			return p, err
 		}
 		return p, each(ctx, core.Namespaces().List, metav1.ListOptions{}, label)

@@ -23,8 +23,8 @@ func (s *Store) Collect(metrics chan<- prometheus.Metric) {
 	type series struct{ isCluster, valid bool }
 	counts := map[series]float64{}
 	s.mu.RLock()
-	for namespace, p := range s.policies {
-		counts[series{namespace == s.clusterNamespace, len(p.Problems()) == 0}]++
+	for namespace, isValid := range s.isValid {
+		counts[series{namespace == s.clusterNamespace, isValid}]++
 	}
 	s.mu.RUnlock()
 	for scope, isCluster := range map[string]bool{"cluster": true, "namespace": false} {

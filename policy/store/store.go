@@ -1,4 +1,4 @@
-// Package store watches the policy ConfigMaps, and parses each once a change.
+// Package store watches the policy ConfigMaps, and keeps each as a parsed policy.
 package store
 
 import (
@@ -7,11 +7,10 @@ import (
 	"sync"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/apimachinery/pkg/fields"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/rest"
-	toolscache "k8s.io/client-go/tools/cache"
-	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/leasetune/leasetune/policy"
@@ -20,39 +19,37 @@ import (
 // Store holds every namespace's policy. Reading it makes no API call, and is safe for concurrent use.
 type Store struct {
 	clusterNamespace string
-	cache            cache.Cache
-	registration     toolscache.ResourceEventHandlerRegistration
+	configMaps       corev1client.ConfigMapInterface
+	informer         cache.SharedInformer
+	registration     cache.ResourceEventHandlerRegistration
 
-	mu       sync.RWMutex
+	mu sync.RWMutex
+	// policies and isValid have the same keys, which are namespaces.
 	policies map[string]*policy.Policy
+	isValid  map[string]bool
 }
 
 // New returns a Store that fills once it is started. The cluster's policy is the one in clusterNamespace.
 // It does not contact the API server, so the webhook can start while that is away.
-func New(ctx context.Context, config *rest.Config, clusterNamespace string) (*Store, error) {
-	mapper := meta.NewDefaultRESTMapper(nil)
-	mapper.Add(corev1.SchemeGroupVersion.WithKind("ConfigMap"), meta.RESTScopeNamespace)
-	c, err := cache.New(config, cache.Options{
-		Mapper: mapper,
-		// RBAC grants list and watch by resourceNames only to a request that selects that name.
-		DefaultFieldSelector: fields.OneTermEqualSelector("metadata.name", policy.ConfigMapName),
-		// kubectl apply keeps a second copy of the data in an annotation.
-		DefaultTransform: func(object any) (any, error) {
-			if cm, ok := object.(*corev1.ConfigMap); ok {
-				cm.Annotations, cm.ManagedFields = nil, nil
-			}
-			return object, nil
-		},
-	})
+func New(_ context.Context, config *rest.Config, clusterNamespace string) (*Store, error) {
+	// It makes one request at a time, and client-go's rate limit would only slow down the pages of a long list.
+	config = rest.CopyConfig(config)
+	config.QPS = -1
+	client, err := corev1client.NewForConfig(config)
 	if err != nil {
-		return nil, fmt.Errorf("creating the policy cache: %w", err)
+		return nil, fmt.Errorf("creating the client for policies: %w", err)
 	}
-	informer, err := c.GetInformer(ctx, &corev1.ConfigMap{})
-	if err != nil {
+	s := &Store{
+		clusterNamespace: clusterNamespace,
+		configMaps:       client.ConfigMaps(metav1.NamespaceAll),
+		policies:         map[string]*policy.Policy{},
+		isValid:          map[string]bool{},
+	}
+	s.informer = cache.NewSharedInformer(&cache.ListWatch{ListWithContextFunc: s.list, WatchFuncWithContext: s.watch}, &corev1.ConfigMap{}, 0)
+	if err := s.informer.SetTransform(s.transform); err != nil {
 		return nil, fmt.Errorf("creating the policy informer: %w", err)
 	}
-	s := &Store{clusterNamespace: clusterNamespace, cache: c, policies: map[string]*policy.Policy{}}
-	s.registration, err = informer.AddEventHandler(toolscache.ResourceEventHandlerFuncs{AddFunc: s.add, UpdateFunc: s.update, DeleteFunc: s.remove})
+	s.registration, err = s.informer.AddEventHandler(cache.ResourceEventHandlerFuncs{AddFunc: s.add, UpdateFunc: s.update, DeleteFunc: s.remove})
 	if err != nil {
 		return nil, fmt.Errorf("watching policies: %w", err)
 	}
@@ -61,7 +58,8 @@ func New(ctx context.Context, config *rest.Config, clusterNamespace string) (*St
 
 // Start watches until ctx ends.
 func (s *Store) Start(ctx context.Context) error {
-	return s.cache.Start(ctx)
+	s.informer.RunWithContext(ctx)
+	return nil
 }
 
 // Synced reports whether every policy that existed at the start has been parsed. Once true, it stays true.
@@ -80,33 +78,39 @@ func (s *Store) View(namespace string) policy.View {
 }
 
 func (s *Store) add(object any) {
-	cm := object.(*corev1.ConfigMap)
-	p := policy.Parse(cm, s.clusterNamespace)
-	s.mu.Lock()
-	s.policies[cm.Namespace] = p
-	s.mu.Unlock()
-
-	if problems := p.Problems(); len(problems) > 0 {
-		log.Log.Error(nil, "Read an invalid policy", "policy", p.Source(), "problems", problems)
+	p := object.(*parsed)
+	s.put(p)
+	if len(p.problems) > 0 {
+		log.Log.Error(nil, "Read an invalid policy", "policy", p.policy.Source(), "problems", p.problems)
 	} else {
-		log.Log.Info("Read a policy", "policy", p.Source())
+		log.Log.Info("Read a policy", "policy", p.policy.Source())
 	}
 }
 
+// update logs only an edit of the data. It always takes the new policy, so that the old one is not kept beside it.
 func (s *Store) update(old, object any) {
-	if !policy.SameData(old.(*corev1.ConfigMap), object.(*corev1.ConfigMap)) {
-		s.add(object)
+	if p := object.(*parsed); p.hash == old.(*parsed).hash {
+		s.put(p)
+	} else {
+		s.add(p)
 	}
+}
+
+func (s *Store) put(p *parsed) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.policies[p.Namespace], s.isValid[p.Namespace] = p.policy, len(p.problems) == 0
 }
 
 func (s *Store) remove(object any) {
-	name, err := toolscache.DeletionHandlingObjectToName(object)
+	name, err := cache.DeletionHandlingObjectToName(object)
 	if err != nil {
 		log.Log.Error(err, "Could not tell which policy was deleted")
 		return
 	}
 	s.mu.Lock()
 	delete(s.policies, name.Namespace)
+	delete(s.isValid, name.Namespace)
 	s.mu.Unlock()
 	log.Log.Info("Dropped a deleted policy", "policy", name.String())
 }

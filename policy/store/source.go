@@ -1,0 +1,90 @@
+package store
+
+import (
+	"context"
+	"hash/maphash"
+
+	corev1 "k8s.io/api/core/v1"
+	metainternal "k8s.io/apimachinery/pkg/apis/meta/internalversion"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/watch"
+
+	"github.com/leasetune/leasetune/policy"
+	"github.com/leasetune/leasetune/policy/internal/kube"
+)
+
+const (
+	// byName is needed on every request, since RBAC grants list and watch by resourceNames only to one that selects the name.
+	byName = "metadata.name=" + policy.ConfigMapName
+	// maxLoggedProblems bounds a line of the log. leasetune doctor lists them all.
+	maxLoggedProblems = 10
+)
+
+// parsed is what the informer keeps in place of a ConfigMap. Of the metadata it has only the names and the
+// resourceVersion, since a tenant can make the rest as large as the data.
+type parsed struct {
+	metav1.PartialObjectMetadata
+	policy *policy.Policy
+	// hash tells an edit of the data from one of the metadata.
+	hash     uint64
+	problems []string
+}
+
+// DeepCopyObject implements runtime.Object. The copy may share the policy, which never changes.
+func (p *parsed) DeepCopyObject() runtime.Object {
+	return new(*p)
+}
+
+// transform is the informer's. The items of a list have passed through parse already.
+func (s *Store) transform(object any) (any, error) {
+	if cm, ok := object.(*corev1.ConfigMap); ok {
+		return s.parse(cm), nil
+	}
+	return object, nil
+}
+
+func (s *Store) parse(cm *corev1.ConfigMap) *parsed {
+	p := &parsed{policy: policy.Parse(cm, s.clusterNamespace), hash: hashOf(cm)}
+	p.Namespace, p.Name, p.ResourceVersion = cm.Namespace, cm.Name, cm.ResourceVersion
+	p.problems = p.policy.SomeProblems(maxLoggedProblems)
+	return p
+}
+
+var seed = maphash.MakeSeed()
+
+// hashOf adds up the hashes of the items, so their order does not matter.
+func hashOf(cm *corev1.ConfigMap) (sum uint64) {
+	for key, value := range cm.Data {
+		sum += maphash.Comparable(seed, [3]string{"data", key, value})
+	}
+	for key, value := range cm.BinaryData {
+		sum += maphash.Comparable(seed, [3]string{"binaryData", key, string(value)})
+	}
+	return sum
+}
+
+// list parses each small page before it asks for the next. The informer's own list would decode every ConfigMap first.
+// It ignores the informer's options, since the API server does not page a list from the resourceVersion 0.
+func (s *Store) list(ctx context.Context, _ metav1.ListOptions) (runtime.Object, error) {
+	all := &metainternal.List{}
+	options := metav1.ListOptions{FieldSelector: byName, Limit: kube.PolicyPageSize}
+	for {
+		page, err := s.configMaps.List(ctx, options)
+		if err != nil {
+			return nil, err
+		}
+		for i := range page.Items {
+			all.Items = append(all.Items, s.parse(&page.Items[i]))
+		}
+		all.ResourceVersion, options.Continue = page.ResourceVersion, page.Continue
+		if page.Continue == "" {
+			return all, nil
+		}
+	}
+}
+
+func (s *Store) watch(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
+	options.FieldSelector = byName
+	return s.configMaps.Watch(ctx, options)
+}
