@@ -21,9 +21,17 @@ var propertyPolicies = views{"team": {Cluster: parsePolicy("system", map[string]
 	"broken.preset": "?", "ttl.timer.ttl": "30m", "fast.timer.ttl": "1m",
 	"dialects.yaml": `
 - {name: by-env, images: [by-env], timers: {leaseDuration: {env: TIMER_L}, renewDeadline: {env: TIMER_D}, retryPeriod: {fixed: 2s}}}
+- {name: gate, images: [gate], speaks: leader-elect, harm: [{maxLease: 15s, versions: "<2.0.0", effect: it opens}]}
 - {name: mixed, images: [mixed], subcommand: run, parser: kingpin, speaks: leader-elect, timers: {ttl: {env: TIMER_TTL}}}
 `,
 })}}
+
+var (
+	podPaths       = []string{"/mutate-pods", "/mutate-namespace-pods"}
+	propertyImages = []string{
+		"csi-attacher:v4.0.0", "csi-provisioner", "csi-resizer:v1.0.0", "kube-scheduler:v1.34.3", "by-env", "mixed", "controller", "gate:v1.0.0", "gate:v2.0.0",
+	}
+)
 
 type generator struct{ *rand.Rand }
 
@@ -59,7 +67,7 @@ func (g generator) words(first ...string) []string {
 func (g generator) container(name string) corev1.Container {
 	c := corev1.Container{
 		Name:  name,
-		Image: g.one("csi-attacher:v4.0.0", "csi-provisioner", "csi-resizer:v1.0.0", "kube-scheduler:v1.34.3", "by-env", "mixed", "controller"),
+		Image: g.one(propertyImages...),
 		Args:  g.words("run", "--v=2", "/ctl", "kube-scheduler"),
 	}
 	if g.IntN(2) == 0 {
@@ -83,7 +91,8 @@ func (g generator) pod() *corev1.Pod {
 	annotate(20, "leasetune.io/containers", "c0", "c0=leader-elect,c1", "c1=by-env, i0=mixed", "c9")
 	annotate(40, "leasetune.io/dialect", "leader-elect", "leader-election", "csi-provisioner", "by-env")
 	annotate(10, "leasetune.io/inherited", `{"leasetune.io/profile":"fast"}`, `{"leasetune.io/revision":"1"}`, `{"a":1}`, "null")
-	annotate(20, statusKey, "{}", `{"profile":"forged"}`)
+	annotate(20, statusKey, "{}", `{"profile":"forged"}`,
+		`{"profile":"forged","images":{"c0":"csi-attacher:v4.0.0","c1":"by-env"}}`, `{"profile":"forged","images":{"c0":"csi-resizer:v1.0.0"}}`)
 	annotate(20, "kubectl.kubernetes.io/default-container", "c0", "c1")
 	annotate(20, g.one("leasetune.io/other", "team"), "x")
 	for i := range 1 + g.IntN(2)*g.IntN(3) {
@@ -129,7 +138,7 @@ func TestAnyPodIsAdmittedWithOnlyItsTimersAndStatusChanged(t *testing.T) {
 	handlers := handlersOver(propertyPolicies)
 	seen := map[string]int{}
 	for i := range 3000 {
-		path := []string{"/mutate-pods", "/mutate-namespace-pods"}[i%2]
+		path := podPaths[i%2]
 		before := g.pod()
 		sent, err := json.Marshal(before)
 		if err != nil {
@@ -158,7 +167,7 @@ func TestAnyPodIsAdmittedWithOnlyItsTimersAndStatusChanged(t *testing.T) {
 	}
 	for _, outcome := range []string{
 		"leader-elect", "leader-election", "by-env", "UnknownProfile", "InvalidPolicy", "InvalidAnnotation", "UnknownContainer",
-		"AmbiguousContainer", "UnknownDialect", "Unrecognized", "NotConfigurable", "UnsupportedVersion", "ShellCommand", "NoCommand",
+		"AmbiguousContainer", "UnknownDialect", "Unrecognized", "NotConfigurable", "UnsupportedVersion", "ShellCommand", "NoCommand", "UnsafeTimers",
 	} {
 		if seen[outcome] < 5 {
 			t.Errorf("the generator reached %s only %d times", outcome, seen[outcome])

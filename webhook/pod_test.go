@@ -11,12 +11,13 @@ import (
 
 const (
 	annotatedPod = `{"metadata":{"generateName":"csi-","annotations":{"leasetune.io/profile":"default"}},` +
-		`"spec":{"containers":[{"name":"a","image":"csi-attacher"}]}}`
+		`"spec":{"containers":[{"name":"a","image":"csi-attacher:v4.10.0"}]}}`
 
 	// fastFlags and fastStatus are JSON, for the container "a" under the policy of teamPolicy.
 	fastFlags  = `"--leader-election-lease-duration=6s","--leader-election-renew-deadline=4s","--leader-election-retry-period=1s"`
 	fastStatus = `"leasetune.io/status":"{\"profile\":\"default\",\"source\":\"team/leasetune-policy\",\"containers\":[{\"name\":\"a\",` +
-		`\"dialect\":\"leader-election\",\"timers\":{\"leaseDuration\":\"6s\",\"renewDeadline\":\"4s\",\"retryPeriod\":\"1s\"}}]}"`
+		`\"dialect\":\"leader-election\",\"timers\":{\"leaseDuration\":\"6s\",\"renewDeadline\":\"4s\",\"retryPeriod\":\"1s\"}}],` +
+		`\"images\":{\"a\":\"csi-attacher:v4.10.0\"}}"`
 )
 
 var teamPolicy = views{"team": {Namespace: parsePolicy("team", map[string]string{"preset": "fast"})}}
@@ -26,21 +27,21 @@ func TestThePatchFitsTheJSONThatWasSent(t *testing.T) {
 	// In want, FLAGS and STATUS stand for what the webhook adds.
 	for name, tc := range map[string]struct{ pod, want string }{
 		"no annotations, no args": {
-			`{"metadata":{"generateName":"csi-"},"spec":{"containers":[{"name":"a","image":"csi-attacher"}]}}`,
-			`{"metadata":{"generateName":"csi-","annotations":{STATUS}},"spec":{"containers":[{"name":"a","image":"csi-attacher","args":[FLAGS]}]}}`,
+			`{"metadata":{"generateName":"csi-"},"spec":{"containers":[{"name":"a","image":"csi-attacher:v4.10.0"}]}}`,
+			`{"metadata":{"generateName":"csi-","annotations":{STATUS}},"spec":{"containers":[{"name":"a","image":"csi-attacher:v4.10.0","args":[FLAGS]}]}}`,
 		},
 		"no metadata; a command, but no args": {
-			`{"spec":{"containers":[{"name":"a","image":"csi-attacher","command":["/csi-attacher"]}]}}`,
-			`{"metadata":{"annotations":{STATUS}},"spec":{"containers":[{"name":"a","image":"csi-attacher","command":["/csi-attacher",FLAGS]}]}}`,
+			`{"spec":{"containers":[{"name":"a","image":"csi-attacher:v4.10.0","command":["/csi-attacher"]}]}}`,
+			`{"metadata":{"annotations":{STATUS}},"spec":{"containers":[{"name":"a","image":"csi-attacher:v4.10.0","command":["/csi-attacher",FLAGS]}]}}`,
 		},
 		"null and empty": {
-			`{"metadata":{"name":"p","annotations":null},"spec":{"containers":[{"name":"a","image":"csi-attacher","command":[],"args":null}]}}`,
-			`{"metadata":{"name":"p","annotations":{STATUS}},"spec":{"containers":[{"name":"a","image":"csi-attacher","command":[],"args":[FLAGS]}]}}`,
+			`{"metadata":{"name":"p","annotations":null},"spec":{"containers":[{"name":"a","image":"csi-attacher:v4.10.0","command":[],"args":null}]}}`,
+			`{"metadata":{"name":"p","annotations":{STATUS}},"spec":{"containers":[{"name":"a","image":"csi-attacher:v4.10.0","command":[],"args":[FLAGS]}]}}`,
 		},
 		"fields newer than our types": {
-			`{"metadata":{"name":"p","new":1},"spec":{"new":{},"containers":[{"name":"a","image":"csi-attacher","new":[2],"args":["--v=2"]}]}}`,
+			`{"metadata":{"name":"p","new":1},"spec":{"new":{},"containers":[{"name":"a","image":"csi-attacher:v4.10.0","new":[2],"args":["--v=2"]}]}}`,
 			`{"metadata":{"name":"p","new":1,"annotations":{STATUS}},` +
-				`"spec":{"new":{},"containers":[{"name":"a","image":"csi-attacher","new":[2],"args":["--v=2",FLAGS]}]}}`,
+				`"spec":{"new":{},"containers":[{"name":"a","image":"csi-attacher:v4.10.0","new":[2],"args":["--v=2",FLAGS]}]}}`,
 		},
 	} {
 		for _, dryRun := range []bool{false, true} {

@@ -10,7 +10,7 @@ import (
 func TestWhichWorkloadsInherit(t *testing.T) {
 	const (
 		metadata = `"metadata":{"annotations":{"leasetune.io/profile":"fast"}}`
-		object   = `{` + metadata + `,"spec":{"template":{"spec":{"containers":[{"name":"a","image":"csi-attacher"}]}}}}`
+		object   = `{` + metadata + `,"spec":{"template":{"spec":{"containers":[{"name":"a","image":"csi-attacher:v4.10.0"}]}}}}`
 	)
 	update, scale := create("apps", "Deployment", object), create("apps", "Deployment", object)
 	update.Operation, scale.SubResource = admissionv1.Update, "scale"

@@ -86,6 +86,9 @@ func (o *statusOptions) print(cmd *cobra.Command, c connection, status *audit.St
 			state += "(" + string(r.Reason) + ")"
 			fmt.Fprintf(&advice, "%s: %s\n", name, r.Message)
 		}
+		for _, warning := range r.Warnings {
+			fmt.Fprintf(&advice, "%s: %s\n", name, warning)
+		}
 		rows.add(r.Namespace, r.String(), r.Container, r.Profile, r.Source, formatTimers(r.Wanted), formatTimers(r.Running),
 			fmt.Sprintf("%d/%d", r.CurrentPods, r.Pods), lease, state)
 	}

@@ -45,6 +45,8 @@ type Row struct {
 	Pods        int    `json:"pods"`
 	CurrentPods int    `json:"currentPods"`
 	Lease       *Lease `json:"lease,omitempty"`
+	// Warnings are no finding. They say what is doubtful or harmful about the timers, and what those really buy.
+	Warnings []string `json:"warnings,omitempty"`
 }
 
 // IsBehind reports whether a restart would bring the container in line.
@@ -145,7 +147,13 @@ func (t *tally) row(w Workload, in inject.Inspection, c inject.InspectedContaine
 		t.rows[key] = &Row{Workload: w, Container: c.Name, Profile: in.Profile, Source: in.Source, Wanted: c.Wanted}
 		t.Rows = append(t.Rows, t.rows[key])
 	}
-	return t.rows[key]
+	r := t.rows[key]
+	for _, warning := range c.Warnings {
+		if !slices.Contains(r.Warnings, warning) {
+			r.Warnings = append(r.Warnings, warning)
+		}
+	}
+	return r
 }
 
 // StateOf returns that of one container of an inspected Pod.

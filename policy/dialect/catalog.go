@@ -15,27 +15,32 @@ import (
 //go:embed catalog/*.yaml
 var catalog embed.FS
 
-var builtin = sync.OnceValue(func() *Set {
+var builtin = sync.OnceValues(func() (*Set, []Entry) {
 	s := newSet(nil)
 	for _, name := range genericNames {
-		s.add(genericDialect(name))
+		s.add(&Dialect{name: name, bindings: genericBindings[name]})
 	}
+	var all []Entry
 	paths, _ := fs.Glob(catalog, "catalog/*")
 	for _, path := range paths {
 		file, err := catalog.ReadFile(path)
-		if problems := s.read(path, string(file)); err != nil || len(problems) > 0 {
+		entries, problems := s.read(path, string(file))
+		if err != nil || len(problems) > 0 {
 			panic(fmt.Sprintf("%s: %v %q", path, err, problems))
 		}
+		all = append(all, entries...)
 	}
-	return s
+	return s, all
 })
 
 // Builtin returns the generic dialects and the catalog.
 func Builtin() *Set {
-	return builtin()
+	s, _ := builtin()
+	return s
 }
 
 // Catalog returns the entries of the catalog, sorted by name. The caller must not change their lists and maps.
 func Catalog() []Entry {
-	return slices.SortedFunc(slices.Values(Builtin().entries), func(a, b Entry) int { return strings.Compare(a.Name, b.Name) })
+	_, entries := builtin()
+	return slices.SortedFunc(slices.Values(entries), func(a, b Entry) int { return strings.Compare(a.Name, b.Name) })
 }

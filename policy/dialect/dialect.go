@@ -22,7 +22,6 @@ type Dialect struct {
 	name string
 	// speaks is the generic dialect that gives the program its triple, if any does.
 	speaks string
-	images []string
 	syntax cmdline.Syntax
 	// versions is nil where every version takes the timers.
 	versions       *semver.Constraints
@@ -34,6 +33,7 @@ type Dialect struct {
 	// noTriple is set on a dialect that was chosen because the version rules out one with the leader-election timers.
 	noTriple *reason.Skip
 	elector  elector
+	harms    []harm
 }
 
 // binding is how a program comes by one timer. Exactly one of flag, env, fixed and from is set.
@@ -86,6 +86,17 @@ func (d *Dialect) Agrees(other *Dialect) bool {
 func (d *Dialect) hasTriple() bool {
 	_, ok := d.bindings[timers.LeaseDuration]
 	return ok
+}
+
+// flags returns the names of the flags through which the program takes timers, in no order.
+func (d *Dialect) flags() []string {
+	var names []string
+	for _, b := range d.bindings {
+		if b.flag != "" {
+			names = append(names, b.flag)
+		}
+	}
+	return names
 }
 
 // timerNames returns the timers that the dialect describes: the triple first, and then the others by name.

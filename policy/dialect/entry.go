@@ -17,7 +17,7 @@ import (
 	"github.com/leasetune/leasetune/policy/timers"
 )
 
-// maxNote bounds notConfigurable, which is copied into the status of a Pod.
+// maxNote bounds the sentences of an entry, which are copied into the status of a Pod.
 const maxNote = 400
 
 // Entry is a dialect as it is written, in the catalog and in a policy's dialects.yaml. docs/dialects.md is its manual.
@@ -34,6 +34,7 @@ type Entry struct {
 	Speaks          string                     `yaml:"speaks,omitempty" json:"speaks,omitempty"`
 	Timers          map[timers.Name]TimerEntry `yaml:"timers,omitempty" json:"timers,omitempty"`
 	Elector         elector                    `yaml:"elector,omitempty" json:"elector,omitempty"`
+	Harm            []HarmEntry                `yaml:"harm,omitempty" json:"harm,omitempty"`
 	LeasePrefix     string                     `yaml:"leasePrefix,omitempty" json:"leasePrefix,omitempty"`
 	NotConfigurable string                     `yaml:"notConfigurable,omitempty" json:"notConfigurable,omitempty"`
 	Source          string                     `yaml:"source,omitempty" json:"source,omitempty"`
@@ -44,7 +45,7 @@ type Entry struct {
 var (
 	entryFields = []string{
 		"name", "images", "speaks", "timers", "binaries", "subcommand", "parser", "versions", "entrypoint",
-		"otherCommands", "requireVersion", "elector", "leasePrefix", "notConfigurable", "source",
+		"otherCommands", "requireVersion", "elector", "harm", "leasePrefix", "notConfigurable", "source",
 	}
 	parsers = []string{string(cmdline.GoFlag), string(cmdline.PFlag), string(cmdline.Cobra), string(cmdline.Kingpin)}
 
@@ -79,11 +80,10 @@ func (e Entry) compile() (*Dialect, problems) {
 	d := &Dialect{
 		name:            e.Name,
 		speaks:          e.Speaks,
-		images:          e.Images,
 		syntax:          e.syntax(&p),
 		versions:        e.versions(&p),
 		requireVersion:  e.RequireVersion,
-		notConfigurable: strings.Join(strings.Fields(e.NotConfigurable), " "),
+		notConfigurable: note("notConfigurable", e.NotConfigurable, &p),
 		bindings:        e.bindings(&p),
 		leasePrefix:     e.LeasePrefix,
 		elector:         e.Elector,
@@ -94,10 +94,17 @@ func (e Entry) compile() (*Dialect, problems) {
 	if hasTimers := len(e.Timers) > 0 || e.Speaks != ""; hasTimers == (d.notConfigurable != "") {
 		p.addf("must say how the program takes its timers, or that it takes none; write speaks or timers, or else notConfigurable")
 	}
-	if len(d.notConfigurable) > maxNote || strings.ContainsFunc(d.notConfigurable, unicode.IsControl) {
-		p.addf("notConfigurable is not a short sentence; write at most %d bytes of plain text", maxNote)
-	}
+	d.harms = e.harms(d.hasTriple(), &p)
 	return d, p
+}
+
+// note returns a field that holds a sentence, on one line.
+func note(field, written string, p *problems) string {
+	sentence := strings.Join(strings.Fields(written), " ")
+	if len(sentence) > maxNote || strings.ContainsFunc(sentence, unicode.IsControl) {
+		p.addf("%s is not a short sentence; write at most %d bytes of plain text", field, maxNote)
+	}
+	return sentence
 }
 
 func (e Entry) syntax(p *problems) cmdline.Syntax {
@@ -127,15 +134,20 @@ func (e Entry) syntax(p *problems) cmdline.Syntax {
 }
 
 func (e Entry) versions(p *problems) *semver.Constraints {
-	if e.Versions == "" {
-		if e.RequireVersion {
-			p.addf("requireVersion has no versions to require; add versions, or remove it")
-		}
+	if e.Versions == "" && e.RequireVersion {
+		p.addf("requireVersion has no versions to require; add versions, or remove it")
+	}
+	return versionRange("versions", e.Versions, p)
+}
+
+// versionRange returns nil where the field is left out, which stands for every version.
+func versionRange(field, written string, p *problems) *semver.Constraints {
+	if written == "" {
 		return nil
 	}
-	versions, err := semver.NewConstraint(e.Versions)
+	versions, err := semver.NewConstraint(written)
 	if err != nil {
-		p.addf(`versions %s is not a range; write one such as ">=1.2.0 <1.5.0 || >=1.5.3"`, text.Quote(e.Versions))
+		p.addf(`%s %s is not a range; write one such as ">=1.2.0 <1.5.0 || >=1.5.3"`, field, text.Quote(written))
 		return nil
 	}
 	versions.IncludePrerelease = true

@@ -38,10 +38,12 @@ var (
 )
 
 func (e Entry) bindings(p *problems) map[timers.Name]binding {
+	if isGeneric(e.Speaks) && len(e.Timers) == 0 {
+		return genericBindings[e.Speaks]
+	}
 	bindings := map[timers.Name]binding{}
-	if isGeneric(e.Speaks) {
-		bindings = genericDialect(e.Speaks).bindings
-	} else if e.Speaks != "" {
+	maps.Copy(bindings, genericBindings[e.Speaks])
+	if e.Speaks != "" && !isGeneric(e.Speaks) {
 		p.addf("speaks %s, which is not a generic dialect; %s", text.Quote(e.Speaks), text.Advise(e.Speaks, genericNames))
 	}
 	for _, name := range slices.Sorted(maps.Keys(e.Timers)) {

@@ -18,25 +18,29 @@ func isGeneric(name string) bool {
 	return slices.Contains(genericNames, name)
 }
 
-func genericDialect(name string) *Dialect {
-	return &Dialect{name: name, bindings: map[timers.Name]binding{
-		timers.LeaseDuration: {flag: "--" + name + "-lease-duration"},
-		timers.RenewDeadline: {flag: "--" + name + "-renew-deadline"},
-		timers.RetryPeriod:   {flag: "--" + name + "-retry-period"},
-	}}
-}
+// genericBindings has the timers of each generic dialect. Every entry that only speaks one shares them.
+var genericBindings = func() map[string]map[timers.Name]binding {
+	all := map[string]map[timers.Name]binding{}
+	for _, name := range genericNames {
+		all[name] = map[timers.Name]binding{
+			timers.LeaseDuration: {flag: "--" + name + "-lease-duration"},
+			timers.RenewDeadline: {flag: "--" + name + "-renew-deadline"},
+			timers.RetryPeriod:   {flag: "--" + name + "-retry-period"},
+		}
+	}
+	return all
+}()
 
 // ByFlags returns the generic dialect whose three flags the container has already, or else why it is not recognized.
 func ByFlags(c *corev1.Container) (*Dialect, *reason.Skip) {
 	line := cmdline.Parse(c.Command, c.Args)
 	// A script is the first obstacle, whatever program it runs: naming a dialect of flags would not help.
-	if skip := line.Obstacle(cmdline.Syntax{Entrypoint: true}); skip != nil {
+	if skip := line.CertainObstacle(cmdline.Syntax{Entrypoint: true}); skip != nil {
 		return nil, skip
 	}
 	var present []string
 	for _, name := range genericNames {
-		b := Builtin().byName[name].bindings
-		if line.HasFlags(b[timers.LeaseDuration].flag, b[timers.RenewDeadline].flag, b[timers.RetryPeriod].flag) {
+		if line.HasFlags(Builtin().byName[name].flags()...) {
 			present = append(present, name)
 		}
 	}

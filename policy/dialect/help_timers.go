@@ -118,7 +118,7 @@ func (flags family) all() []helpFlag {
 
 // speaks reports whether the flags of a generic dialect are all there, and take durations.
 func (flags family) speaks(generic string) bool {
-	for name, b := range genericDialect(generic).bindings {
+	for name, b := range genericBindings[generic] {
 		if !slices.ContainsFunc(flags[name], func(f helpFlag) bool {
 			unit, known := f.unit()
 			return f.name == b.flag && known && unit == ""

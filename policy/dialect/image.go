@@ -75,3 +75,21 @@ func versionOf(tag string) *semver.Version {
 	}
 	return version
 }
+
+// versionIn returns the version that an image's tag names, or nil if it names none.
+func versionIn(ref string) *semver.Version {
+	img, _ := parseImage(ref)
+	return img.version
+}
+
+// releaseOf returns the release that a pre-release leads up to. A release is its own.
+func releaseOf(version *semver.Version) *semver.Version {
+	return semver.New(version.Major(), version.Minor(), version.Patch(), "", "")
+}
+
+// IsOtherVersion reports whether an image's tag names a version that an earlier image's did not.
+// A mirror or a digest gives the same build another name, but never another version.
+func IsOtherVersion(earlier, image string) bool {
+	was, is := versionIn(earlier), versionIn(image)
+	return is != nil && (was == nil || !was.Equal(is))
+}

@@ -23,30 +23,30 @@ func Parse(origin, file string) (*Set, []string) {
 	s := newSet(Builtin())
 	if len(file) > maxFileSize {
 		problem := "is over 64 KiB; shorten it"
-		s.markBroken(file, origin+" "+problem)
+		s.markText(file, origin+" "+problem)
 		return s, []string{problem}
 	}
-	return s, s.read(origin, file)
+	_, problems := s.read(origin, file)
+	return s, problems
 }
 
-func (s *Set) read(origin, file string) []string {
+// read adds the entries of a file to the set. It returns those that are valid, and the problems of the others.
+func (s *Set) read(origin, file string) (valid []Entry, problems []string) {
 	nodes, problem := entryNodes(file)
 	if problem != "" {
-		s.markBroken(file, origin+" "+problem)
-		return []string{problem}
+		s.markText(file, origin+" "+problem)
+		return nil, []string{problem}
 	}
-	var all []string
 	for _, node := range nodes {
 		e, found := s.readEntry(node)
 		if len(found) == 0 {
+			valid = append(valid, e)
 			continue
 		}
-		// An entry may have its images in a misspelt field, or through an alias: its text and its fields both count.
-		written, _ := yaml.Marshal(node)
-		s.markBroken(fmt.Sprintf("%s %s %s", written, e.Name, e.Images), origin+" "+found[0])
-		all = append(all, found...)
+		s.markEntry(node, origin+" "+found[0])
+		problems = append(problems, found...)
 	}
-	return all
+	return valid, problems
 }
 
 // readEntry adds one entry to the set, unless it has problems.
@@ -60,8 +60,7 @@ func (s *Set) readEntry(node *yaml.Node) (Entry, []string) {
 		found.addf("its name is taken; choose another")
 	}
 	if len(found) == 0 {
-		s.add(d)
-		s.entries = append(s.entries, e)
+		s.add(d, e.Images...)
 	}
 	for i, problem := range found {
 		found[i] = fmt.Sprintf("line %d, dialect %s: %s", node.Line, text.Quote(e.Name), problem)
@@ -96,6 +95,8 @@ var (
 		"dialect.Entry":                      "a dialect, with a name and timers",
 		"dialect.TimerEntry":                 "a mapping, such as {flag: --lease}",
 		"map[timers.Name]dialect.TimerEntry": "a mapping from each timer's name",
+		"[]dialect.HarmEntry":                "a list, such as [{maxLease: 15s, effect: only the leader serves}]",
+		"dialect.HarmEntry":                  "a mapping, such as {maxLease: 15s, effect: only the leader serves}",
 		"[]string":                           "a list, such as [one, two]",
 		"bool":                               "true or false",
 		"float64":                            "a number",

@@ -56,6 +56,14 @@ func TestEntryProblems(t *testing.T) {
 
 		"speaks: leader-elect, timers: {retryPeriod: {fixed: 2s}}": "timers.retryPeriod is given by speaks already; remove it, or write all three timers in place of speaks",
 
+		"speaks: leader-elect, harm: [{maxLease: 15s}]":                        "harm[0] must say which lease is harmless, and what a longer one does; write both maxLease and effect",
+		"speaks: leader-elect, harm: [{maxLease: 15, effect: a}]":              `harm[0].maxLease "15" has no unit; write 15s`,
+		"speaks: leader-elect, harm: [{maxLease: 1s, effect: a, version: b}]":  `harm[0]: "version" is not a field; write "versions"`,
+		"speaks: leader-elect, harm: [{maxLease: 1s, effect: a, versions: b}]": `harm[0].versions "b" is not a range; write one such as ">=1.2.0 <1.5.0 || >=1.5.3"`,
+		`speaks: leader-elect, harm: [{maxLease: 1s, effect: "\e"}]`:           "harm[0].effect is not a short sentence; write at most 400 bytes of plain text",
+		"timers: {t: {env: T}}, harm: [{maxLease: 1s, effect: a}]": "harm is about a lease that the dialect does not set; " +
+			"describe the three leader-election timers, or remove it",
+
 		"timers: {a.b: {flag: --a}}":                   `timer "a.b" is not a timer's name; write letters, digits and dashes, such as registrationTTL`,
 		"timers: {retryperiod: {flag: --a}}":           `timer "retryperiod" is in the wrong case; write retryPeriod`,
 		"timers: {t: {flag: --a, env: A}}":             "timers.t must say how the program gets it; write exactly one of flag, env, fixed and from",
@@ -98,6 +106,7 @@ func TestFileProblems(t *testing.T) {
 		"name: a":                          {`line 1 is not a list; start each dialect with "- name:"`},
 		"- name: a\n\tspeaks: b":           {`is not valid YAML ("line 2: found a tab character that violates indentation"); correct it`},
 		"- name: a\n  name: b":             {`is not valid YAML ("line 2: mapping key \"name\" already defined at line 1"); correct it`},
+		"- {name: a, harm: {effect: b}}":   {"line 1 has the wrong kind of value; write a list, such as [{maxLease: 15s, effect: only the leader serves}]"},
 		"- acme":                           {"line 1 has the wrong kind of value; write a dialect, with a name and timers"},
 		strings.Repeat("#", 64<<10) + "\n": {"is over 64 KiB; shorten it"},
 		"- name: [a]\n  images: a\n  timers:\n    t: --t\n  entrypoint: maybe": {
@@ -146,11 +155,11 @@ func FuzzParse(f *testing.F) {
 				t.Errorf("%q is not one line with a fix", problem)
 			}
 		}
+		for image := range s.byImage {
+			recognize(s, image+":v1.2.3-rc.1")
+			recognize(s, image)
+		}
 		for _, d := range s.byName {
-			for _, image := range d.images {
-				recognize(s, image+":v1.2.3-rc.1")
-				recognize(s, image)
-			}
 			settings, skip := d.Settings(&corev1.Container{Command: []string{"/ctl"}}, want.Values())
 			if _, whole := settings.Timers.Triple(); skip == nil && (!whole || settings.Timers.Validate() != nil) {
 				t.Errorf("%s gives %v", d.name, settings.Timers)

@@ -14,10 +14,8 @@ import (
 // reference, is absent. Those that are fixed or derived are there once all that can be set are.
 func (d *Dialect) Read(c *corev1.Container) timers.Values {
 	var flags []cmdline.Flag
-	for _, b := range d.bindings {
-		if b.flag != "" {
-			flags = append(flags, cmdline.Flag{Name: b.flag})
-		}
+	for _, name := range d.flags() {
+		flags = append(flags, cmdline.Flag{Name: name})
 	}
 	written := cmdline.Parse(c.Command, c.Args).Values(flags, d.syntax)
 	values, whole := timers.Values{}, true
@@ -47,4 +45,9 @@ func (b binding) parse(value string) (time.Duration, bool) {
 	}
 	n, err := strconv.ParseInt(value, 10, 32)
 	return time.Duration(n) * b.unit, err == nil
+}
+
+// HasFlagsIn reports whether the container's program is given all of the dialect's flags already.
+func (d *Dialect) HasFlagsIn(c *corev1.Container) bool {
+	return cmdline.Parse(c.Command, c.Args).HasFlags(d.flags()...)
 }

@@ -1,7 +1,8 @@
 package dialect
 
 import (
-	"path"
+	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
@@ -25,12 +26,46 @@ func (s *Set) ByImage(c *corev1.Container) (*Dialect, *reason.Skip) {
 			if d, skip := choose(set.byImage[suffix], img, line); d != nil || skip != nil {
 				return d, skip
 			}
-		}
-		if problem := set.broken[path.Base(img.name)]; problem != "" {
-			return nil, &reason.Skip{Reason: reason.InvalidPolicy, Message: problem}
+			if problem := set.brokenImage(suffix); problem != "" {
+				return nil, &reason.Skip{Reason: reason.InvalidPolicy, Message: problem}
+			}
 		}
 	}
 	return nil, nil
+}
+
+// OtherProgram returns a skip where the set knows the container's image, and the command runs something that is
+// neither a program of that image nor one of the dialect's own. The dialect's flags would go to that other program,
+// which is often a wrapper. Variables get through a wrapper, so a dialect without flags is never skipped.
+func (s *Set) OtherProgram(c *corev1.Container, d *Dialect) *reason.Skip {
+	img, ok := parseImage(c.Image)
+	program := cmdline.Parse(c.Command, c.Args).Program()
+	if !ok || program == "" || len(d.flags()) == 0 || slices.Contains(d.syntax.Binaries, program) {
+		return nil
+	}
+	var binaries []string
+	for set := s; set != nil; set = set.next {
+		for suffix := range img.suffixes() {
+			for _, listed := range set.byImage[suffix] {
+				binaries = append(binaries, listed.syntax.Binaries...)
+			}
+		}
+	}
+	if len(binaries) == 0 || slices.Contains(binaries, program) {
+		return nil
+	}
+	return reason.Skipf(reason.ShellCommand, "its command runs %s, and the program of its image is %s; "+
+		"make that the command, or write NAME=DIALECT in leasetune.io/containers if %[1]s takes the flags itself",
+		text.Quote(program), text.Quote(binaries[0]))
+}
+
+// Assumption warns that the dialect was chosen for an image whose version cannot be checked, or returns "".
+func (d *Dialect) Assumption(image string) string {
+	if d.versions == nil || versionIn(image) != nil {
+		return ""
+	}
+	return fmt.Sprintf("its version is assumed to be %s, since the image's tag names none, and another may exit on the timers or ignore them; "+
+		"use a tag that names it, such as v1.2.3 before any digest", d.versions)
 }
 
 // choose picks among the entries for one image, which may differ by command or by version.
@@ -63,7 +98,7 @@ func (d *Dialect) covers(version *semver.Version) bool {
 	if version == nil || d.versions == nil {
 		return !d.requireVersion
 	}
-	return d.versions.Check(version) && d.versions.Check(semver.New(version.Major(), version.Minor(), version.Patch(), "", ""))
+	return d.versions.Check(version) && d.versions.Check(releaseOf(version))
 }
 
 // wrongVersion explains that none of a program's entries covers the version.

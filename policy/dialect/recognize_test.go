@@ -110,6 +110,12 @@ func TestBrokenDialectsSpoilOnlyWhatTheyMention(t *testing.T) {
 		"a bad field": "- {name: fork, images: [acme/csi-attacher], speaks: leader-elect, parser: yacc}",
 		"a bad key":   "- {name: fork, image: acme/csi-attacher, speaks: leader-elect}",
 		"a bad type":  "- {name: fork, images: acme/csi-attacher, speaks: leader-elect}",
+		"a tag":       "- {name: fork, images: ['acme/csi-attacher:v4'], speaks: leader-elect}",
+		"capitals":    "- {name: fork, images: [Acme/CSI-Attacher], speaks: leader-elect}",
+		"no name":     "- {nmae: fork, images: [acme/csi-attacher], speaks: leader-elect}",
+		"an alias":    "- {name: fork, source: &image acme/csi-attacher, images: [*image], parser: yacc}",
+		"a merge":     "- {<<: {name: fork, images: [acme/csi-attacher]}, parser: yacc}",
+		"a repeat":    "- {name: fork, images: [acme/csi-attacher], name: fork}",
 		"bad YAML":    "- {name: fork, images: [acme/csi-attacher, speaks: leader-elect",
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -120,6 +126,12 @@ func TestBrokenDialectsSpoilOnlyWhatTheyMention(t *testing.T) {
 			if got := recognize(s, "acme/csi-attacher:v4.0.0"); got != "InvalidPolicy" {
 				t.Errorf("by image: got %q", got)
 			}
+			if got := recognize(s, "mirror.example:5000/acme/csi-attacher:v4.0.0"); got != "InvalidPolicy" {
+				t.Errorf("on a mirror: got %q", got)
+			}
+			if got := recognize(s, "sig-storage/csi-attacher:v4.0.0"); got != "csi-attacher" {
+				t.Errorf("an image with only the same last segment: got %q", got)
+			}
 			if got := recognize(s, "acme/csi-resizer:v1.9.0"); got != "csi-resizer" {
 				t.Errorf("another image: got %q", got)
 			}
@@ -127,5 +139,23 @@ func TestBrokenDialectsSpoilOnlyWhatTheyMention(t *testing.T) {
 				t.Errorf("a generic dialect: got %v", skip)
 			}
 		})
+	}
+}
+
+func TestTheOtherFieldsOfABrokenEntrySpoilNothing(t *testing.T) {
+	s, _ := Parse("origin", `
+- {name: contour, images: [acme/operator, "registry.example:5000/acme/gate:descheduler"], binaries: [operator, csi-attacher],
+   source: kedacore/keda, subcomand: csi-resizer, speaks: leader-elect, parser: yacc}`)
+	for image, want := range map[string]string{
+		"acme/operator": "InvalidPolicy", "registry.example:5000/acme/gate": "InvalidPolicy",
+		"strimzi/operator": "strimzi-cluster-operator", "csi-attacher": "csi-attacher", "csi-resizer": "csi-resizer",
+		"kedacore/keda": "keda-operator", "contour": "contour", "descheduler": "descheduler",
+	} {
+		if got := recognize(s, image); got != want {
+			t.Errorf("%s: got %q, want %q", image, got, want)
+		}
+	}
+	if _, skip := s.Named("csi-attacher"); skip != nil {
+		t.Errorf("a binary's name spoils the dialect of that name: %v", skip)
 	}
 }

@@ -2,9 +2,7 @@ package dialect
 
 import (
 	"maps"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/leasetune/leasetune/policy/internal/text"
 	"github.com/leasetune/leasetune/policy/reason"
@@ -15,33 +13,24 @@ import (
 type Set struct {
 	byName  map[string]*Dialect
 	byImage map[string][]*Dialect
-	// broken maps each word in the parts of the file that could not be used to what is wrong with them.
-	// Such a part can only describe a dialect whose name it holds, or an image whose last segment it holds.
-	broken map[string]string
-	// entries are the dialects as they were written.
-	entries []Entry
+	// brokenImages and brokenNames map what the unusable parts of the file may describe to the problem of that part.
+	brokenImages, brokenNames map[string]string
 	// next is asked after this set. It is nil for the built-in one.
 	next *Set
 }
 
 func newSet(next *Set) *Set {
-	return &Set{byName: map[string]*Dialect{}, byImage: map[string][]*Dialect{}, broken: map[string]string{}, next: next}
-}
-
-func (s *Set) add(d *Dialect) {
-	s.byName[d.name] = d
-	for _, image := range d.images {
-		s.byImage[image] = append(s.byImage[image], d)
+	return &Set{
+		byName: map[string]*Dialect{}, byImage: map[string][]*Dialect{},
+		brokenImages: map[string]string{}, brokenNames: map[string]string{},
+		next: next,
 	}
 }
 
-var nameWord = regexp.MustCompile(`[a-z0-9._-]+`)
-
-func (s *Set) markBroken(part, problem string) {
-	for _, word := range nameWord.FindAllString(strings.ToLower(part), -1) {
-		if s.broken[word] == "" {
-			s.broken[word] = problem
-		}
+func (s *Set) add(d *Dialect, images ...string) {
+	s.byName[d.name] = d
+	for _, image := range images {
+		s.byImage[image] = append(s.byImage[image], d)
 	}
 }
 
@@ -51,7 +40,7 @@ func (s *Set) Named(name string) (*Dialect, *reason.Skip) {
 		if d := set.byName[name]; d != nil {
 			return d, nil
 		}
-		if problem := set.broken[name]; problem != "" && !isGeneric(name) {
+		if problem := set.brokenNames[name]; problem != "" && !isGeneric(name) {
 			return nil, &reason.Skip{Reason: reason.InvalidPolicy, Message: problem}
 		}
 	}

@@ -21,7 +21,7 @@ type Settings struct {
 	Edits []cmdline.Edit
 	// Env holds the variables that the container must have.
 	Env []corev1.EnvVar
-	// Warnings name the timers that had to be rounded.
+	// Warnings name the timers that had to be rounded, and say where the result is worse than the profile.
 	Warnings []string
 }
 
@@ -30,7 +30,7 @@ func (d *Dialect) Settings(c *corev1.Container, want timers.Values) (Settings, *
 	if skip := d.unconfigurable(); skip != nil {
 		return Settings{}, skip
 	}
-	_, wantsTriple := want.Triple()
+	wanted, wantsTriple := want.Triple()
 	if wantsTriple && d.noTriple != nil {
 		return Settings{}, d.noTriple
 	}
@@ -38,12 +38,11 @@ func (d *Dialect) Settings(c *corev1.Container, want timers.Values) (Settings, *
 	var flags []cmdline.Flag
 	for _, name := range d.timerNames() {
 		b := d.bindings[name]
-		if _, wanted := want[name]; !wanted || !b.settable() {
+		if _, isWanted := want[name]; !isWanted || !b.settable() {
 			continue
 		}
-		value := d.aim(name, want)
-		if b.unit != 0 && value%b.unit != 0 {
-			value = timers.RoundUp(value, b.unit)
+		value := d.valueFor(name, want)
+		if value != d.aim(name, want) {
 			s.Warnings = append(s.Warnings, fmt.Sprintf("%s is rounded up to %s, since %s takes a whole number; write that in the profile",
 				name, timers.Format(value), b.flag+b.env))
 		}
@@ -69,6 +68,7 @@ func (d *Dialect) Settings(c *corev1.Container, want timers.Values) (Settings, *
 		if skip := d.elector.check(triple); skip != nil {
 			return Settings{}, skip
 		}
+		s.Warnings = append(s.Warnings, d.shortfalls(c.Image, wanted, triple)...)
 	}
 	if len(flags) == 0 {
 		return s, nil
@@ -78,6 +78,14 @@ func (d *Dialect) Settings(c *corev1.Container, want timers.Values) (Settings, *
 		return Settings{}, skip
 	}
 	return s, nil
+}
+
+// valueFor returns the value that a timer is given: the one to aim at, rounded up to the timer's unit.
+func (d *Dialect) valueFor(name timers.Name, want timers.Values) time.Duration {
+	if unit := d.bindings[name].unit; unit != 0 {
+		return timers.RoundUp(d.aim(name, want), unit)
+	}
+	return d.aim(name, want)
 }
 
 // aim returns the value to give a timer: the wanted one, unless the lease follows from it by ratio.

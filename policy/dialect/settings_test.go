@@ -2,6 +2,7 @@ package dialect
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -21,6 +22,7 @@ func TestSettings(t *testing.T) {
 		named   = "ttl: {flag: --ttl}"
 	)
 	standard, _ := timers.Preset("default")
+	fast, _ := timers.Preset("fast")
 	short := timers.Triple{Lease: 3 * time.Second, Renew: 1500 * time.Millisecond, Retry: 500 * time.Millisecond}
 	withTTL := standard.Values()
 	withTTL["ttl"] = 30 * time.Minute
@@ -31,13 +33,30 @@ func TestSettings(t *testing.T) {
 		want         string
 	}{
 		{"seconds and a fixed timer", seconds, standard.Values(), "--l=75 --d=65 => 75s/65s/2s"},
-		{"a ratio reaches the lease", ratio, standard.Values(), "--p=13s => 78s/65s/13s"},
+		{"a ratio reaches the lease", ratio, standard.Values(), "--p=13s => 78s/65s/13s " +
+			"it runs with 78s/65s/13s, after what it fixes, derives or rounds: it survives an outage of 52s, and not the profile's 60s; " +
+			"to reach that, give it a profile with leaseDuration 90s, under which a takeover can take 156s"},
 		{"a ratio that fits", ratio, timers.Triple{Lease: time.Minute, Renew: 40 * time.Second, Retry: time.Second}.Values(), "--p=10s => 60s/50s/10s"},
 		{"an offset takes the policy's value", offset, standard.Values(), "--d=65s => 70s/65s/2s"},
-		{"fractions of the lease", halves, standard.Values(), "--ttl=75s => 75s/37.5s/18.75s"},
+		{"fractions of the lease", halves, standard.Values(), "--ttl=75s => 75s/37.5s/18.75s " +
+			"it runs with 75s/37.5s/18.75s, after what it fixes, derives or rounds: it survives an outage of 18.75s, and not the profile's 60s, " +
+			"and only one retry fits in renewDeadline 37.5s, so a leader exits after two failed requests; " +
+			"to reach that, give it a profile with leaseDuration 240s, under which a takeover can take 504s"},
+		{"a fixed retry period that costs a try", seconds, fast.Values(), "--l=6 --d=4 => 6s/4s/2s " +
+			"it runs with 6s/4s/2s, after what it fixes, derives or rounds: it survives an outage of 2s, and not the profile's 3s, " +
+			"and only one retry fits in renewDeadline 4s, so a leader exits after two failed requests; " +
+			"to reach that, give it a profile with leaseDuration 7s and renewDeadline 5s, under which a takeover can take 16s"},
+		{"a fixed renew deadline", "leaseDuration: {flag: --l}, renewDeadline: {fixed: 10s}, retryPeriod: {fixed: 2s}", standard.Values(),
+			"--l=75s => 75s/10s/2s it runs with 75s/10s/2s, after what it fixes, derives or rounds: it survives an outage of 8s, " +
+				"and not the profile's 60s; no longer lease would reach that, so see leasetune explain 75s/10s/2s"},
+		{"an overlap that the profile lacks", "leaseDuration: {from: renewDeadline, plus: 1s}, renewDeadline: {flag: --d}, retryPeriod: {fixed: 2s}",
+			standard.Values(), "--d=65s => 66s/65s/2s it runs with 66s/65s/2s, after what it fixes, derives or rounds: " +
+				"two leaders can overlap for up to 1s, since renewDeadline + retryPeriod exceeds leaseDuration; see leasetune explain 66s/65s/2s"},
 		{"the environment", env, standard.Values(), "L=75000 D=65s P=5 => 75s/65s/5s"},
 		{"rounding", env, short.Values(), "L=3000 D=1.5s P=1 => 3s/1.5s/1s " +
-			"retryPeriod is rounded up to 1s, since P takes a whole number; write that in the profile"},
+			"retryPeriod is rounded up to 1s, since P takes a whole number; write that in the profile " +
+			"it runs with 3s/1.5s/1s, after what it fixes, derives or rounds: " +
+			"only one retry fits in renewDeadline 1.5s, so a leader exits after two failed requests; see leasetune explain 3s/1.5s/1s"},
 		{"a named timer beside the triple", seconds + ", " + named, withTTL, "--l=75 --d=65 --ttl=1800s => 75s/65s/2s"},
 		{"a named timer that the profile lacks", seconds + ", " + named, standard.Values(), "--l=75 --d=65 => 75s/65s/2s"},
 		{"a named timer and no triple", seconds + ", " + named, timers.Values{"ttl": time.Minute}, "--ttl=60s => map[ttl:1m0s]"},
@@ -81,5 +100,41 @@ func TestFabric8NeedsALongerRenewDeadline(t *testing.T) {
 		if got := fmt.Sprint(skip); got != want {
 			t.Errorf("%s:\ngot  %s\nwant %s", renew, got, want)
 		}
+	}
+}
+
+// Every program of the catalog gets every preset, and then the profile that the warning advises.
+func TestTheAdvisedProfileReachesThePromisedOutage(t *testing.T) {
+	advice := regexp.MustCompile(`a profile with leaseDuration (\w+)(?: and renewDeadline (\w+))?,`)
+	advised := 0
+	for _, e := range Catalog() {
+		d, _ := Builtin().Named(e.Name)
+		for _, preset := range timers.PresetNames() {
+			profile, _ := timers.Preset(preset)
+			promised := profile.Guarantees().Outage
+			c := &corev1.Container{Image: "image:v99.0.0", Command: []string{"/ctl"}}
+			s, _ := d.Settings(c, profile.Values())
+			running, ok := s.Timers.Triple()
+			warnings := strings.Join(s.Warnings, " ")
+			if isShort := ok && running.Guarantees().Outage < promised; isShort != strings.Contains(warnings, "it survives an outage of") {
+				t.Errorf("%s under %s runs with %s, and warns %q", e.Name, preset, running, warnings)
+			}
+			match := advice.FindStringSubmatch(warnings)
+			if match == nil {
+				continue
+			}
+			advised++
+			profile.Lease, _ = timers.Parse(match[1])
+			if match[2] != "" {
+				profile.Renew, _ = timers.Parse(match[2])
+			}
+			s, skip := d.Settings(c, profile.Values())
+			if running, _ = s.Timers.Triple(); skip != nil || profile.Values().Validate() != nil || running.Guarantees().Outage < promised {
+				t.Errorf("%s under %s is advised %s, which gives %s, %v", e.Name, preset, profile, running, skip)
+			}
+		}
+	}
+	if advised < 10 {
+		t.Errorf("only %d warnings had advice", advised)
 	}
 }

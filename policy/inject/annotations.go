@@ -1,6 +1,7 @@
 package inject
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -51,6 +52,8 @@ type optIn struct {
 	// containers is nil where the Pod names none.
 	containers []namedContainer
 	dialect    string
+	// hasProfile is set where an annotation names the profile, and not the namespace's label.
+	hasProfile bool
 	// implicit is set where only the namespace's label asks. Then what is not recognized goes unmentioned.
 	implicit bool
 }
@@ -61,7 +64,7 @@ type namedContainer struct {
 }
 
 // readOptIn returns nil, and no skip, for a Pod that is not opted in or that opts out.
-func readOptIn(annotations map[string]string, namespaceOptedIn bool) (*optIn, *reason.Skip) {
+func readOptIn(annotations map[string]string, ns Namespace) (*optIn, *reason.Skip) {
 	if text.Clean(annotations[ProfileKey]) == policy.NoProfile {
 		return nil, nil
 	}
@@ -71,12 +74,13 @@ func readOptIn(annotations map[string]string, namespaceOptedIn bool) (*optIn, *r
 	}
 	profile, hasProfile := values[ProfileKey]
 	containers := text.Clean(values[containersKey])
-	in := &optIn{profile: text.Clean(profile), dialect: text.Clean(values[dialectKey])}
+	in := &optIn{profile: text.Clean(profile), hasProfile: hasProfile, dialect: text.Clean(values[dialectKey])}
 	switch {
-	case in.profile == policy.NoProfile, !hasProfile && !namespaceOptedIn:
+	case in.profile == policy.NoProfile, !hasProfile && !ns.OptedIn:
 		return nil, nil
 	case !hasProfile:
-		in.profile, in.implicit = policy.DefaultProfile, containers == "" && in.dialect == ""
+		in.profile = cmp.Or(ns.Profile, policy.DefaultProfile)
+		in.implicit = containers == "" && in.dialect == ""
 	case in.profile == "":
 		return nil, reason.Skipf(reason.InvalidAnnotation, "%s is empty; write a profile's name, such as default, or none to opt out", ProfileKey)
 	}

@@ -17,6 +17,7 @@ type (
 )
 
 const (
+	digest        = "@sha256:0000000000000000000000000000000000000000000000000000000000000000"
 	electFlags    = "--leader-elect-lease-duration=75s --leader-elect-renew-deadline=65s --leader-elect-retry-period=5s"
 	electionFlags = "--leader-election-lease-duration=75s --leader-election-renew-deadline=65s --leader-election-retry-period=5s"
 )
@@ -25,6 +26,8 @@ var (
 	attacher = corev1.Container{Name: "attacher", Image: "registry.k8s.io/sig-storage/csi-attacher:v4.10.0", Args: []string{"--v=2"}}
 	resizer  = corev1.Container{Name: "resizer", Image: "registry.k8s.io/sig-storage/csi-resizer:v1.14.0"}
 	manager  = corev1.Container{Name: "manager", Image: "controller:latest", Command: []string{"/manager"}, Args: []string{"--leader-elect"}}
+	kubeVIP  = corev1.Container{Name: "vip", Image: "ghcr.io/kube-vip/kube-vip:v0.8.9", Args: []string{"manager"}}
+	prober   = corev1.Container{Name: "manager", Image: "kube-controller-manager:v1.34.3", Command: []string{"/bin/prober"}, Args: []string{"-command", "{}"}}
 	proxy    = corev1.Container{Name: "mesh-proxy", Image: "mesh/proxy:1", Args: []string{"proxy"}}
 )
 
@@ -53,6 +56,8 @@ var testPolicies = clusterPolicy(map[string]string{"dialects.yaml": `
   images: [acme/by-env]
   timers: {leaseDuration: {env: LEASE}, renewDeadline: {env: RENEW}, retryPeriod: {fixed: 2s}}
 - {name: fixed, images: [acme/fixed], notConfigurable: its timers are constants; ask its makers}
+- {name: driver, images: [acme/driver], binaries: [driver], subcommand: node, speaks: leader-elect}
+- {name: gate, images: [acme/gate], speaks: leader-elect, harm: [{maxLease: 30s, effect: the gate opens}]}
 - {name: ttl-only, images: [acme/ttl-only], timers: {ttl: {env: TTL}}}
 `})
 

@@ -1,7 +1,7 @@
 package inject
 
 import (
-	"encoding/json"
+	"cmp"
 	"maps"
 	"slices"
 	"time"
@@ -43,6 +43,8 @@ type InspectedContainer struct {
 	// Current is set where the container's spec has the wanted timers, and no others that a new one would lack.
 	Current     bool
 	LeasePrefix string
+	// Warnings are those of a new Pod's status. For a skipped container, they say if it still has timers of leasetune's.
+	Warnings []string
 }
 
 // Inspect plans a Pod that exists as if it were new. With an owner, which may be nil, the owner's annotations count and
@@ -52,26 +54,46 @@ func Inspect(pod *corev1.Pod, owner *Owner, ns Namespace) Inspection {
 	if owner != nil {
 		asNew = podOf(owner.Meta, owner.Template)
 		asNew.Spec = pod.Spec
+		// The Pod's images may have been rewritten, and only its own status knows what they were.
+		asNew.Annotations[statusKey] = pod.Annotations[statusKey]
 	}
 	var in Inspection
-	if s := decide(asNew, ns).status; s != nil {
-		in.Profile, in.Source = s.Profile, s.Source
-		if s.Skip != nil {
-			in.Containers = []InspectedContainer{{Skip: s.Skip}}
+	_, in.Admitted = pod.Annotations[statusKey]
+	recorded := readStatus(pod.Annotations)
+	o := decideFor(asNew, ns, true)
+	if o.status != nil {
+		in.Profile, in.Source = o.status.Profile, o.status.Source
+		if o.status.Skip != nil {
+			in.Containers = []InspectedContainer{{Skip: o.status.Skip}}
 		}
-		for _, c := range s.Containers {
-			if c.Skip != nil {
-				in.Containers = append(in.Containers, InspectedContainer{Name: c.Name, Skip: c.Skip})
-			} else {
-				in.Containers = append(in.Containers, compare(c.verdict.Container, c.verdict.dialect, c.Timers, owner))
-			}
+		for _, c := range o.status.Containers {
+			in.Containers = append(in.Containers, o.inspect(c, recorded, owner))
 		}
 	}
-	recorded, admitted := pod.Annotations[statusKey]
-	if in.Admitted = admitted; admitted && (in.Containers == nil || in.Containers[0].Name != "") {
+	if o.status == nil || o.status.Skip == nil {
 		in.addLeftovers(pod, recorded, owner, ns.Policies.Dialects())
 	}
 	return in
+}
+
+// inspect compares one container of the outcome's status with the Pod.
+func (o outcome) inspect(c containerStatus, recorded recordedStatus, owner *Owner) InspectedContainer {
+	var v verdict
+	if i := slices.IndexFunc(o.containers, func(plan containerPlan) bool { return plan.status.Name == c.Name }); i >= 0 {
+		v = o.containers[i].verdict
+	}
+	if c.Skip == nil {
+		inspected := compare(v.Container, v.dialect, c.Timers, owner)
+		inspected.Warnings = c.Warnings
+		return inspected
+	}
+	// This stays a skip, and does not count as behind: a new catalog must not make the controller restart anything.
+	skipped := InspectedContainer{Name: c.Name, Skip: c.Skip}
+	if v.dialect != nil && recorded.gaveTimersTo(c.Name) {
+		skipped.Running = v.dialect.Read(v.Container)
+		skipped.Warnings = []string{"it still runs with timers that leasetune gave it earlier; delete its Pods, one at a time, to give it its own again"}
+	}
+	return skipped
 }
 
 func compare(c *corev1.Container, d *dialect.Dialect, wanted timers.Values, owner *Owner) InspectedContainer {
@@ -91,20 +113,16 @@ func compare(c *corev1.Container, d *dialect.Dialect, wanted timers.Values, owne
 }
 
 // addLeftovers adds the containers that were patched, and would not be now. The status only says where to look.
-func (in *Inspection) addLeftovers(pod *corev1.Pod, recorded string, owner *Owner, dialects *dialect.Set) {
-	var old struct {
-		Containers []struct{ Name, Dialect string }
-	}
-	if json.Unmarshal([]byte(recorded), &old) != nil {
-		return
-	}
+func (in *Inspection) addLeftovers(pod *corev1.Pod, recorded recordedStatus, owner *Owner, dialects *dialect.Set) {
 	all := longRunning(&pod.Spec)
-	for _, was := range old.Containers {
+	for _, was := range recorded.Containers {
 		i := slices.IndexFunc(all, func(t target) bool { return t.Name == was.Name })
 		if i < 0 || was.Dialect == "" || slices.ContainsFunc(in.Containers, func(c InspectedContainer) bool { return c.Name == was.Name }) {
 			continue
 		}
-		d, _ := dialects.ByImage(all[i].Container)
+		asFirstSeen := *all[i].Container
+		asFirstSeen.Image = cmp.Or(recorded.Images[was.Name], asFirstSeen.Image)
+		d, _ := dialects.ByImage(&asFirstSeen)
 		if d == nil || d.Speaks() != was.Dialect {
 			d, _ = dialects.Named(was.Dialect)
 		}

@@ -12,6 +12,8 @@ type ManifestPlan struct {
 	Plan
 	// OptedIn is set where the template asks for timers, and Skipped where some of them are not set.
 	OptedIn, Skipped bool
+	// Annotated is set where it is an annotation that asks, and not just the namespace's label.
+	Annotated bool
 }
 
 // PlanManifest plans the timers that the webhook would give the Pods of a template. They inherit the annotations of
@@ -30,8 +32,13 @@ func PlanManifest(workload *metav1.ObjectMeta, template *corev1.PodTemplateSpec,
 		return ManifestPlan{Plan: Plan{Warnings: append(warnings, noProfileWarning)}}
 	case o.status == nil:
 		return ManifestPlan{Plan: Plan{Warnings: warnings}}
-	case isMirror(pod):
-		return ManifestPlan{Plan: Plan{Warnings: []string{"this only mirrors a static Pod; render that Pod's file on its node"}}, OptedIn: true, Skipped: true}
 	}
-	return ManifestPlan{Plan: Plan{Patch: o.patch, Warnings: append(warnings, o.warnings()...)}, OptedIn: true, Skipped: len(o.status.skips()) > 0}
+	plan := ManifestPlan{OptedIn: true, Annotated: !o.implicit}
+	if isMirror(pod) {
+		plan.Skipped, plan.Warnings = true, []string{"this only mirrors a static Pod; render that Pod's file on its node"}
+		return plan
+	}
+	plan.Plan = Plan{Patch: o.patch, Warnings: append(warnings, o.warnings()...), Skips: o.status.skips()}
+	plan.Skipped = len(plan.Skips) > 0
+	return plan
 }

@@ -57,7 +57,8 @@ func TestARestoredPodGetsCurrentValuesAndNothingMore(t *testing.T) {
 	want := []jsonpatch.Operation{
 		{Operation: "replace", Path: "/spec/containers/1/args/0", Value: "--leader-election-lease-duration=75s"},
 		{Operation: "add", Path: "/metadata/annotations/leasetune.io~1status", Value: `{"profile":"default","source":"built-in","containers":[` +
-			`{"name":"attacher","dialect":"leader-election","timers":{"leaseDuration":"75s","renewDeadline":"65s","retryPeriod":"5s"}}]}`},
+			`{"name":"attacher","dialect":"leader-election","timers":{"leaseDuration":"75s","renewDeadline":"65s","retryPeriod":"5s"}}],` +
+			`"images":{"attacher":"registry.k8s.io/sig-storage/csi-attacher:v4.10.0","mesh-proxy":"mesh/proxy:1"}}`},
 	}
 	if _, plan := admit(t, pod, Namespace{}); !cmp.Equal(want, plan.Patch) {
 		t.Errorf("(-want +got):\n%s", cmp.Diff(want, plan.Patch))

@@ -73,6 +73,23 @@ func TestWhichContainersAndWhichDialect(t *testing.T) {
 		{"even where it skips", annotations{p: "default", d: "leader-elect"}, false, containers{old}, "resizer=UnsupportedVersion"},
 		{"the dialect outranks the flags", annotations{p: "default", d: "by-env"}, false, containers{hasFlags}, "manager=by-env"},
 
+		{"a wrapper in a known image", annotations{p: "default", d: "leader-elect"}, false, containers{prober}, "manager=ShellCommand"},
+		{"the same as the first arg", annotations{p: "default", d: "leader-elect"}, false, containers{withLine(prober, nil, "/bin/prober")}, "manager=ShellCommand"},
+		{"name=dialect outranks that", annotations{p: "default", c: "manager=leader-elect"}, false, containers{prober}, "manager=leader-elect"},
+		{"so do flags that it has already", annotations{p: "default", d: "leader-elect"}, false,
+			containers{withLine(prober, prober.Command, hasFlags.Args...)}, "manager=leader-elect"},
+		{"the environment gets through a wrapper", annotations{p: "default", d: "by-env"}, false, containers{prober}, "manager=by-env"},
+		{"another subcommand is no wrapper", annotations{p: "default", d: "leader-elect"}, false,
+			containers{withLine(withImage(manager, "contour"), []string{"contour"}, "other")}, "manager=leader-elect"},
+
+		{"node may be a subcommand", on, false, containers{withLine(manager, nil, "node", "--endpoint=x")}, "manager=Unrecognized"},
+		{"also before a value", on, false, containers{withLine(manager, nil, "node", "--endpoint", "x")}, "manager=Unrecognized"},
+		{"and so may env", on, false, containers{withLine(manager, nil, "env", "--v=2")}, "manager=Unrecognized"},
+		{"with no script, it is one", annotations{p: "default", d: "leader-elect"}, false, containers{withLine(manager, nil, "node", "--endpoint=x")}, "manager=leader-elect"},
+		{"with a script, it gets no flags", annotations{p: "default", d: "leader-elect"}, false, containers{withLine(manager, nil, "node", "app.js")}, "manager=ShellCommand"},
+		{"a dialect can say that it is one", on, false, containers{withLine(withImage(manager, "acme/driver"), nil, "node", "--endpoint", "x")}, "manager=leader-elect"},
+		{"as the command, it is the interpreter", on, false, containers{withLine(manager, []string{"node"}, "--endpoint=x")}, "manager=ShellCommand"},
+
 		{"only those named", annotations{p: "default", c: "resizer"}, false, containers{attacher, resizer}, "resizer=leader-election"},
 		{"the dialect is for those named", annotations{p: "default", c: "manager", d: "leader-elect"}, false, containers{proxy, manager}, "manager=leader-elect"},
 		{"name=dialect outranks the catalog", annotations{p: "default", c: "resizer=csi-resizer"}, false, containers{old}, "resizer=leader-election"},
@@ -103,6 +120,16 @@ func TestWhichContainersAndWhichDialect(t *testing.T) {
 		{"by label, none of the profile's", nil, true, containers{ttlOnly}, ""},
 		{"by label, a skip", nil, true, containers{proxy, old}, "resizer=UnsupportedVersion"},
 		{"by label, with a dialect", annotations{d: "leader-elect"}, true, containers{manager}, "manager=leader-elect"},
+		{"by label, a harmful lease", nil, true, containers{attacher, kubeVIP}, "attacher=leader-election vip=UnsafeTimers"},
+		{"by label, with a revision", annotations{inheritedKey: `{"leasetune.io/revision":"1"}`}, true, containers{kubeVIP}, "vip=UnsafeTimers"},
+		{"by label, with another container's dialect", annotations{d: "leader-elect", defaultContainerKey: "manager"}, true,
+			containers{manager, kubeVIP}, "manager=leader-elect vip=UnsafeTimers"},
+		{"by label, a harm of the user's dialect", nil, true, containers{withImage(manager, "acme/gate")}, "manager=UnsafeTimers"},
+		{"by label, a version that comes to harm", nil, true, containers{withImage(resizer, "kyverno/kyverno:v1.18.2")}, "resizer=UnsafeTimers"},
+		{"by label, a version that may", nil, true, containers{withImage(resizer, "kyverno/kyverno:latest")}, "resizer=UnsafeTimers"},
+		{"by label, a version that does not", nil, true, containers{withImage(resizer, "kyverno/kyverno:v1.19.0")}, "resizer=kyverno-admission-controller"},
+		{"an annotation accepts the harm", on, true, containers{kubeVIP}, "vip=kube-vip"},
+		{"so does naming the container", annotations{c: "vip"}, true, containers{kubeVIP}, "vip=kube-vip"},
 		{"by label and annotation", on, true, containers{manager}, "manager=Unrecognized"},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
@@ -193,6 +220,15 @@ func TestWarnings(t *testing.T) {
 				"if the program does not start, remove the dialect from leasetune.io/containers"},
 		{annotations{p: "default", d: "leader-elect"}, containers{attacher, manager}, `leasetune.io/dialect "leader-elect" is used for no container; ` +
 			"remove it, or write NAME=DIALECT in leasetune.io/containers, which outranks the catalog"},
+		{annotations{p: "default", d: "leader-elect"}, containers{prober}, `container "manager" gets no timers (ShellCommand): ` +
+			`its command runs "prober", and the program of its image is "kube-controller-manager"; ` +
+			`make that the command, or write NAME=DIALECT in leasetune.io/containers if "prober" takes the flags itself`},
+		{annotations{p: "default", c: "manager=leader-elect"}, containers{prober}, `container "manager": dialect "leader-elect" is used as asked, ` +
+			`though its command runs "prober", and the program of its image is "kube-controller-manager"; ` +
+			"if the program does not start, remove the dialect from leasetune.io/containers"},
+		{annotations{p: "default"}, containers{withImage(resizer, "nvidia/gpu-operator"+digest)}, `container "resizer": its version is assumed to be >=1.10.0, ` +
+			"since the image's tag names none, and another may exit on the timers or ignore them; use a tag that names it, such as v1.2.3 before any digest"},
+		{annotations{p: "default"}, containers{withImage(resizer, "cert-manager-controller"+digest)}, ""},
 		{annotations{p: "default", "leasetune.io/container": "x"}, containers{attacher},
 			`the annotation "leasetune.io/container" means nothing to leasetune; write "leasetune.io/containers"`},
 	} {
@@ -200,6 +236,44 @@ func TestWarnings(t *testing.T) {
 		pod.Spec.InitContainers = containers{{Name: "setup"}}
 		if got := strings.Join(PlanPod(pod, Namespace{}).Warnings, "\n"); got != tc.want {
 			t.Errorf("%.80q:\ngot  %s\nwant %s", tc.annotations, got, tc.want)
+		}
+	}
+}
+
+func TestALabelAndAnAnnotationSayTheSameOfAHarm(t *testing.T) {
+	const want = `a lease of 75s is unsafe for "kube-vip": only the leader announces its address, which can be the API server's, ` +
+		"so after a crash nothing answers there until the lease has run out; choose with leasetune.io/profile on the workload: " +
+		"a profile that gives it a lease of at most 15s, none to keep its own timers, or any other to accept that"
+	if got := PlanPod(newPod(nil, kubeVIP), Namespace{OptedIn: true}).Skips; len(got) != 1 || got[0].Message != want {
+		t.Errorf("by label: %v", got)
+	}
+	for _, a := range []annotations{{ProfileKey: "default"}, {ProfileKey: "default", containersKey: "vip=leader-elect"}} {
+		patched, plan := admit(t, newPod(a, kubeVIP), Namespace{})
+		var s struct{ Containers []struct{ Warnings []string } }
+		if err := json.Unmarshal([]byte(patched.Annotations[statusKey]), &s); err != nil {
+			t.Fatal(err)
+		}
+		if plan.Skips != nil || plan.Warnings[0] != `container "vip": `+want || s.Containers[0].Warnings[0] != want {
+			t.Errorf("%v gives %q, and the status %v", a, plan.Warnings, s)
+		}
+	}
+}
+
+func TestALabelSetsALeaseThatIsHarmless(t *testing.T) {
+	kyverno := withImage(resizer, "kyverno/kyverno:v1.18.2")
+	for _, tc := range []struct {
+		lease     string
+		container corev1.Container
+		want      string
+	}{
+		{"15s", kubeVIP, "vip=kube-vip"},
+		{"16s", kubeVIP, "vip=UnsafeTimers"},
+		{"48s", kyverno, "resizer=kyverno-admission-controller"},
+		{"49s", kyverno, "resizer=UnsafeTimers"},
+	} {
+		ns := Namespace{OptedIn: true, Policies: clusterPolicy(map[string]string{"preset": "kubernetes", "leaseDuration": tc.lease})}
+		if patched, _ := admit(t, newPod(nil, tc.container), ns); summary(t, patched) != tc.want {
+			t.Errorf("%s under a lease of %s: %s", tc.container.Image, tc.lease, summary(t, patched))
 		}
 	}
 }

@@ -11,12 +11,13 @@ import (
 
 func TestStatusFormat(t *testing.T) {
 	ns := Namespace{Policies: clusterPolicy(map[string]string{"preset": "fast"})}
+	const images = `"images":{"attacher":"registry.k8s.io/sig-storage/csi-attacher:v4.10.0","resizer":"csi-resizer:v1.0.0"}}`
 	for profile, want := range map[string]string{
 		"default": `{"profile":"default","source":"system/leasetune-policy","containers":[` +
 			`{"name":"attacher","dialect":"leader-election","timers":{"leaseDuration":"6s","renewDeadline":"4s","retryPeriod":"1s"}},` +
-			`{"name":"resizer","reason":"UnsupportedVersion","message":"\"csi-resizer\" takes timers in versions >=1.3.0, and this is 1.0.0; run one of those versions"}]}`,
+			`{"name":"resizer","reason":"UnsupportedVersion","message":"\"csi-resizer\" takes timers in versions >=1.3.0, and this is 1.0.0; run one of those versions"}],` + images,
 		"fasst": `{"profile":"fasst","reason":"UnknownProfile",` +
-			`"message":"no profile is named \"fasst\"; add it to the leasetune-policy ConfigMap, or write \"fast\""}`,
+			`"message":"no profile is named \"fasst\"; add it to the leasetune-policy ConfigMap, or write \"fast\"",` + images,
 	} {
 		patched, _ := admit(t, newPod(annotations{ProfileKey: profile}, attacher, withImage(resizer, "csi-resizer:v1.0.0")), ns)
 		if got := patched.Annotations[statusKey]; got != want {
@@ -38,6 +39,7 @@ func TestALongStatusKeepsItsSkips(t *testing.T) {
 	value := patched.Annotations[statusKey]
 	var s struct {
 		Containers []struct{ Reason string }
+		Images     map[string]string
 		Omitted    int
 	}
 	if err := json.Unmarshal([]byte(value), &s); err != nil {
@@ -45,6 +47,9 @@ func TestALongStatusKeepsItsSkips(t *testing.T) {
 	}
 	if len(value) > 4096 || len(value) < 3900 || len(s.Containers)+s.Omitted != 100 || s.Containers[len(s.Containers)-1].Reason != "UnsupportedVersion" {
 		t.Errorf("%d bytes: %s", len(value), value)
+	}
+	if s.Images["resizer"] != "csi-resizer:v1.0.0" {
+		t.Errorf("the skipped container's image is not recorded: %v", s.Images)
 	}
 	if got := strings.Join(patched.Spec.Containers[98].Args, " "); got != "--v=2 "+electionFlags {
 		t.Errorf("a container that the status omits has %s", got)

@@ -22,6 +22,8 @@ type target struct {
 	forced string
 	// fallback is the value of leasetune.io/dialect, where that applies to this container.
 	fallback string
+	// annotated is set where an annotation asks for this container's timers, and not just the namespace's label.
+	annotated bool
 }
 
 // findTargets returns the containers that the opt-in covers, and a status for each name that matches none.
@@ -30,6 +32,9 @@ func findTargets(pod *corev1.Pod, in *optIn) (targets []target, unknown []contai
 	if in.containers == nil {
 		if i := defaultContainer(pod); i >= 0 {
 			all[i].fallback = in.dialect
+		}
+		for i := range all {
+			all[i].annotated = in.hasProfile || all[i].fallback != ""
 		}
 		return all, nil
 	}
@@ -40,7 +45,8 @@ func findTargets(pod *corev1.Pod, in *optIn) (targets []target, unknown []contai
 			continue
 		}
 		t := all[i]
-		t.named, t.forced, t.fallback = true, named.dialect, in.dialect
+		t.named, t.annotated = true, true
+		t.forced, t.fallback = named.dialect, in.dialect
 		targets = append(targets, t)
 	}
 	return targets, unknown

@@ -27,13 +27,15 @@ const (
 	ShellCommand       Code = "ShellCommand"
 	NoCommand          Code = "NoCommand"
 	InvalidTimers      Code = "InvalidTimers"
+	UnsafeTimers       Code = "UnsafeTimers"
 )
 
 // Codes returns every reason.
 func Codes() []Code {
 	return []Code{
 		UnknownProfile, InvalidPolicy, PolicyNotSynced, InvalidAnnotation, AmbiguousContainer, InternalError,
-		UnknownContainer, UnknownDialect, Unrecognized, NotConfigurable, UnsupportedVersion, UnknownVersion, ShellCommand, NoCommand, InvalidTimers,
+		UnknownContainer, UnknownDialect, Unrecognized, NotConfigurable, UnsupportedVersion, UnknownVersion, ShellCommand, NoCommand,
+		InvalidTimers, UnsafeTimers,
 	}
 }
 

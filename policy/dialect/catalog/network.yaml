@@ -43,7 +43,7 @@
     retryPeriod: {from: leaseDuration, times: 0.25}
   source: kubernetes/ingress-nginx pkg/flags/flags.go, internal/ingress/controller/status.go
 
-# It has flags too, but these variables override them.
+# It has flags too, but these variables override them. Its elections for Services obey them only from 0.5.6.
 - name: kube-vip
   images: [kube-vip, kube-vip-iptables]
   binaries: [kube-vip]
@@ -54,4 +54,10 @@
     leaseDuration: {env: vip_leaseduration, unit: seconds}
     renewDeadline: {env: vip_renewdeadline, unit: seconds}
     retryPeriod: {env: vip_retryperiod, unit: seconds}
-  source: kube-vip/kube-vip pkg/kubevip/config_envvar.go, pkg/kubevip/config_environment.go
+  # Its own lease is 15s from 1.1.0, and 5s before.
+  harm:
+    - maxLease: 15s
+      effect: >-
+        only the leader announces its address, which can be the API server's, so after a crash nothing answers there
+        until the lease has run out
+  source: kube-vip/kube-vip pkg/kubevip/config_envvar.go, pkg/kubevip/config_environment.go, pkg/election/election.go

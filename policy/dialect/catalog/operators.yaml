@@ -8,7 +8,13 @@
     leaseDuration: {flag: --leader-lease-duration, unit: seconds}
     renewDeadline: {flag: --leader-renew-deadline, unit: seconds}
     retryPeriod: {fixed: 2s}
-  source: cloudnative-pg/cloudnative-pg internal/cmd/manager/controller/cmd.go
+  # That is its own lease.
+  harm:
+    - maxLease: 15s
+      effect: >-
+        only the leader promotes a PostgreSQL replica, so a database whose primary is lost with the leader's node takes
+        no writes until the lease has run out
+  source: cloudnative-pg/cloudnative-pg internal/cmd/manager/controller/cmd.go, internal/controller/replicas.go
 
 - name: nvidia-gpu-operator
   images: [nvidia/gpu-operator]

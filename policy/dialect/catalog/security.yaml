@@ -48,7 +48,14 @@
     leaseDuration: {from: retryPeriod, times: 6}
     renewDeadline: {from: retryPeriod, times: 5}
     retryPeriod: {flag: --leaderElectionRetryPeriod}
-  source: kyverno/kyverno cmd/internal/flag.go, pkg/leaderelection/leaderelection.go
+  # The leader writes a heartbeat every 10s. With a lease of 48s, a standby takes over before that is 100s old.
+  harm:
+    - maxLease: 48s
+      versions: "<1.19.0"
+      effect: >-
+        a new leader that takes over more than 100s after the last heartbeat empties the webhook rules, and enforces
+        no policy for about 10s
+  source: kyverno/kyverno cmd/internal/flag.go, pkg/leaderelection/leaderelection.go, pkg/controllers/webhook/controller.go
 
 - name: kyverno-background-controller
   images: [kyverno/background-controller]

@@ -20,6 +20,9 @@ type Line struct {
 	start int
 	// hidden says why the program's own words cannot be found, as in `sh -c`.
 	hidden *reason.Skip
+	// mayBeInterpreter is set on `args: [node, --x, y]` with no command. The first word is either a subcommand of the
+	// image's ENTRYPOINT, or an interpreter with its script among the other words.
+	mayBeInterpreter bool
 }
 
 // Parse finds the program in a container's command and args, looking through the wrappers that it knows.
@@ -32,10 +35,18 @@ func Parse(command, args []string) Line {
 		}
 		return l
 	}
+	if len(command) == 0 && len(args) > 0 {
+		// An interpreter needs a script, and env needs a program. With only flags after it, the word is a subcommand.
+		onlyFlagsFollow := !slices.ContainsFunc(args[1:], func(word string) bool { return !isFlag(word) })
+		if slices.Contains(interpreters, args[0]) || args[0] == "env" && onlyFlagsFollow {
+			l.program, l.start, l.mayBeInterpreter = args[0], 1, !onlyFlagsFollow
+			return l
+		}
+	}
 	for l.start < len(l.words) && l.hidden == nil {
 		name := baseName(l.words[l.start])
 		l.start++
-		if isShell(name) {
+		if runsScripts(name) {
 			l.hidden = throughShell(text.Quote(name))
 			break
 		}
@@ -51,8 +62,26 @@ func Parse(command, args []string) Line {
 	return l
 }
 
-// Obstacle says why no flag can be set on the line, or returns nil.
+// Program returns the base name of the program that the line runs. It returns "" where that is left to the image,
+// is hidden, or may be a subcommand.
+func (l Line) Program() string {
+	if l.programMayBeSubcommand() {
+		return ""
+	}
+	return l.program
+}
+
+// Obstacle says why no flag can safely be set on the line, or returns nil.
 func (l Line) Obstacle(s Syntax) *reason.Skip {
+	if l.mayBeInterpreter && !slices.Contains(s.Subcommand, l.program) {
+		return reason.Skipf(reason.ShellCommand, "%s may be an interpreter, where leasetune cannot set flags; "+
+			"if it is a subcommand, write the program into the container's command", text.Quote(l.program))
+	}
+	return l.CertainObstacle(s)
+}
+
+// CertainObstacle is like Obstacle, but does not count a word that only may be an interpreter.
+func (l Line) CertainObstacle(s Syntax) *reason.Skip {
 	switch {
 	case l.hidden != nil:
 		return l.hidden

@@ -40,7 +40,7 @@ func (l Line) Runs(s Syntax) bool {
 	if slices.ContainsFunc(l.words[:l.end()], func(word string) bool { return slices.Contains(s.OtherCommands, word) }) {
 		return false
 	}
-	if len(s.Binaries)+len(s.Subcommand) == 0 || l.hidden != nil || l.namesNothing() {
+	if len(s.Binaries)+len(s.Subcommand) == 0 || l.hidden != nil || l.namesNothing() || l.mayBeInterpreter && len(s.Subcommand) == 0 {
 		return true
 	}
 	subcommand := l.subcommand(s.Parser)

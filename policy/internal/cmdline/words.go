@@ -12,11 +12,11 @@ var (
 	subcommandWord   = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_-]*$`)
 	negativeNumber   = regexp.MustCompile(`^-[0-9]`)
 
-	// shells includes interpreters: a flag in the wrong place would go to them, and not to the program.
-	shells = []string{
-		"sh", "ash", "bash", "dash", "ksh", "zsh", "busybox", "cmd", "powershell", "pwsh",
-		"java", "node", "perl", "python", "ruby",
-	}
+	shells = []string{"sh", "ash", "bash", "dash", "ksh", "zsh", "busybox", "powershell", "pwsh"}
+	// interpreters hide a program as shells do: a flag in the wrong place would go to them. Unlike the names of shells,
+	// theirs are ordinary words, which programs also use for subcommands.
+	interpreters = []string{"cmd", "java", "node", "perl", "python", "ruby"}
+
 	dataExtensions = []string{".cfg", ".conf", ".ini", ".json", ".properties", ".toml", ".txt", ".xml", ".yaml", ".yml"}
 )
 
@@ -29,9 +29,10 @@ func baseName(word string) string {
 	return strings.TrimSuffix(word[strings.LastIndexAny(word, `/\`)+1:], ".exe")
 }
 
-// isShell takes a base name, with or without a version (python3.12).
-func isShell(name string) bool {
-	return slices.Contains(shells, strings.TrimRight(name, "0123456789."))
+// runsScripts reports whether a base name, with or without a version (python3.12), is a shell's or an interpreter's.
+func runsScripts(name string) bool {
+	name = strings.TrimRight(name, "0123456789.")
+	return slices.Contains(shells, name) || slices.Contains(interpreters, name)
 }
 
 func isFlag(word string) bool {
@@ -49,7 +50,7 @@ func isData(word string) bool {
 }
 
 func looksLikeProgram(word string) bool {
-	return (strings.HasPrefix(word, "/") || strings.HasPrefix(word, "./")) && !isData(word) || isShell(word)
+	return (strings.HasPrefix(word, "/") || strings.HasPrefix(word, "./")) && !isData(word) || runsScripts(word)
 }
 
 func isBoolean(word string) bool {

@@ -1,0 +1,89 @@
+package dialect
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/Masterminds/semver/v3"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/leasetune/leasetune/policy/internal/text"
+	"github.com/leasetune/leasetune/policy/timers"
+)
+
+// HarmEntry says what a long lease does to a program, as it is written in an Entry.
+type HarmEntry struct {
+	// MaxLease is the longest lease that is harmless.
+	MaxLease string `yaml:"maxLease" json:"maxLease"`
+	// Versions are those that come to harm. Left out, all do.
+	Versions string `yaml:"versions,omitempty" json:"versions,omitempty"`
+	// Effect says what a longer lease does.
+	Effect  string               `yaml:"effect" json:"effect"`
+	Unknown map[string]yaml.Node `yaml:",inline" json:"-"`
+}
+
+var harmFields = []string{"maxLease", "versions", "effect"}
+
+// harm is a HarmEntry that has been checked.
+type harm struct {
+	maxLease time.Duration
+	// versions is nil where every version comes to harm.
+	versions *semver.Constraints
+	effect   string
+}
+
+func (e Entry) harms(hasTriple bool, p *problems) []harm {
+	if len(e.Harm) > 0 && !hasTriple {
+		p.addf("harm is about a lease that the dialect does not set; describe the three leader-election timers, or remove it")
+	}
+	var harms []harm
+	for i, written := range e.Harm {
+		at := fmt.Sprintf("harm[%d]", i)
+		p.addUnknown(at+": ", written.Unknown, harmFields)
+		h := harm{
+			maxLease: optionalDuration(at+".maxLease", written.MaxLease, p),
+			versions: versionRange(at+".versions", written.Versions, p),
+			effect:   strings.TrimSuffix(note(at+".effect", written.Effect, p), "."),
+		}
+		if written.MaxLease == "" || h.effect == "" {
+			p.addf("%s must say which lease is harmless, and what a longer one does; write both maxLease and effect", at)
+		}
+		harms = append(harms, h)
+	}
+	return harms
+}
+
+// reaches takes nil for a tag that names no version, which may be any. A pre-release may have been cut before the
+// harm was mended, or after it began, so it counts if either it or its release is in range.
+func (h harm) reaches(version *semver.Version) bool {
+	return h.versions == nil || version == nil || h.versions.Check(version) || h.versions.Check(releaseOf(version))
+}
+
+// Harm says what a lease would do to the program in an image, or returns "" if it is harmless.
+// Where the lease is over several limits, it names the lowest.
+func (d *Dialect) Harm(image string, lease time.Duration) string {
+	if len(d.harms) == 0 {
+		return ""
+	}
+	version := versionIn(image)
+	var worst *harm
+	for i, h := range d.harms {
+		if lease > h.maxLease && h.reaches(version) && (worst == nil || h.maxLease < worst.maxLease) {
+			worst = &d.harms[i]
+		}
+	}
+	if worst == nil {
+		return ""
+	}
+	program := text.Quote(d.name)
+	if worst.versions != nil {
+		program += " in versions " + worst.versions.String()
+		if version == nil {
+			program += ", which an image with no version in its tag may be"
+		}
+	}
+	return fmt.Sprintf("a lease of %s is unsafe for %s: %s; choose with leasetune.io/profile on the workload: "+
+		"a profile that gives it a lease of at most %s, none to keep its own timers, or any other to accept that",
+		timers.Format(lease), program, worst.effect, timers.Format(worst.maxLease))
+}

@@ -1,0 +1,52 @@
+package dialect
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/leasetune/leasetune/policy/timers"
+)
+
+func TestHarm(t *testing.T) {
+	d, _ := mustParse(t, `
+- name: gate
+  speaks: leader-elect
+  harm:
+    - {maxLease: 1m, effect: the gate opens.}
+    - {maxLease: 20s, versions: ">=2.0.0 <3.0.0", effect: the gate jams}
+`).Named("gate")
+	const advice = "; choose with leasetune.io/profile on the workload: a profile that gives it a lease of at most LIMIT, " +
+		"none to keep its own timers, or any other to accept that"
+	opens := `a lease of 61s is unsafe for "gate": the gate opens` + strings.Replace(advice, "LIMIT", "60s", 1)
+	jams := `a lease of 61s is unsafe for "gate" in versions >=2.0.0 <3.0.0: the gate jams` + strings.Replace(advice, "LIMIT", "20s", 1)
+	for _, tc := range []struct {
+		image   string
+		seconds time.Duration
+		want    string
+	}{
+		{"gate:v1.0.0", 60, ""},
+		{"gate:v1.0.0", 61, opens},
+		{"gate:v3.0.0", 61, opens},
+		{"gate:v2.5.0", 20, ""},
+		{"gate:v2.5.0", 61, jams},
+		{"gate:v2.0.0-rc.1", 61, jams},
+		{"gate:v3.0.0-rc.1", 61, jams},
+		{"gate:latest", 61, strings.Replace(jams, "<3.0.0", "<3.0.0, which an image with no version in its tag may be", 1)},
+	} {
+		if got := d.Harm(tc.image, tc.seconds*time.Second); got != tc.want {
+			t.Errorf("%s with %ds:\ngot  %s\nwant %s", tc.image, tc.seconds, got, tc.want)
+		}
+	}
+}
+
+func TestAdviceNeverLeadsIntoHarm(t *testing.T) {
+	d, _ := Builtin().Named("kyverno-admission-controller")
+	profile, _ := timers.Preset("default")
+	s, _ := d.Settings(&corev1.Container{Image: "kyverno/kyverno:v1.18.2"}, profile.Values())
+	if got := strings.Join(s.Warnings, "\n"); !strings.HasSuffix(got, "; only a lease of 90s would reach that, which is unsafe for it") {
+		t.Errorf("got %s", got)
+	}
+}

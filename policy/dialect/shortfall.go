@@ -1,0 +1,74 @@
+package dialect
+
+import (
+	"fmt"
+	"sort"
+	"strings"
+	"time"
+
+	"github.com/leasetune/leasetune/policy/timers"
+)
+
+// maxStretch is the most seconds that advice adds to a profile's timers, since no timer may be over 24 hours.
+const maxStretch = 24 * 60 * 60
+
+// shortfalls warns where the timers that a program runs with are worse than those of the profile.
+func (d *Dialect) shortfalls(image string, profile, running timers.Triple) []string {
+	if running == profile {
+		return nil
+	}
+	var faults []string
+	survived, promised := running.Guarantees().Outage, profile.Guarantees().Outage
+	if survived < promised {
+		faults = append(faults, fmt.Sprintf("it survives an outage of %s, and not the profile's %s", timers.Format(survived), timers.Format(promised)))
+	}
+	for _, warning := range running.Warnings() {
+		// The advice after the semicolon is to change a timer that this program may not take.
+		fault, _, _ := strings.Cut(warning, "; ")
+		faults = append(faults, fault)
+	}
+	if faults == nil {
+		return nil
+	}
+	advice := "see leasetune explain " + running.String()
+	if survived < promised {
+		advice = d.adviseFor(image, profile)
+	}
+	return []string{fmt.Sprintf("it runs with %s, after what it fixes, derives or rounds: %s; %s", running, strings.Join(faults, ", and "), advice)}
+}
+
+// adviseFor names the shortest timers with which the program would survive the outage that the profile promises.
+func (d *Dialect) adviseFor(image string, profile timers.Triple) string {
+	promised := profile.Guarantees().Outage
+	stretched := func(seconds int) timers.Triple {
+		by := time.Duration(seconds) * time.Second
+		return timers.Triple{Lease: profile.Lease + by, Renew: profile.Renew + by, Retry: profile.Retry}
+	}
+	longer := stretched(sort.Search(maxStretch, func(seconds int) bool { return d.runsWith(stretched(seconds)).Guarantees().Outage >= promised }))
+	running := d.runsWith(longer)
+	if running.Guarantees().Outage < promised || longer.Values().Validate() != nil || running.Values().Validate() != nil {
+		return "no longer lease would reach that, so see leasetune explain " + d.runsWith(profile).String()
+	}
+	if d.Harm(image, running.Lease) != "" {
+		return fmt.Sprintf("only a lease of %s would reach that, which is unsafe for it", timers.Format(running.Lease))
+	}
+	keys := fmt.Sprintf("%s %s", timers.LeaseDuration, timers.Format(max(longer.Lease, running.Lease)))
+	if d.bindings[timers.RenewDeadline].settable() {
+		keys += fmt.Sprintf(" and %s %s", timers.RenewDeadline, timers.Format(longer.Renew))
+	}
+	return fmt.Sprintf("to reach that, give it a profile with %s, under which a takeover can take %s",
+		keys, timers.Format(timers.RoundUp(running.Guarantees().Failover, time.Second)))
+}
+
+// runsWith returns the leader-election timers that the program has under a profile. They may be invalid.
+func (d *Dialect) runsWith(profile timers.Triple) timers.Triple {
+	want, values := profile.Values(), timers.Values{}
+	for name := range want {
+		if d.bindings[name].settable() {
+			values[name] = d.valueFor(name, want)
+		}
+	}
+	d.complete(values)
+	running, _ := values.Triple()
+	return running
+}

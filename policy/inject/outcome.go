@@ -1,0 +1,121 @@
+package inject
+
+import (
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/leasetune/leasetune/policy/internal/text"
+	"github.com/leasetune/leasetune/policy/reason"
+)
+
+// outcome is what was decided for a Pod.
+type outcome struct {
+	// status is nil for a Pod that is none of leasetune's business.
+	status *status
+	patch  patch
+	// containers has a plan for each container that the opt-in covers, unless the whole Pod is skipped before that.
+	containers []containerPlan
+	// notes are warnings about the Pod as a whole.
+	notes []string
+	// implicit is set where only the namespace's label asks for timers.
+	implicit bool
+}
+
+// decide is for a Pod that is yet to be created.
+func decide(pod *corev1.Pod, ns Namespace) outcome {
+	return decideFor(pod, ns, false)
+}
+
+// decideFor takes a Pod that is yet to be created, or one that exists.
+func decideFor(pod *corev1.Pod, ns Namespace, exists bool) outcome {
+	images := readStatus(pod.Annotations).Images
+	o := decideWith(images, pod, ns, exists)
+	if o.status == nil && images != nil {
+		// Images that lead to no status were not recorded by an earlier pass under this policy, and go with the old status.
+		return decideWith(nil, pod, ns, exists)
+	}
+	return o
+}
+
+// decideWith takes the images that the Pod's status records, by the container's name.
+func decideWith(recordedImages map[string]string, pod *corev1.Pod, ns Namespace, exists bool) outcome {
+	in, skip := readOptIn(pod.Annotations, ns)
+	if skip != nil {
+		return outcome{status: &status{Skip: skip}}
+	}
+	if in == nil {
+		return outcome{}
+	}
+	dialects := ns.Policies.Dialects()
+	targets, unknown := findTargets(pod, in)
+	all := make([]evidence, len(targets))
+	for i, t := range targets {
+		all[i] = gather(t, recordedImages[t.Name], dialects)
+	}
+	if in.implicit && !slices.ContainsFunc(all, evidence.concerned) {
+		return outcome{}
+	}
+
+	profile, skip := ns.Policies.Resolve(in.profile)
+	o := outcome{implicit: in.implicit, status: &status{Profile: text.Clip(in.profile), Source: profile.Source, Skip: skip, Images: map[string]string{}}}
+	if skip != nil {
+		for _, e := range all {
+			o.status.Images[e.current.Name] = e.image()
+		}
+		return o
+	}
+	for _, e := range all {
+		plan := e.plan(profile, exists)
+		o.containers, o.patch = append(o.containers, plan), append(o.patch, plan.patch...)
+		o.status.Images[plan.verdict.Name] = plan.verdict.Image
+	}
+	patched := slices.ContainsFunc(o.containers, containerPlan.setsTimers)
+	ambiguous := !patched && in.dialect != "" && in.containers == nil && defaultContainer(pod) < 0
+	for _, plan := range o.containers {
+		if !plan.verdict.bystander || !patched && !ambiguous && !in.implicit {
+			o.status.Containers = append(o.status.Containers, plan.status)
+		}
+	}
+	o.status.Containers = append(o.status.Containers, unknown...)
+
+	switch {
+	case in.implicit && len(o.status.Containers) == 0:
+		return outcome{}
+	case ambiguous:
+		o.status.Skip = reason.Skipf(reason.AmbiguousContainer, "%s could be meant for any of %s; name the container in %s",
+			dialectKey, text.List(names(targets)), containersKey)
+	case in.dialect != "" && len(targets) > 0 && !heeded(in.dialect, o.containers, dialects):
+		o.notes = append(o.notes, fmt.Sprintf("%s %s is used for no container; remove it, or write NAME=DIALECT in %s, which outranks the catalog",
+			dialectKey, text.Quote(in.dialect), containersKey))
+	}
+	return o
+}
+
+// warnings has a line for each skip, then for each warning about a container, and then for each note.
+func (o outcome) warnings() []string {
+	var lines []string
+	for _, skip := range o.status.skips() {
+		lines = append(lines, skip.String())
+	}
+	for _, c := range o.containers {
+		for _, warning := range c.status.Warnings {
+			lines = append(lines, fmt.Sprintf("container %s: %s", text.Quote(c.status.Name), warning))
+		}
+	}
+	return append(lines, o.notes...)
+}
+
+func (o outcome) plan(pod *corev1.Pod) Plan {
+	warnings := append(o.warnings(), misspeltKeys(pod.Annotations)...)
+	// With nothing to say the value stays empty, which removes any status that the Pod was copied or restored with.
+	var value string
+	if o.status != nil {
+		value = o.status.encode()
+	}
+	if !o.patch.setAnnotation("/metadata", &pod.ObjectMeta, statusKey, value) {
+		warnings = append(warnings, statusKey+" is left out, since the Pod's annotations would exceed 256 KiB; shorten them")
+	}
+	return Plan{Patch: o.patch, Warnings: warnings, Skips: o.status.skips()}
+}

@@ -1,0 +1,145 @@
+package inject
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+var keda = corev1.Container{Name: "keda", Image: "ghcr.io/kedacore/keda:2.15.0", Command: []string{"/keda"}}
+
+const kedaMirror = "mirror.example/all/kedacore-keda"
+
+// rewritten admits a Pod, and gives its first container another image, as a later webhook would.
+func rewritten(t *testing.T, pod *corev1.Pod, ns Namespace, image string) *corev1.Pod {
+	t.Helper()
+	pod, _ = admit(t, pod, ns)
+	pod.Spec.Containers[0].Image = image
+	return pod
+}
+
+func TestASecondPassChangesNothingAfterARewrite(t *testing.T) {
+	on, unsynced := annotations{ProfileKey: "default"}, Namespace{OptedIn: true}
+	unsynced.Policies.Unsynced = true
+	for _, tc := range []struct {
+		name        string
+		pod         *corev1.Pod
+		ns          Namespace
+		image, want string
+	}{
+		{"an old version", newPod(on, withImage(attacher, "csi-attacher:v3.1.0")), Namespace{}, "csi-attacher" + digest, "attacher=UnsupportedVersion"},
+		{"a fork, on a mirror with the original's path", newPod(on, withLine(withImage(manager, "gardener/autoscaler/cluster-autoscaler:v1.32.1"),
+			[]string{"cluster-autoscaler"})), Namespace{}, "mirror.example/cluster-autoscaler:v1.32.1", "manager=UnsupportedVersion"},
+		{"a stranger", newPod(on, withImage(attacher, "acme/my-attacher:v4.0.0")), Namespace{}, "csi-attacher:v4.0.0", "attacher=Unrecognized"},
+		{"a stranger that went unmentioned", newPod(on, withImage(attacher, "acme/my-attacher"), resizer), Namespace{}, "csi-attacher", "resizer=leader-election"},
+		{"a harm", newPod(nil, kubeVIP), Namespace{OptedIn: true}, "mirror.example/all/vip", "vip=UnsafeTimers"},
+		{"a version that comes to no harm", newPod(nil, withImage(attacher, "kyverno/kyverno:v1.19.0")), Namespace{OptedIn: true},
+			"kyverno/kyverno" + digest, "attacher=kyverno-admission-controller"},
+		{"a version that must be named", newPod(on, withImage(attacher, "external-secrets/external-secrets:v2.8.0")), Namespace{},
+			"external-secrets/external-secrets" + digest, "attacher=leader-election"},
+		{"a mirror", newPod(on, keda), Namespace{}, kedaMirror, "keda=keda-operator"},
+		{"a mirror, by label", newPod(nil, keda), Namespace{OptedIn: true}, kedaMirror, "keda=keda-operator"},
+		{"a mirror, beside a dialect that the catalog outranks", newPod(annotations{ProfileKey: "default", dialectKey: "leader-elect"}, keda),
+			Namespace{}, kedaMirror, "keda=keda-operator"},
+		{"a skip of the whole Pod", newPod(nil, keda), unsynced, kedaMirror, "PolicyNotSynced"},
+	} {
+		pod := rewritten(t, tc.pod, tc.ns, tc.image)
+		if got, patch := summary(t, pod), PlanPod(pod, tc.ns).Patch; got != tc.want || patch != nil {
+			t.Errorf("%s: the status says %s, and a second pass gives %v", tc.name, got, patch)
+		}
+	}
+}
+
+func TestAContainerThatALaterWebhookAddsGetsItsTimers(t *testing.T) {
+	pod := rewritten(t, newPod(annotations{ProfileKey: "default"}, keda), Namespace{}, kedaMirror)
+	pod.Spec.Containers = slices.Insert(pod.Spec.Containers, 0, attacher)
+	if pod, _ = admit(t, pod, Namespace{}); summary(t, pod) != "attacher=leader-election keda=keda-operator" {
+		t.Errorf("got %s", summary(t, pod))
+	}
+}
+
+func TestACopyOfAPodWithAnotherVersion(t *testing.T) {
+	on := annotations{ProfileKey: "default"}
+	upgraded, _ := admit(t, rewritten(t, newPod(on, withImage(attacher, "csi-attacher:v3.1.0")), Namespace{}, attacher.Image), Namespace{})
+	if got := strings.Join(upgraded.Spec.Containers[0].Args, " "); got != "--v=2 "+electionFlags || summary(t, upgraded) != "attacher=leader-election" {
+		t.Errorf("a skip outlives an upgrade: %s", upgraded.Annotations[statusKey])
+	}
+
+	downgraded, plan := admit(t, rewritten(t, newPod(on, attacher), Namespace{}, "csi-attacher:v3.1.0"), Namespace{})
+	want := []string{`container "attacher": its timers were chosen for the image "registry.k8s.io/sig-storage/csi-attacher:v4.10.0", ` +
+		"and it now has another version; check that this one takes them"}
+	if diff := cmp.Diff(want, plan.Warnings); diff != "" || summary(t, downgraded) != "attacher=leader-election" {
+		t.Errorf("%s (-want +got):\n%s", summary(t, downgraded), diff)
+	}
+}
+
+func TestAForgedStatusGivesNoContainerItsFirstTimers(t *testing.T) {
+	const forged = `{"containers":[{"name":"c","dialect":"leader-election","timers":{"leaseDuration":"1s"}}],"images":{"c":"IMAGE"}}`
+	for _, tc := range []struct {
+		profile, image, claimed, want string
+	}{
+		{"default", "acme/stranger", "csi-attacher:v4.10.0", "c=Unrecognized"},
+		{"default", "csi-attacher:v3.1.0", "csi-attacher:v4.10.0", "c=UnsupportedVersion"},
+		{"default", "csi-attacher:v3.1.0", "csi-attacher:v3.1.0" + digest, "c=UnsupportedVersion"},
+		{"", "acme/stranger", "csi-attacher:v4.10.0", ""},
+		{"", "kyverno/kyverno" + digest, "kyverno/kyverno:v1.19.0", "c=UnsafeTimers"},
+		{"none", "csi-attacher:v4.10.0", "csi-attacher:v4.10.0", ""},
+	} {
+		pod := newPod(annotations{statusKey: strings.Replace(forged, "IMAGE", tc.claimed, 1)}, corev1.Container{Name: "c", Image: tc.image, Args: []string{"--v=2"}})
+		if tc.profile != "" {
+			pod.Annotations[ProfileKey] = tc.profile
+		}
+		if got, _ := admit(t, pod, Namespace{OptedIn: true}); summary(t, got) != tc.want || !cmp.Equal(pod.Spec, got.Spec) {
+			t.Errorf("%+v gives %s, and %q", tc, summary(t, got), got.Spec.Containers[0].Args)
+		}
+	}
+}
+
+func TestInspectGoesByTheFirstImage(t *testing.T) {
+	on := annotations{ProfileKey: "default"}
+	old, own := withImage(attacher, "csi-attacher:v3.1.0"), withImage(manager, "acme/by-env")
+	for _, tc := range []struct {
+		name      string
+		container corev1.Container
+		image     string
+		today     Namespace
+		want      string
+	}{
+		{"a skip", old, "csi-attacher" + digest, Namespace{}, "UnsupportedVersion"},
+		{"timers", keda, kedaMirror, Namespace{}, "current"},
+		{"an edit of the policy", keda, kedaMirror, Namespace{Policies: clusterPolicy(map[string]string{"preset": "fast"})}, "behind"},
+		{"a new dialect", own, "mirror.example/all/acme-by-env", Namespace{Policies: testPolicies}, "behind"},
+		{"an upgrade in place", old, attacher.Image, Namespace{}, "behind"},
+	} {
+		pod := rewritten(t, newPod(on, tc.container), Namespace{}, tc.image)
+		template := &corev1.PodTemplateSpec{Spec: corev1.PodSpec{Containers: containers{tc.container}}}
+		for _, owner := range []*Owner{nil, {&metav1.ObjectMeta{Annotations: on}, template}} {
+			c, got := Inspect(pod, owner, tc.today).Containers[0], "behind"
+			if c.Skip != nil {
+				got = string(c.Skip.Reason)
+			} else if c.Current {
+				got = "current"
+			}
+			if got != tc.want {
+				t.Errorf("%s, with the owner %v: it is %s", tc.name, owner, got)
+			}
+		}
+	}
+}
+
+// The status is as it was written before it recorded images, and before a label left kube-vip alone.
+func TestInspectShowsHarmfulTimersThatAPodStillHas(t *testing.T) {
+	c := kubeVIP
+	c.Env = []corev1.EnvVar{{Name: "vip_leaseduration", Value: "75"}, {Name: "vip_renewdeadline", Value: "65"}, {Name: "vip_retryperiod", Value: "5"}}
+	pod := newPod(annotations{statusKey: `{"profile":"default","source":"built-in","containers":[{"name":"vip","dialect":"kube-vip",` +
+		`"timers":{"leaseDuration":"75s","renewDeadline":"65s","retryPeriod":"5s"}}]}`}, c)
+	got := Inspect(pod, nil, Namespace{OptedIn: true}).Containers
+	running, _ := got[0].Running.Triple()
+	if len(got) != 1 || got[0].Skip.Reason != "UnsafeTimers" || running.String() != "75s/65s/5s" || !strings.HasPrefix(got[0].Warnings[0], "it still runs with") {
+		t.Errorf("got %+v", got)
+	}
+}
