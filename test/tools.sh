@@ -5,6 +5,7 @@
 #   test/tools.sh oldest-control-plane    the same for the oldest Kubernetes that leasetune supports
 #   test/tools.sh node                    all of Kubernetes' programs, the kubelet included
 #   test/tools.sh kubectl                 the one on the PATH, or else the control plane's
+#   test/tools.sh kustomize
 #   test/tools.sh golangci-lint
 #   test/tools.sh promtool
 set -eu
@@ -15,6 +16,7 @@ etcd=3.4.16
 # setup-envtest does not offer every patch release.
 envtest_kubernetes=1.34.1
 golangci_lint=2.12.2
+kustomize=5.8.1
 
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/leasetune
 
@@ -75,11 +77,11 @@ kubectl_folder() {
 	fi
 }
 
-golangci_lint() {
-	from_conda "golangci-lint-$golangci_lint" "golangci-lint=$golangci_lint" && return
-	folder=$cache/golangci-lint-$golangci_lint-from-source
-	[ -x "$folder/golangci-lint" ] ||
-		GOBIN=$folder go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$golangci_lint" >&2
+# go_tool NAME VERSION PACKAGE prints the folder of a program from conda-forge, or else builds it from its Go package.
+go_tool() {
+	from_conda "$1-$2" "$1=$2" && return
+	folder=$cache/$1-$2-from-source
+	[ -x "$folder/$1" ] || GOBIN=$folder go install "$3@v$2" >&2
 	echo "$folder"
 }
 
@@ -106,7 +108,8 @@ control-plane) control_plane ;;
 oldest-control-plane) kubernetes_from_conda $oldest_kubernetes || die "No Kubernetes $oldest_kubernetes: install micromamba, mamba or conda." ;;
 node) kubernetes_from_conda $kubernetes || die "No kubelet: install micromamba, mamba or conda." ;;
 kubectl) kubectl_folder ;;
-golangci-lint) golangci_lint ;;
+kustomize) go_tool kustomize $kustomize sigs.k8s.io/kustomize/kustomize/v5 ;;
+golangci-lint) go_tool golangci-lint $golangci_lint github.com/golangci/golangci-lint/v2/cmd/golangci-lint ;;
 promtool) promtool_folder ;;
-*) die "usage: $0 control-plane|oldest-control-plane|node|kubectl|golangci-lint|promtool" ;;
+*) die "usage: $0 control-plane|oldest-control-plane|node|kubectl|kustomize|golangci-lint|promtool" ;;
 esac

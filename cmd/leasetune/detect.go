@@ -2,12 +2,10 @@ package main
 
 import (
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"go.yaml.in/yaml/v3"
-	"golang.org/x/term"
 
 	"github.com/leasetune/leasetune/cmd/leasetune/internal/input"
 	"github.com/leasetune/leasetune/policy/dialect"
@@ -32,7 +30,7 @@ func newDetectCommand() *cobra.Command {
 }
 
 func detect(cmd *cobra.Command, output outputFlag) error {
-	if file, ok := cmd.InOrStdin().(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+	if input.IsTerminal(cmd.InOrStdin()) {
 		return fmt.Errorf("standard input is a terminal; run PROGRAM --help 2>&1 | %s", cmd.CommandPath())
 	}
 	help, err := (&input.Reader{Stdin: cmd.InOrStdin(), LimitMiB: maxHelpMiB}).Read(input.Stdin)

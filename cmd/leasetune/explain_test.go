@@ -114,3 +114,14 @@ func TestDerivedLinesCanBePastedIntoAPolicy(t *testing.T) {
 		t.Errorf("%s gives %v", lines, got)
 	}
 }
+
+func TestExplainAdvisesNothingThatItWouldRefuse(t *testing.T) {
+	for triple, want := range map[string]string{
+		"1s/121ms/100ms": "two failed requests; raise renewDeadline to 300ms\n",
+		"24h/23h/19h":    "to rule that out, set renewDeadline to 64800s and retryPeriod to 21600s\n",
+	} {
+		if got := runWith(nil, "explain", triple); !strings.Contains(got.stdout, want) {
+			t.Errorf("%s: %v", triple, got)
+		}
+	}
+}

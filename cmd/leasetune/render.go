@@ -24,9 +24,11 @@ func newRenderCommand() *cobra.Command {
 		Use:   "render -f FILE",
 		Short: "Print manifests with their timers written in",
 		Long: "Print manifests with the timers that the webhook would give their Pods. It needs no cluster.\n" +
-			"Reasons go to stderr. After a skip or an invalid policy it still prints everything, and exits with 1.",
+			"Reasons go to stderr. After a skip or an invalid policy it still prints everything, and exits with 1.\n" +
+			"With --inject only a skip in something annotated counts, so it can be a Helm post-renderer's command, or a KRM function.",
 		Example: "  leasetune render -f kube-scheduler.yaml --profile openshift\n" +
-			"  kubectl kustomize overlay | leasetune render -f - --policy policy.yaml",
+			"  kubectl kustomize overlay | leasetune render -f - --policy policy.yaml\n" +
+			"  helm template chart | leasetune render --inject",
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) > 0 {
 				return fmt.Errorf("%q is not a flag; write -f before each file", args[0])
@@ -39,12 +41,16 @@ func newRenderCommand() *cobra.Command {
 	flags.StringArrayVarP(&o.files, "filename", "f", nil, "File of YAML or JSON manifests, or - for standard input; may repeat")
 	flags.StringArrayVar(&o.policies, "policy", nil, "File with a policy ConfigMap; may repeat for namespaces. Without it the presets serve")
 	flags.StringVar(&o.Profile, "profile", "", "Profile for the Pods and workloads that are not annotated with one")
+	flags.BoolVar(&o.Inject, "inject", false, "Act as if every namespace were labelled, and read standard input unless -f is given")
 	flags.StringVarP(&o.Namespace, "namespace", "n", "default", "Namespace of the manifests that name none")
 	addPolicyNamespaceFlag(flags, &o.PolicyNamespace)
 	return cmd
 }
 
 func (o renderOptions) run(cmd *cobra.Command) error {
+	if len(o.files) == 0 && o.Inject && !input.IsTerminal(cmd.InOrStdin()) {
+		o.files = []string{input.Stdin}
+	}
 	if len(o.files) == 0 {
 		return errors.New("no manifests are given; write -f FILE, or -f - for standard input")
 	}

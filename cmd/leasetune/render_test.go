@@ -115,7 +115,8 @@ func TestRender(t *testing.T) {
 		{name: "an apiVersion that is gone", stdin: strings.Replace(deployment(""), "apps/v1", "extensions/v1beta1", 1), flags: "--profile fast",
 			stderr: at + "no cluster serves this kind with this apiVersion; write apps/v1\n", status: 1},
 		{name: "a custom kind", stdin: "apiVersion: acme.example/v1\nkind: Deployment\nmetadata: {name: w}\nspec: {template: {metadata: {" + on + "}}}\n",
-			stderr: at + "only the Pod templates of built-in kinds are rendered; leave this one to the webhook\n", status: 1},
+			stderr: at + `render cannot set timers through "spec.template" of this kind; ` +
+				"leave that to the webhook, or render the workload that is made from it\n", status: 1},
 		{name: "part of a workload", stdin: strings.Replace(deployment(on), podSpec, "{}", 1),
 			stderr: at + "it has no containers to set timers in; render the whole object, after kustomize or Helm\n", status: 1},
 		{name: "placeholders in other fields", stdin: strings.Replace(deployment(on), "args:", "ports: $PORTS, args:", 1), triple: "75s/65s/5s"},
@@ -195,14 +196,14 @@ func TestRenderStopsReadingAtItsLimit(t *testing.T) {
 // Time and memory are linear where MB/s and B/op ÷ workloads are the same at both sizes.
 func BenchmarkRender(b *testing.B) {
 	item := "{apiVersion: apps/v1, kind: Deployment, spec: {template: {spec: " + podSpec + "}}}"
-	asJSON := `{"apiVersion":"v1","kind":"Pod","spec":{"containers":[{"name":"main","image":"csi-attacher"}]}}`
+	asJSON := `{"apiVersion":"v1","kind":"Pod","spec":{"containers":[{"name":"main","image":"csi-attacher:v4.10.0"}]}}`
 	for _, n := range []int{2_000, 20_000} {
 		for shape, text := range map[string]string{
 			"documents":  strings.Repeat(deployment("")+"---\n", n),
 			"list":       "kind: List\nitems:\n" + strings.Repeat("- "+item+"\n", n),
 			"one-line":   "{kind: List, items: [" + strings.Repeat(item+", ", n) + "]}",
 			"json-list":  `{"kind":"List","items":[` + strings.Repeat(asJSON+",", n) + "{}]}",
-			"containers": "kind: Pod\nspec:\n  containers:\n" + strings.Repeat("  - name: a\n    image: csi-attacher\n", n),
+			"containers": "kind: Pod\nspec:\n  containers:\n" + strings.Repeat("  - name: a\n    image: csi-attacher:v4.10.0\n", n),
 		} {
 			b.Run(fmt.Sprintf("%s/workloads=%d", shape, n), func(b *testing.B) {
 				b.SetBytes(int64(len(text)))

@@ -19,6 +19,8 @@ import (
 const (
 	ProfileKey  = keyPrefix + "profile"
 	RevisionKey = keyPrefix + "revision"
+	// InjectKey is the label with which a namespace opts its Pods in.
+	InjectKey = keyPrefix + "inject"
 	// RolloutKey marks a workload whose restart has yet to succeed. It is not inherited.
 	RolloutKey = keyPrefix + "rollout"
 )
@@ -43,7 +45,7 @@ var (
 
 // OptsIn reports whether the labels of a namespace opt its Pods in.
 func OptsIn(labels map[string]string) bool {
-	return labels[keyPrefix+"inject"] == "enabled"
+	return labels[InjectKey] == "enabled"
 }
 
 // optIn is what a Pod asks for.
@@ -81,6 +83,9 @@ func readOptIn(annotations map[string]string, ns Namespace) (*optIn, *reason.Ski
 	case !hasProfile:
 		in.profile = cmp.Or(ns.Profile, policy.DefaultProfile)
 		in.implicit = containers == "" && in.dialect == ""
+		if in.profile == policy.NoProfile {
+			return nil, nil
+		}
 	case in.profile == "":
 		return nil, reason.Skipf(reason.InvalidAnnotation, "%s is empty; write a profile's name, such as default, or none to opt out", ProfileKey)
 	}

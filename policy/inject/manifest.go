@@ -14,6 +14,8 @@ type ManifestPlan struct {
 	OptedIn, Skipped bool
 	// Annotated is set where it is an annotation that asks, and not just the namespace's label.
 	Annotated bool
+	// Profile is the name of the profile that it asks for.
+	Profile string
 }
 
 // PlanManifest plans the timers that the webhook would give the Pods of a template. They inherit the annotations of
@@ -33,7 +35,7 @@ func PlanManifest(workload *metav1.ObjectMeta, template *corev1.PodTemplateSpec,
 	case o.status == nil:
 		return ManifestPlan{Plan: Plan{Warnings: warnings}}
 	}
-	plan := ManifestPlan{OptedIn: true, Annotated: !o.implicit}
+	plan := ManifestPlan{OptedIn: true, Annotated: !o.implicit, Profile: o.status.Profile}
 	if isMirror(pod) {
 		plan.Skipped, plan.Warnings = true, []string{"this only mirrors a static Pod; render that Pod's file on its node"}
 		return plan

@@ -42,16 +42,20 @@ func (p policies) has(namespace string) bool {
 	return p.byNamespace[namespace] != nil
 }
 
-// view returns the policies that bear on a namespace, and marks them as used.
+// view returns the policies that bear on a namespace.
 func (p policies) view(namespace string) policy.View {
-	p.used[p.clusterNamespace], p.used[namespace] = true, true
 	return policy.ViewOf(p.parsed, p.clusterNamespace, namespace)
+}
+
+// markUsed records that a workload is in the namespace.
+func (p policies) markUsed(namespace string) {
+	p.used[namespace] = true
 }
 
 // reportUnused catches a cluster's policy that was taken for a namespace's, and objects that do not name their namespace.
 func (p policies) reportUnused(r *Result) {
 	for _, namespace := range slices.Sorted(maps.Keys(p.byNamespace)) {
-		if !p.used[namespace] {
+		if !p.used[namespace] && namespace != p.clusterNamespace {
 			r.report(p.byNamespace[namespace].object, fmt.Sprintf("it is not used, since no workload is in its namespace, %q; "+
 				"pass that as --namespace, or as --policy-namespace if this is the cluster's policy", namespace))
 		}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/leasetune/leasetune/policy/inject"
+	"github.com/leasetune/leasetune/policy/reason"
 	"github.com/leasetune/leasetune/policy/render/internal/manifest"
 )
 
@@ -26,6 +27,9 @@ type Options struct {
 	Namespace string
 	// Profile opts in whatever names no profile. It may be empty.
 	Profile string
+	// Inject acts as if every namespace were labelled. Profile is then the profile that the label gives, and a skip
+	// makes the result Incomplete only in something that is annotated.
+	Inject bool
 }
 
 // Result is what a user is to see.
@@ -54,31 +58,17 @@ func Render(files []File, o Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	labelled := labelledNamespaces(stream)
-	anyOptedIn := false
+	run := renderer{Options: o, Result: r, policies: policies, labelled: labelledNamespaces(stream)}
 	for _, object := range stream.Objects {
-		name := cmp.Or(object.Namespace, o.Namespace)
-		if isPolicy(object) && !policies.has(name) && !policies.has(cmp.Or(object.Namespace, o.PolicyNamespace)) {
-			r.report(object, "a policy among the manifests is not used; pass it as --policy too")
-		}
-		w, err := readWorkload(object)
-		if err != nil && (o.Profile != "" || labelled[name] || object.Mentions("leasetune.io/")) {
+		if err := run.render(object); err != nil {
 			return nil, err
 		}
-		var plan inject.ManifestPlan
-		if err == nil && w != nil {
-			plan = inject.PlanManifest(w.inherits, w.template, inject.Namespace{Policies: policies.view(name), OptedIn: labelled[name]}, o.Profile)
-			object.Patch(w.pointer, plan.Patch)
-		}
-		if why := unreachable(object, w, o.Profile != ""); why != "" && !plan.OptedIn {
-			plan.OptedIn, plan.Skipped, plan.Warnings = true, true, append(plan.Warnings, why)
-		}
-		r.report(object, plan.Warnings...)
-		r.Incomplete, anyOptedIn = r.Incomplete || plan.Skipped, anyOptedIn || plan.OptedIn
 	}
 	switch {
-	case anyOptedIn:
+	case run.anyOptedIn:
 		policies.reportUnused(r)
+	case o.Inject:
+		r.Messages = append(r.Messages, "the input holds no program that leasetune recognizes and that has not opted out, so nothing changes; see leasetune dialects")
 	case o.Profile == "":
 		r.Messages = append(r.Messages, "no Pod or workload is opted in, so nothing changes; annotate one with "+inject.ProfileKey+", or pass --profile")
 	default:
@@ -86,4 +76,67 @@ func Render(files []File, o Options) (*Result, error) {
 	}
 	r.Manifests, err = stream.Print()
 	return r, err
+}
+
+// renderer goes through the objects of one stream.
+type renderer struct {
+	Options
+	*Result
+	policies policies
+	// labelled has the Namespaces among the manifests that opt their Pods in.
+	labelled   map[string]bool
+	anyOptedIn bool
+}
+
+// render records the patch of one object, and reports what its author should know.
+func (r *renderer) render(object *manifest.Object) error {
+	name := cmp.Or(object.Namespace, r.Namespace)
+	if isPolicy(object) && !r.policies.has(name) && !r.policies.has(cmp.Or(object.Namespace, r.PolicyNamespace)) {
+		r.report(object, "a policy among the manifests is not used; pass it as --policy too")
+	}
+	ns, annotation := inject.Namespace{Policies: r.policies.view(name), OptedIn: r.labelled[name]}, r.Profile
+	if r.Inject {
+		ns.OptedIn, ns.Profile, annotation = true, r.Profile, ""
+	}
+	allOptedIn := ns.OptedIn || annotation != ""
+
+	workloads, err := readWorkloads(object)
+	switch {
+	case err == nil:
+	case mayHoldOptIn(object) || allOptedIn && !r.Inject:
+		return err
+	case r.Inject:
+		r.Messages = append(r.Messages, err.Error())
+	}
+	s := survey{object: object, workloads: workloads, ns: inject.Namespace{Policies: ns.Policies, OptedIn: allOptedIn}, anyLabelled: len(r.labelled) > 0}
+	for _, w := range workloads {
+		r.policies.markUsed(name)
+		plan := inject.PlanManifest(w.inherits, w.template, ns, annotation)
+		w.part.Patch("", plan.Patch)
+		r.report(object, plan.Warnings...)
+		if plan.OptedIn {
+			r.anyOptedIn, s.profiles = true, append(s.profiles, plan.Profile)
+		}
+		if plan.Skipped {
+			r.countSkip(plan.Annotated || blamesThePolicy(plan.Skips))
+		}
+	}
+	for _, u := range s.unreachables() {
+		r.report(object, u.why)
+		r.anyOptedIn = true
+		r.countSkip(u.annotated)
+	}
+	return nil
+}
+
+// countSkip makes the result incomplete, unless it was only --inject that asked for the timers.
+func (r *renderer) countSkip(wasAskedFor bool) {
+	if wasAskedFor || !r.Inject {
+		r.Incomplete = true
+	}
+}
+
+// blamesThePolicy is true where the profile of --profile is in no policy, which would leave every Pod without timers.
+func blamesThePolicy(skips []inject.Skip) bool {
+	return len(skips) > 0 && skips[0].Reason == reason.UnknownProfile
 }

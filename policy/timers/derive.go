@@ -32,6 +32,9 @@ func Derive(n Needs) (Triple, error) {
 		return Triple{}, errors.New("no timers meet that, since the lease would be over 24h; ask to survive less")
 	}
 	if shortest := fastest.Guarantees().Failover; n.Failover != 0 && n.Failover < shortest {
+		if shortest > maxDuration {
+			return Triple{}, errors.New("no timers meet that, since the failover would be over 24h; ask to survive less")
+		}
 		return Triple{}, UnmetError{shortest}
 	}
 	longest := n.Failover

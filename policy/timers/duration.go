@@ -21,7 +21,7 @@ func Parse(value string) (time.Duration, error) {
 	switch {
 	case value == "":
 		return 0, errors.New("is empty; write a duration such as 60s")
-	case bareNumber.MatchString(value):
+	case bareNumber.MatchString(value) && isAllowed(value+"s"):
 		return 0, fmt.Errorf("%s has no unit; write %ss", text.Quote(value), value)
 	case err != nil:
 		return 0, fmt.Errorf("%s is not a duration; write %s", text.Quote(value), respell(value))
@@ -33,10 +33,16 @@ func Parse(value string) (time.Duration, error) {
 	return d, nil
 }
 
+// isAllowed reports whether Parse would take a suggestion.
+func isAllowed(suggestion string) bool {
+	d, err := time.ParseDuration(suggestion)
+	return err == nil && d > 0 && d <= maxDuration
+}
+
 // respell suggests the duration that value resembles. It is only ever a suggestion: 1M may have meant a month.
 func respell(value string) string {
 	plain := strings.ToLower(strings.ReplaceAll(text.Clip(value), " ", ""))
-	if _, err := time.ParseDuration(plain); err == nil {
+	if isAllowed(plain) {
 		return plain
 	}
 	return "a number and a unit (ms, s, m or h), such as 60s"

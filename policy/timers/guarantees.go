@@ -57,17 +57,37 @@ func unseen(retry time.Duration) time.Duration {
 func (t Triple) Warnings() []string {
 	var warnings []string
 	if t.Renew <= 2*t.Retry {
-		warnings = append(warnings, fmt.Sprintf(
-			"only one retry fits in renewDeadline %s, so a leader exits after two failed requests; "+
-				"lower retryPeriod to below %s", Format(t.Renew), Format(t.Renew/2)))
+		warnings = append(warnings, fmt.Sprintf("only one retry fits in renewDeadline %s, so a leader exits after two failed requests; %s",
+			Format(t.Renew), t.adviseMoreRetries()))
 	}
 	if overlap := -t.Guarantees().Margin; overlap > 0 {
 		cause := "renewDeadline + retryPeriod exceeds leaseDuration"
 		if t.Renew+t.Retry <= t.Lease {
 			cause = "a standby sees renewals only to the second"
 		}
-		warnings = append(warnings, fmt.Sprintf("two leaders can overlap for up to %s, since %s; to rule that out, raise leaseDuration to %s",
-			Format(overlap), cause, Format(RoundUp(t.Lease+overlap, time.Second))))
+		warnings = append(warnings, fmt.Sprintf("two leaders can overlap for up to %s, since %s; to rule that out, %s",
+			Format(overlap), cause, t.adviseAgainst(overlap)))
 	}
 	return warnings
+}
+
+// adviseMoreRetries lowers the retry period, unless that would take it below its limit.
+func (t Triple) adviseMoreRetries() string {
+	if t.Renew/2 > minRetry {
+		return "lower retryPeriod to below " + Format(t.Renew/2)
+	}
+	return "raise renewDeadline to " + Format(3*t.Retry)
+}
+
+// adviseAgainst raises the lease by an overlap, unless that would take it over its limit.
+func (t Triple) adviseAgainst(overlap time.Duration) string {
+	if lease := RoundUp(t.Lease+overlap, time.Second); lease <= maxDuration {
+		return "raise leaseDuration to " + Format(lease)
+	}
+	retry := min(t.Retry, (t.Lease / 4).Truncate(time.Second))
+	advice := "set renewDeadline to " + Format(t.Lease-retry-unseen(retry))
+	if retry != t.Retry {
+		advice += " and retryPeriod to " + Format(retry)
+	}
+	return advice
 }

@@ -8,11 +8,19 @@ import (
 	"io/fs"
 	"os"
 
+	"golang.org/x/term"
+
 	"github.com/leasetune/leasetune/policy/render"
 )
 
 // Stdin is the path that stands for standard input.
 const Stdin = "-"
+
+// IsTerminal reports whether reading would wait for someone to type.
+func IsTerminal(stdin io.Reader) bool {
+	file, ok := stdin.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
 
 // Reader reads files up to a limit on all of them together.
 type Reader struct {

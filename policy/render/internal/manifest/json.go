@@ -13,6 +13,9 @@ import (
 	"gomodules.xyz/jsonpatch/v2"
 )
 
+// maxIndent bounds the indent of one level, which every line of changed JSON repeats.
+const maxIndent = 8
+
 var (
 	jsonStart   = regexp.MustCompile(`^\s*\{\s*"`)
 	firstIndent = regexp.MustCompile(`\n([ \t]*)\S`)
@@ -68,6 +71,6 @@ func indentLike(original string, compact []byte) (string, error) {
 		return string(compact) + "\n", nil
 	}
 	var out bytes.Buffer
-	err := json.Indent(&out, compact, "", indent[1])
+	err := json.Indent(&out, compact, "", indent[1][:min(len(indent[1]), maxIndent)])
 	return out.String() + "\n", err
 }

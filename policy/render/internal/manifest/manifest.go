@@ -52,6 +52,9 @@ func Parse(files ...File) (*Stream, error) {
 }
 
 func (s *Stream) add(d *document, aliases *aliasBudget) error {
+	if offset, isTooDeep := findTooDeep([]byte(d.text)); isTooDeep {
+		return d.errorAt(1+strings.Count(d.text[:offset], "\n"), tooDeep)
+	}
 	values, jsonErr := d.splitJSON()
 	if values != nil {
 		for _, value := range values {

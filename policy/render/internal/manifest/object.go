@@ -21,6 +21,8 @@ const maxListDepth = 4
 type Object struct {
 	Kind            schema.GroupKind
 	Namespace, Name string
+	// Part is empty for a whole object. Otherwise it is the JSON pointer that leads from the whole to this part of it.
+	Part string
 
 	document *document
 	// pointer leads from the document to the object, and line is its line there, counting from 1.
@@ -50,20 +52,14 @@ func (o *Object) Patch(pointer string, patch []jsonpatch.Operation) {
 // Decode returns the part of an object at a JSON pointer, or the zero value if there is none.
 func Decode[T any](o *Object, pointer string) (T, error) {
 	var result T
-	value, at := o.value, ""
-	for _, key := range strings.Split(pointer, "/")[1:] {
-		var fields map[string]json.RawMessage
-		if err := json.Unmarshal(value, &fields); err != nil {
-			return result, o.typeError(at, err)
-		}
-		if value, at = fields[key], at+key+"."; value == nil {
-			return result, nil
-		}
+	parts, err := o.Select(pointer)
+	if len(parts) == 0 {
+		return result, err
 	}
-	return result, o.typeError(at, kubejson.Unmarshal(value, &result))
+	return result, parts[0].typeError(kubejson.Unmarshal(parts[0].value, &result))
 }
 
-func (o *Object) typeError(at string, err error) error {
+func (o *Object) typeError(err error) error {
 	typeError, ok := errors.AsType[*json.UnmarshalTypeError](err)
 	if !ok {
 		return err
@@ -74,7 +70,7 @@ func (o *Object) typeError(at string, err error) error {
 	} else if kind == reflect.Slice {
 		advice = "write a list"
 	}
-	return fmt.Errorf("%s: %s holds a value of the type %s; %s", o, strings.TrimSuffix(at+typeError.Field, "."), typeError.Value, advice)
+	return fmt.Errorf("%s: %s holds a value of the type %s; %s", o, strings.Trim(Dotted(o.Part)+"."+typeError.Field, "."), typeError.Value, advice)
 }
 
 // addObjects adds a document and its objects. Its tree, which only YAML has, tells their lines.

@@ -30,6 +30,9 @@ func (d *document) readYAML(aliases *aliasBudget) (*yaml.Node, error) {
 	if d.value, err = kubeyaml.YAMLToJSON([]byte(d.text)); err != nil {
 		return nil, d.errorAt(root.Line, fmt.Sprintf("this document has no JSON form (%.200q); correct it", err))
 	}
+	if _, isTooDeep := findTooDeep(d.value); isTooDeep {
+		return nil, d.errorAt(root.Line, tooDeep)
+	}
 	return root, nil
 }
 

@@ -1,0 +1,68 @@
+package main
+
+import (
+	"strings"
+	"testing"
+)
+
+func deploymentOf(image, metadata string) string {
+	return strings.Replace(deployment(metadata), "csi-attacher:v4.10.0", image, 1)
+}
+
+func TestRenderInject(t *testing.T) {
+	inFolderWith(t, map[string]string{"bad.yaml": policyFile("", "ci.preset: fasst")})
+	const at, old = `standard input:6: Deployment "w": `, "csi-attacher:v3.1.0"
+	const unsupported = at + `container "main" gets no timers (UnsupportedVersion): ` +
+		`"csi-attacher" takes timers in versions >=3.3.0, and this is 3.1.0; run one of those versions` + "\n"
+	controller := deploymentOf("quay.io/jetstack/cert-manager-controller:v1.21.3", "")
+	for _, tc := range []struct {
+		// second is a document after cert-manager's controller, and is printed as it is.
+		name, second, flags, triple, stderr string
+		status                              int
+	}{
+		{name: "a program that it does not know", second: deploymentOf("quay.io/jetstack/cert-manager-webhook:v1.21.3", "")},
+		{name: "an opt-out", second: deployment("annotations: {leasetune.io/profile: none}")},
+		{name: "a skip", second: deploymentOf(old, ""), stderr: unsupported},
+		{name: "a skip in something annotated", second: deploymentOf(old, optIn), stderr: unsupported, status: 1},
+		{name: "a skip in a named container", second: deploymentOf(old, "annotations: {leasetune.io/containers: main}"), stderr: unsupported, status: 1},
+		{name: "a skip in a labelled Namespace", stderr: unsupported,
+			second: deploymentOf(old, "") + "---\napiVersion: v1\nkind: Namespace\nmetadata: {name: default, labels: {leasetune.io/inject: enabled}}\n"},
+		{name: "a harm", second: deploymentOf("kyverno/kyverno:v1.18.2", ""), stderr: at + `container "main" gets no timers (UnsafeTimers): ` +
+			`a lease of 78s is unsafe for "kyverno-admission-controller" in versions <1.19.0: a new leader that takes over more than 100s after the last ` +
+			"heartbeat empties the webhook rules, and enforces no policy for about 10s; choose with leasetune.io/profile on the workload: " +
+			"a profile that gives it a lease of at most 48s, none to keep its own timers, or any other to accept that\n"},
+		{name: "a workload that cannot be read", second: strings.Replace(deployment(""), "-v=2", "80", 1),
+			stderr: at + `spec.template.spec.containers."main".args holds a value of the type number; write text, in quotes` + "\n"},
+		{name: "an apiVersion that is gone", second: strings.Replace(deployment(""), "apps/v1", "extensions/v1beta1", 1),
+			stderr: at + "no cluster serves this kind with this apiVersion; write apps/v1\n"},
+		{name: "--profile is the label's", second: deploymentOf("nginx", ""), flags: "--profile fast", triple: "6s/4s/1s"},
+		{name: "an invalid policy", second: "kind: Other\n", flags: "--policy bad.yaml", status: 1,
+			stderr: `bad.yaml:1: ConfigMap "leasetune-policy": ci.preset "fasst" is not a preset; write "fast"` + "\n"},
+	} {
+		t.Run(tc.name, func(t *testing.T) {
+			if tc.triple == "" {
+				tc.triple = "75s/65s/5s"
+			}
+			want := outcome{withTimers(controller, tc.triple) + "---\n" + tc.second, tc.stderr, tc.status}
+			want.check(t, controller+"---\n"+tc.second, strings.Fields("render --inject "+tc.flags)...)
+		})
+	}
+
+	if got := runWith(strings.NewReader(controller), "render", "--inject", "--profile", "fasst"); got.status != 1 || !strings.Contains(got.stderr, "UnknownProfile") {
+		t.Errorf("with a misspelt profile: %v", got)
+	}
+	outcome{
+		stdout: "kind: Other\n",
+		stderr: "the input holds no program that leasetune recognizes and that has not opted out, so nothing changes; see leasetune dialects\n",
+	}.check(t, "kind: Other\n", "render", "--inject")
+}
+
+func TestRenderSaysWhatTheTimersBuyAndSucceeds(t *testing.T) {
+	in := deploymentOf("registry.k8s.io/ingress-nginx/controller:v1.13.0", "")
+	outcome{
+		stdout: strings.Replace(in, "-v=2", `-v=2, "--election-ttl=75s"`, 1),
+		stderr: `standard input:1: Deployment "w": container "main": it runs with 75s/37.5s/18.75s, after what it fixes, derives or rounds: ` +
+			"it survives an outage of 18.75s, and not the profile's 60s, and only one retry fits in renewDeadline 37.5s, so a leader exits after two " +
+			"failed requests; to reach that, give it a profile with leaseDuration 240s, under which a takeover can take 504s\n",
+	}.check(t, in, "render", "-f", "-", "--profile", "default")
+}

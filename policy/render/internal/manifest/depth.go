@@ -1,0 +1,21 @@
+package manifest
+
+import "fmt"
+
+// maxDepth bounds how deeply the mappings and lists of a document may nest. Changed JSON is printed with an indent for
+// each level, so without a bound its size would grow with the square of the input's.
+const maxDepth = 200
+
+var tooDeep = fmt.Sprintf("mappings and lists are nested over %d deep here; nest them less deeply", maxDepth)
+
+// findTooDeep returns the offset at which JSON values first nest too deeply. It reads up to any error in them.
+func findTooDeep(values []byte) (offset int, found bool) {
+	for decoder := newTokenReader(values); ; {
+		if _, err := decoder.ReadToken(); err != nil {
+			return 0, false
+		}
+		if decoder.StackDepth() > maxDepth {
+			return int(decoder.InputOffset()), true
+		}
+	}
+}
