@@ -35,7 +35,7 @@ e2e: ## Build the image and install it on a real node (needs root, on Debian or 
 outage: ## Put real kube-schedulers through an outage and a crash (takes five minutes)
 	@$(STATIC) go test -tags=outage -count=1 -timeout=20m -v ./test/outage
 
-# BENCH_FLAGS=-quick leaves out the growth and the soak. BENCH_FLAGS=-update writes the figures into the manual.
+# BENCH_FLAGS=-quick runs only the race between the contenders. BENCH_FLAGS=-update writes the figures into the manual.
 bench: build ## Measure what a Pod costs, beside the alternatives (needs Linux and an idle machine)
 	@$(STATIC) go build -ldflags '-s -w' -o bin/ ./test/bench/...
 	@exec bin/bench $(BENCH_FLAGS)

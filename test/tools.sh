@@ -6,6 +6,8 @@
 #   test/tools.sh node                    all of Kubernetes' programs, the kubelet included
 #   test/tools.sh kubectl                 the one on the PATH, or else the control plane's
 #   test/tools.sh kustomize
+#   test/tools.sh helm-3
+#   test/tools.sh helm-4
 #   test/tools.sh golangci-lint
 #   test/tools.sh promtool
 set -eu
@@ -17,6 +19,8 @@ etcd=3.4.16
 envtest_kubernetes=1.34.1
 golangci_lint=2.12.2
 kustomize=5.8.1
+helm3=3.19.0
+helm4=4.2.0
 
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/leasetune
 
@@ -81,7 +85,7 @@ kubectl_folder() {
 go_tool() {
 	from_conda "$1-$2" "$1=$2" && return
 	folder=$cache/$1-$2-from-source
-	[ -x "$folder/$1" ] || GOBIN=$folder go install "$3@v$2" >&2
+	[ -d "$folder" ] || GOBIN=$folder go install "$3@v$2" >&2
 	echo "$folder"
 }
 
@@ -109,7 +113,9 @@ oldest-control-plane) kubernetes_from_conda $oldest_kubernetes || die "No Kubern
 node) kubernetes_from_conda $kubernetes || die "No kubelet: install micromamba, mamba or conda." ;;
 kubectl) kubectl_folder ;;
 kustomize) go_tool kustomize $kustomize sigs.k8s.io/kustomize/kustomize/v5 ;;
+helm-3) go_tool kubernetes-helm $helm3 helm.sh/helm/v3/cmd/helm ;;
+helm-4) go_tool kubernetes-helm $helm4 helm.sh/helm/v4/cmd/helm ;;
 golangci-lint) go_tool golangci-lint $golangci_lint github.com/golangci/golangci-lint/v2/cmd/golangci-lint ;;
 promtool) promtool_folder ;;
-*) die "usage: $0 control-plane|oldest-control-plane|node|kubectl|kustomize|golangci-lint|promtool" ;;
+*) die "usage: $0 control-plane|oldest-control-plane|node|kubectl|kustomize|helm-3|helm-4|golangci-lint|promtool" ;;
 esac

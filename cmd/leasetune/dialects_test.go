@@ -48,11 +48,14 @@ func TestTheManualHasTheCatalog(t *testing.T) {
 		}
 		return "`" + strings.ReplaceAll(strings.Join(words, "`, `"), "|", `\|`) + "`"
 	}
-	var with, without strings.Builder
+	var with, harms, without strings.Builder
 	for _, e := range dialect.Catalog() {
 		if e.NotConfigurable != "" {
 			fmt.Fprintf(&without, "| %s | %s | %s |\n", e.Name, code(e.Images...), e.NotConfigurable)
 			continue
+		}
+		for _, h := range e.Harm {
+			fmt.Fprintf(&harms, "| %s | %s | %s | %s |\n", e.Name, cmp.Or(code(h.Versions), "all"), h.MaxLease, h.Effect)
 		}
 		versions := cmp.Or(code(e.Versions), "all")
 		if e.RequireVersion {
@@ -60,7 +63,8 @@ func TestTheManualHasTheCatalog(t *testing.T) {
 		}
 		fmt.Fprintf(&with, "| %s | %s | %s | %s | %s |\n", e.Name, code(e.Images...), code(e.Subcommand), versions, code(settings(e)...))
 	}
-	tables := "\n## Programs with timers\n\n| Dialect | Image ends in | Subcommand | Versions | Set through |\n|---|---|---|---|---|\n" + with.String() +
+	tables := "\n## Where a long lease does harm\n\n| Dialect | Versions | Longest harmless lease | Why |\n|---|---|---|---|\n" + harms.String() +
+		"\n## Programs with timers\n\n| Dialect | Image ends in | Subcommand | Versions | Set through |\n|---|---|---|---|---|\n" + with.String() +
 		"\n## Programs that get `NotConfigurable`\n\n| Name | Image ends in | Why |\n|---|---|---|\n" + without.String()
 
 	page, err := os.ReadFile(path)

@@ -29,7 +29,7 @@ func TestASmallRun(t *testing.T) {
 	dir := t.TempDir()
 	build := func(command string) string { return must(cluster.Build(t.Context(), dir, command)) }
 	r, err := run(t.Context(), programs{build("cmd/leasetune"), build("test/bench/floor"), build("test/bench/defaulter")},
-		sizes{rounds: 10, growthRounds: 2, admissions: 1000, policies: 2})
+		sizes{rounds: 10, growthRounds: 2, admissions: 1000, policies: 2, fullPolicies: 2})
 	if errors.Is(err, errNoCEL) && os.Getenv("CI") != "true" {
 		t.Skip(err)
 	} else if err != nil {
@@ -45,7 +45,8 @@ func TestASmallRun(t *testing.T) {
 	if head, _, _ := strings.Cut(before, figuresStart); !strings.HasPrefix(after, head) || strings.Count(after, "\n") != strings.Count(before, "\n") {
 		t.Errorf("the page has another shape than docs/performance.md; run make bench BENCH_FLAGS=-update:\n%s", after)
 	}
-	for _, want := range []string{"| 20 namespace policies | ", "| 500 custom dialects | ", "In 1,000 admissions among ", "| leasetune | " + milliseconds(r.standings.leasetune.median)} {
+	for _, want := range []string{"| 20 namespace policies | ", "| 500 custom dialects | ", "In 1,000 admissions among ", "among 2 namespace policies of 64 KiB",
+		"| leasetune | " + milliseconds(r.standings.leasetune.median)} {
 		if !strings.Contains(after, want) {
 			t.Errorf("the page lacks %q:\n%s", want, after)
 		}

@@ -26,13 +26,15 @@ type sizes struct {
 	rounds, growthRounds, admissions int
 	// policies is the usual number of namespace policies.
 	policies int
+	// fullPolicies is how many a replica has to read that are at the size limit.
+	fullPolicies int
 	// quick ends the run after the race between all contenders.
 	quick bool
 }
 
 func main() {
-	s := sizes{rounds: 3000, growthRounds: 1000, admissions: 100_000, policies: 200}
-	flag.BoolVar(&s.quick, "quick", false, "leave out the growth and the soak")
+	s := sizes{rounds: 3000, growthRounds: 1000, admissions: 100_000, policies: 200, fullPolicies: 300}
+	flag.BoolVar(&s.quick, "quick", false, "leave out the growth, the soak and the full policies")
 	bin := flag.String("bin", "bin", "folder with the programs leasetune, floor and defaulter")
 	update := flag.Bool("update", false, "write the figures and the chart into docs")
 	flag.Parse()
@@ -72,6 +74,14 @@ func progress(format string, args ...any) {
 func run(ctx context.Context, p programs, s sizes) (r report, err error) {
 	ctx, cancel := context.WithTimeout(ctx, timeLimit)
 	defer cancel()
+	if r, err = runRaces(ctx, p, s); err != nil || s.quick {
+		return r, err
+	}
+	r.full, err = readFullPolicies(ctx, p, s.fullPolicies)
+	return r, err
+}
+
+func runRaces(ctx context.Context, p programs, s sizes) (r report, err error) {
 	progress("Starting a control plane on loopback")
 	c, err := startCluster(ctx)
 	if err != nil {

@@ -19,6 +19,7 @@ type report struct {
 	standings standings
 	growths   growths
 	endurance endurance
+	full      fullPolicies
 }
 
 func (a *arena) describeMachine(ctx context.Context) (string, error) {
@@ -65,7 +66,7 @@ func (r result) cells() string {
 func (r report) markdown() string {
 	sections := []string{r.contenderTable()}
 	if !r.quick {
-		sections = append(sections, r.growths.table(), r.endurance.table())
+		sections = append(sections, r.growths.table(), r.endurance.table(), r.full.table())
 	}
 	return strings.Join(append(sections, r.targetTable()), "\n")
 }

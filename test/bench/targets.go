@@ -34,6 +34,7 @@ func (r report) targets() []target {
 	if r.quick {
 		return targets
 	}
+	ready, peak := r.full.worst()
 	return append(targets,
 		times("Added latency with ten times the policies", g.policies.tenfold.latency()/g.policies.usual.latency(), sameWithin),
 		times("CPU a Pod with ten times the policies", g.policies.tenfold.cpu()/g.policies.usual.cpu(), sameWithin),
@@ -42,5 +43,7 @@ func (r report) targets() []target {
 		times("Added latency with ten times the containers", ratio(g.containers.tenfold.leasetune.added, g.containers.usual.leasetune.added), 10),
 		times("CPU a Pod with ten times the containers", ratio(g.containers.tenfold.leasetune.cpu, g.containers.usual.leasetune.cpu), 10),
 		times("Memory at the end of the soak, to that after a fifth", ratio(memory[len(memory)-1], memory[0]), sameWithin),
+		target{"Peak memory among full policies", float64(peak), float64(r.full.limit), " MiB"},
+		target{"Ready among full policies, after", ready.Seconds(), 15, " s"},
 	)
 }

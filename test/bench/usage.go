@@ -29,6 +29,16 @@ func usageOf(p *cluster.Process) (usage, error) {
 	return usage{cpu: time.Duration(stat.CPUTime() * float64(time.Second)), resident: mebibytes(stat.ResidentMemory()) / (1 << 20)}, err
 }
 
+// peakMemoryOf returns the most that a process has had resident.
+func peakMemoryOf(p *cluster.Process) (mebibytes, error) {
+	proc, err := procfs.NewProc(p.PID())
+	if err != nil {
+		return 0, err
+	}
+	status, err := proc.NewStatus()
+	return mebibytes(status.VmHWM) / (1 << 20), err
+}
+
 func usages(contenders []contender) (all []usage, err error) {
 	all = make([]usage, len(contenders))
 	for i, c := range contenders {

@@ -84,17 +84,28 @@ func TestTheWebhookAndRenderAgreeOnTheCatalog(t *testing.T) {
 			t.Errorf("%s (-webhook +render):\n%s", tc.Image, diff)
 		}
 		var status struct {
-			Containers []struct{ Reason, Message string }
+			Containers []struct {
+				Reason, Message string
+				Warnings        []string
+			}
 		}
 		check(t, json.Unmarshal([]byte(admitted.Annotations[statusKey]), &status))
 		skip := status.Containers[0]
 		if want := strings.TrimSpace(settingsOf(tc.container()) + " " + tc.Gets); settingsOf(got) != want || skip.Reason != tc.Skip {
 			t.Errorf("%s:\ngot  %q %v\nwant %q %s", tc.Image, settingsOf(got), skip, want, tc.Skip)
 		}
-		name := strconv.Quote(admitted.Name) + ": "
-		if strings.Contains(out.Stderr, name) != (tc.Skip != "") ||
-			tc.Skip != "" && !strings.Contains(out.Stderr, name+`container "main" gets no timers (`+skip.Reason+"): "+skip.Message+"\n") {
-			t.Errorf("%s: render does not say %v", tc.Image, skip)
+		// render has a line for the skip, or one for each warning, and no other.
+		about := strconv.Quote(admitted.Name) + `: container "main"`
+		var lines []string
+		for _, warning := range skip.Warnings {
+			lines = append(lines, about+": "+warning+"\n")
+		}
+		if tc.Skip != "" {
+			lines = append(lines, about+" gets no timers ("+skip.Reason+"): "+skip.Message+"\n")
+		}
+		isUnsaid := func(line string) bool { return !strings.Contains(out.Stderr, line) }
+		if strings.Count(out.Stderr, strconv.Quote(admitted.Name)+": ") != len(lines) || slices.ContainsFunc(lines, isUnsaid) {
+			t.Errorf("%s: render does not say just %q", tc.Image, lines)
 		}
 	}
 }

@@ -25,6 +25,8 @@ func TestTheProductAcceptsEveryManifestInTheManual(t *testing.T) {
 		}
 		t.Run(fmt.Sprint(filepath.Base(block.Page), ":", block.Line), func(t *testing.T) {
 			switch excerpt := excerptOf.FindStringSubmatch(block.Text); {
+			case block.Text == transformer(t), block.Text == helmScripts(t)["helm-4"]:
+				// TestRenderIsAKRMFunction and TestRenderIsAHelmPostRenderer give these to kustomize and Helm.
 			case strings.HasPrefix(block.Text, "apiVersion:"):
 				manifests++
 				isAccepted(t, block.Text)

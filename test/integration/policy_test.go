@@ -1,6 +1,7 @@
 package integration
 
 import (
+	"fmt"
 	"os"
 	"regexp"
 	"strings"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/leasetune/leasetune/policy"
 	"github.com/leasetune/leasetune/test/internal/cluster"
@@ -76,7 +78,8 @@ func TestABadPolicyStoredWhileTheWebhookWasDown(t *testing.T) {
 		applyPolicy(t, broken, stringMap{"leaseDuration": "60", "ci.preset": "kubernetes"})
 	})
 	pod := createPod(t, broken, newPod(attacherImage, stringMap{profileKey: "default"}))
-	want := `{"profile":"default","reason":"InvalidPolicy","message":"` + broken + `/leasetune-policy: leaseDuration \"60\" has no unit; write 60s"}`
+	want := `{"profile":"default","reason":"InvalidPolicy","message":"` + broken + `/leasetune-policy: leaseDuration \"60\" has no unit; write 60s",` +
+		`"images":{"main":"` + attacherImage + `"}}`
 	if err := is(pod, "skipped: InvalidPolicy"); err != nil || pod.Annotations[statusKey] != want {
 		t.Errorf("%v\ngot  %s\nwant %s", err, pod.Annotations[statusKey], want)
 	}
@@ -134,5 +137,26 @@ func TestTheRealControllersRunWithTheAdmittedFlags(t *testing.T) {
 				t.Errorf("it did not log %s", tc.logged)
 			}
 		})
+	}
+}
+
+// A replica lists policies in pages, and a page has fewer than these.
+func TestAReplicaReadsEveryPageOfPolicies(t *testing.T) {
+	var namespaces []string
+	whileDown(t, func() {
+		for i := range 25 {
+			ns := newNamespace(t, nil)
+			cm := &corev1.ConfigMap{
+				ObjectMeta: metav1.ObjectMeta{Name: policy.ConfigMapName},
+				Data:       stringMap{"preset": "fast", "leaseDuration": fmt.Sprintf("%ds", 10+i)},
+			}
+			_, err := control.Client.CoreV1().ConfigMaps(ns).Create(t.Context(), cm, metav1.CreateOptions{})
+			check(t, err)
+			namespaces = append(namespaces, ns)
+		}
+	})
+	for i, ns := range namespaces {
+		pod := createPod(t, ns, newPod(attacherImage, stringMap{profileKey: "default"}), metav1.DryRunAll)
+		check(t, is(pod, fmt.Sprintf("%ds/4s/1s from %s/leasetune-policy", 10+i, ns)))
 	}
 }
