@@ -21,7 +21,7 @@ linters:
     depguard:
       rules:
         core-has-no-cluster-client:
-          files: ["**/policy/**", "!**/policy/store/**", "!**/policy/audit/**", "!**/policy/rollout/**", "!**/policy/internal/kube/**", "!$test"]
+          files: ["**/policy/**", "!**/policy/store/**", "!**/policy/audit/**", "!**/policy/rollout/**", "!$test"]
           deny:
             - pkg: k8s.io/client-go
             - pkg: sigs.k8s.io/controller-runtime

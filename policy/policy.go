@@ -24,6 +24,9 @@ const (
 	DefaultProfile = "default"
 	// NoProfile is the name with which a Pod opts out.
 	NoProfile = "none"
+	// PageSize is how many policies to list at a time. A ConfigMap that is full of short keys takes megabytes from when
+	// it is decoded until it is parsed, so the usual pages of 500 could exceed a Pod's memory limit.
+	PageSize = 10
 
 	maxSize = 64 << 10
 )

@@ -19,7 +19,6 @@ import (
 
 	"github.com/leasetune/leasetune/policy"
 	"github.com/leasetune/leasetune/policy/inject"
-	"github.com/leasetune/leasetune/policy/internal/kube"
 )
 
 // Cluster is what to audit.
@@ -81,7 +80,7 @@ func (c Cluster) ReadPolicies(ctx context.Context) (Policies, error) {
 	label := func(ns *corev1.Namespace) { p.labelled[ns.Name] = inject.OptsIn(ns.Labels) }
 	core := c.Client.CoreV1()
 	if c.Namespace == "" {
-		options := metav1.ListOptions{FieldSelector: "metadata.name=" + policy.ConfigMapName, Limit: kube.PolicyPageSize}
+		options := metav1.ListOptions{FieldSelector: "metadata.name=" + policy.ConfigMapName, Limit: policy.PageSize}
 		if err := each(ctx, core.ConfigMaps("").List, options, add); err != nil {
 			return p, err
 		}

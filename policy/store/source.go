@@ -11,7 +11,6 @@ import (
 	"k8s.io/apimachinery/pkg/watch"
 
 	"github.com/leasetune/leasetune/policy"
-	"github.com/leasetune/leasetune/policy/internal/kube"
 )
 
 const (
@@ -68,7 +67,7 @@ func hashOf(cm *corev1.ConfigMap) (sum uint64) {
 // It ignores the informer's options, since the API server does not page a list from the resourceVersion 0.
 func (s *Store) list(ctx context.Context, _ metav1.ListOptions) (runtime.Object, error) {
 	all := &metainternal.List{}
-	options := metav1.ListOptions{FieldSelector: byName, Limit: kube.PolicyPageSize}
+	options := metav1.ListOptions{FieldSelector: byName, Limit: policy.PageSize}
 	for {
 		page, err := s.configMaps.List(ctx, options)
 		if err != nil {
