@@ -33,6 +33,8 @@ func TestRenderInject(t *testing.T) {
 			"a profile that gives it a lease of at most 48s, none to keep its own timers, or any other to accept that\n"},
 		{name: "a workload that cannot be read", second: strings.Replace(deployment(""), "-v=2", "80", 1),
 			stderr: at + `spec.template.spec.containers."main".args holds a value of the type number; write text, in quotes` + "\n"},
+		{name: "the same, opted out", second: strings.Replace(deployment("annotations: {leasetune.io/profile: none}"), "-v=2", "80", 1),
+			stderr: at + `spec.template.spec.containers."main".args holds a value of the type number; write text, in quotes` + "\n"},
 		{name: "an apiVersion that is gone", second: strings.Replace(deployment(""), "apps/v1", "extensions/v1beta1", 1),
 			stderr: at + "no cluster serves this kind with this apiVersion; write apps/v1\n"},
 		{name: "--profile is the label's", second: deploymentOf("nginx", ""), flags: "--profile fast", triple: "6s/4s/1s"},
@@ -48,8 +50,10 @@ func TestRenderInject(t *testing.T) {
 		})
 	}
 
-	if got := runWith(strings.NewReader(controller), "render", "--inject", "--profile", "fasst"); got.status != 1 || !strings.Contains(got.stderr, "UnknownProfile") {
-		t.Errorf("with a misspelt profile: %v", got)
+	for in, want := range map[string]string{controller: "UnknownProfile", "kind: Other\n": `--profile: no profile is named "fasst"`} {
+		if got := runWith(strings.NewReader(in), "render", "--inject", "--profile", "fasst"); got.status != 1 || !strings.Contains(got.stderr, want) {
+			t.Errorf("with a misspelt profile: %v", got)
+		}
 	}
 	outcome{
 		stdout: "kind: Other\n",

@@ -86,6 +86,11 @@ func TestRenderPassesNoOptInOver(t *testing.T) {
 			object("v1", "Namespace", "metadata: {name: o, annotations: {leasetune.io/inject: enabled}}"),
 			"", "leasetune.io/inject opts in only as a label of a Namespace among the manifests; put it there, or pass --inject", 1,
 		},
+		"opted out by its workload": {template("metadata: {annotations: {leasetune.io/profile: none}}, spec: {template: PLAIN}"), "--profile fast", "", 0},
+		"with a placeholder for its args": {
+			template(`spec: {template: {spec: {containers: [{name: a, image: "csi-attacher:v4.10.0", args: "${{ARGS}}"}]}}}`),
+			"--profile fast", fmt.Sprintf(cannotAct, "objects.1.spec.template"), 1,
+		},
 		"a selector":        {object("a.example/v1", "A", "selector: {matchLabels: {leasetune.io/profile: fast, leasetune.io/inject: enabled}}"), "", "", 0},
 		"a mention in text": {object("v1", "ConfigMap", `data: {notes: "leasetune.io/profile: fast"}`), "", "", 0},
 	} {
@@ -109,6 +114,24 @@ func TestAnAnnotationWithNoEffectCountsOnlyIfItAsksForOtherTimers(t *testing.T) 
 	outcome{withTimers(job, "15s/10s/2s"), `standard input:2: Job "o": ` + noEffect + "\n", 1}.check(t, job, "render", "-f", "-", "--profile", "kubernetes")
 }
 
+func TestRenderReportsEveryKeyThatStandsWhereNothingReadsIt(t *testing.T) {
+	rollout := func(own, template string) string {
+		return object("argoproj.io/v1alpha1", "Rollout", "metadata: {name: o, annotations: {"+own+"}}, spec: {template: "+template+"}")
+	}
+	const labelled = "---\n{apiVersion: v1, kind: Namespace, metadata: {name: a, labels: {leasetune.io/inject: enabled}}}\n"
+	for _, tc := range []struct{ manifest, flags, want string }{
+		{rollout("leasetune.io/containers: other", "ANNOTATED"), "", "leasetune.io/containers has no effect"},
+		{rollout("leasetune.io/dialect: leader-elect", "PLAIN"), "--inject", "leasetune.io/dialect has no effect"},
+		{rollout("leasetune.io/profile: none", "PLAIN"), "--inject", "leasetune.io/profile has no effect"},
+		{rollout("leasetune.io/profile: default", "{spec: {containers: [{name: a, image: 'kyverno/kyverno:v1.18.2'}]}}"), "--inject", "leasetune.io/profile has no effect"},
+		{labelled + object("v1", "Namespace", "metadata: {name: o, annotations: {leasetune.io/inject: enabled}}"), "", "leasetune.io/inject opts in only"},
+	} {
+		if got := runWith(strings.NewReader(tc.manifest), strings.Fields("render -f - "+tc.flags)...); got.status != 1 || !strings.Contains(got.stderr, tc.want) {
+			t.Errorf("%s: %v", tc.manifest, got)
+		}
+	}
+}
+
 func TestRenderRefusesWhatIsNestedTooDeeply(t *testing.T) {
 	const pod = `{"apiVersion": "v1", "kind": "Pod", "spec": {"containers": [{"name": "a", "image": "csi-attacher:v4.10.0"}]},` + "\n  \"deep\": "
 	nested := func(depth int) string { return strings.Repeat("[", depth-1) + strings.Repeat("]", depth-1) }
@@ -121,7 +144,11 @@ func TestRenderRefusesWhatIsNestedTooDeeply(t *testing.T) {
 	refused(1).check(t, "deep: "+nested(201)+"\n", "render", "-f", "-")
 
 	wide := strings.Replace(pod, "\n  ", "\n"+strings.Repeat(" ", 10_000), 1)
-	if got := runWith(strings.NewReader(wide+nested(200)+"}"), "render", "--inject"); got.status != 0 || !strings.Contains(got.stdout, "=75s") || len(got.stdout) > 400_000 {
-		t.Errorf("at the limit it ends with %d, and prints %d bytes: %s", got.status, len(got.stdout), got.stderr)
+	manyAtTheLimit := strings.Replace(nested(200), "[]", "["+strings.Repeat("0,", 10_000)+"0]", 1)
+	for _, deep := range []string{nested(200), manyAtTheLimit} {
+		got := runWith(strings.NewReader(wide+deep+"}"), "render", "--inject")
+		if got.status != 0 || !strings.Contains(got.stdout, "=75s") || len(got.stdout) > 30_000 {
+			t.Errorf("at the limit it ends with %d, and prints %d bytes: %s", got.status, len(got.stdout), got.stderr)
+		}
 	}
 }

@@ -43,6 +43,11 @@ var (
 	knownKeys       = append([]string{inheritedKey, statusKey, RolloutKey}, inheritableKeys...)
 )
 
+// OptInKeys returns the annotations with which people ask for timers.
+func OptInKeys() []string {
+	return slices.Clone(optInKeys)
+}
+
 // OptsIn reports whether the labels of a namespace opt its Pods in.
 func OptsIn(labels map[string]string) bool {
 	return labels[InjectKey] == "enabled"

@@ -36,6 +36,8 @@ const (
 	kruise       = "apps.kruise.io"
 )
 
+var namespaceKind = schema.GroupKind{Kind: "Namespace"}
+
 var kinds = map[schema.GroupKind]kind{
 	{Kind: "Pod"}:                        templatesAt(""),
 	{Kind: "PodTemplate"}:                templatesAt("/template"),

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/leasetune/leasetune/policy"
 	"github.com/leasetune/leasetune/policy/inject"
 	"github.com/leasetune/leasetune/policy/reason"
 	"github.com/leasetune/leasetune/policy/render/internal/manifest"
@@ -68,6 +69,7 @@ func Render(files []File, o Options) (*Result, error) {
 	case run.anyOptedIn:
 		policies.reportUnused(r)
 	case o.Inject:
+		run.checkProfile()
 		r.Messages = append(r.Messages, "the input holds no program that leasetune recognizes and that has not opted out, so nothing changes; see leasetune dialects")
 	case o.Profile == "":
 		r.Messages = append(r.Messages, "no Pod or workload is opted in, so nothing changes; annotate one with "+inject.ProfileKey+", or pass --profile")
@@ -94,29 +96,28 @@ func (r *renderer) render(object *manifest.Object) error {
 	if isPolicy(object) && !r.policies.has(name) && !r.policies.has(cmp.Or(object.Namespace, r.PolicyNamespace)) {
 		r.report(object, "a policy among the manifests is not used; pass it as --policy too")
 	}
-	ns, annotation := inject.Namespace{Policies: r.policies.view(name), OptedIn: r.labelled[name]}, r.Profile
+	ns, profile := inject.Namespace{Policies: r.policies.view(name), OptedIn: r.labelled[name]}, r.Profile
 	if r.Inject {
-		ns.OptedIn, ns.Profile, annotation = true, r.Profile, ""
+		ns.OptedIn, ns.Profile, profile = true, r.Profile, ""
 	}
-	allOptedIn := ns.OptedIn || annotation != ""
+	allOptedIn := ns.OptedIn || profile != ""
 
 	workloads, err := readWorkloads(object)
 	switch {
 	case err == nil:
-	case mayHoldOptIn(object) || allOptedIn && !r.Inject:
-		return err
-	case r.Inject:
+	case r.Inject && !asksForTimers(object):
 		r.Messages = append(r.Messages, err.Error())
+	case mayHoldOptIn(object) || allOptedIn:
+		return err
 	}
-	s := survey{object: object, workloads: workloads, ns: inject.Namespace{Policies: ns.Policies, OptedIn: allOptedIn}, anyLabelled: len(r.labelled) > 0}
+	s := survey{object: object, workloads: workloads, ns: inject.Namespace{Policies: ns.Policies, OptedIn: allOptedIn}, labelIsCopy: r.labelIsCopy(object)}
 	for _, w := range workloads {
 		r.policies.markUsed(name)
-		plan := inject.PlanManifest(w.inherits, w.template, ns, annotation)
+		plan := inject.PlanManifest(w.inherits, w.template, ns, profile)
 		w.part.Patch("", plan.Patch)
 		r.report(object, plan.Warnings...)
-		if plan.OptedIn {
-			r.anyOptedIn, s.profiles = true, append(s.profiles, plan.Profile)
-		}
+		s.add(w, plan)
+		r.anyOptedIn = r.anyOptedIn || plan.OptedIn
 		if plan.Skipped {
 			r.countSkip(plan.Annotated || blamesThePolicy(plan.Skips))
 		}
@@ -127,6 +128,27 @@ func (r *renderer) render(object *manifest.Object) error {
 		r.countSkip(u.annotated)
 	}
 	return nil
+}
+
+// labelIsCopy reports whether a leasetune.io/inject on an object would ask for nothing more than is done anyway.
+func (r *renderer) labelIsCopy(object *manifest.Object) bool {
+	switch {
+	case r.Inject || r.Profile != "":
+		return true
+	case object.Kind == namespaceKind:
+		return r.labelled[object.Name]
+	}
+	return len(r.labelled) > 0
+}
+
+// checkProfile reports a --profile that is in no policy, where no Pod was there to be skipped for it.
+func (r *renderer) checkProfile() {
+	if r.Profile == "" || r.Profile == policy.NoProfile {
+		return
+	}
+	if _, skip := r.policies.view(r.Namespace).Resolve(r.Profile); skip != nil {
+		r.Messages, r.Incomplete = append(r.Messages, "--profile: "+skip.Message), true
+	}
 }
 
 // countSkip makes the result incomplete, unless it was only --inject that asked for the timers.

@@ -5,6 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/leasetune/leasetune/policy"
 	"github.com/leasetune/leasetune/policy/inject"
 	"github.com/leasetune/leasetune/policy/internal/text"
@@ -23,16 +26,47 @@ type unreachable struct {
 	annotated bool
 }
 
+// annotation is a key of leasetune's, with its value.
+type annotation struct {
+	key, value string
+}
+
 // survey is what is known of one object, once its workloads are planned.
 type survey struct {
 	object    *manifest.Object
 	workloads []workload
-	// profiles are those that its workloads get.
-	profiles []string
+	// carriedOut has the annotations by which its workloads were planned, or might as well have been.
+	carriedOut []annotation
+	// anyOptedIn is set where one of its workloads asks for timers.
+	anyOptedIn bool
 	// ns is opted in if a label or a flag asks for the timers of every Pod in it.
 	ns inject.Namespace
-	// anyLabelled is set where some Namespace among the manifests opts its Pods in.
-	anyLabelled bool
+	// labelIsCopy is set where a leasetune.io/inject on the object would only repeat what is done anyway.
+	labelIsCopy bool
+}
+
+// add records what came of one of the object's workloads.
+func (s *survey) add(w workload, plan inject.ManifestPlan) {
+	s.anyOptedIn = s.anyOptedIn || plan.OptedIn
+	// An annotation would have made a skip count, or have overruled it, where a label does neither.
+	if plan.OptedIn && (plan.Annotated || !plan.Skipped) {
+		s.carriedOut = append(s.carriedOut, annotation{inject.ProfileKey, plan.Profile})
+	}
+	for _, key := range inject.OptInKeys() {
+		s.carriedOut = append(s.carriedOut, annotation{key, text.Clean(w.template.Annotations[key])})
+	}
+}
+
+// asksForTimers reports whether the object holds an annotation of leasetune's, other than one that opts out.
+func asksForTimers(object *manifest.Object) bool {
+	for _, key := range inject.OptInKeys() {
+		for _, part := range object.PartsWith(key) {
+			if valueOf(part, key) != policy.NoProfile {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // mayHoldOptIn saves reading an object in which no key of leasetune's can be. JSON may escape the slash after it.
@@ -51,7 +85,10 @@ func (s survey) unreachables() []unreachable {
 	}
 	found := s.unknownTemplates()
 	if mayHoldOptIn(s.object) {
-		found = slices.Concat(found, s.strayProfiles(), s.strayLabels())
+		for _, key := range inject.OptInKeys() {
+			found = append(found, s.strays(key)...)
+		}
+		found = append(found, s.strayLabels()...)
 	}
 	// An annotated template of an unknown kind is found twice.
 	seen := map[unreachable]bool{}
@@ -78,13 +115,39 @@ func (s survey) unknownTemplates() (found []unreachable) {
 	for _, part := range s.object.PartsWith("spec", "containers") {
 		template, err := readTemplate(part)
 		if err != nil {
-			continue
+			template = readImages(part)
 		}
-		if plan := inject.PlanManifest(nil, template, s.ns, ""); plan.OptedIn {
+		if plan := inject.PlanManifest(s.optOutAbove(part), template, s.ns, ""); plan.OptedIn {
 			found = append(found, unreachable{unknownPlace(part.Part), plan.Annotated})
 		}
 	}
 	return found
+}
+
+// readImages is for a template with placeholders where lists belong. Its images still show whether it would get timers.
+func readImages(part *manifest.Object) *corev1.PodTemplateSpec {
+	type named struct {
+		Name  string `json:"name"`
+		Image string `json:"image"`
+	}
+	var template corev1.PodTemplateSpec
+	template.Annotations, _ = manifest.Decode[map[string]string](part, ownAnnotations)
+	containers, _ := manifest.Decode[[]named](part, "/spec/containers")
+	for _, c := range containers {
+		template.Spec.Containers = append(template.Spec.Containers, corev1.Container{Name: c.Name, Image: c.Image})
+	}
+	return &template
+}
+
+// optOutAbove returns the annotation with which the workload around a template opts out, or nil if it does not.
+func (s survey) optOutAbove(template *manifest.Object) *metav1.ObjectMeta {
+	workload := strings.TrimSuffix(template.Part, specTemplate)
+	for _, part := range s.object.PartsWith(inject.ProfileKey) {
+		if part.Part == workload+ownAnnotations && valueOf(part, inject.ProfileKey) == policy.NoProfile {
+			return &metav1.ObjectMeta{Annotations: map[string]string{inject.ProfileKey: policy.NoProfile}}
+		}
+	}
+	return nil
 }
 
 // valueOf returns the text of a key in a mapping. For a value that is not text, such as true, it returns "?".
@@ -102,17 +165,29 @@ func isMetadata(pointer string) bool {
 	return strings.HasSuffix(strings.ToLower(pointer), "annotations") || strings.HasSuffix(pointer, ownLabels)
 }
 
-// strayProfiles finds each leasetune.io/profile that no workload reads. One that only repeats what a workload gets,
+// matters reports whether the result would differ if an annotation were read.
+func (s survey) matters(a annotation) bool {
+	switch {
+	case a.value == "" || slices.Contains(s.carriedOut, a):
+		return false
+	case a.key != inject.ProfileKey:
+		return s.anyOptedIn || s.ns.OptedIn && s.workloads != nil
+	case a.value == policy.NoProfile:
+		return s.anyOptedIn
+	}
+	return true
+}
+
+// strays finds each annotation with a key that no workload reads. One that only repeats what a workload gets,
 // as after kustomize's commonAnnotations, has been carried out all the same.
-func (s survey) strayProfiles() (found []unreachable) {
+func (s survey) strays(key string) (found []unreachable) {
 	k, isKnown := kinds[s.object.Kind]
 	isRead := map[string]bool{ownAnnotations: k.annotations != ignored && s.workloads != nil}
 	for _, w := range s.workloads {
 		isRead[w.part.Part+ownAnnotations] = true
 	}
-	for _, part := range s.object.PartsWith(inject.ProfileKey) {
-		profile := valueOf(part, inject.ProfileKey)
-		if !isMetadata(part.Part) || isRead[part.Part] || profile == "" || profile == policy.NoProfile || slices.Contains(s.profiles, profile) {
+	for _, part := range s.object.PartsWith(key) {
+		if !isMetadata(part.Part) || isRead[part.Part] || !s.matters(annotation{key, valueOf(part, key)}) {
 			continue
 		}
 		holder, isAnnotation := strings.CutSuffix(part.Part, ownAnnotations)
@@ -121,7 +196,7 @@ func (s survey) strayProfiles() (found []unreachable) {
 		case isAnnotation && (k.hasTemplateAt(holder) || holder == "" && k.annotations != ignored):
 			why = "it has no containers to set timers in; render the whole object, after kustomize or Helm"
 		case isKnown || holder == "" || strings.HasSuffix(holder, ownLabels):
-			why = inject.ProfileKey + " has no effect where it stands; annotate a Pod template, a Deployment, a StatefulSet or a DaemonSet"
+			why = key + " has no effect where it stands; annotate a Pod template, a Deployment, a StatefulSet or a DaemonSet"
 		default:
 			why = unknownPlace(holder)
 		}
@@ -133,7 +208,7 @@ func (s survey) strayProfiles() (found []unreachable) {
 // strayLabels finds a leasetune.io/inject that is not a label of a Namespace among the manifests.
 // Beside a Namespace that has the label, it is only a copy, as after kustomize's commonLabels.
 func (s survey) strayLabels() []unreachable {
-	if s.ns.OptedIn || s.anyLabelled {
+	if s.labelIsCopy {
 		return nil
 	}
 	for _, part := range s.object.PartsWith(inject.InjectKey) {

@@ -8,7 +8,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	kubejson "k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/leasetune/leasetune/policy/inject"
@@ -95,7 +94,7 @@ func (w *workload) take(annotations map[string]string, how inheritance) {
 func labelledNamespaces(stream *manifest.Stream) map[string]bool {
 	labelled := map[string]bool{}
 	for _, object := range stream.Objects {
-		if object.Kind == (schema.GroupKind{Kind: "Namespace"}) {
+		if object.Kind == namespaceKind {
 			labels, _ := manifest.Decode[map[string]string](object, "/metadata/labels")
 			if inject.OptsIn(labels) {
 				labelled[object.Name] = true

@@ -19,3 +19,12 @@ func findTooDeep(values []byte) (offset int, found bool) {
 		}
 	}
 }
+
+// sumOfDepths adds up the depth of every token of a JSON value. That is at least the number of indents that it takes.
+func sumOfDepths(value []byte) (sum int) {
+	for decoder := newTokenReader(value); ; sum += decoder.StackDepth() {
+		if _, err := decoder.ReadToken(); err != nil {
+			return sum
+		}
+	}
+}

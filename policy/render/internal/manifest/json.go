@@ -13,8 +13,12 @@ import (
 	"gomodules.xyz/jsonpatch/v2"
 )
 
-// maxIndent bounds the indent of one level, which every line of changed JSON repeats.
-const maxIndent = 8
+const (
+	// maxIndent bounds the indent of one level, which every line of changed JSON repeats.
+	maxIndent = 8
+	// maxGrowth bounds all the indents of a document, as a multiple of its size. Real manifests stay under 10.
+	maxGrowth = 32
+)
 
 var (
 	jsonStart   = regexp.MustCompile(`^\s*\{\s*"`)
@@ -64,13 +68,18 @@ func applyPatch(value []byte, patch []jsonpatch.Operation) ([]byte, error) {
 	return decoded.ApplyWithOptions(value, &evanphx.ApplyOptions{EscapeHTML: false})
 }
 
-// indentLike returns compact JSON with the indentation of the original, or on one line if that was.
+// indentLike returns compact JSON with the indentation of the original. It stays on one line if the original was, or
+// if it has so many deep values that the indents would dwarf it.
 func indentLike(original string, compact []byte) (string, error) {
-	indent := firstIndent.FindStringSubmatch(original)
-	if indent == nil {
+	match := firstIndent.FindStringSubmatch(original)
+	if match == nil {
+		return string(compact) + "\n", nil
+	}
+	indent := match[1][:min(len(match[1]), maxIndent)]
+	if len(indent)*sumOfDepths(compact) > maxGrowth*len(compact) {
 		return string(compact) + "\n", nil
 	}
 	var out bytes.Buffer
-	err := json.Indent(&out, compact, "", indent[1][:min(len(indent[1]), maxIndent)])
+	err := json.Indent(&out, compact, "", indent)
 	return out.String() + "\n", err
 }
