@@ -49,14 +49,15 @@ func (s *Set) markEntry(node *yaml.Node, problem string) {
 	}
 }
 
-// markImages is like markWords, but does not take a tag or a digest for an image of its own.
+// markImages is like markWords, but does not take a host, a tag or a digest for an image of its own.
 func markImages(broken map[string]string, images, problem string) {
 	for image := range strings.FieldsFuncSeq(images, func(r rune) bool { return r == ' ' || r == ',' }) {
 		image, _, _ = strings.Cut(image, "@")
 		if colon := strings.LastIndex(image, ":"); colon > strings.LastIndex(image, "/") {
 			image = image[:colon]
 		}
-		markWords(broken, image, problem)
+		// A registry with a port is known by the port, and its host is no image.
+		markWords(broken, image[strings.Index(image, ":")+1:], problem)
 	}
 }
 

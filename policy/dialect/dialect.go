@@ -34,6 +34,8 @@ type Dialect struct {
 	noTriple *reason.Skip
 	elector  elector
 	harms    []harm
+	// takesCatalogHarm is set on a user's dialect that has no field harm.
+	takesCatalogHarm bool
 }
 
 // binding is how a program comes by one timer. Exactly one of flag, env, fixed and from is set.

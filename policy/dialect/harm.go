@@ -7,6 +7,7 @@ import (
 
 	"github.com/Masterminds/semver/v3"
 	"go.yaml.in/yaml/v3"
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/leasetune/leasetune/policy/internal/text"
 	"github.com/leasetune/leasetune/policy/timers"
@@ -58,6 +59,17 @@ func (e Entry) harms(hasTriple bool, p *problems) []harm {
 // harm was mended, or after it began, so it counts if either it or its release is in range.
 func (h harm) reaches(version *semver.Version) bool {
 	return h.versions == nil || version == nil || h.versions.Check(version) || h.versions.Check(releaseOf(version))
+}
+
+// HarmTo is like Harm, but knows that a user's dialect only describes a program anew, and does not make it harmless.
+// Unless that dialect says what harm there is, the catalog's entry for the container does.
+func (d *Dialect) HarmTo(c *corev1.Container, lease time.Duration) string {
+	if d.takesCatalogHarm {
+		if listed, _ := Builtin().ByImage(c); listed != nil {
+			return listed.Harm(c.Image, lease)
+		}
+	}
+	return d.Harm(c.Image, lease)
 }
 
 // Harm says what a lease would do to the program in an image, or returns "" if it is harmless.

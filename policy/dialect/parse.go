@@ -60,6 +60,7 @@ func (s *Set) readEntry(node *yaml.Node) (Entry, []string) {
 		found.addf("its name is taken; choose another")
 	}
 	if len(found) == 0 {
+		d.takesCatalogHarm = s.next != nil && e.Harm == nil
 		s.add(d, e.Images...)
 	}
 	for i, problem := range found {

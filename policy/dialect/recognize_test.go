@@ -159,3 +159,13 @@ func TestTheOtherFieldsOfABrokenEntrySpoilNothing(t *testing.T) {
 		t.Errorf("a binary's name spoils the dialect of that name: %v", skip)
 	}
 }
+
+func TestTheHostOfABrokenEntryIsNoImage(t *testing.T) {
+	s, _ := Parse("file", "- {name: a, images: ['csi-attacher:5000/acme/operator'], speaks: leader-elect, parser: yacc}")
+	if got := recognize(s, "csi-attacher:v4.0.0"); got != "csi-attacher" {
+		t.Errorf("got %s", got)
+	}
+	if got := recognize(s, "csi-attacher:5000/acme/operator:v1"); got != "InvalidPolicy" {
+		t.Errorf("its own image gives %s", got)
+	}
+}

@@ -56,7 +56,7 @@ func (v verdict) skipped(skip *reason.Skip) containerPlan {
 // annotation gives it another dialect than the one that lists it.
 func (v verdict) harm(running timers.Values) string {
 	lease := running[timers.LeaseDuration]
-	return cmp.Or(v.dialect.Harm(v.Image, lease), cmp.Or(v.listed, v.dialect).Harm(v.Image, lease))
+	return cmp.Or(v.dialect.Harm(v.Image, lease), cmp.Or(v.listed, v.dialect).HarmTo(v.Container, lease))
 }
 
 func (p containerPlan) setsTimers() bool {

@@ -1,6 +1,7 @@
 package inject
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -33,7 +34,6 @@ func weigh(t target, dialects *dialect.Set) verdict {
 		}
 	case listed != nil:
 		v.dialect = listed
-		v.doubt(listed.Assumption(t.Image))
 	case listedSkip != nil:
 		v.skip, v.bystander = listedSkip, t.excused(listedSkip)
 	case t.fallback != "":
@@ -44,6 +44,14 @@ func weigh(t target, dialects *dialect.Set) verdict {
 	default:
 		v.dialect, v.skip = dialect.ByFlags(t.Container)
 		v.bystander = !t.named && v.skip != nil
+	}
+	if v.dialect != nil && listedSkip == nil {
+		v.doubt(cmp.Or(listed, v.dialect).Assumption(t.Image))
+	}
+	// A leasetune.io/dialect that the catalog overrules was meant for something else, so it asks nothing of this program.
+	if t.fallback != "" && v.dialect != nil {
+		asked, _ := dialects.Named(t.fallback)
+		v.annotated = v.annotated || asked != nil && asked.Agrees(v.dialect)
 	}
 	return v
 }

@@ -87,6 +87,7 @@ func TestWhichContainersAndWhichDialect(t *testing.T) {
 		{"and so may env", on, false, containers{withLine(manager, nil, "env", "--v=2")}, "manager=Unrecognized"},
 		{"with no script, it is one", annotations{p: "default", d: "leader-elect"}, false, containers{withLine(manager, nil, "node", "--endpoint=x")}, "manager=leader-elect"},
 		{"with a script, it gets no flags", annotations{p: "default", d: "leader-elect"}, false, containers{withLine(manager, nil, "node", "app.js")}, "manager=ShellCommand"},
+		{"nor with one in a flag", annotations{p: "default", d: "leader-elect"}, false, containers{withLine(manager, nil, "python", "-mkopf")}, "manager=ShellCommand"},
 		{"a dialect can say that it is one", on, false, containers{withLine(withImage(manager, "acme/driver"), nil, "node", "--endpoint", "x")}, "manager=leader-elect"},
 		{"as the command, it is the interpreter", on, false, containers{withLine(manager, []string{"node"}, "--endpoint=x")}, "manager=ShellCommand"},
 
@@ -128,6 +129,8 @@ func TestWhichContainersAndWhichDialect(t *testing.T) {
 		{"by label, a version that comes to harm", nil, true, containers{withImage(resizer, "kyverno/kyverno:v1.18.2")}, "resizer=UnsafeTimers"},
 		{"by label, a version that may", nil, true, containers{withImage(resizer, "kyverno/kyverno:latest")}, "resizer=UnsafeTimers"},
 		{"by label, a version that does not", nil, true, containers{withImage(resizer, "kyverno/kyverno:v1.19.0")}, "resizer=kyverno-admission-controller"},
+		{"by label, with a dialect that is not its own", annotations{d: "leader-elect"}, true, containers{kubeVIP}, "vip=UnsafeTimers"},
+		{"by label, with its own dialect", annotations{d: "kube-vip"}, true, containers{kubeVIP}, "vip=kube-vip"},
 		{"an annotation accepts the harm", on, true, containers{kubeVIP}, "vip=kube-vip"},
 		{"so does naming the container", annotations{c: "vip"}, true, containers{kubeVIP}, "vip=kube-vip"},
 		{"by label and annotation", on, true, containers{manager}, "manager=Unrecognized"},
@@ -274,6 +277,27 @@ func TestALabelSetsALeaseThatIsHarmless(t *testing.T) {
 		ns := Namespace{OptedIn: true, Policies: clusterPolicy(map[string]string{"preset": "kubernetes", "leaseDuration": tc.lease})}
 		if patched, _ := admit(t, newPod(nil, tc.container), ns); summary(t, patched) != tc.want {
 			t.Errorf("%s under a lease of %s: %s", tc.container.Image, tc.lease, summary(t, patched))
+		}
+	}
+}
+
+func TestAUsersDialectKeepsTheCatalogsHarmUnlessItHasItsOwn(t *testing.T) {
+	for harm, want := range map[string]string{"": "vip=UnsafeTimers", ", harm: []": "vip=leader-elect"} {
+		ns := Namespace{OptedIn: true, Policies: clusterPolicy(map[string]string{"dialects.yaml": "- {name: mine, images: [kube-vip], speaks: leader-elect" + harm + "}"})}
+		if patched, _ := admit(t, newPod(nil, kubeVIP), ns); summary(t, patched) != want {
+			t.Errorf("with %q: %s", harm, summary(t, patched))
+		}
+	}
+}
+
+func TestAVersionIsAssumedWithAWarningHoweverTheDialectIsFound(t *testing.T) {
+	for image, key := range map[string]annotations{
+		"csi-attacher" + digest: {containersKey: "attacher=leader-election"},
+		"acme/fork" + digest:    {dialectKey: "csi-attacher"},
+	} {
+		got := PlanPod(newPod(key, withImage(attacher, image)), Namespace{OptedIn: true}).Warnings
+		if len(got) != 1 || !strings.Contains(got[0], "its version is assumed to be >=3.3.0") {
+			t.Errorf("%s: %q", image, got)
 		}
 	}
 }

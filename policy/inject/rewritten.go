@@ -2,10 +2,12 @@ package inject
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/leasetune/leasetune/policy"
 	"github.com/leasetune/leasetune/policy/dialect"
 	"github.com/leasetune/leasetune/policy/internal/text"
+	"github.com/leasetune/leasetune/policy/timers"
 )
 
 // Other webhooks rewrite images: they pin a tag to a digest, or move the image to a mirror under another path.
@@ -13,7 +15,7 @@ import (
 // So the status records each image as it was first seen, and that image goes on deciding.
 //
 // Anyone can write a status, and a copied Pod brings an old one. So at admission a recorded image only ever keeps what
-// is there: it upholds a skip, or timers that the container has already. It never gives a container its first flags.
+// is there: it upholds a skip, or timers that the container has already. It never gives a container a new flag.
 
 // evidence is what the images of one container say about it.
 type evidence struct {
@@ -53,17 +55,38 @@ func (e evidence) plan(profile policy.Profile, exists bool) containerPlan {
 		return planContainer(e.current, profile)
 	}
 	first := planContainer(*e.first, profile)
-	hasTimers := first.setsTimers() && len(e.first.dialect.Read(e.first.Container)) > 0
 	// Another version is no other name for the same build: someone has upgraded the container, or a copy of its Pod.
-	isOtherVersion := dialect.IsOtherVersion(e.first.Image, e.current.Image)
-	switch {
-	case hasTimers && isOtherVersion:
-		first.status.Warnings = append(first.status.Warnings, fmt.Sprintf(
-			"its timers were chosen for the image %s, and it now has another version; check that this one takes them",
-			text.Quote(e.first.Image)))
-		return first
-	case hasTimers, !isOtherVersion && (exists || !first.setsTimers()):
+	if dialect.IsOtherVersion(e.first.Image, e.current.Image) {
+		if first.hasTimersAlready() && (exists || len(first.patch) == 0) {
+			return first.warnOfVersion(e.current)
+		}
+	} else if exists || !first.setsTimers() || first.hasTimersAlready() {
 		return first
 	}
 	return planContainer(e.current, profile)
+}
+
+// hasTimersAlready reports whether the plan sets timers, and needs no new flag or variable for them.
+func (p containerPlan) hasTimersAlready() bool {
+	if !p.setsTimers() {
+		return false
+	}
+	present := p.verdict.dialect.Read(p.verdict.Container)
+	for name := range p.status.Timers {
+		if _, isPresent := present[name]; !isPresent {
+			return false
+		}
+	}
+	return true
+}
+
+// warnOfVersion is for a container that keeps timers which were chosen for another version than it now has.
+func (p containerPlan) warnOfVersion(current verdict) containerPlan {
+	p.status.Warnings = append(p.status.Warnings, fmt.Sprintf(
+		"its timers were chosen for the image %s, and it now has another version; check that this one takes them", text.Quote(p.verdict.Image)))
+	harm := p.verdict.dialect.HarmTo(current.Container, p.status.Timers[timers.LeaseDuration])
+	if harm != "" && !slices.Contains(p.status.Warnings, harm) {
+		p.status.Warnings = append(p.status.Warnings, harm)
+	}
+	return p
 }

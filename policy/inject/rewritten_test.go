@@ -99,6 +99,28 @@ func TestAForgedStatusGivesNoContainerItsFirstTimers(t *testing.T) {
 	}
 }
 
+func TestAForgedStatusAddsNoFlagAndHidesNoHarm(t *testing.T) {
+	claiming := func(image string) annotations {
+		return annotations{statusKey: `{"images":{"attacher":"` + image + `"}}`}
+	}
+	labelled := Namespace{OptedIn: true}
+
+	pod := newPod(claiming(attacher.Image), withLine(withImage(attacher, "acme/stranger"), nil, "--leader-election-lease-duration=15s"))
+	if got, _ := admit(t, pod, labelled); !cmp.Equal(pod.Spec, got.Spec) {
+		t.Errorf("one flag brings the others: %q", got.Spec.Containers[0].Args)
+	}
+
+	pod = newPod(claiming("kyverno/kyverno:v1.19.0"), withLine(withImage(attacher, "kyverno/kyverno:v1.18.2"), nil, "--leaderElectionRetryPeriod=2s"))
+	if got, _ := admit(t, pod, labelled); summary(t, got) != "attacher=UnsafeTimers" {
+		t.Errorf("another version's harm is passed by: %s", summary(t, got))
+	}
+
+	pod = rewritten(t, newPod(nil, withImage(attacher, "kyverno/kyverno:v1.19.0")), labelled, "kyverno/kyverno:v1.18.2")
+	if got := PlanPod(pod, labelled).Warnings; !strings.Contains(strings.Join(got, "\n"), "a lease of 78s is unsafe") {
+		t.Errorf("a downgraded copy is warned of %q", got)
+	}
+}
+
 func TestInspectGoesByTheFirstImage(t *testing.T) {
 	on := annotations{ProfileKey: "default"}
 	old, own := withImage(attacher, "csi-attacher:v3.1.0"), withImage(manager, "acme/by-env")

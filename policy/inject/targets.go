@@ -34,7 +34,7 @@ func findTargets(pod *corev1.Pod, in *optIn) (targets []target, unknown []contai
 			all[i].fallback = in.dialect
 		}
 		for i := range all {
-			all[i].annotated = in.hasProfile || all[i].fallback != ""
+			all[i].annotated = in.hasProfile
 		}
 		return all, nil
 	}

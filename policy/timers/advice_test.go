@@ -69,3 +69,16 @@ func TestNoSuggestionIsOverALimit(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestAViolationOffersOnlyWhatTheLimitsAllow(t *testing.T) {
+	for triple, want := range map[Triple]string{
+		{24 * time.Hour, 24 * time.Hour, sec}:            "; lower renewDeadline",
+		{24 * time.Hour, 23 * time.Hour, 23 * time.Hour}: "; lower retryPeriod",
+		{sec, 110 * ms, 100 * ms}:                        "; raise it",
+		{sec, 150 * ms, 130 * ms}:                        "; raise it or lower retryPeriod",
+	} {
+		if got := triple.Values().Validate(); len(got) != 1 || !strings.HasSuffix(got[0].Message, want) {
+			t.Errorf("%s: %v", triple, got)
+		}
+	}
+}

@@ -35,11 +35,12 @@ func (v Values) Validate() []Violation {
 			Format(RoundUp(lease, time.Second)))
 	}
 	if hasLease && hasRenew && lease <= renew {
-		add(LeaseDuration, fmt.Sprintf("must exceed renewDeadline (%s); raise it or lower renewDeadline", Format(renew)))
+		add(LeaseDuration, fmt.Sprintf("must exceed renewDeadline (%s); %s", Format(renew), raiseOrLower(renew, RenewDeadline, true)))
 	}
 	// 1.2 is client-go's jitter factor: its elector refuses to start unless this holds.
 	if jittered := retry + retry/5; hasRenew && hasRetry && renew <= jittered {
-		add(RenewDeadline, fmt.Sprintf("must exceed 1.2 × retryPeriod (%s); raise it or lower retryPeriod", Format(jittered)))
+		advice := raiseOrLower(jittered, RetryPeriod, renew > minRetry+minRetry/5)
+		add(RenewDeadline, fmt.Sprintf("must exceed 1.2 × retryPeriod (%s); %s", Format(jittered), advice))
 	}
 	if hasRetry && retry < minRetry {
 		add(RetryPeriod, "is below 100ms; raise it")
@@ -50,6 +51,17 @@ func (v Values) Validate() []Violation {
 		}
 	}
 	return found
+}
+
+// raiseOrLower advises on a timer that must exceed a bound, which another timer sets. It offers only what the limits allow.
+func raiseOrLower(bound time.Duration, other Name, canLower bool) string {
+	switch {
+	case !canLower:
+		return "raise it"
+	case bound >= maxDuration:
+		return "lower " + string(other)
+	}
+	return "raise it or lower " + string(other)
 }
 
 // NearestValid raises each timer of an invalid triple as little as it must, and lowers one only to stay within 24 hours.

@@ -37,7 +37,7 @@ func Parse(command, args []string) Line {
 	}
 	if len(command) == 0 && len(args) > 0 {
 		// An interpreter needs a script, and env needs a program. With only flags after it, the word is a subcommand.
-		onlyFlagsFollow := !slices.ContainsFunc(args[1:], func(word string) bool { return !isFlag(word) })
+		onlyFlagsFollow := !slices.ContainsFunc(args[1:], func(word string) bool { return !isFlag(word) || scriptInFlag.MatchString(word) })
 		if slices.Contains(interpreters, args[0]) || args[0] == "env" && onlyFlagsFollow {
 			l.program, l.start, l.mayBeInterpreter = args[0], 1, !onlyFlagsFollow
 			return l

@@ -11,6 +11,8 @@ var (
 	shellCommandFlag = regexp.MustCompile(`^-[elux]*c[elux]*$`)
 	subcommandWord   = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_-]*$`)
 	negativeNumber   = regexp.MustCompile(`^-[0-9]`)
+	// scriptInFlag matches a flag that holds what an interpreter is to run, as in python -mkopf.
+	scriptInFlag = regexp.MustCompile(`^(-[cem][^=]+$|--(eval|module)=)`)
 
 	shells = []string{"sh", "ash", "bash", "dash", "ksh", "zsh", "busybox", "powershell", "pwsh"}
 	// interpreters hide a program as shells do: a flag in the wrong place would go to them. Unlike the names of shells,

@@ -73,7 +73,7 @@ func sh(t *testing.T, script string) string {
 func probePod() *corev1.Pod {
 	return &corev1.Pod{
 		ObjectMeta: metav1.ObjectMeta{GenerateName: "probe-", Annotations: map[string]string{"leasetune.io/profile": "default"}},
-		Spec:       corev1.PodSpec{SchedulerName: "none", Containers: []corev1.Container{{Name: "main", Image: "csi-attacher"}}},
+		Spec:       corev1.PodSpec{SchedulerName: "none", Containers: []corev1.Container{{Name: "main", Image: "csi-attacher:v4.10.0"}}},
 	}
 }
 

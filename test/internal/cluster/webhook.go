@@ -68,7 +68,7 @@ func (w *Webhook) called(ctx context.Context) error {
 	core, dryRun := w.cluster.Client.CoreV1(), metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}}
 	pod, err := core.Pods("default").Create(ctx, &corev1.Pod{
 		ObjectMeta: metav1.ObjectMeta{Name: "probe", Annotations: map[string]string{"leasetune.io/profile": "default"}},
-		Spec:       corev1.PodSpec{Containers: []corev1.Container{{Name: "probe", Image: "csi-attacher"}}},
+		Spec:       corev1.PodSpec{Containers: []corev1.Container{{Name: "probe", Image: "csi-attacher:v4.10.0"}}},
 	}, dryRun)
 	if err != nil || pod.Annotations["leasetune.io/status"] == "" {
 		return errors.Join(errors.New("an annotated Pod got no status"), err)
