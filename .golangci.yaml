@@ -21,10 +21,22 @@ linters:
     depguard:
       rules:
         core-has-no-cluster-client:
-          files: ["**/policy/**", "!**/policy/store/**", "!**/policy/audit/**", "!**/policy/rollout/**", "!$test"]
+          files:
+            - "**/policy/**"
+            - "!**/policy/audit/**"
+            - "!**/policy/internal/doctor/**"
+            - "!**/policy/internal/kube/**"
+            - "!**/policy/rollout/**"
+            - "!**/policy/store/**"
+            - "!$test"
           deny:
             - pkg: k8s.io/client-go
             - pkg: sigs.k8s.io/controller-runtime
+        no-templates-in-the-binary:
+          files: ["**/cmd/**", "**/policy/**", "**/webhook/**", "!$test"]
+          deny:
+            - {pkg: html/template, desc: it keeps the linker from dropping unused methods}
+            - {pkg: text/template, desc: it keeps the linker from dropping unused methods}
         no-test-dependencies-in-the-binary:
           files: ["**/cmd/**", "**/policy/**", "**/webhook/**", "!$test"]
           deny:

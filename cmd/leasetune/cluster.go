@@ -1,8 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/spf13/pflag"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -16,6 +18,9 @@ import (
 
 	"github.com/leasetune/leasetune/policy/audit"
 )
+
+// defaultRequestTimeout keeps an API server that accepts and never answers from holding a command for ever.
+const defaultRequestTimeout = 20 * time.Second
 
 // clusterFlags are kubectl's ways to name a cluster and a namespace.
 type clusterFlags struct {
@@ -33,6 +38,7 @@ func (f *clusterFlags) add(flags *pflag.FlagSet) {
 	addKubeconfigFlag(flags, &f.kubeconfig)
 	names := clientcmd.RecommendedConfigOverrideFlags("")
 	names.ClusterOverrideFlags.APIServer.ShortName = "s"
+	names.Timeout.Description = "How long to wait for the answer to one request; 0 stands for " + defaultRequestTimeout.String()
 	clientcmd.BindOverrideFlags(&f.overrides, flags, names)
 	flags.BoolVarP(&f.allNamespaces, "all-namespaces", "A", false, "Look at every namespace")
 	addPolicyNamespaceFlag(flags, &f.policyNamespace)
@@ -61,7 +67,8 @@ func (f *clusterFlags) connect(allByDefault bool) (c connection, err error) {
 	if err := checkNamespace("--namespace", c.ownNamespace); err != nil {
 		return c, err
 	}
-	if c.PolicyNamespace = f.policyNamespace; !f.allNamespaces && (!allByDefault || f.overrides.Context.Namespace != "") {
+	c.PolicyNamespace = f.policyNamespace
+	if !f.allNamespaces && (!allByDefault || f.overrides.Context.Namespace != "") {
 		c.Namespace = c.ownNamespace
 	}
 
@@ -69,6 +76,10 @@ func (f *clusterFlags) connect(allByDefault bool) (c connection, err error) {
 	// our dry runs would only repeat the report.
 	config := rest.CopyConfig(c.config)
 	config.QPS, config.ContentType, config.WarningHandler, config.UserAgent = -1, runtime.ContentTypeProtobuf, rest.NoWarnings{}, "leasetune/"+version()
+	config.Timeout = cmp.Or(config.Timeout, defaultRequestTimeout)
+	clock := &serverClock{}
+	config.Wrap(clock.wrap)
+	c.Now = clock.now
 	if c.Client, err = kubernetes.NewForConfig(config); err != nil {
 		return c, err
 	}

@@ -30,7 +30,7 @@ func newControllerCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "controller",
 		Short:   "Serve the status as metrics and, with --rollout, restart what falls behind",
-		Long:    "Read the status of every namespace, unless -n names one, and serve it as metrics. deploy/components/controller runs this.",
+		Long:    "Read the status and the audit of every namespace, unless -n names one, and serve them as metrics. deploy/components/controller runs this.",
 		Example: "  leasetune controller --rollout --quiet-period=10m",
 		Args:    cobra.NoArgs,
 		RunE:    func(*cobra.Command, []string) error { return o.run() },
@@ -40,6 +40,7 @@ func newControllerCommand() *cobra.Command {
 	duration(&o.Interval, "interval", "How often to read the status")
 	flags.BoolVar(&o.Rollout, "rollout", false, "Restart what is Stale or Missed, as leasetune rollout does")
 	duration(&o.QuietPeriod, "quiet-period", "How long the policies must be unchanged, and a workload behind, before it is restarted")
+	addSurviveFlag(flags, &o.Survive)
 	addTimeoutFlag(flags, &o.Timeout)
 	flags.BoolVar(&o.elect, "leader-elect", true, "Work only while holding the Lease leasetune-controller, in the policy's namespace")
 	duration(&o.election.Lease, "leader-elect-lease-duration", "How long a standby waits before it takes over from a silent leader")

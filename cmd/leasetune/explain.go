@@ -25,13 +25,14 @@ func newExplainCommand() *cobra.Command {
 		Use:   "explain [LEASE/RENEW/RETRY | PRESET]",
 		Short: "Say what timers guarantee, or derive them from what you need",
 		Long: "Say which outage a leader survives with some timers, and how soon a standby takes over. With no argument, compare the presets.\n" +
-			"It exits with 1 for invalid timers, and for needs that none meet.",
-		Example: "  leasetune explain 137s/107s/26s\n  leasetune explain --policy policy.yaml\n  leasetune explain --survive 60s --failover 2m",
-		RunE:    o.run,
+			"Given timers and a need, answer whether they meet it. It exits with 1 for invalid timers, and for a need that is not met.",
+		Example: "  leasetune explain 137s/107s/26s\n  leasetune explain --policy policy.yaml\n  leasetune explain --survive 60s --failover 2m\n" +
+			"  leasetune explain 15s/10s/2s --survive 45s",
+		RunE: o.run,
 	}
 	flags := cmd.Flags()
-	flags.Var((*durationFlag)(&o.needs.Survive), "survive", "Derive timers with which a leader survives this outage of the API server")
-	flags.Var((*durationFlag)(&o.needs.Failover), "failover", "Derive timers with which a standby leads this soon after a crash")
+	flags.Var((*durationFlag)(&o.needs.Survive), "survive", "The outage of the API server that a leader must survive")
+	flags.Var((*durationFlag)(&o.needs.Failover), "failover", "How soon after a crash a standby must lead")
 	flags.StringArrayVar(&o.policies, "policy", nil, "Explain each profile of the policy ConfigMap in this file, or - for standard input; may repeat")
 	addPolicyNamespaceFlag(flags, &o.policyNamespace)
 	o.output.add(flags)
@@ -54,7 +55,7 @@ func (o *explainOptions) run(cmd *cobra.Command, args []string) error {
 			cmd.PrintErrln("The nearest valid timers are " + report.NearestValid)
 		}
 	}
-	if err == nil && report.Problems != nil {
+	if err == nil && (report.Problems != nil || report.MeetsNeeds != nil && !*report.MeetsNeeds) {
 		return errFinding
 	}
 	return err
@@ -63,10 +64,14 @@ func (o *explainOptions) run(cmd *cobra.Command, args []string) error {
 func (o *explainOptions) report(cmd *cobra.Command, args []string) (*explain.Report, error) {
 	hasNeeds := o.needs != timers.Needs{}
 	switch {
-	case len(args) > 1, len(args) == 1 && (hasNeeds || o.policies != nil), hasNeeds && o.policies != nil:
+	case len(args) > 1, o.policies != nil && (hasNeeds || len(args) == 1):
 		return nil, errors.New("that asks for several things; give one triple such as 137s/107s/26s, or a preset, or --policy, or --survive and --failover")
 	case len(args) == 1:
-		return explain.Word(args[0])
+		report, err := explain.Word(args[0])
+		if err == nil && hasNeeds {
+			report.Check(o.needs)
+		}
+		return report, err
 	case hasNeeds:
 		return explain.Needs(o.needs), nil
 	case o.policies == nil:

@@ -85,7 +85,7 @@ func TestExplainRefuses(t *testing.T) {
 			"or one of default, fast, kubernetes, openshift, openshift-sno\n"},
 		"--survive 60":             {status: 2, stderr: `leasetune: invalid argument "60" for "--survive" flag: "60" has no unit; write 60s; see leasetune explain --help` + "\n"},
 		"137s 107s 26s":            {status: 2, stderr: several},
-		"fast --survive 1m":        {status: 2, stderr: several},
+		"fast --policy -":          {status: 2, stderr: several},
 		"--policy - --failover 1m": {status: 2, stderr: several},
 		"--policy none":            {status: 2, stderr: "leasetune: none: no such file or directory; name a file that can be read\n"},
 	} {
@@ -122,6 +122,20 @@ func TestExplainAdvisesNothingThatItWouldRefuse(t *testing.T) {
 	} {
 		if got := runWith(nil, "explain", triple); !strings.Contains(got.stdout, want) {
 			t.Errorf("%s: %v", triple, got)
+		}
+	}
+}
+
+func TestExplainAnswersWhetherTimersMeetANeed(t *testing.T) {
+	for args, want := range map[string]outcome{
+		"15s/10s/2s --survive 45s":     {status: 1, stdout: "No: a leader with 15s/10s/2s is sure to survive 8s, and the outage is 45s.\n"},
+		"15s/10s/2s --survive 8s":      {stdout: "Yes: a leader with 15s/10s/2s is sure to survive 8s, and the outage is 8s.\n"},
+		"default --failover 90s":       {status: 1, stdout: "No: a standby with 75s/65s/5s leads within 97s of a crash, and the need is 90s.\n"},
+		"default --survive 1m -o json": {stdout: `"meetsNeeds": true` + "\n}\n"},
+	} {
+		got := runWith(strings.NewReader(""), strings.Fields("explain "+args)...)
+		if got.status != want.status || !strings.HasSuffix(got.stdout, want.stdout) {
+			t.Errorf("%s: %v", args, got)
 		}
 	}
 }

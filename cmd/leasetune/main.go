@@ -34,8 +34,8 @@ func newRootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "leasetune",
 		Short: "Set the leader-election timers of Kubernetes controllers from one policy",
-		Example: "  leasetune explain --survive 60s --failover 2m   # choose timers\n" +
-			"  leasetune status -A --discover                  # list what could get them\n" +
+		Example: "  leasetune audit -A                              # list who would not survive an outage\n" +
+			"  leasetune explain --survive 60s --failover 2m   # choose timers\n" +
 			"  leasetune doctor                                # check an installation",
 		SilenceUsage:  true,
 		SilenceErrors: true,
@@ -45,7 +45,7 @@ func newRootCommand() *cobra.Command {
 	})
 	root.AddCommand(
 		newServeCommand(), newRenderCommand(), newExplainCommand(), newDetectCommand(), newDialectsCommand(),
-		newStatusCommand(), newDoctorCommand(), newRolloutCommand(), newControllerCommand(), newVersionCommand(),
+		newAuditCommand(), newStatusCommand(), newDoctorCommand(), newRolloutCommand(), newControllerCommand(), newVersionCommand(),
 	)
 	return root
 }

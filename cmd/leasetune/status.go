@@ -116,10 +116,22 @@ func (o *statusOptions) print(cmd *cobra.Command, c connection, status *audit.St
 		out.WriteString(strings.Repeat("\n", min(out.Len(), 1)))
 		_ = found.print(&out, c.namespaceColumns())
 	} else if o.discover {
-		cmd.PrintErrf("No workload in %s is left to opt in.\n", c.scope())
+		cmd.PrintErrf("No workload that leasetune recognizes in %s is left to opt in.\n", c.scope())
+	}
+	if status.UncoveredLeases > 0 {
+		out.WriteString(strings.Repeat("\n", min(out.Len(), 1)))
+		fmt.Fprintf(&out, "This does not cover %s. To see whether a leader is at risk, run %s audit with the same flags.\n",
+			countOf(status.UncoveredLeases, "Lease"), cmd.Root().DisplayName())
 	}
 	_, err := fmt.Fprint(cmd.OutOrStdout(), out.String())
 	return err
+}
+
+func countOf(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
 }
 
 // formatTimers writes 75s/65s/5s, with a dash for one that is not set, and then any others by name.
@@ -127,7 +139,7 @@ func formatTimers(values timers.Values) string {
 	var triple, parts []string
 	for _, name := range timers.TripleNames() {
 		if d, ok := values[name]; ok {
-			triple = append(triple, timers.Format(d))
+			triple = append(triple, timers.Seconds(d).String())
 		} else {
 			triple = append(triple, "-")
 		}
@@ -136,7 +148,7 @@ func formatTimers(values timers.Values) string {
 		parts = append(parts, whole)
 	}
 	for _, name := range slices.DeleteFunc(slices.Sorted(maps.Keys(values)), timers.Name.InTriple) {
-		parts = append(parts, string(name)+"="+timers.Format(values[name]))
+		parts = append(parts, string(name)+"="+timers.Seconds(values[name]).String())
 	}
 	return strings.Join(parts, ",")
 }

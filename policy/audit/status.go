@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/leasetune/leasetune/policy"
 	"github.com/leasetune/leasetune/policy/inject"
@@ -65,12 +64,16 @@ type Candidate struct {
 type Status struct {
 	Rows       []*Row      `json:"workloads"`
 	Candidates []Candidate `json:"discovered,omitempty"`
+	// UncoveredLeases counts the Leases of Pods that no row stands for. Audit lists them.
+	UncoveredLeases int `json:"uncoveredLeases"`
 	// Notes say what could not be looked at.
 	Notes []string `json:"notes,omitempty"`
 
 	Policies Policies `json:"-"`
 	// Restarting are the workloads whose restart by rollout has yet to succeed.
 	Restarting []Workload `json:"-"`
+
+	scan *scan
 }
 
 // IsClean reports whether every container is Current, and no Lease disagrees.
@@ -78,51 +81,37 @@ func (s *Status) IsClean() bool {
 	return !slices.ContainsFunc(s.Rows, func(r *Row) bool { return r.State != Current || r.Lease != nil && r.Lease.Disagrees })
 }
 
-// Unfinished selects the Pods that run, or are to.
-const Unfinished = "status.phase!=Succeeded,status.phase!=Failed"
-
 // Status reads the cluster. It makes a request for each page of a list, and none for a Pod.
 func (c Cluster) Status(ctx context.Context, discover bool) (*Status, error) {
-	policies, err := c.ReadPolicies(ctx)
-	if err != nil {
-		return nil, err
-	}
-	owners, err := c.readOwners(ctx)
-	if err != nil {
-		return nil, err
-	}
-	leases, refusal, err := c.readLeases(ctx)
-	if err != nil {
-		return nil, err
-	}
-	t := tally{Status: &Status{Rows: []*Row{}, Policies: policies}, leases: leases, rows: map[rowKey]*Row{}}
-	if refusal != nil {
-		t.Notes = append(t.Notes, fmt.Sprintf("Leases in kube-system are left out: %v", refusal))
-	}
-
+	s := &scan{Cluster: c}
+	t := tally{Status: &Status{Rows: []*Row{}, scan: s}, rows: map[rowKey]*Row{}, hasTimers: map[Workload]bool{}}
 	hasPods := map[Workload]bool{}
-	if err := each(ctx, c.Client.CoreV1().Pods(c.Namespace).List, metav1.ListOptions{FieldSelector: Unfinished}, func(pod *corev1.Pod) {
-		if w := WorkloadOf(pod); pod.DeletionTimestamp == nil {
-			hasPods[w] = true
-			t.addPod(w, pod, owners[w])
-			if discover && w.Kind == StaticPod {
-				t.consider(w, pod, nil)
-			}
+	s.visit = func(w Workload, pod *corev1.Pod) {
+		if pod.DeletionTimestamp != nil {
+			return
 		}
-	}); err != nil {
+		hasPods[w] = true
+		t.addPod(w, pod)
+		if discover && w.Kind == StaticPod {
+			t.consider(w, pod, nil)
+		}
+	}
+	if err := s.run(ctx); err != nil {
 		return nil, err
 	}
-	for w, owner := range owners {
+	t.Policies, t.Notes = s.policies, s.notes
+	for w, owner := range s.owners.byName {
 		if !hasPods[w] {
-			t.addTemplate(w, owner)
+			t.addTemplate(w, owner.Owner)
 		}
-		if discover {
-			t.consider(w, &corev1.Pod{Spec: owner.Template.Spec}, owner)
+		if discover && !t.hasTimers[w] {
+			t.consider(w, &corev1.Pod{Spec: owner.Template.Spec}, owner.Owner)
 		}
 		if _, ok := owner.Meta.Annotations[inject.RolloutKey]; ok {
 			t.Restarting = append(t.Restarting, w)
 		}
 	}
+	t.showLeases()
 	slices.SortFunc(t.Rows, func(a, b *Row) int { return cmp.Or(a.compare(b.Workload), cmp.Compare(a.Container, b.Container)) })
 	slices.SortFunc(t.Candidates, func(a, b Candidate) int { return a.compare(b.Workload) })
 	slices.SortFunc(t.Restarting, Workload.compare)
@@ -137,8 +126,9 @@ type rowKey struct {
 // tally builds a Status from one Pod at a time.
 type tally struct {
 	*Status
-	leases leaseIndex
-	rows   map[rowKey]*Row
+	rows map[rowKey]*Row
+	// hasTimers has the workloads with a Current container. Another webhook may be what opts their Pods in.
+	hasTimers map[Workload]bool
 }
 
 func (t *tally) row(w Workload, in inject.Inspection, c inject.InspectedContainer) *Row {
@@ -169,32 +159,28 @@ func StateOf(in inject.Inspection, c inject.InspectedContainer) State {
 	return Missed
 }
 
-func (t *tally) addPod(w Workload, pod *corev1.Pod, owner *inject.Owner) {
-	in := inject.Inspect(pod, owner, t.Policies.For(pod.Namespace))
-	if in.Containers == nil {
-		return
-	}
-	leases := t.leases.tie(pod, in.Containers)
+func (t *tally) addPod(w Workload, pod *corev1.Pod) {
+	in := t.scan.inspect(w, pod)
 	for _, c := range in.Containers {
 		r, state := t.row(w, in, c), StateOf(in, c)
-		if r.Pods++; state == Current {
+		r.Pods++
+		if state == Current {
 			r.CurrentPods++
+			t.hasTimers[w] = true
 		}
 		if slices.Index(States(), state) > slices.Index(States(), r.State) {
 			r.State, r.Wanted, r.Running, r.Skip = state, c.Wanted, c.Running, c.Skip
-		}
-		if lease := leases[c.Name]; lease != nil && lease.outranks(r.Lease) {
-			r.Lease = lease
 		}
 	}
 }
 
 // addTemplate judges a workload that has no Pods by those that it would make.
 func (t *tally) addTemplate(w Workload, owner *inject.Owner) {
-	in := inject.Inspect(&corev1.Pod{Spec: owner.Template.Spec}, owner, t.Policies.For(w.Namespace))
+	in := inject.Inspect(&corev1.Pod{Spec: owner.Template.Spec}, owner, t.scan.policies.For(w.Namespace))
 	for _, c := range in.Containers {
 		r := t.row(w, in, c)
-		if r.Skip, r.State = c.Skip, Current; c.Skip != nil {
+		r.Skip, r.State = c.Skip, Current
+		if c.Skip != nil {
 			r.State = Skipped
 		} else if !owner.InStep() {
 			r.State = Missed
@@ -204,7 +190,7 @@ func (t *tally) addTemplate(w Workload, owner *inject.Owner) {
 
 // consider lists what is not opted in or out, if a label on its namespace would give it timers.
 func (t *tally) consider(w Workload, pod *corev1.Pod, owner *inject.Owner) {
-	ns := t.Policies.For(w.Namespace)
+	ns := t.scan.policies.For(w.Namespace)
 	if inject.Inspect(pod, owner, ns).Containers != nil {
 		return
 	}

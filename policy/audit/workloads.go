@@ -2,15 +2,12 @@ package audit
 
 import (
 	"cmp"
-	"context"
-	"errors"
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
-	"github.com/leasetune/leasetune/policy/inject"
+	"k8s.io/apimachinery/pkg/util/validation"
 )
 
 // Kind is that of a workload: one of these, or that of any other controller of Pods.
@@ -58,18 +55,14 @@ func WorkloadOf(pod *corev1.Pod) Workload {
 	return Workload{pod.Namespace, kind, owner.Name}
 }
 
-// readOwners keeps of each workload only what a plan reads.
-func (c Cluster) readOwners(ctx context.Context) (map[Workload]*inject.Owner, error) {
-	owners := map[Workload]*inject.Owner{}
-	add := func(kind Kind, meta *metav1.ObjectMeta, template *corev1.PodTemplateSpec) {
-		if meta.DeletionTimestamp == nil {
-			owners[Workload{meta.Namespace, kind, meta.Name}] = inject.Owner{Meta: meta, Template: template}.Trimmed()
-		}
+// Owns reports whether a Pod that the workload's selector matches is the workload's.
+func (w Workload) Owns(pod *corev1.Pod) bool {
+	named := WorkloadOf(pod)
+	if named == w {
+		return true
 	}
-	apps, all := c.Client.AppsV1(), metav1.ListOptions{}
-	return owners, errors.Join(
-		each(ctx, apps.Deployments(c.Namespace).List, all, func(w *appsv1.Deployment) { add(Deployment, &w.ObjectMeta, &w.Spec.Template) }),
-		each(ctx, apps.StatefulSets(c.Namespace).List, all, func(w *appsv1.StatefulSet) { add(StatefulSet, &w.ObjectMeta, &w.Spec.Template) }),
-		each(ctx, apps.DaemonSets(c.Namespace).List, all, func(w *appsv1.DaemonSet) { add(DaemonSet, &w.ObjectMeta, &w.Spec.Template) }),
-	)
+	// A ReplicaSet whose name would be too long has only the start of its Deployment's.
+	owner := metav1.GetControllerOfNoCopy(pod)
+	mayBeCut := named.Kind == Deployment && len(owner.Name) == validation.DNS1123SubdomainMaxLength
+	return mayBeCut && w.Kind == Deployment && w.Namespace == named.Namespace && strings.HasPrefix(w.Name, named.Name)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/Masterminds/semver/v3"
 
 	"github.com/leasetune/leasetune/policy/internal/cmdline"
+	"github.com/leasetune/leasetune/policy/internal/election"
 	"github.com/leasetune/leasetune/policy/internal/text"
 	"github.com/leasetune/leasetune/policy/reason"
 	"github.com/leasetune/leasetune/policy/timers"
@@ -29,7 +30,7 @@ type Dialect struct {
 	// notConfigurable is set in place of bindings, and says where to look instead.
 	notConfigurable string
 	bindings        map[timers.Name]binding
-	leasePrefix     string
+	election        election.Facts
 	// noTriple is set on a dialect that was chosen because the version rules out one with the leader-election timers.
 	noTriple *reason.Skip
 	elector  elector
@@ -57,10 +58,14 @@ func (b binding) settable() bool {
 }
 
 func (b binding) format(d time.Duration) string {
-	if b.unit == 0 {
+	switch {
+	case b.unit != 0:
+		return strconv.FormatInt(int64(d/b.unit), 10)
+	case d%time.Second == 0:
 		return timers.Format(d)
 	}
-	return strconv.FormatInt(int64(d/b.unit), 10)
+	// Rendered manifests hold this spelling, and another would restart their workloads.
+	return d.String()
 }
 
 // Name returns the name by which annotations refer to the dialect.
@@ -75,7 +80,7 @@ func (d *Dialect) Speaks() string {
 
 // LeasePrefix returns how the name of the program's Lease usually starts, or "" if that is not known.
 func (d *Dialect) LeasePrefix() string {
-	return d.leasePrefix
+	return d.election.Prefix
 }
 
 // Agrees reports whether two dialects take the leader-election timers in the same way.

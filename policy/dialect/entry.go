@@ -36,6 +36,10 @@ type Entry struct {
 	Elector         elector                    `yaml:"elector,omitempty" json:"elector,omitempty"`
 	Harm            []HarmEntry                `yaml:"harm,omitempty" json:"harm,omitempty"`
 	LeasePrefix     string                     `yaml:"leasePrefix,omitempty" json:"leasePrefix,omitempty"`
+	LeaseNames      []string                   `yaml:"leaseNames,omitempty,flow" json:"leaseNames,omitempty"`
+	OtherLeases     []string                   `yaml:"otherLeases,omitempty,flow" json:"otherLeases,omitempty"`
+	Holders         []string                   `yaml:"holders,omitempty,flow" json:"holders,omitempty"`
+	Defaults        []string                   `yaml:"defaults,omitempty,flow" json:"defaults,omitempty"`
 	NotConfigurable string                     `yaml:"notConfigurable,omitempty" json:"notConfigurable,omitempty"`
 	Source          string                     `yaml:"source,omitempty" json:"source,omitempty"`
 	// Unknown collects misspelt fields, so that each can be reported.
@@ -45,7 +49,8 @@ type Entry struct {
 var (
 	entryFields = []string{
 		"name", "images", "speaks", "timers", "binaries", "subcommand", "parser", "versions", "entrypoint",
-		"otherCommands", "requireVersion", "elector", "harm", "leasePrefix", "notConfigurable", "source",
+		"otherCommands", "requireVersion", "elector", "harm", "leasePrefix", "leaseNames", "otherLeases", "holders", "defaults",
+		"notConfigurable", "source",
 	}
 	parsers = []string{string(cmdline.GoFlag), string(cmdline.PFlag), string(cmdline.Cobra), string(cmdline.Kingpin)}
 
@@ -85,7 +90,7 @@ func (e Entry) compile() (*Dialect, problems) {
 		requireVersion:  e.RequireVersion,
 		notConfigurable: note("notConfigurable", e.NotConfigurable, &p),
 		bindings:        e.bindings(&p),
-		leasePrefix:     e.LeasePrefix,
+		election:        e.electionFacts(&p),
 		elector:         e.Elector,
 	}
 	if e.Elector != "" && !slices.Contains(electors, string(e.Elector)) {

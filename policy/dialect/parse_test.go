@@ -167,3 +167,17 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestTheFactsOfAnElectionAreChecked(t *testing.T) {
+	for field, want := range map[string]string{
+		`holders: ["{hots}-x"]`:      `holder "{hots}-x" holds "{hots}", which is no placeholder; write "{host}"`,
+		`holders: ["{host}-{node}"]`: `holder "{host}-{node}" names its holder or its Lease twice; keep one`,
+		`leaseNames: ["*"]`:          `leaseNames holds "*"; write the name of a Lease, with * for any text`,
+		`otherLeases: [Lock]`:        `otherLeases holds "Lock"; write the name of a Lease, with * for any text`,
+		`defaults: [15s/20s/2s]`:     `defaults holds "15s/20s/2s", which is not a valid triple; write one such as 15s/10s/2s, and try it with leasetune explain`,
+	} {
+		if _, problems := Parse("file", "- {name: a, speaks: leader-elect, "+field+"}"); len(problems) != 1 || !strings.HasSuffix(problems[0], want) {
+			t.Errorf("%s: %q", field, problems)
+		}
+	}
+}

@@ -13,29 +13,43 @@ import (
 // Read returns the timers that a container's spec gives its program. One that the spec leaves to a default, or to a
 // reference, is absent. Those that are fixed or derived are there once all that can be set are.
 func (d *Dialect) Read(c *corev1.Container) timers.Values {
+	values, _ := d.read(c)
+	return values
+}
+
+// ReadsAll reports whether Read finds every leader-election timer that the container's spec sets.
+// It does not where one is given by a reference, such as $(NAME) or valueFrom.
+func (d *Dialect) ReadsAll(c *corev1.Container) bool {
+	_, isComplete := d.read(c)
+	return isComplete
+}
+
+func (d *Dialect) read(c *corev1.Container) (values timers.Values, isComplete bool) {
 	var flags []cmdline.Flag
 	for _, name := range d.flags() {
 		flags = append(flags, cmdline.Flag{Name: name})
 	}
 	written := cmdline.Parse(c.Command, c.Args).Values(flags, d.syntax)
-	values, whole := timers.Values{}, true
+	values, isComplete = timers.Values{}, true
+	hasAllSettable := true
 	for name, b := range d.bindings {
-		value := written[b.flag]
+		value, isGiven := written[b.flag]
 		for _, variable := range c.Env {
 			if b.env != "" && variable.Name == b.env {
-				value = variable.Value
+				value, isGiven = variable.Value, true
 			}
 		}
 		if duration, ok := b.parse(value); ok {
 			values[name] = duration
 		} else if b.settable() && name.InTriple() {
-			whole = false
+			hasAllSettable = false
+			isComplete = isComplete && !isGiven
 		}
 	}
-	if whole {
+	if hasAllSettable {
 		d.complete(values)
 	}
-	return values
+	return values, isComplete
 }
 
 func (b binding) parse(value string) (time.Duration, bool) {

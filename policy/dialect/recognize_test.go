@@ -112,7 +112,7 @@ func TestBrokenDialectsSpoilOnlyWhatTheyMention(t *testing.T) {
 		"a bad type":  "- {name: fork, images: acme/csi-attacher, speaks: leader-elect}",
 		"a tag":       "- {name: fork, images: ['acme/csi-attacher:v4'], speaks: leader-elect}",
 		"capitals":    "- {name: fork, images: [Acme/CSI-Attacher], speaks: leader-elect}",
-		"no name":     "- {nmae: fork, images: [acme/csi-attacher], speaks: leader-elect}",
+		"no name":     "- {title: fork, images: [acme/csi-attacher], speaks: leader-elect}",
 		"an alias":    "- {name: fork, source: &image acme/csi-attacher, images: [*image], parser: yacc}",
 		"a merge":     "- {<<: {name: fork, images: [acme/csi-attacher]}, parser: yacc}",
 		"a repeat":    "- {name: fork, images: [acme/csi-attacher], name: fork}",

@@ -37,22 +37,33 @@ func (d *Dialect) shortfalls(image string, profile, running timers.Triple) []str
 	return []string{fmt.Sprintf("it runs with %s, after what it fixes, derives or rounds: %s; %s", running, strings.Join(faults, ", and "), advice)}
 }
 
-// adviseFor names the shortest timers with which the program would survive the outage that the profile promises.
-func (d *Dialect) adviseFor(image string, profile timers.Triple) string {
-	promised := profile.Guarantees().Outage
+// Stretch lengthens a profile's lease and renew deadline as little as it must, until the program survives an outage.
+// It returns the new profile, and the timers that the program has under it. It reports false where nothing would do.
+func (d *Dialect) Stretch(profile timers.Triple, outage time.Duration) (longer, running timers.Triple, ok bool) {
+	if !d.hasTriple() {
+		return longer, running, false
+	}
 	stretched := func(seconds int) timers.Triple {
 		by := time.Duration(seconds) * time.Second
 		return timers.Triple{Lease: profile.Lease + by, Renew: profile.Renew + by, Retry: profile.Retry}
 	}
-	longer := stretched(sort.Search(maxStretch, func(seconds int) bool { return d.runsWith(stretched(seconds)).Guarantees().Outage >= promised }))
-	running := d.runsWith(longer)
-	if running.Guarantees().Outage < promised || longer.Values().Validate() != nil || running.Values().Validate() != nil {
+	longer = stretched(sort.Search(maxStretch, func(seconds int) bool { return d.runsWith(stretched(seconds)).Guarantees().Outage >= outage }))
+	running = d.runsWith(longer)
+	// Where the lease follows by a ratio it comes out a little longer, and that is the figure to name.
+	longer.Lease = max(longer.Lease, running.Lease)
+	return longer, running, running.Guarantees().Outage >= outage && longer.Values().Validate() == nil && running.Values().Validate() == nil
+}
+
+// adviseFor names the shortest timers with which the program would survive the outage that the profile promises.
+func (d *Dialect) adviseFor(image string, profile timers.Triple) string {
+	longer, running, ok := d.Stretch(profile, profile.Guarantees().Outage)
+	if !ok {
 		return "no longer lease would reach that, so see leasetune explain " + d.runsWith(profile).String()
 	}
 	if d.Harm(image, running.Lease) != "" {
 		return fmt.Sprintf("only a lease of %s would reach that, which is unsafe for it", timers.Format(running.Lease))
 	}
-	keys := fmt.Sprintf("%s %s", timers.LeaseDuration, timers.Format(max(longer.Lease, running.Lease)))
+	keys := fmt.Sprintf("%s %s", timers.LeaseDuration, timers.Format(longer.Lease))
 	if d.bindings[timers.RenewDeadline].settable() {
 		keys += fmt.Sprintf(" and %s %s", timers.RenewDeadline, timers.Format(longer.Renew))
 	}

@@ -9,7 +9,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/leasetune/leasetune/policy"
 	"github.com/leasetune/leasetune/policy/dialect"
+	"github.com/leasetune/leasetune/policy/internal/text"
 	"github.com/leasetune/leasetune/policy/reason"
 	"github.com/leasetune/leasetune/policy/timers"
 )
@@ -24,6 +26,28 @@ type Owner struct {
 // while the webhook was down.
 func (o Owner) InStep() bool {
 	return podOf(o.Meta, o.Template).Annotations[inheritedKey] == o.Template.Annotations[inheritedKey]
+}
+
+// AsAdmitted is for a Pod that was made from the owner's present template. Any annotation of leasetune's that it had at
+// admission beside the template's came from another webhook, which will give it to the next Pod too.
+// So this returns the owner with those annotations on its template.
+func (o Owner) AsAdmitted(pod *corev1.Pod) *Owner {
+	recorded := readStatus(pod.Annotations)
+	profile, hasProfile := pod.Annotations[ProfileKey]
+	profile = text.Clean(profile)
+	// A profile that the status does not know of was written on the Pod later, by hand.
+	if hasProfile && profile != policy.NoProfile && text.Clip(profile) != recorded.Profile {
+		return &o
+	}
+	own := pick(pod.Annotations, optInKeys)
+	if len(own) == 0 {
+		return &o
+	}
+	template := *o.Template
+	template.Annotations = map[string]string{}
+	maps.Copy(template.Annotations, o.Template.Annotations)
+	maps.Copy(template.Annotations, own)
+	return &Owner{Meta: o.Meta, Template: &template}
 }
 
 // Inspection compares a Pod with what it would be given today.

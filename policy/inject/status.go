@@ -37,6 +37,7 @@ type containerStatus struct {
 
 // recordedStatus is what leasetune reads back of a status. It is only a hint, since anyone can write the annotation.
 type recordedStatus struct {
+	Profile    string
 	Containers []recordedContainer
 	Images     map[string]string
 }

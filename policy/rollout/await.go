@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/leasetune/leasetune/policy/audit"
+	"github.com/leasetune/leasetune/policy/internal/holder"
 	"github.com/leasetune/leasetune/policy/timers"
 )
 
@@ -92,7 +93,7 @@ func (r *restart) pending(ctx context.Context) (string, error) {
 		if err != nil && !apierrors.IsNotFound(err) {
 			return "", audit.Explained(err)
 		}
-		if len(pods) > 0 && !slices.ContainsFunc(pods, func(pod corev1.Pod) bool { return audit.Holds(&pod, lease) }) {
+		if len(pods) > 0 && !slices.ContainsFunc(pods, func(pod corev1.Pod) bool { return holder.IsHeldBy(lease, &pod, r.policies.Dialects()) }) {
 			return fmt.Sprintf("a new Pod to hold the Lease %s", name), nil
 		}
 	}

@@ -115,7 +115,7 @@ func (r *restart) pods(ctx context.Context, l live) ([]corev1.Pod, error) {
 	if err != nil {
 		return nil, audit.Explained(err)
 	}
-	return slices.DeleteFunc(list.Items, func(pod corev1.Pod) bool { return pod.DeletionTimestamp != nil || audit.WorkloadOf(&pod) != r.Workload }), nil
+	return slices.DeleteFunc(list.Items, func(pod corev1.Pod) bool { return pod.DeletionTimestamp != nil || !r.Owns(&pod) }), nil
 }
 
 // begin changes the workload's revision, once a dry run has shown that its new Pods will be right.
@@ -166,7 +166,12 @@ func (r *restart) prove(ctx context.Context, annotations map[string]*string) err
 // behind names the containers of a Pod that are Stale or Missed.
 func (r *restart) behind(pod *corev1.Pod, l live) string {
 	var names []string
-	in := inject.Inspect(pod, &l.Owner, r.policies.For(r.Namespace))
+	owner := &l.Owner
+	// The Pod of a dry run is made from the present template, as all are once a rollout is done.
+	if l.pending == "" || pod.GenerateName == dryRunName {
+		owner = owner.AsAdmitted(pod)
+	}
+	in := inject.Inspect(pod, owner, r.policies.For(r.Namespace))
 	for _, c := range in.Containers {
 		if state := audit.StateOf(in, c); state.IsBehind() {
 			names = append(names, fmt.Sprintf("%s is %s", c.Name, state))

@@ -114,10 +114,12 @@ func fromDaemonSet(d *appsv1.DaemonSet) live {
 	return l
 }
 
+const dryRunName = "leasetune-dry-run-"
+
 // newPod returns a Pod as the workload's controller would make it.
 func (l live) newPod() *corev1.Pod {
 	pod := &corev1.Pod{ObjectMeta: *l.Template.ObjectMeta.DeepCopy(), Spec: *l.Template.Spec.DeepCopy()}
-	pod.Name, pod.Namespace, pod.GenerateName = "", l.Meta.Namespace, "leasetune-dry-run-"
+	pod.Name, pod.Namespace, pod.GenerateName = "", l.Meta.Namespace, dryRunName
 	for _, claim := range l.claims {
 		pod.Spec.Volumes = slices.DeleteFunc(pod.Spec.Volumes, func(v corev1.Volume) bool { return v.Name == claim.Name })
 		pod.Spec.Volumes = append(pod.Spec.Volumes, corev1.Volume{

@@ -19,7 +19,7 @@ func TestDerive(t *testing.T) {
 		{60 * sec, 0}:          "66s/61s/5s <nil>",
 		{0, 120 * sec}:         "98s/93s/5s <nil>",
 		{0, 10 * sec}:          "5s/4s/1s <nil>",
-		{60 * sec, 62440 * ms}: "62s/1m0.1s/100ms <nil>",
+		{60 * sec, 62440 * ms}: "62s/60.1s/100ms <nil>",
 		{60 * sec, 30 * sec}:   "0s/0s/0s no timers meet that; the shortest failover that would do is 62.44s",
 		{0, sec}:               "0s/0s/0s no timers meet that; the shortest failover that would do is 2.44s",
 		{24 * time.Hour, 0}:    "0s/0s/0s no timers meet that, since the lease would be over 24h; ask to survive less",

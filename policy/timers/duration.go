@@ -48,12 +48,28 @@ func respell(value string) string {
 	return "a number and a unit (ms, s, m or h), such as 60s"
 }
 
-// Format writes whole seconds as seconds (137s, where Go would write 2m17s), and anything else as Go does.
+// Format writes a duration in seconds (68.5s, where Go would write 1m8.5s), or one under a second as Go does.
 func Format(d time.Duration) string {
-	if d%time.Second == 0 {
-		return strconv.FormatInt(int64(d/time.Second), 10) + "s"
+	if d != 0 && d.Abs() < time.Second {
+		return d.String()
 	}
-	return d.String()
+	return Seconds(d).String()
+}
+
+// Seconds is a duration that is always written in seconds, so that figures can be compared at a glance.
+// In JSON it is a number.
+type Seconds time.Duration
+
+// MarshalJSON implements json.Marshaler.
+func (s Seconds) MarshalJSON() ([]byte, error) {
+	exact := strconv.FormatFloat(time.Duration(s).Seconds(), 'f', 9, 64)
+	return []byte(strings.TrimSuffix(strings.TrimRight(exact, "0"), ".")), nil
+}
+
+// String returns the number with its unit, as in 0.5s.
+func (s Seconds) String() string {
+	number, _ := s.MarshalJSON()
+	return string(number) + "s"
 }
 
 // RoundUp returns the least multiple of unit that is at least d.

@@ -21,6 +21,8 @@ type demo struct {
 	binary  string
 	// pods are those shown so far, oldest first.
 	pods []*corev1.Pod
+	// scheduler is nil until the real program runs.
+	scheduler *cluster.Process
 }
 
 // run prints a kubectl command as a shell would take it, and runs it. No argument may hold a space.
@@ -138,7 +140,7 @@ func commandLine(pod *corev1.Pod) []string {
 func indent(text string) string {
 	var indented strings.Builder
 	for line := range strings.Lines(text) {
-		indented.WriteString("  " + strings.TrimSpace(line) + "\n")
+		indented.WriteString(strings.TrimRight("  "+line, " \n") + "\n")
 	}
 	return indented.String()
 }

@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/leasetune/leasetune/test/internal/cluster"
 )
@@ -16,11 +18,42 @@ import (
 const patchPolicy = "patch configmap leasetune-policy -n leasetune-system -p "
 
 func (d *demo) deploy(ctx context.Context) error {
-	fmt.Println("\n# A controller, with its own timers: 15s/10s/2s.")
-	if err := d.kubectl(ctx, "create deployment scheduler --image=registry.k8s.io/kube-scheduler:v1.34.3 -- kube-scheduler --leader-elect"); err != nil {
+	fmt.Println("\n# A controller, with its own timers.")
+	if err := d.kubectl(ctx, "create deployment scheduler --replicas=0 --image=registry.k8s.io/kube-scheduler:v1.34.3 -- kube-scheduler --leader-elect"); err != nil {
+		return err
+	}
+	// The program will run on this machine, and put its host name into the Lease. So that is the Pod's host name too.
+	start := fmt.Sprintf(`{"spec":{"replicas":1,"template":{"spec":{"hostname":%q}}}}`, hostLabel())
+	if _, err := d.cluster.Kubectl(ctx, "", "patch", "deployment", "scheduler", "-p", start); err != nil {
 		return err
 	}
 	return d.showNewPod(ctx)
+}
+
+// hostLabel returns this machine's name as a Pod could have it, or "" if none could.
+func hostLabel() string {
+	host, _ := os.Hostname()
+	host = strings.ReplaceAll(strings.ToLower(host), ".", "-")
+	if validation.IsDNS1123Label(host) != nil {
+		return ""
+	}
+	return host
+}
+
+func (d *demo) auditBefore(ctx context.Context) error {
+	if !d.cluster.Has("kube-scheduler") {
+		fmt.Println("\n# There is no kube-scheduler here to run, so the demo goes on without its Lease.")
+		return d.leasetune(ctx, "audit -A", 0)
+	}
+	fmt.Println("\n# There is no node, so the real kube-scheduler runs here, with the Pod's flags. Would it survive an outage?")
+	if err := d.runScheduler(ctx, 15); err != nil {
+		return err
+	}
+	if hostLabel() == "" {
+		// Its Lease is then held from outside any Pod, which is no finding.
+		return d.leasetune(ctx, "audit -A", 0)
+	}
+	return d.leasetune(ctx, "audit -A", 1)
 }
 
 func (d *demo) annotate(ctx context.Context) error {
@@ -66,36 +99,44 @@ func (d *demo) editBadly(ctx context.Context) error {
 	return nil
 }
 
-func (d *demo) runScheduler(ctx context.Context) error {
-	if !d.cluster.Has("kube-scheduler") {
-		fmt.Println("\n# There is no kube-scheduler here to run with those flags, so the demo goes on without its Lease.")
-		return nil
+// runScheduler replaces the real kube-scheduler with one that has the newest Pod's flags, and waits for its Lease.
+func (d *demo) runScheduler(ctx context.Context, seconds int32) (err error) {
+	if d.scheduler != nil {
+		// It releases its Lease as it stops, with an exit status that differs by version.
+		_ = d.scheduler.Stop()
 	}
-	fmt.Println("\n# The real kube-scheduler, started with the last Pod's flags, holds its Lease for that long.")
-	scheduler, err := d.cluster.StartComponent("kube-scheduler", commandLine(d.pods[len(d.pods)-1])[1:]...)
-	if err != nil {
+	if d.scheduler, err = d.cluster.StartComponent("kube-scheduler", commandLine(d.pods[len(d.pods)-1])[1:]...); err != nil {
 		return err
 	}
 	if err := cluster.Poll(ctx, func() error {
 		lease, err := d.cluster.Client.CoordinationV1().Leases("kube-system").Get(ctx, "kube-scheduler", metav1.GetOptions{})
-		if err == nil && *lease.Spec.LeaseDurationSeconds != 137 {
-			err = fmt.Errorf("the Lease lasts %ds, not 137s", *lease.Spec.LeaseDurationSeconds)
+		if err == nil && *lease.Spec.LeaseDurationSeconds != seconds {
+			err = fmt.Errorf("the Lease lasts %ds, not %ds", *lease.Spec.LeaseDurationSeconds, seconds)
 		}
 		return err
 	}); err != nil {
-		return errors.Join(err, scheduler.Running())
+		return errors.Join(err, d.scheduler.Running())
 	}
-	out, err := d.run(ctx, "get lease kube-scheduler -n kube-system -o custom-columns=NAME:metadata.name,SECONDS:spec.leaseDurationSeconds")
-	fmt.Print(indent(out.Stdout))
-	return err
+	return nil
 }
 
 func (d *demo) check(ctx context.Context) error {
+	if d.scheduler != nil {
+		fmt.Println("\n# The real kube-scheduler starts again, with the newest Pod's flags.")
+		if err := d.runScheduler(ctx, 137); err != nil {
+			return err
+		}
+	}
 	fmt.Println("\n# What runs is what the policy says, and the installation is sound.")
 	if err := d.leasetune(ctx, "status", 0); err != nil {
 		return err
 	}
 	return d.leasetune(ctx, "doctor", 0)
+}
+
+func (d *demo) auditAfter(ctx context.Context) error {
+	fmt.Println("\n# No leader is exposed now.")
+	return d.leasetune(ctx, "audit -A", 0)
 }
 
 func timerFlags(lease, renew, retry string) []string {

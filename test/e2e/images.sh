@@ -31,8 +31,10 @@ build_images() {
 	loader=$(ldd /bin/sh | awk '/ld-linux/ { print $1 }')
 	from_files localhost/kube-scheduler:v1.34.3 '[]' "$E2E_BIN/kube-scheduler=/bin/kube-scheduler" "$loader=$loader"
 
+	from_files localhost/manager:1 '["/manager"]' "$E2E_DIR/manager=/manager"
+
 	local name
-	for name in docker.io/library/leasetune:dev registry.example/leasetune:v2 localhost/pause:1 localhost/kube-scheduler:v1.34.3; do
+	for name in docker.io/library/leasetune:dev registry.example/leasetune:v2 localhost/{pause:1,kube-scheduler:v1.34.3,manager:1}; do
 		buildah push --quiet "$name" "docker-archive:${name//[\/:]/-}.tar:$name"
 	done
 }

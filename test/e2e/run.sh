@@ -39,6 +39,7 @@ prepare() {
 	go mod download -C "$root"
 	go build -C "$root" -o "$E2E_DIR/bin/" ./cmd/leasetune
 	go build -C "$here" -o "$E2E_DIR/certmanager" ./certmanager
+	go build -C "$here" -o "$E2E_DIR/manager" ./manager
 	go test -C "$here" -c -o "$E2E_DIR/node.test" ./node
 	cp -r --no-preserve=mode "$(go list -C "$here" -m -f '{{.Dir}}' github.com/cert-manager/cert-manager)/deploy/crds" "$E2E_DIR"
 	unshare --net --mount --uts --pid --fork --kill-child --mount-proc "$here/run.sh" "$@"

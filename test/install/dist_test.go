@@ -89,7 +89,7 @@ func TestMakeDist(t *testing.T) {
 func TestMakeDistPacksEveryPlatform(t *testing.T) {
 	u := newUser(t)
 	u.sh(`git clone --quiet "$REPOSITORY" . && rm cmd/leasetune/*.go
-		printf 'package main\nfunc main() {}\n' >cmd/leasetune/main.go && make dist`)
+		printf 'package main\nfunc main() {}\n' >cmd/leasetune/main.go && make dist VERSION=` + tag)
 	for _, p := range allPlatforms {
 		u.checkArchive(p)
 	}

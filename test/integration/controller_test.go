@@ -32,6 +32,10 @@ func TestTheControllerGivesOneRolloutForThreeEdits(t *testing.T) {
 		t.Errorf("its Lease lasts %s", got)
 	}
 
+	f.lead("x", f.pod("a").Name, 75)
+	shows(`leasetune_leases{verdict="Survives"} 1`, `leasetune_leases{verdict="Exposed"} 0`)
+	f.kubectl("", "delete lease x")
+
 	f.setPreset("openshift", "137s/107s/26s")
 	shows(`leasetune_containers{state="Stale"} 1`)
 	f.setPreset("kubernetes", "15s/10s/2s")

@@ -15,6 +15,20 @@ import (
 
 const dryRuns = "dry-run-pod dry-run-workload dry-run-policy"
 
+const refuseConfigMaps = `
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata: {name: refuse}
+spec:
+  matchConstraints: {resourceRules: [{apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [configmaps]}]}
+  validations: [{expression: "false", message: every ConfigMap needs an owner}]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata: {name: refuse}
+spec: {policyName: refuse, validationActions: [Deny]}
+`
+
 // fails waits until doctor fails just those checks, the first of them with that message.
 func fails(t *testing.T, checks, message string, flags ...string) {
 	t.Helper()
@@ -107,6 +121,11 @@ func TestDoctor(t *testing.T) {
 		"the webhook reads another policy": func(t *testing.T) {
 			applyPolicy(t, cluster.Namespace, stringMap{"preset": "fast"})
 			fails(t, "dry-run-pod", "a Pod gets 6s/4s/1s, which is not what built-in says", "--policy-namespace=elsewhere")
+		},
+		"a ValidatingAdmissionPolicy refuses the bad policy first": func(t *testing.T) {
+			kubectl(t, refuseConfigMaps, "create", "-f", "-")
+			undoAfter(t, "delete", "validatingadmissionpolicy,validatingadmissionpolicybinding", "refuse")
+			fails(t, "dry-run-policy", "something else refuses the policy before the webhook is asked")
 		},
 		"a permission is missing": func(t *testing.T) {
 			fails(t, "webhooks ca-bundle endpoints certificate policy policy-names "+dryRuns,

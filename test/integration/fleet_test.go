@@ -31,9 +31,15 @@ type fleet struct {
 
 func newFleet(t *testing.T, labels stringMap) *fleet {
 	t.Helper()
+	return fleetIn(t, newNamespace(t, labels))
+}
+
+// fleetIn takes a namespace that exists.
+func fleetIn(t *testing.T, namespace string) *fleet {
+	t.Helper()
 	needs(t, "kube-controller-manager")
 	addNode(t)
-	f := &fleet{t: t, ns: newNamespace(t, labels)}
+	f := &fleet{t: t, ns: namespace}
 	pods := control.Client.CoreV1().Pods(f.ns)
 	var kubelet sync.WaitGroup
 	t.Cleanup(kubelet.Wait)

@@ -29,13 +29,7 @@ const (
 // addRewriter has another webhook replace some images, in the new Pods of one namespace. It waits until that works.
 func addRewriter(t *testing.T, name, namespace string, images stringMap) {
 	t.Helper()
-	const probeImage, probeAnswer = "probe", "rewritten"
-	images[probeImage] = probeAnswer
-	server := httptest.NewTLSServer(&admission.Webhook{Handler: admission.HandlerFunc(func(_ context.Context, req admission.Request) admission.Response {
-		var pod corev1.Pod
-		if err := json.Unmarshal(req.Object.Raw, &pod); err != nil {
-			return admission.Denied(err.Error())
-		}
+	addPodWebhook(t, name, namespace, func(pod *corev1.Pod) admission.Response {
 		var patch []jsonpatch.Operation
 		for i, c := range pod.Spec.Containers {
 			if image, ok := images[c.Image]; ok {
@@ -43,6 +37,31 @@ func addRewriter(t *testing.T, name, namespace string, images stringMap) {
 			}
 		}
 		return admission.Patched("", patch...)
+	})
+}
+
+// annotatePodsBeforeLeasetune has another webhook give a profile to each new Pod of one namespace.
+func annotatePodsBeforeLeasetune(t *testing.T, namespace, profile string) {
+	t.Helper()
+	addPodWebhook(t, beforeOurs, namespace, func(pod *corev1.Pod) admission.Response {
+		metav1.SetMetaDataAnnotation(&pod.ObjectMeta, profileKey, profile)
+		return admission.Patched("", jsonpatch.NewOperation("add", "/metadata/annotations", pod.Annotations))
+	})
+}
+
+// addPodWebhook has another webhook answer for the new Pods of one namespace. It waits until that is called.
+func addPodWebhook(t *testing.T, name, namespace string, answer func(*corev1.Pod) admission.Response) {
+	t.Helper()
+	const probeImage, probeAnswer = "probe", "rewritten"
+	server := httptest.NewTLSServer(&admission.Webhook{Handler: admission.HandlerFunc(func(_ context.Context, req admission.Request) admission.Response {
+		var pod corev1.Pod
+		if err := json.Unmarshal(req.Object.Raw, &pod); err != nil {
+			return admission.Denied(err.Error())
+		}
+		if pod.Spec.Containers[0].Image == probeImage {
+			return admission.Patched("", jsonpatch.NewOperation("replace", "/spec/containers/0/image", probeAnswer))
+		}
+		return answer(&pod)
 	})})
 	t.Cleanup(server.Close)
 

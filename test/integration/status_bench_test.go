@@ -1,6 +1,7 @@
 package integration
 
 import (
+	"context"
 	"fmt"
 	"os/exec"
 	"regexp"
@@ -10,23 +11,19 @@ import (
 	"syscall"
 	"testing"
 
+	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// addPods creates opted-in Pods of about 5 KiB, two for each owner.
+// addPods creates opted-in Pods of about 5 KiB, two for each owner. One in ten holds a Lease.
 func addPods(b *testing.B, from, to int) {
 	const workers = 16
 	var work sync.WaitGroup
 	for worker := range workers {
 		work.Go(func() {
 			for i := from + worker; i < to; i += workers {
-				pod := skippedPod("owner-" + strconv.Itoa(i/2))
-				pod.Name, pod.Spec.Containers[0].Image = "pod-"+strconv.Itoa(i), attacherImage
-				for n := range 30 {
-					pod.Spec.Containers[0].Env = append(pod.Spec.Containers[0].Env, corev1.EnvVar{Name: fmt.Sprint("SETTING_", n), Value: strings.Repeat("x", 50)})
-				}
-				if _, err := control.Client.CoreV1().Pods("default").Create(b.Context(), pod, metav1.CreateOptions{}); err != nil {
+				if err := addPod(b.Context(), i); err != nil {
 					b.Error(err)
 				}
 			}
@@ -35,35 +32,57 @@ func addPods(b *testing.B, from, to int) {
 	work.Wait()
 }
 
-// BenchmarkStatus runs the real binary. Its peak memory is right on Linux, where Maxrss is in KiB.
-func BenchmarkStatus(b *testing.B) {
+func addPod(ctx context.Context, i int) error {
+	pod := skippedPod("owner-" + strconv.Itoa(i/2))
+	pod.Name, pod.Spec.Containers[0].Image = "pod-"+strconv.Itoa(i), attacherImage
+	for n := range 30 {
+		pod.Spec.Containers[0].Env = append(pod.Spec.Containers[0].Env, corev1.EnvVar{Name: fmt.Sprint("SETTING_", n), Value: strings.Repeat("x", 50)})
+	}
+	if _, err := control.Client.CoreV1().Pods("default").Create(ctx, pod, metav1.CreateOptions{}); err != nil || i%10 != 0 {
+		return err
+	}
+	return errorOf(control.Client.CoordinationV1().Leases("default").Create(ctx, &coordinationv1.Lease{
+		ObjectMeta: metav1.ObjectMeta{Name: pod.Name},
+		Spec:       coordinationv1.LeaseSpec{HolderIdentity: new(pod.Name + "_uuid"), LeaseDurationSeconds: new(int32(75))},
+	}, metav1.CreateOptions{}))
+}
+
+// BenchmarkStatusAndAudit runs the real binary. Its peak memory is right on Linux, where Maxrss is in KiB.
+func BenchmarkStatusAndAudit(b *testing.B) {
 	created := 0
 	for _, pods := range []int{1_000, 10_000} {
 		addPods(b, created, pods)
 		created = pods
-		b.Run(fmt.Sprint("pods=", pods), func(b *testing.B) {
-			var peak int64
-			before := podReads(b)
-			for b.Loop() {
-				cmd := exec.CommandContext(b.Context(), binary, "status", "-A", "--kubeconfig", control.Kubeconfig)
-				if out, _ := cmd.Output(); strings.Count(string(out), "\n") <= pods/2 {
-					b.Fatalf("it ends with %v, and prints %.200s", cmd.ProcessState, out)
-				}
-				peak = max(peak, cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
-			}
-			b.ReportMetric(float64(peak)/1024, "peak-MiB")
-			b.ReportMetric(float64(podReads(b)-before)/float64(b.N), "pod-requests/op")
-		})
+		b.Run(fmt.Sprint("status/pods=", pods), func(b *testing.B) { measure(b, "status", " Current\n", pods/2) })
+		// The longer need makes each Lease Exposed, so that its fix is worked out too.
+		b.Run(fmt.Sprint("audit/pods=", pods), func(b *testing.B) { measure(b, "audit --survive=2m", " Exposed\n", pods/10) })
 	}
 }
 
-// podReads returns how many requests for Pods the API server has answered, as it counts them.
-func podReads(b *testing.B) (sum int) {
+// measure expects the command to print that many rows with that ending.
+func measure(b *testing.B, command, ending string, rows int) {
+	var peak int64
+	lists, gets := reads(b, "LIST"), reads(b, "GET")
+	for b.Loop() {
+		cmd := exec.CommandContext(b.Context(), binary, append(strings.Fields(command), "-A", "--kubeconfig", control.Kubeconfig)...)
+		if out, _ := cmd.Output(); strings.Count(string(out), ending) != rows {
+			b.Fatalf("it ends with %v, and prints %.400s", cmd.ProcessState, out)
+		}
+		peak = max(peak, cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
+	}
+	b.ReportMetric(float64(peak)/1024, "peak-MiB")
+	b.ReportMetric(float64(reads(b, "LIST")-lists)/float64(b.N), "pages/op")
+	b.ReportMetric(float64(reads(b, "GET")-gets)/float64(b.N), "gets/op")
+}
+
+// reads returns how many requests for Pods and Leases the API server has answered, as it counts them.
+func reads(b *testing.B, verb string) (sum int) {
 	metrics, err := control.Client.Discovery().RESTClient().Get().AbsPath("/metrics").DoRaw(b.Context())
 	if err != nil {
 		b.Fatal(err)
 	}
-	for _, match := range regexp.MustCompile(`(?m)^apiserver_request_total\{.*resource="pods".*verb="(?:GET|LIST)".* (\d+)$`).FindAllSubmatch(metrics, -1) {
+	pattern := regexp.MustCompile(`(?m)^apiserver_request_total\{.*resource="(?:pods|leases)".*verb="` + verb + `".* (\d+)$`)
+	for _, match := range pattern.FindAllSubmatch(metrics, -1) {
 		n, _ := strconv.Atoi(string(match[1]))
 		sum += n
 	}

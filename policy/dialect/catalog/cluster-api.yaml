@@ -5,6 +5,8 @@
   parser: pflag
   versions: ">=0.4.0"
   speaks: leader-elect
+  defaults: [15s/10s/2s]
+  leaseNames: [controller-leader-election-capi]
   source: kubernetes-sigs/cluster-api core/main.go
 
 - name: cluster-api-kubeadm-bootstrap
@@ -14,6 +16,8 @@
   parser: pflag
   versions: ">=0.4.0"
   speaks: leader-elect
+  defaults: [15s/10s/2s]
+  leaseNames: [kubeadm-bootstrap-manager-leader-election-capi]
   source: kubernetes-sigs/cluster-api bootstrap/kubeadm/main.go
 
 - name: cluster-api-kubeadm-control-plane
@@ -23,6 +27,8 @@
   parser: pflag
   versions: ">=0.4.0"
   speaks: leader-elect
+  defaults: [60s/40s/5s]
+  leaseNames: [kubeadm-control-plane-manager-leader-election-capi]
   source: kubernetes-sigs/cluster-api controlplane/kubeadm/main.go
 
 - name: cluster-api-provider-aws
@@ -32,6 +38,8 @@
   parser: pflag
   versions: ">=2.5.0"
   speaks: leader-elect
+  defaults: [15s/10s/2s]
+  leaseNames: [controller-leader-elect-capa]
   source: kubernetes-sigs/cluster-api-provider-aws main.go
 
 - name: cluster-api-provider-azure
@@ -41,6 +49,8 @@
   parser: pflag
   versions: ">=0.5.0"
   speaks: leader-elect
+  defaults: [15s/10s/2s]
+  leaseNames: [controller-leader-election-capz]
   source: kubernetes-sigs/cluster-api-provider-azure main.go
 
 - name: cluster-api-provider-gcp
@@ -50,6 +60,8 @@
   parser: pflag
   versions: ">=0.4.0"
   speaks: leader-elect
+  defaults: [15s/10s/2s]
+  leaseNames: [controller-leader-election-capg]
   source: kubernetes-sigs/cluster-api-provider-gcp main.go
 
 - name: cluster-api-provider-openstack
@@ -59,6 +71,8 @@
   parser: pflag
   versions: ">=0.4.0"
   speaks: leader-elect
+  defaults: [15s/10s/2s]
+  leaseNames: [controller-leader-election-capo]
   source: kubernetes-sigs/cluster-api-provider-openstack main.go
 
 - name: cluster-api-provider-vsphere
@@ -68,4 +82,6 @@
   parser: pflag
   versions: ">=1.8.0"
   speaks: leader-elect
+  defaults: [15s/10s/2s]
+  leaseNames: [capv-controller-manager-runtime]
   source: kubernetes-sigs/cluster-api-provider-vsphere main.go

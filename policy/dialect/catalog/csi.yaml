@@ -6,6 +6,9 @@
   parser: pflag
   versions: ">=3.0.0"
   speaks: leader-election
+  defaults: [15s/10s/5s]
+  leaseNames: ["{driver}"]
+  holders: ["{number}-{number}-{lease}"]
   source: kubernetes-csi/external-provisioner cmd/csi-provisioner/csi-provisioner.go
 
 - name: csi-attacher
@@ -16,6 +19,7 @@
   versions: ">=3.3.0"
   speaks: leader-election
   leasePrefix: external-attacher-leader-
+  defaults: [15s/10s/5s]
   source: kubernetes-csi/external-attacher cmd/csi-attacher/main.go
 
 - name: csi-resizer
@@ -26,6 +30,7 @@
   versions: ">=1.3.0"
   speaks: leader-election
   leasePrefix: external-resizer-
+  defaults: [15s/10s/5s]
   source: kubernetes-csi/external-resizer cmd/csi-resizer/main.go
 
 - name: csi-snapshotter
@@ -36,6 +41,7 @@
   versions: ">=4.2.0"
   speaks: leader-election
   leasePrefix: external-snapshotter-leader-
+  defaults: [15s/10s/5s]
   source: kubernetes-csi/external-snapshotter cmd/csi-snapshotter/main.go
 
 - name: snapshot-controller
@@ -45,6 +51,8 @@
   parser: flag
   versions: ">=4.2.0"
   speaks: leader-election
+  defaults: [15s/10s/5s]
+  leaseNames: [snapshot-controller-leader]
   source: kubernetes-csi/external-snapshotter cmd/snapshot-controller/main.go
 
 # Unrelated programs are also called snapshot-controller, so under any other path only its version tells it from them.
@@ -56,4 +64,6 @@
   versions: ">=4.2.0"
   requireVersion: true
   speaks: leader-election
+  defaults: [15s/10s/5s]
+  leaseNames: [snapshot-controller-leader]
   source: kubernetes-csi/external-snapshotter cmd/snapshot-controller/main.go

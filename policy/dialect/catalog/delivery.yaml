@@ -6,6 +6,8 @@
   parser: pflag
   versions: ">=0.10.0"
   speaks: leader-election
+  defaults: [35s/30s/5s]
+  leaseNames: ["source-controller-leader-election*"]
   source: fluxcd/source-controller main.go; fluxcd/pkg runtime/leaderelection/leaderelection.go
 
 - name: flux-kustomize-controller
@@ -15,6 +17,8 @@
   parser: pflag
   versions: ">=0.10.0"
   speaks: leader-election
+  defaults: [35s/30s/5s]
+  leaseNames: ["kustomize-controller-leader-election*"]
   source: fluxcd/kustomize-controller main.go; fluxcd/pkg runtime/leaderelection/leaderelection.go
 
 - name: flux-helm-controller
@@ -24,6 +28,8 @@
   parser: pflag
   versions: ">=0.9.0"
   speaks: leader-election
+  defaults: [35s/30s/5s]
+  leaseNames: ["helm-controller-leader-election*"]
   source: fluxcd/helm-controller main.go; fluxcd/pkg runtime/leaderelection/leaderelection.go
 
 - name: flux-notification-controller
@@ -33,6 +39,8 @@
   parser: pflag
   versions: ">=0.11.0"
   speaks: leader-election
+  defaults: [35s/30s/5s]
+  leaseNames: ["notification-controller-leader-election*"]
   source: fluxcd/notification-controller main.go; fluxcd/pkg runtime/leaderelection/leaderelection.go
 
 - name: flux-image-reflector-controller
@@ -42,6 +50,8 @@
   parser: pflag
   versions: ">=0.8.0"
   speaks: leader-election
+  defaults: [35s/30s/5s]
+  leaseNames: ["image-reflector-controller-leader-election*"]
   source: fluxcd/image-reflector-controller main.go; fluxcd/pkg runtime/leaderelection/leaderelection.go
 
 - name: flux-image-automation-controller
@@ -51,6 +61,8 @@
   parser: pflag
   versions: ">=0.8.0"
   speaks: leader-election
+  defaults: [35s/30s/5s]
+  leaseNames: ["image-automation-controller-leader-election*"]
   source: fluxcd/image-automation-controller main.go; fluxcd/pkg runtime/leaderelection/leaderelection.go
 
 - name: argo-rollouts
@@ -60,6 +72,8 @@
   parser: cobra
   versions: ">=1.2.0"
   speaks: leader-election
+  defaults: [15s/10s/2s]
+  leaseNames: ["argo-rollouts-controller-lock*"]
   source: argoproj/argo-rollouts cmd/rollouts-controller/main.go
 
 - name: argo-workflows
@@ -71,4 +85,6 @@
     leaseDuration: {env: LEADER_ELECTION_LEASE_DURATION}
     renewDeadline: {env: LEADER_ELECTION_RENEW_DEADLINE}
     retryPeriod: {env: LEADER_ELECTION_RETRY_PERIOD}
+  defaults: [15s/10s/5s]
+  leaseNames: [workflow-controller, "workflow-controller-*"]
   source: argoproj/argo-workflows cmd/workflow-controller/main.go

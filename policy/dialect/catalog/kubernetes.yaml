@@ -7,6 +7,7 @@
   timers:
     nodeStartupGracePeriod: {flag: --node-startup-grace-period}
   leasePrefix: kube-controller-manager
+  defaults: [15s/10s/2s]
   source: kubernetes/component-base config/options/leaderelectionconfig.go; its --help
 
 - name: kube-scheduler
@@ -17,6 +18,7 @@
   versions: ">=1.23.0 || >=0.23.0 <1.0.0"
   speaks: leader-elect
   leasePrefix: kube-scheduler
+  defaults: [15s/10s/2s]
   source: kubernetes/kubernetes cmd/kube-scheduler/app/options/options.go, pull request 105915; its --help
 
 # These time the API servers' own election, which decides who coordinates the other Leases.
@@ -28,6 +30,7 @@
   requireVersion: true
   speaks: coordinated-leadership
   leasePrefix: leader-election-controller
+  defaults: [15s/10s/2s]
   source: kubernetes/kubernetes pull request 132433; its --help
 
 # Cloud controller managers get their flags from kubernetes/controller-manager options/generic.go.
@@ -38,6 +41,7 @@
   parser: cobra
   speaks: leader-elect
   leasePrefix: cloud-controller-manager
+  defaults: [15s/10s/2s]
   source: kubernetes/cloud-provider-aws cmd/aws-cloud-controller-manager/main.go
 
 - name: azure-cloud-controller-manager
@@ -47,6 +51,7 @@
   parser: cobra
   speaks: leader-elect
   leasePrefix: cloud-controller-manager
+  defaults: [15s/10s/2s]
   source: kubernetes-sigs/cloud-provider-azure cmd/cloud-controller-manager/app/options/options.go
 
 # The ENTRYPOINT of some releases is /go-runner.
@@ -56,6 +61,7 @@
   parser: cobra
   speaks: leader-elect
   leasePrefix: cloud-controller-manager
+  defaults: [15s/10s/2s]
   source: kubernetes/cloud-provider-gcp cmd/cloud-controller-manager/main.go
 
 - name: openstack-cloud-controller-manager
@@ -64,4 +70,5 @@
   parser: cobra
   speaks: leader-elect
   leasePrefix: cloud-controller-manager
+  defaults: [15s/10s/2s]
   source: kubernetes/cloud-provider-openstack cmd/openstack-cloud-controller-manager/main.go

@@ -16,6 +16,9 @@
   parser: cobra
   versions: ">=1.8.3"
   speaks: leader-election
+  defaults: [15s/10s/2s]
+  leaseNames: [cilium-operator-resource-lock]
+  holders: ["{host}-{random}"]
   source: cilium/cilium operator/cmd/leader_election.go, Documentation/cmdref
 
 - name: contour
@@ -25,6 +28,8 @@
   parser: kingpin
   versions: ">=1.20.0"
   speaks: leader-election
+  defaults: [15s/10s/2s]
+  leaseNames: [leader-elect]
   source: projectcontour/contour cmd/contour/serve.go
 
 # The flag was taken out of 1.10 again after 1.10.1.
@@ -41,6 +46,8 @@
     leaseDuration: {flag: --election-ttl}
     renewDeadline: {from: leaseDuration, times: 0.5}
     retryPeriod: {from: leaseDuration, times: 0.25}
+  defaults: [30s/15s/7.5s]
+  leaseNames: ["ingress-controller-leader*", "*ingress-nginx-leader"]
   source: kubernetes/ingress-nginx pkg/flags/flags.go, internal/ingress/controller/status.go
 
 # It has flags too, but these variables override them. Its elections for Services obey them only from 0.5.6.
@@ -60,4 +67,7 @@
       effect: >-
         only the leader announces its address, which can be the API server's, so after a crash nothing answers there
         until the lease has run out
+  defaults: [5s/3s/1s, 15s/10s/2s]
+  leaseNames: ["plndr-*", "kubevip-*"]
+  holders: ["{node}"]
   source: kube-vip/kube-vip pkg/kubevip/config_envvar.go, pkg/kubevip/config_environment.go, pkg/election/election.go

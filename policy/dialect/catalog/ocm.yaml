@@ -6,6 +6,8 @@
   parser: cobra
   versions: ">=0.12.0"
   speaks: leader-election
+  defaults: [137s/107s/26s]
+  leaseNames: [klusterlet-agent-lock]
   source: open-cluster-management-io/ocm pkg/cmd/spoke/operator.go, pkg/common/options/options.go
 
 - name: ocm-klusterlet-operator
@@ -15,6 +17,8 @@
   parser: cobra
   versions: ">=0.12.0"
   speaks: leader-election
+  defaults: [137s/107s/26s]
+  leaseNames: [klusterlet-lock]
   source: open-cluster-management-io/ocm pkg/cmd/spoke/operator.go, pkg/common/options/options.go
 
 - name: ocm-cluster-manager-operator
@@ -24,6 +28,8 @@
   parser: cobra
   versions: ">=0.12.0"
   speaks: leader-election
+  defaults: [137s/107s/26s]
+  leaseNames: [clustermanager-lock]
   source: open-cluster-management-io/ocm pkg/cmd/hub/operator.go, pkg/common/options/options.go
 
 - name: ocm-registration-agent
@@ -33,6 +39,8 @@
   parser: cobra
   versions: ">=0.12.0"
   speaks: leader-election
+  defaults: [137s/107s/26s]
+  leaseNames: [registration-agent-lock]
   source: open-cluster-management-io/ocm pkg/cmd/spoke/registration.go, pkg/common/options/options.go
 
 - name: ocm-registration-controller
@@ -42,6 +50,8 @@
   parser: cobra
   versions: ">=0.11.0"
   speaks: leader-election
+  defaults: [137s/107s/26s]
+  leaseNames: [registration-controller-lock]
   source: open-cluster-management-io/ocm pkg/cmd/hub/registration.go, pkg/common/options/options.go
 
 - name: ocm-work-agent
@@ -51,6 +61,8 @@
   parser: cobra
   versions: ">=0.12.0"
   speaks: leader-election
+  defaults: [137s/107s/26s]
+  leaseNames: [work-agent-lock]
   source: open-cluster-management-io/ocm pkg/cmd/spoke/work.go, pkg/common/options/options.go
 
 - name: ocm-work-manager
@@ -60,6 +72,8 @@
   parser: cobra
   versions: ">=0.14.0"
   speaks: leader-election
+  defaults: [137s/107s/26s]
+  leaseNames: [work-manager-lock]
   source: open-cluster-management-io/ocm pkg/cmd/hub/work.go, pkg/common/options/options.go
 
 - name: ocm-placement
@@ -69,6 +83,8 @@
   parser: cobra
   versions: ">=0.12.0"
   speaks: leader-election
+  defaults: [137s/107s/26s]
+  leaseNames: [placement-lock]
   source: open-cluster-management-io/ocm pkg/cmd/hub/placement.go, pkg/common/options/options.go
 
 - name: ocm-addon-manager
@@ -78,4 +94,6 @@
   parser: cobra
   versions: ">=0.12.0"
   speaks: leader-election
+  defaults: [137s/107s/26s]
+  leaseNames: [manager-lock]
   source: open-cluster-management-io/ocm pkg/cmd/hub/addon.go, pkg/common/options/options.go

@@ -14,6 +14,8 @@
       effect: >-
         only the leader promotes a PostgreSQL replica, so a database whose primary is lost with the leader's node takes
         no writes until the lease has run out
+  defaults: [15s/10s/2s]
+  leaseNames: [db9c8771.cnpg.io]
   source: cloudnative-pg/cloudnative-pg internal/cmd/manager/controller/cmd.go, internal/controller/replicas.go
 
 - name: nvidia-gpu-operator
@@ -26,6 +28,8 @@
     leaseDuration: {from: renewDeadline, plus: 5s}
     renewDeadline: {flag: --leader-lease-renew-deadline}
     retryPeriod: {fixed: 2s}
+  defaults: [15s/10s/2s]
+  leaseNames: [53822513.nvidia.com]
   source: NVIDIA/gpu-operator cmd/gpu-operator/main.go
 
 - name: rancher
@@ -36,6 +40,8 @@
     leaseDuration: {env: CATTLE_ELECTION_LEASE_DURATION}
     renewDeadline: {env: CATTLE_ELECTION_RENEW_DEADLINE}
     retryPeriod: {env: CATTLE_ELECTION_RETRY_PERIOD}
+  defaults: [45s/30s/2s]
+  leaseNames: [cattle-controllers]
   source: rancher/wrangler pkg/leader/leader.go; rancher/rancher-docs rancher-ha.md
 
 - name: strimzi-cluster-operator
@@ -47,6 +53,8 @@
     renewDeadline: {env: STRIMZI_LEADER_ELECTION_RENEW_DEADLINE_MS, unit: milliseconds}
     retryPeriod: {env: STRIMZI_LEADER_ELECTION_RETRY_PERIOD_MS, unit: milliseconds}
   elector: fabric8
+  defaults: [15s/10s/2s]
+  leaseNames: [strimzi-cluster-operator]
   source: strimzi/strimzi-kafka-operator LeaderElectionManagerConfig.java; fabric8io/kubernetes-client LeaderElectorBuilder.java
 
 - name: leasetune-controller
@@ -55,4 +63,6 @@
   subcommand: controller
   parser: cobra
   speaks: leader-elect
+  defaults: [75s/65s/5s]
+  leaseNames: [leasetune-controller]
   source: leasetune cmd/leasetune/controller.go

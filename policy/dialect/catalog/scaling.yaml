@@ -8,6 +8,8 @@
   speaks: leader-elect
   timers:
     registrationTTL: {flag: --max-node-provision-time}
+  defaults: [15s/10s/2s]
+  leaseNames: [cluster-autoscaler]
   source: kubernetes/autoscaler cluster-autoscaler/main.go; issues 6421 and 7668, pull requests 6115, 6340 and 7761
 
 # The gaps do not reach this flag, so a profile with no leader-election timers works there too.
@@ -17,6 +19,8 @@
   parser: pflag
   timers:
     registrationTTL: {flag: --max-node-provision-time}
+  defaults: [15s/10s/2s]
+  leaseNames: [cluster-autoscaler]
   source: kubernetes/autoscaler cluster-autoscaler/main.go
 
 # Gardener's fork has patch numbers of its own, so each minor version with a gap is left out whole.
@@ -28,6 +32,8 @@
   speaks: leader-elect
   timers:
     registrationTTL: {flag: --max-node-provision-time}
+  defaults: [15s/10s/2s]
+  leaseNames: [cluster-autoscaler]
   source: kubernetes/autoscaler cluster-autoscaler/main.go; gardener/gardener pull request 7787
 
 - name: vpa-recommender
@@ -37,6 +43,8 @@
   parser: pflag
   versions: ">=1.3.0"
   speaks: leader-elect
+  defaults: [15s/10s/2s]
+  leaseNames: [vpa-recommender-lease]
   source: kubernetes/autoscaler vertical-pod-autoscaler/pkg/recommender/main.go
 
 - name: vpa-updater
@@ -46,6 +54,8 @@
   parser: pflag
   versions: ">=1.3.0"
   speaks: leader-elect
+  defaults: [15s/10s/2s]
+  leaseNames: [vpa-updater]
   source: kubernetes/autoscaler vertical-pod-autoscaler/pkg/updater/main.go
 
 # The images of 1.2 have flags in their CMD, which new args would drop.
@@ -55,6 +65,8 @@
   parser: pflag
   versions: "1.2.x"
   speaks: leader-elect
+  defaults: [15s/10s/2s]
+  leaseNames: [vpa-recommender-lease, vpa-recommender]
   source: kubernetes/autoscaler vertical-pod-autoscaler/pkg/recommender/main.go
 
 - name: vpa-updater-1-2
@@ -63,6 +75,8 @@
   parser: pflag
   versions: "1.2.x"
   speaks: leader-elect
+  defaults: [15s/10s/2s]
+  leaseNames: [vpa-updater]
   source: kubernetes/autoscaler vertical-pod-autoscaler/pkg/updater/main.go
 
 - name: keda-operator
@@ -74,6 +88,8 @@
     leaseDuration: {env: KEDA_OPERATOR_LEADER_ELECTION_LEASE_DURATION}
     renewDeadline: {env: KEDA_OPERATOR_LEADER_ELECTION_RENEW_DEADLINE}
     retryPeriod: {env: KEDA_OPERATOR_LEADER_ELECTION_RETRY_PERIOD}
+  defaults: [15s/10s/2s]
+  leaseNames: [operator.keda.sh]
   source: kedacore/keda cmd/operator/main.go
 
 - name: descheduler
@@ -82,6 +98,8 @@
   parser: cobra
   versions: ">=0.24.0"
   speaks: leader-elect
+  defaults: [137s/107s/26s]
+  leaseNames: [descheduler]
   source: kubernetes-sigs/descheduler cmd/descheduler/app/options/options.go
 
 - name: volcano-scheduler
@@ -91,6 +109,8 @@
   parser: pflag
   versions: ">=1.10.0"
   speaks: leader-elect
+  defaults: [15s/10s/2s]
+  leaseNames: [volcano]
   source: volcano-sh/volcano cmd/scheduler/main.go
 
 - name: volcano-controller-manager
@@ -100,4 +120,6 @@
   parser: pflag
   versions: ">=1.10.0"
   speaks: leader-elect
+  defaults: [15s/10s/2s]
+  leaseNames: [vc-controller-manager]
   source: volcano-sh/volcano cmd/controller-manager/main.go

@@ -4,6 +4,9 @@
   entrypoint: true
   parser: cobra
   speaks: leader-election
+  defaults: [60s/40s/15s]
+  leaseNames: [cert-manager-controller]
+  holders: ["{host}-external-cert-manager-controller"]
   source: cert-manager/cert-manager cmd/controller/app/options/options.go
 
 - name: cert-manager-cainjector
@@ -13,6 +16,8 @@
   parser: cobra
   versions: ">=1.2.0"
   speaks: leader-election
+  defaults: [60s/40s/15s, 15s/10s/2s]
+  leaseNames: ["cert-manager-cainjector-leader-election*"]
   source: cert-manager/cert-manager cmd/cainjector/app/options/options.go
 
 - name: trust-manager
@@ -25,6 +30,8 @@
     leaseDuration: {flag: --leader-election-lease-duration}
     renewDeadline: {flag: --leader-election-renew-deadline}
     retryPeriod: {fixed: 2s}
+  defaults: [15s/10s/2s]
+  leaseNames: [trust-manager-leader-election]
   source: cert-manager/trust-manager cmd/trust-manager/app/options/options.go
 
 - name: external-secrets
@@ -36,6 +43,8 @@
   versions: ">=2.8.0"
   requireVersion: true
   speaks: leader-election
+  defaults: [15s/10s/2s]
+  leaseNames: [external-secrets-controller]
   source: external-secrets/external-secrets cmd/controller/root.go
 
 - name: kyverno-admission-controller
@@ -55,6 +64,9 @@
       effect: >-
         a new leader that takes over more than 100s after the last heartbeat empties the webhook rules, and enforces
         no policy for about 10s
+  defaults: [12s/10s/2s]
+  leaseNames: [kyverno]
+  otherLeases: [kyvernopre, kyvernopre-lock]
   source: kyverno/kyverno cmd/internal/flag.go, pkg/leaderelection/leaderelection.go, pkg/controllers/webhook/controller.go
 
 - name: kyverno-background-controller
@@ -64,6 +76,8 @@
   parser: flag
   versions: ">=1.10.0"
   timers: *kyverno
+  defaults: [12s/10s/2s]
+  leaseNames: [kyverno-background-controller]
   source: kyverno/kyverno cmd/internal/flag.go, pkg/leaderelection/leaderelection.go
 
 - name: kyverno-cleanup-controller
@@ -73,6 +87,8 @@
   parser: flag
   versions: ">=1.9.0"
   timers: *kyverno
+  defaults: [12s/10s/2s]
+  leaseNames: [kyverno-cleanup-controller]
   source: kyverno/kyverno cmd/internal/flag.go, pkg/leaderelection/leaderelection.go
 
 - name: kyverno-reports-controller
@@ -82,4 +98,6 @@
   parser: flag
   versions: ">=1.10.0"
   timers: *kyverno
+  defaults: [12s/10s/2s]
+  leaseNames: [kyverno-reports-controller]
   source: kyverno/kyverno cmd/internal/flag.go, pkg/leaderelection/leaderelection.go

@@ -2,6 +2,7 @@
 package text
 
 import (
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -66,6 +67,16 @@ func List(words []string) string {
 		quoted = append(quoted, Quote(word))
 	}
 	return strings.Join(quoted, ", ")
+}
+
+var plainShellWord = regexp.MustCompile(`^[A-Za-z0-9_./:=@,+-]+$`)
+
+// ShellWord returns a word so that a POSIX shell takes it as one word of text.
+func ShellWord(word string) string {
+	if plainShellWord.MatchString(word) {
+		return word
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }
 
 // Clean drops what editors and templates leave around a value: space, line ends, a byte order mark and quotes.

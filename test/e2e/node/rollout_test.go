@@ -12,11 +12,17 @@ const fleet = "fleet"
 // statusIs waits until status prints rows that match, and ends with that exit status.
 func statusIs(t *testing.T, status int, rows ...string) {
 	t.Helper()
+	prints(t, "leasetune status -n "+fleet, status, rows...)
+}
+
+// prints waits until a command prints lines that match, and ends with that exit status. A space stands for any number.
+func prints(t *testing.T, command string, status int, lines ...string) {
+	t.Helper()
 	eventually(t, func() error {
-		out := sh(t, "leasetune status -n "+fleet+" && echo exit 0 || echo exit $?")
-		for _, row := range append(rows, fmt.Sprint("exit ", status)) {
-			if !regexp.MustCompile(`(?m)^` + strings.ReplaceAll(row, " ", " +") + `$`).MatchString(out) {
-				return fmt.Errorf("no line is %s:\n%s", row, out)
+		out := sh(t, command+" && echo exit 0 || echo exit $?")
+		for _, line := range append(lines, fmt.Sprint("exit ", status)) {
+			if !regexp.MustCompile(`(?m)^` + strings.ReplaceAll(line, " ", " +") + `$`).MatchString(out) {
+				return fmt.Errorf("no line is %s:\n%s", line, out)
 			}
 		}
 		return nil

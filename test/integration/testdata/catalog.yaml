@@ -522,3 +522,6 @@
 - entry: prometheus-operator
   image: quay.io/prometheus-operator/prometheus-operator:v0.95.2
   skip: NotConfigurable
+- entry: vpa-admission-controller
+  image: registry.k8s.io/autoscaling/vpa-admission-controller:1.5.1
+  skip: NotConfigurable

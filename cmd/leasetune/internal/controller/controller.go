@@ -14,7 +14,7 @@ import (
 
 // Options are the controller's flags.
 type Options struct {
-	Interval             time.Duration
+	Interval, Survive    time.Duration
 	Rollout              bool
 	QuietPeriod, Timeout time.Duration
 }
@@ -25,8 +25,8 @@ type Controller struct {
 	cluster audit.Cluster
 
 	// These have no series until the controller leads, so a standby reports nothing.
-	containers, disagreeing, readAt *prometheus.GaugeVec
-	restarts                        *prometheus.CounterVec
+	containers, disagreeing, leases, readAt *prometheus.GaugeVec
+	restarts                                *prometheus.CounterVec
 }
 
 // New returns a controller that does nothing until it is started.
@@ -38,6 +38,7 @@ func New(cluster audit.Cluster, o Options, registry prometheus.Registerer) *Cont
 		Options: o, cluster: cluster,
 		containers:  gauge("leasetune_containers", "Containers of opted-in workloads, by their state in leasetune status.", "state"),
 		disagreeing: gauge("leasetune_disagreeing_leases", "Leases whose duration is not the one that their holder was given."),
+		leases:      gauge("leasetune_leases", "Leases of leader elections, by their verdict in leasetune audit. Those held from outside any Pod are left out.", "verdict"),
 		readAt:      gauge("leasetune_status_timestamp_seconds", "When the status was last read, or else when the controller began to lead, in Unix time."),
 		restarts: prometheus.NewCounterVec(prometheus.CounterOpts{
 			Name: "leasetune_restarts_total", Help: "Workloads that the controller has tried to restart, by the result.",
@@ -45,7 +46,7 @@ func New(cluster audit.Cluster, o Options, registry prometheus.Registerer) *Cont
 	}
 	c.restarts.WithLabelValues(string(rollout.Restarted))
 	c.restarts.WithLabelValues(string(rollout.Failed))
-	registry.MustRegister(c.containers, c.disagreeing, c.readAt, c.restarts)
+	registry.MustRegister(c.containers, c.disagreeing, c.leases, c.readAt, c.restarts)
 	return c
 }
 
@@ -83,12 +84,16 @@ func (c *Controller) Start(ctx context.Context) error {
 func (c *Controller) publish(status *audit.Status) {
 	counts, disagreeing := map[audit.State]float64{}, 0.0
 	for _, row := range status.Rows {
-		if counts[row.State]++; row.Lease != nil && row.Lease.Disagrees {
+		counts[row.State]++
+		if row.Lease != nil && row.Lease.Disagrees {
 			disagreeing++
 		}
 	}
 	for _, state := range audit.States() {
 		c.containers.WithLabelValues(string(state)).Set(counts[state])
+	}
+	for verdict, count := range status.Audit(c.Survive).Summary.Verdicts {
+		c.leases.WithLabelValues(string(verdict)).Set(float64(count))
 	}
 	c.disagreeing.WithLabelValues().Set(disagreeing)
 	c.readAt.WithLabelValues().SetToCurrentTime()

@@ -22,6 +22,9 @@ type Report struct {
 	Notes            []string `json:"notes,omitempty"`
 	NearestValid     string   `json:"nearestValid,omitempty"`
 	ShortestFailover seconds  `json:"shortestFailoverSeconds,omitempty"`
+	// Answers say whether given timers meet each need. MeetsNeeds is absent where no need was asked about.
+	Answers    []string `json:"answers,omitempty"`
+	MeetsNeeds *bool    `json:"meetsNeeds,omitempty"`
 
 	layout layout
 }
@@ -52,18 +55,7 @@ type Profile struct {
 	Warnings        []string `json:"warnings"`
 }
 
-// seconds is a duration that is always written in seconds, so that figures can be compared at a glance.
-type seconds time.Duration
-
-func (s seconds) MarshalJSON() ([]byte, error) {
-	whole := fmt.Sprintf("%.9f", time.Duration(s).Seconds())
-	return []byte(strings.TrimSuffix(strings.TrimRight(whole, "0"), ".")), nil
-}
-
-func (s seconds) String() string {
-	number, _ := s.MarshalJSON()
-	return string(number) + "s"
-}
+type seconds = timers.Seconds
 
 func (r *Report) add(name, source string, t timers.Triple) {
 	g := t.Guarantees()
@@ -156,4 +148,26 @@ func Needs(needs timers.Needs) *Report {
 		r.add("", "", triple)
 	}
 	return r
+}
+
+// Check answers whether the report's one triple meets the needs. An invalid triple gets no answer.
+func (r *Report) Check(needs timers.Needs) {
+	if len(r.Profiles) != 1 {
+		return
+	}
+	p, meets := r.Profiles[0], true
+	answer := func(isMet bool, sentence string) {
+		word := "Yes"
+		if !isMet {
+			word, meets = "No", false
+		}
+		r.Answers = append(r.Answers, word+": "+sentence)
+	}
+	if need := seconds(needs.Survive); need != 0 {
+		answer(p.Outage >= need, fmt.Sprintf("a leader with %s is sure to survive %s, and the outage is %s.", p.triple(), p.Outage, need))
+	}
+	if need := seconds(needs.Failover); need != 0 {
+		answer(p.Failover <= need, fmt.Sprintf("a standby with %s leads within %s of a crash, and the need is %s.", p.triple(), p.Failover, need))
+	}
+	r.MeetsNeeds = &meets
 }

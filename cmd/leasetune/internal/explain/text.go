@@ -25,6 +25,9 @@ func (r *Report) Text() string {
 	for _, note := range r.Notes {
 		parts = append(parts, note+"\n")
 	}
+	if r.Answers != nil {
+		parts = append(parts, strings.Join(r.Answers, "\n")+"\n")
+	}
 	return strings.Join(parts, "\n")
 }
 

@@ -1,34 +1,47 @@
-package audit
+// Package doctor checks an installation from end to end.
+package doctor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/leasetune/leasetune/policy"
+	"github.com/leasetune/leasetune/policy/internal/kube"
 	"github.com/leasetune/leasetune/policy/internal/text"
 )
 
-// Check is one thing that Doctor looked at. The message of one that failed ends with the fix.
+// Check is one thing that Run looked at. The message of one that failed ends with the fix.
 type Check struct {
 	Name    string `json:"name"`
 	OK      bool   `json:"ok"`
 	Message string `json:"message"`
 }
 
-// Doctor checks an installation from end to end, and changes nothing. It tries its dry runs in probeNamespace.
-// It returns an error only if it cannot reach the cluster at all.
-func (c Cluster) Doctor(ctx context.Context, probeNamespace string) ([]Check, error) {
-	if _, err := c.Client.Discovery().RESTClient().Get().AbsPath("/version").DoRaw(ctx); err != nil {
-		return nil, fmt.Errorf("reaching the cluster: %w; check the kubeconfig and its context", err)
+// reachTimeout bounds the first request, which any API server that works answers at once.
+const reachTimeout = 5 * time.Second
+
+// Run checks an installation, and changes nothing. It tries its dry runs in probeNamespace.
+// It returns an error only if it cannot reach the cluster, or that stops answering.
+func Run(ctx context.Context, c kube.Cluster, probeNamespace string) ([]Check, error) {
+	if err := reach(ctx, c); err != nil {
+		return nil, err
 	}
+	// A request that times out ends the later ones too, which would each wait as long.
+	ctx, giveUp := context.WithCancelCause(ctx)
+	defer giveUp(nil)
 	var checks []Check
 	add := func(name, message string, err error) {
+		if kube.TimedOut(err) {
+			giveUp(err)
+		}
 		if err != nil {
 			message = strings.ReplaceAll(err.Error(), "\n", "; ")
 		}
@@ -46,17 +59,17 @@ func (c Cluster) Doctor(ctx context.Context, probeNamespace string) ([]Check, er
 	run("certificate", i.checkCertificate)
 
 	policies, err := c.ReadPolicies(ctx)
-	if err != nil || len(policies.byNamespace) == 0 {
-		add("policy", "there is none, so the presets serve", err)
+	if err != nil || len(policies.All()) == 0 {
+		add("policy", cmp.Or(policies.Note, "there is none, so the presets serve"), err)
 	}
-	for _, p := range policies.all() {
+	for _, p := range policies.All() {
 		if problems := p.Problems(); problems != nil {
 			add("policy", "", errors.New(p.Source()+": "+strings.Join(problems, "\n")))
 		} else {
 			add("policy", p.Source()+" is valid", nil)
 		}
 	}
-	run("policy-names", c.checkNames)
+	run("policy-names", func(ctx context.Context) (string, error) { return checkNames(ctx, c) })
 
 	p := probe{Cluster: c, namespace: probeNamespace}
 	if err == nil {
@@ -65,11 +78,23 @@ func (c Cluster) Doctor(ctx context.Context, probeNamespace string) ([]Check, er
 	run("dry-run-pod", p.checkPod)
 	run("dry-run-workload", p.checkWorkload)
 	run("dry-run-policy", p.checkPolicy)
+	if err := context.Cause(ctx); err != nil {
+		return nil, err
+	}
 	return checks, nil
 }
 
+func reach(ctx context.Context, c kube.Cluster) error {
+	ctx, cancel := context.WithTimeout(ctx, reachTimeout)
+	defer cancel()
+	if _, err := c.Client.Discovery().RESTClient().Get().AbsPath("/version").DoRaw(ctx); err != nil {
+		return fmt.Errorf("reaching the cluster: %w; check the kubeconfig and its context", err)
+	}
+	return nil
+}
+
 // checkNames reads only the names of ConfigMaps.
-func (c Cluster) checkNames(ctx context.Context) (string, error) {
+func checkNames(ctx context.Context, c kube.Cluster) (string, error) {
 	namespaces := []string{""}
 	if c.Namespace != "" {
 		namespaces = slices.Compact([]string{c.PolicyNamespace, c.Namespace})
@@ -77,7 +102,7 @@ func (c Cluster) checkNames(ctx context.Context) (string, error) {
 	var near []string
 	for _, namespace := range namespaces {
 		list := c.Metadata.Resource(corev1.SchemeGroupVersion.WithResource("configmaps")).Namespace(namespace).List
-		if err := each(ctx, list, metav1.ListOptions{}, func(cm *metav1.PartialObjectMetadata) {
+		if err := kube.Each(ctx, list, metav1.ListOptions{}, func(cm *metav1.PartialObjectMetadata) {
 			_, isNear := text.Nearest(cm.Name, []string{policy.ConfigMapName})
 			if cm.Name != policy.ConfigMapName && (strings.Contains(cm.Name, policy.ConfigMapName) || isNear && strings.Contains(cm.Name, "tune")) {
 				near = append(near, cm.Namespace+"/"+cm.Name)

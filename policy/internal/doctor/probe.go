@@ -1,9 +1,10 @@
-package audit
+package doctor
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -13,30 +14,23 @@ import (
 
 	"github.com/leasetune/leasetune/policy"
 	"github.com/leasetune/leasetune/policy/inject"
+	"github.com/leasetune/leasetune/policy/internal/kube"
 )
-
-// FieldManager is that of every write. Flux undoes the fields of any whose name starts with kubectl.
-const FieldManager = "leasetune"
 
 const notCalled = "the API server did not get an answer from the webhook; mend the checks above, " +
 	"or else let it reach the webhook's port, and see that no selector leaves out the namespace"
 
-// DryRun has an object go through admission, and no further.
-func DryRun() metav1.CreateOptions {
-	return metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}, FieldManager: FieldManager}
-}
-
 // probe sends dry runs through the webhooks.
 type probe struct {
-	Cluster
+	kube.Cluster
 	namespace string
 	// policies is nil where they could not be read.
-	policies *Policies
+	policies *kube.Policies
 }
 
 func (p probe) refused(err error) error {
-	if LacksPermission(err) {
-		return Explained(err)
+	if kube.LacksPermission(err) {
+		return kube.Explained(err)
 	}
 	return fmt.Errorf("%w; try another namespace, with -n", err)
 }
@@ -62,7 +56,7 @@ func (probe) meta() metav1.ObjectMeta {
 }
 
 func (p probe) checkPod(ctx context.Context) (string, error) {
-	pod, err := p.Client.CoreV1().Pods(p.namespace).Create(ctx, &corev1.Pod{ObjectMeta: p.meta(), Spec: p.template().Spec}, DryRun())
+	pod, err := p.Client.CoreV1().Pods(p.namespace).Create(ctx, &corev1.Pod{ObjectMeta: p.meta(), Spec: p.template().Spec}, kube.DryRun())
 	if err != nil {
 		return "", p.refused(err)
 	}
@@ -91,7 +85,7 @@ func (p probe) checkWorkload(ctx context.Context) (string, error) {
 	template := p.template()
 	d, err := p.Client.AppsV1().Deployments(p.namespace).Create(ctx, &appsv1.Deployment{
 		ObjectMeta: p.meta(), Spec: appsv1.DeploymentSpec{Selector: &metav1.LabelSelector{MatchLabels: template.Labels}, Template: template},
-	}, DryRun())
+	}, kube.DryRun())
 	if err != nil {
 		return "", p.refused(err)
 	}
@@ -103,10 +97,13 @@ func (p probe) checkWorkload(ctx context.Context) (string, error) {
 
 // checkPolicy creates one whether or not it exists, since admission comes before that is noticed.
 func (p probe) checkPolicy(ctx context.Context) (string, error) {
-	bad := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: policy.ConfigMapName}, Data: map[string]string{"preset": "leasetune-doctor"}}
-	switch _, err := p.Client.CoreV1().ConfigMaps(p.namespace).Create(ctx, bad, DryRun()); {
-	case apierrors.IsInvalid(err):
+	const preset = "leasetune-doctor"
+	bad := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: policy.ConfigMapName, Namespace: p.namespace}, Data: map[string]string{"preset": preset}}
+	switch _, err := p.Client.CoreV1().ConfigMaps(p.namespace).Create(ctx, bad, kube.DryRun()); {
+	case apierrors.IsInvalid(err) && strings.Contains(err.Error(), fmt.Sprintf("preset %q is not a preset", preset)):
 		return "a bad policy is refused", nil
+	case apierrors.IsInvalid(err):
+		return "", fmt.Errorf("something else refuses the policy before the webhook is asked (%w); try another namespace, with -n", err)
 	case err == nil || apierrors.IsAlreadyExists(err):
 		return "", errors.New(notCalled)
 	default:

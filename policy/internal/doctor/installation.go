@@ -1,4 +1,4 @@
-package audit
+package doctor
 
 import (
 	"cmp"
@@ -18,6 +18,8 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/util/cert"
+
+	"github.com/leasetune/leasetune/policy/internal/kube"
 )
 
 // minCertificateLife is less than cert-manager leaves when it renews.
@@ -30,7 +32,7 @@ var errNoWebhooks = errors.New("there is no webhook to check; mend the check abo
 
 // installation is what the checks have found so far. They run in the order in which they stand here.
 type installation struct {
-	Cluster
+	kube.Cluster
 	hooks []hook
 	// pod is one that the Service leads to.
 	pod string
@@ -56,12 +58,12 @@ func (i *installation) checkWebhooks(ctx context.Context) (string, error) {
 	}
 	api := i.Client.AdmissionregistrationV1()
 	if err := errors.Join(
-		each(ctx, api.MutatingWebhookConfigurations().List, metav1.ListOptions{}, func(c *admissionv1.MutatingWebhookConfiguration) {
+		kube.Each(ctx, api.MutatingWebhookConfigurations().List, metav1.ListOptions{}, func(c *admissionv1.MutatingWebhookConfiguration) {
 			for _, w := range c.Webhooks {
 				add(w.Name, w.ClientConfig, w.FailurePolicy)
 			}
 		}),
-		each(ctx, api.ValidatingWebhookConfigurations().List, metav1.ListOptions{}, func(c *admissionv1.ValidatingWebhookConfiguration) {
+		kube.Each(ctx, api.ValidatingWebhookConfigurations().List, metav1.ListOptions{}, func(c *admissionv1.ValidatingWebhookConfiguration) {
 			for _, w := range c.Webhooks {
 				add(w.Name, w.ClientConfig, w.FailurePolicy)
 			}
@@ -101,7 +103,7 @@ func (i *installation) checkEndpoints(ctx context.Context) (string, error) {
 		return "it is reached by URL, so it needs none", nil
 	}
 	ready := map[string]bool{}
-	if err := each(ctx, i.Client.DiscoveryV1().EndpointSlices(service.Namespace).List,
+	if err := kube.Each(ctx, i.Client.DiscoveryV1().EndpointSlices(service.Namespace).List,
 		metav1.ListOptions{LabelSelector: discoveryv1.LabelServiceName + "=" + service.Name}, func(slice *discoveryv1.EndpointSlice) {
 			for _, endpoint := range slice.Endpoints {
 				name := endpoint.Addresses[0]
@@ -158,7 +160,7 @@ func (i *installation) certificateFromSecret(ctx context.Context) (chain []*x509
 	if i.pod != "" {
 		pod, err := core.Pods(service.Namespace).Get(ctx, i.pod, metav1.GetOptions{})
 		if err != nil {
-			return nil, "", Explained(err)
+			return nil, "", kube.Explained(err)
 		}
 		for _, volume := range pod.Spec.Volumes {
 			if volume.Name == "tls" && volume.Secret != nil {
@@ -170,7 +172,7 @@ func (i *installation) certificateFromSecret(ctx context.Context) (chain []*x509
 	if err == nil {
 		chain, _ = cert.ParseCertsPEM(secret.Data[corev1.TLSCertKey])
 	} else if !apierrors.IsNotFound(err) {
-		return nil, "", Explained(err)
+		return nil, "", kube.Explained(err)
 	}
 	if len(chain) == 0 {
 		return nil, "", fmt.Errorf("no Secret %s/%s holds one; create it, or see kubectl describe certificates -n %[1]s", service.Namespace, name)

@@ -1,0 +1,120 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/leasetune/leasetune/cmd/leasetune/internal/auditview"
+)
+
+type auditOptions struct {
+	clusterFlags
+	format  auditFormat
+	survive time.Duration
+}
+
+// auditFormat is audit's -o. It is empty for a table.
+type auditFormat string
+
+const (
+	auditJSON auditFormat = "json"
+	auditHTML auditFormat = "html"
+)
+
+func (f *auditFormat) String() string { return string(*f) }
+func (f *auditFormat) Type() string   { return "string" }
+
+func (f *auditFormat) Set(format string) error {
+	*f = auditFormat(format)
+	if *f != auditJSON && *f != auditHTML {
+		return errors.New("write json or html, or leave it out")
+	}
+	return nil
+}
+
+func addSurviveFlag(flags *pflag.FlagSet, outage *time.Duration) {
+	*outage = time.Minute
+	flags.Var((*durationFlag)(outage), "survive", "The outage of the API server that a leader must survive")
+}
+
+func newAuditCommand() *cobra.Command {
+	var o auditOptions
+	cmd := &cobra.Command{
+		Use:   "audit",
+		Short: "List which leaders would survive an outage of the API server",
+		Long: "List every leader election with its holder, its timers, the outage that it survives, and the fix where that is too short.\n" +
+			"It only reads, and needs nothing installed. It exits with 1 if a Pod's Lease is Exposed or Leaderless.",
+		Example: "  leasetune audit -A\n  leasetune audit -n kube-system --survive 2m\n  leasetune audit -A -o html >audit.html",
+		Args:    cobra.NoArgs,
+		RunE:    func(cmd *cobra.Command, _ []string) error { return o.run(cmd) },
+	}
+	addSurviveFlag(cmd.Flags(), &o.survive)
+	cmd.Flags().VarP(&o.format, "output", "o", "Output format: json or html")
+	o.add(cmd.Flags())
+	return cmd
+}
+
+func (o *auditOptions) run(cmd *cobra.Command) error {
+	c, err := o.connect(false)
+	if err != nil {
+		return err
+	}
+	report, err := c.Audit(cmd.Context(), o.survive)
+	if err != nil {
+		return err
+	}
+	for _, note := range report.Notes {
+		cmd.PrintErrln(note)
+	}
+	if len(report.Elections) == 0 && c.Namespace != "" {
+		cmd.PrintErrf("There is no leader election in %s. To look at every namespace, pass -A.\n", c.scope())
+	}
+	switch view := auditview.New(report, c.Namespace); o.format {
+	case auditJSON:
+		err = printJSON(cmd.OutOrStdout(), report)
+	case auditHTML:
+		err = view.WriteHTML(cmd.OutOrStdout())
+	default:
+		err = printAudit(cmd.OutOrStdout(), view)
+	}
+	if err == nil && !report.IsClean() {
+		return errFinding
+	}
+	return err
+}
+
+func printAudit(w io.Writer, view auditview.View) error {
+	var out strings.Builder
+	for _, section := range view.Sections {
+		if section.Title != "" {
+			out.WriteString(section.Title + ":\n")
+		}
+		rows := newTable(section.Headings...)
+		for _, row := range section.Rows {
+			rows.add(row.Cells...)
+		}
+		// A strings.Builder does not fail.
+		_ = rows.print(&out, 0)
+		out.WriteString("\n")
+		for _, advice := range section.Advice {
+			fmt.Fprintf(&out, "%s: %s\n", plain(advice.Subject), plain(advice.Message))
+			for _, command := range advice.Commands {
+				out.WriteString("  " + plain(command) + "\n")
+			}
+		}
+		if len(section.Advice) > 0 {
+			out.WriteString("\n")
+		}
+	}
+	for _, incident := range view.Incidents {
+		out.WriteString(plain(incident) + "\n\n")
+	}
+	_, err := fmt.Fprintln(w, out.String()+view.Summary.String())
+	return err
+}

@@ -1,0 +1,92 @@
+package auditview
+
+import (
+	"fmt"
+	"strconv"
+	"time"
+
+	g "maragu.dev/gomponents"
+	h "maragu.dev/gomponents/html"
+
+	"github.com/leasetune/leasetune/policy/audit"
+)
+
+// The chart's lengths across are percentages, so that it fits any width while its text keeps its size.
+// Those down the page are pixels.
+const (
+	axisHeight = 26
+	rowHeight  = 52
+	// plotWidth leaves room for the figure beside the longest bar.
+	plotWidth = 80.0
+	// maxScale is how many times the need the axis reaches at most. A longer bar is cut, and still has its figure.
+	maxScale = 6
+)
+
+// axis is the duration that fills the plot's width.
+type axis time.Duration
+
+func (a axis) across(d time.Duration) string {
+	return fmt.Sprintf("%.2f%%", plotWidth*float64(min(max(d, 0), time.Duration(a)))/float64(a))
+}
+
+// lengths returns the figures of a leader, or the Lease's duration for both where only that is known.
+func lengths(e *audit.Election) (survives, takeover time.Duration) {
+	if e.Survives == nil {
+		duration := time.Duration(e.DurationSeconds) * time.Second
+		return duration, duration
+	}
+	return time.Duration(*e.Survives), time.Duration(*e.Takeover)
+}
+
+// chartOf has a row for each leader in a Pod.
+func chartOf(report *audit.Report) g.Node {
+	need := time.Duration(report.Summary.Need)
+	var leaders []*audit.Election
+	longest := need * 3 / 2
+	for _, e := range report.Elections {
+		if !e.IsOutside && !hasRunOut(e) {
+			_, takeover := lengths(e)
+			leaders, longest = append(leaders, e), max(longest, takeover)
+		}
+	}
+	if leaders == nil {
+		return nil
+	}
+	a := axis(min(longest, maxScale*need))
+	x, height := a.across(need), strconv.Itoa(axisHeight+rowHeight*len(leaders))
+	shapes := g.Group{
+		g.El("line", g.Attr("x1", x), g.Attr("x2", x), g.Attr("y1", "18"), g.Attr("y2", height)),
+		g.El("text", g.Attr("x", x), g.Attr("y", "12"), g.Attr("text-anchor", "middle"), g.Text("need: "+report.Summary.Need.String())),
+	}
+	for i, e := range leaders {
+		shapes = append(shapes, a.row(e, axisHeight+rowHeight*i))
+	}
+	return g.Group{
+		h.H2(g.Text("Survival and takeover")),
+		aside("The upper bar is the outage that a leader is sure to survive, and must reach the dashed line. " +
+			"The grey bar is the longest wait for a successor after a crash. " +
+			"Hollow bars show only the Lease's duration, since the timers are not known."),
+		g.El("svg", h.Width("100%"), h.Height(height), h.Role("img"),
+			h.Aria("label", "The survival and the takeover of each leader. The table below has the same figures."), shapes),
+	}
+}
+
+func (a axis) row(e *audit.Election, y int) g.Node {
+	survives, takeover := lengths(e)
+	survivesFigure, takeoverFigure := figures(e)
+	class := string(e.Verdict)
+	if e.Survives == nil {
+		class += " bound"
+	}
+	return g.El("g", h.Class(class), g.Attr("transform", fmt.Sprintf("translate(1 %d)", y)),
+		g.El("text", g.Attr("y", "12"), g.Text(e.Namespace+"/"+e.Name)),
+		g.El("rect", g.Attr("y", "18"), h.Height("10"), h.Width(a.across(survives))),
+		a.figure(survives, "27", survivesFigure),
+		g.El("rect", g.Attr("y", "33"), h.Height("6"), h.Width(a.across(takeover)), h.Class("takeover")),
+		a.figure(takeover, "40", takeoverFigure),
+	)
+}
+
+func (a axis) figure(d time.Duration, y, text string) g.Node {
+	return g.El("text", h.Class("figure"), g.Attr("x", a.across(d)), g.Attr("dx", "5"), g.Attr("y", y), g.Text(text))
+}

@@ -1,0 +1,216 @@
+package audit
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/leasetune/leasetune/policy"
+	"github.com/leasetune/leasetune/policy/inject"
+	"github.com/leasetune/leasetune/policy/internal/text"
+	"github.com/leasetune/leasetune/policy/reason"
+	"github.com/leasetune/leasetune/policy/timers"
+)
+
+// FixKind says what stands between a leader and timers that survive. It is one of these, or else the code of the
+// reason for which leasetune would skip the container.
+type FixKind string
+
+// The kinds that are no reason code. docs/audit.md explains each.
+const (
+	FixOptIn         FixKind = "OptIn"
+	FixLongerProfile FixKind = "LongerProfile"
+	FixRestart       FixKind = "Restart"
+	FixOverridden    FixKind = "Overridden"
+	FixControlPlane  FixKind = "ControlPlane"
+	FixUnknownHolder FixKind = "UnknownHolder"
+	FixNoLeader      FixKind = "NoLeader"
+)
+
+func (k FixKind) givesTimers() bool {
+	return k == FixOptIn || k == FixLongerProfile || k == FixRestart
+}
+
+// Fix is what to do about a Lease that is Exposed or Leaderless.
+type Fix struct {
+	Kind    FixKind `json:"kind"`
+	Message string  `json:"message"`
+	// Commands are for a POSIX shell, in this order.
+	Commands []string `json:"commands,omitempty"`
+}
+
+const controlPlaneRecipe = `"Protect the control plane of kubeadm, k3s or RKE2" in docs/recipes.md`
+
+var controlPlaneLease = regexp.MustCompile(`^(kube-scheduler|kube-controller-manager|(k3s-|rke2-)?cloud-controller-manager|(k3s|rke2)(-etcd)?)$`)
+
+// fixFor returns nil for a Lease that needs no fix.
+func (s *scan) fixFor(e *Election, l tiedLease, outage time.Duration) *Fix {
+	isControlPlane := l.Namespace == metav1.NamespaceSystem && controlPlaneLease.MatchString(l.Name)
+	switch {
+	case e.Verdict == Leaderless:
+		return leaderlessFix(e, l, s.at)
+	case e.Verdict != Exposed:
+		return nil
+	case isControlPlane && e.IsOutside:
+		return &Fix{Kind: FixControlPlane, Message: "if the control plane is yours, see " + controlPlaneRecipe + "; a managed one is its provider's"}
+	case l.candidate == nil:
+		return &Fix{Kind: FixUnknownHolder, Message: s.whyUnknown(l)}
+	}
+	program, ok := s.programIn(l.pod, e.Container)
+	switch {
+	case isControlPlane && l.workload.Kind == StaticPod && e.Program == "":
+		return &Fix{Kind: FixControlPlane, Message: "it is a static Pod of the control plane; see " + controlPlaneRecipe}
+	case !ok:
+		return &Fix{Kind: FixUnknownHolder, Message: "which of its containers holds this Lease is not known; " +
+			"describe that program in dialects.yaml, with the Lease among its leaseNames"}
+	}
+	return fixer{s, l, program, outage}.fix()
+}
+
+func (s *scan) whyUnknown(l tiedLease) string {
+	switch {
+	case s.lacksPods:
+		return "its holder is not known; audit again with the right to list Pods"
+	case l.holder.IsAmbiguous:
+		return "several workloads could be its holder; describe the right one in dialects.yaml, with the Lease among its leaseNames"
+	case s.Namespace != "":
+		return "no Pod of this namespace holds it; audit again with -A"
+	}
+	return "no Pod is known to hold it, so set its timers where it runs; if that is a Pod, give its dialect the form of its holder"
+}
+
+func leaderlessFix(e *Election, l tiedLease, now time.Time) *Fix {
+	message := "nobody holds its Lease"
+	if renewed := l.Spec.RenewTime; renewed != nil {
+		message = fmt.Sprintf("nobody has renewed its Lease for %s", now.Sub(renewed.Time).Truncate(time.Second))
+	}
+	command := fmt.Sprintf("kubectl logs -n %s %s --all-containers", l.pod.Namespace, l.pod.Name)
+	if e.Container != "" {
+		command = fmt.Sprintf("kubectl logs -n %s %s -c %s", l.pod.Namespace, l.pod.Name, e.Container)
+	}
+	if e.Restarts > 0 {
+		message += fmt.Sprintf(", and its restarts have come to %d", e.Restarts)
+	}
+	return &Fix{FixNoLeader, message + "; see why it does not lead", []string{command}}
+}
+
+// fixer finds the fix for an exposed container.
+type fixer struct {
+	*scan
+	lease   tiedLease
+	program inject.Program
+	outage  time.Duration
+}
+
+func (f fixer) fix() *Fix {
+	in := f.inspect(f.lease.workload, f.lease.pod)
+	name := cmp.Or(in.Profile, policy.DefaultProfile)
+	if len(in.Containers) > 0 && in.Containers[0].Name == "" {
+		return skipFix(in.Containers[0].Skip)
+	}
+	profile, skip := f.policies.For(f.lease.workload.Namespace).Policies.Resolve(name)
+	if skip != nil {
+		return skipFix(skip)
+	}
+	trial := f.program.Try(profile)
+	if !f.survives(trial) {
+		return f.longerProfile(name)
+	}
+	i := slices.IndexFunc(in.Containers, func(c inject.InspectedContainer) bool { return c.Name == f.program.Container.Name })
+	isAsked := i >= 0 && in.Containers[i].Wanted != nil
+	switch {
+	case isAsked && in.Containers[i].Current && f.lease.holder.IsGone:
+		return &Fix{Kind: FixRestart, Message: "its Pods have timers that survive, and the Lease is still that of an earlier Pod; audit again once it has run out"}
+	case isAsked && in.Containers[i].Current:
+		return &Fix{Kind: FixOverridden, Message: "it is given timers that survive, and its Lease does not show them; " +
+			"look for a config file or a variable that overrides them, or for a second election with timers of its own"}
+	case isAsked:
+		return f.restart()
+	case trial.Harm != "":
+		return harmFix(trial)
+	case i < 0 && in.Profile != "":
+		return &Fix{Kind: FixOptIn, Message: fmt.Sprintf("its Pod is opted in, and leasetune.io/containers leaves it out; add %s there", f.program.Container.Name)}
+	}
+	message, commands := f.optIn(name)
+	return &Fix{FixOptIn, message, commands}
+}
+
+func (f fixer) survives(trial inject.Trial) bool {
+	triple, ok := trial.Timers.Triple()
+	return ok && triple.Guarantees().Outage >= f.outage
+}
+
+func skipFix(skip *reason.Skip) *Fix {
+	return &Fix{Kind: FixKind(skip.Reason), Message: skip.Message}
+}
+
+func harmFix(trial inject.Trial) *Fix {
+	return &Fix{Kind: FixKind(reason.UnsafeTimers), Message: "timers that survive would harm it, since " + trial.Harm}
+}
+
+func (f fixer) restart() *Fix {
+	w := f.lease.workload
+	if f.owners.byName[w] == nil {
+		return &Fix{Kind: FixRestart, Message: "it is opted in, and its Pod is older than its timers; create its Pods again, one at a time"}
+	}
+	return &Fix{FixRestart, "it is opted in, and its Pod is older than its timers; restart it", []string{f.rolloutCommand()}}
+}
+
+func (f fixer) rolloutCommand() string {
+	command := "leasetune rollout -n " + f.lease.workload.Namespace
+	if f.PolicyNamespace != policy.DefaultNamespace {
+		command += " --policy-namespace " + f.PolicyNamespace
+	}
+	return command
+}
+
+// longerProfile is for a program that would not survive under the profile that it has, or would be given.
+// It lengthens the preset default, and names the result after its lease, so that one name is always the same timers.
+func (f fixer) longerProfile(tried string) *Fix {
+	preset, _ := timers.Preset(policy.DefaultProfile)
+	if skip := f.program.Try(policy.Profile{Timers: preset.Values()}).Skip; skip != nil {
+		return f.withDetect(skipFix(skip))
+	}
+	longer, _, ok := f.program.Dialect.Stretch(preset, f.outage)
+	longer.Renew = longer.Lease - (preset.Lease - preset.Renew)
+	trial := f.program.Try(policy.Profile{Timers: longer.Values()})
+	switch {
+	case !ok || !f.survives(trial):
+		return &Fix{Kind: FixKind(reason.InvalidTimers), Message: "no timers that it takes survive so long an outage"}
+	case trial.Harm != "":
+		return harmFix(trial)
+	}
+	name := "lease-" + timers.Format(longer.Lease)
+	running, _ := trial.Timers.Triple()
+	lead := fmt.Sprintf("the profile %s is too short for it, and under %s a takeover can take %s; ",
+		text.Quote(tried), name, timers.Format(timers.RoundUp(running.Guarantees().Failover, time.Second)))
+	if f.lease.workload.Kind == StaticPod {
+		return &Fix{Kind: FixLongerProfile, Message: fmt.Sprintf("%sit is a static Pod, so give it %s as in %s", lead, longer, controlPlaneRecipe)}
+	}
+	message, commands := f.optIn(name)
+	return &Fix{FixLongerProfile, lead + "add that profile, and " + message, append([]string{f.addProfileCommand(name, longer)}, commands...)}
+}
+
+// addProfileCommand works whether or not the policy exists. A field manager of its own leaves every other key alone.
+func (f fixer) addProfileCommand(name string, t timers.Triple) string {
+	words := []string{"kubectl create configmap", policy.ConfigMapName, "-n", f.PolicyNamespace}
+	for _, timer := range timers.TripleNames() {
+		words = append(words, fmt.Sprintf("--from-literal=%s.%s=%s", name, timer, timers.Format(t.Values()[timer])))
+	}
+	return strings.Join(words, " ") + " --dry-run=client -o yaml | kubectl apply --server-side --field-manager=leasetune-" + name + " -f -"
+}
+
+// withDetect adds the command that asks an unknown program for its flags, where the container names its program.
+func (f fixer) withDetect(fix *Fix) *Fix {
+	c, pod := f.program.Container, f.lease.pod
+	if fix.Kind == FixKind(reason.Unrecognized) && len(c.Command) > 0 {
+		fix.Commands = []string{fmt.Sprintf("kubectl exec -n %s %s -c %s -- %s --help 2>&1 | leasetune detect",
+			pod.Namespace, pod.Name, c.Name, text.ShellWord(c.Command[0]))}
+	}
+	return fix
+}

@@ -1,0 +1,200 @@
+package audit
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/leasetune/leasetune/policy/internal/holder"
+	"github.com/leasetune/leasetune/policy/timers"
+)
+
+// Verdict is how the holder of a Lease stands to an outage. docs/audit.md explains each.
+type Verdict string
+
+// The verdicts.
+const (
+	Leaderless Verdict = "Leaderless"
+	Exposed    Verdict = "Exposed"
+	Unknown    Verdict = "Unknown"
+	Survives   Verdict = "Survives"
+	Abandoned  Verdict = "Abandoned"
+)
+
+// Verdicts returns them in the order of a report, the worst first. An abandoned Lease harms nobody.
+func Verdicts() []Verdict {
+	return []Verdict{Leaderless, Exposed, Unknown, Survives, Abandoned}
+}
+
+// Election is one Lease, with its holder and the verdict on it.
+type Election struct {
+	Namespace string `json:"namespace"`
+	Name      string `json:"name"`
+	// Holder is the Lease's holderIdentity, which is empty once it is released.
+	Holder          string  `json:"holder"`
+	DurationSeconds int32   `json:"durationSeconds"`
+	Verdict         Verdict `json:"verdict"`
+	// IsOutside is set where the Lease is held, and by no Pod that was looked at. Such a Lease does not count.
+	IsOutside bool `json:"outside,omitempty"`
+
+	// Each of these is set only where it is known. Program is the name of a dialect.
+	Workload  *Workload `json:"workload,omitempty"`
+	Pod       string    `json:"pod,omitempty"`
+	Container string    `json:"container,omitempty"`
+	Program   string    `json:"program,omitempty"`
+
+	// Timers, Survives and Takeover are absent where only the Lease's duration is known.
+	Timers     timers.Values   `json:"timers,omitempty"`
+	TimersFrom TimersSource    `json:"timersFrom,omitempty"`
+	Survives   *timers.Seconds `json:"survivesSeconds,omitempty"`
+	Takeover   *timers.Seconds `json:"takeoverSeconds,omitempty"`
+
+	// Restarts are those of the container, or else of all containers, over the workload's Pods.
+	Restarts int32 `json:"restarts"`
+	Fix      *Fix  `json:"fix,omitempty"`
+}
+
+// Summary counts the Leases by verdict, apart from those that are held from outside any Pod.
+type Summary struct {
+	Need timers.Seconds `json:"needSeconds"`
+	// Leaders are all but the abandoned ones.
+	Leaders  int             `json:"leaders"`
+	Verdicts map[Verdict]int `json:"verdicts"`
+	// Fixable counts the exposed leaders to which leasetune can give timers that survive.
+	Fixable int `json:"fixable"`
+	Outside int `json:"outside"`
+}
+
+// String returns the summary as the line with which a report ends.
+func (s Summary) String() string {
+	line := fmt.Sprintf("%d of %d leaders survive a %s outage", s.Verdicts[Survives], s.Leaders, s.Need)
+	if s.Fixable > 0 {
+		line += fmt.Sprintf("; %d more can with leasetune", s.Fixable)
+	}
+	return line
+}
+
+// Report says which leaders survive an outage of the API server.
+type Report struct {
+	At        time.Time   `json:"time"`
+	Elections []*Election `json:"leases"`
+	Summary   Summary     `json:"summary"`
+	// Incidents has the latest first.
+	Incidents []Incident `json:"incidents,omitempty"`
+	// Notes say what could not be looked at.
+	Notes []string `json:"notes,omitempty"`
+}
+
+// IsClean reports whether no Pod's Lease is Exposed or Leaderless.
+func (r *Report) IsClean() bool {
+	return r.Summary.Verdicts[Exposed]+r.Summary.Verdicts[Leaderless] == 0
+}
+
+// Audit reads the cluster, and judges every election against an outage. It needs no installation, and only lists.
+// Without the right to list Leases it fails. Any other right that is missing gives a note.
+func (c Cluster) Audit(ctx context.Context, outage time.Duration) (*Report, error) {
+	s := &scan{Cluster: c, isLenient: true}
+	if err := s.run(ctx); err != nil {
+		return nil, err
+	}
+	return s.report(outage), nil
+}
+
+// Audit judges the Leases that were read for the status, and makes no request.
+func (s *Status) Audit(outage time.Duration) *Report {
+	return s.scan.report(outage)
+}
+
+func (s *scan) report(outage time.Duration) *Report {
+	r := &Report{
+		At: s.at.UTC().Truncate(time.Second), Elections: []*Election{}, Notes: s.notes,
+		Summary: Summary{Need: timers.Seconds(outage), Verdicts: map[Verdict]int{}},
+	}
+	for _, verdict := range Verdicts() {
+		r.Summary.Verdicts[verdict] = 0
+	}
+	for _, l := range s.leases {
+		e := s.judge(l, outage)
+		r.Elections = append(r.Elections, e)
+		r.Summary.add(e)
+	}
+	slices.SortFunc(r.Elections, worstFirst)
+	r.Incidents = s.histories.incidents(r.Elections)
+	return r
+}
+
+func (s *Summary) add(e *Election) {
+	if e.IsOutside {
+		s.Outside++
+		return
+	}
+	s.Verdicts[e.Verdict]++
+	if e.Verdict != Abandoned {
+		s.Leaders++
+	}
+	if e.Fix != nil && e.Fix.Kind.givesTimers() {
+		s.Fixable++
+	}
+}
+
+func worstFirst(a, b *Election) int {
+	rank := func(e *Election) int {
+		if e.IsOutside {
+			return len(Verdicts()) + slices.Index(Verdicts(), e.Verdict)
+		}
+		return slices.Index(Verdicts(), e.Verdict)
+	}
+	atMost := func(e *Election) time.Duration {
+		if e.Survives != nil {
+			return time.Duration(*e.Survives)
+		}
+		return time.Duration(e.DurationSeconds) * time.Second
+	}
+	return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(atMost(a), atMost(b)), cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
+}
+
+func (s *scan) judge(l tiedLease, outage time.Duration) *Election {
+	e := &Election{Namespace: l.Namespace, Name: l.Name, Holder: holder.IdentityOf(l.Lease), DurationSeconds: *l.Spec.LeaseDurationSeconds}
+	if l.candidate != nil {
+		s.describeHolder(e, l)
+	}
+	e.IsOutside = l.candidate == nil && !l.hasRunOut && !l.holder.IsAmbiguous && !s.lacksPods
+	switch {
+	case l.hasRunOut && l.candidate != nil:
+		e.Verdict = Leaderless
+	case l.hasRunOut && s.lacksPods:
+		// Only its Pods could tell whether anything misses a leader.
+		e.Verdict = Unknown
+	case l.hasRunOut:
+		e.Verdict = Abandoned
+	case e.Survives != nil && time.Duration(*e.Survives) >= outage:
+		e.Verdict = Survives
+	case e.Survives != nil || holder.DurationOf(l.Lease) <= outage:
+		e.Verdict = Exposed
+	default:
+		e.Verdict = Unknown
+	}
+	e.Fix = s.fixFor(e, l, outage)
+	return e
+}
+
+// describeHolder fills in what is known of a holder that has a workload.
+func (s *scan) describeHolder(e *Election, l tiedLease) {
+	e.Workload, e.Container = &l.workload, cmp.Or(l.holder.Container, s.confirmLikely(l))
+	if l.holder.Certainty != holder.OfWorkload {
+		e.Pod = l.pod.Name
+	}
+	e.Restarts = s.histories.of(l.workload, e.Container).restarts
+	program, ok := s.programIn(l.pod, e.Container)
+	if !ok || program.Entry == nil {
+		return
+	}
+	e.Program = program.Entry.Name()
+	if triple, source := timersOf(program, l); source != "" {
+		g := triple.Guarantees()
+		e.Timers, e.TimersFrom = triple.Values(), source
+		e.Survives, e.Takeover = new(timers.Seconds(g.Outage)), new(timers.Seconds(g.Failover))
+	}
+}

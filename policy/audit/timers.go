@@ -1,0 +1,78 @@
+package audit
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/leasetune/leasetune/policy/inject"
+	"github.com/leasetune/leasetune/policy/timers"
+)
+
+// TimersSource says how the timers of a Lease's holder are known.
+type TimersSource string
+
+// The sources.
+const (
+	// FromContainer means that the container's flags or variables give all that can be set.
+	FromContainer TimersSource = "container"
+	// FromDefaults means that the container gives none, and its dialect says what the program has then.
+	FromDefaults TimersSource = "defaults"
+	// FromBoth means that the container gives some, and the defaults the rest.
+	FromBoth TimersSource = "container+defaults"
+)
+
+// timersOf returns the timers with which a program holds a Lease. The source is empty where they are not known.
+// A Lease with another duration shows that something else sets them, such as a config file.
+func timersOf(program inject.Program, l tiedLease) (timers.Triple, TimersSource) {
+	own := program.Dialect.Read(program.Container)
+	maps.DeleteFunc(own, func(name timers.Name, _ time.Duration) bool { return !name.InTriple() })
+	var possible []timers.Triple
+	source := FromContainer
+	if triple, isWhole := own.Triple(); isWhole {
+		possible = []timers.Triple{triple}
+	} else if program.Dialect.ReadsAll(program.Container) && program.Entry.Describes(program.Container.Image) {
+		possible, source = overDefaults(own, program.Entry.Election().Defaults)
+	}
+	possible = slices.DeleteFunc(possible, func(t timers.Triple) bool { return !l.agrees(t.Lease) || !canElect(t) })
+	if len(slices.Compact(possible)) != 1 {
+		return timers.Triple{}, ""
+	}
+	return possible[0], source
+}
+
+// overDefaults returns each of a program's defaults, with the container's own timers written over it.
+func overDefaults(own timers.Values, defaults []timers.Triple) (triples []timers.Triple, source TimersSource) {
+	for _, triple := range defaults {
+		values := triple.Values()
+		maps.Copy(values, own)
+		triple, _ = values.Triple()
+		triples = append(triples, triple)
+	}
+	if len(own) == 0 {
+		return triples, FromDefaults
+	}
+	return triples, FromBoth
+}
+
+// canElect reports whether client-go's elector would start with the timers. Its rules are looser than a policy's.
+func canElect(t timers.Triple) bool {
+	return t.Retry > 0 && t.Renew > t.Retry+t.Retry/5 && t.Lease > t.Renew
+}
+
+// commonLease is the duration that most programs have when they are given none.
+const commonLease = 15 * time.Second
+
+// confirmLikely returns the container that is the likely holder of a Lease, if the Lease has just the duration that
+// this container is given. The common duration confirms nothing, since any unknown container may have it.
+func (s *scan) confirmLikely(l tiedLease) string {
+	program, ok := s.programIn(l.pod, l.holder.Likely)
+	if !ok {
+		return ""
+	}
+	given := program.Dialect.Read(program.Container)[timers.LeaseDuration]
+	if given == 0 || given == commonLease || !l.agrees(given) {
+		return ""
+	}
+	return l.holder.Likely
+}

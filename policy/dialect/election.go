@@ -1,0 +1,117 @@
+package dialect
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/leasetune/leasetune/policy/internal/cmdline"
+	"github.com/leasetune/leasetune/policy/internal/election"
+	"github.com/leasetune/leasetune/policy/internal/text"
+	"github.com/leasetune/leasetune/policy/timers"
+)
+
+// leaseName takes the name of a Lease, in which * stands for any text. Some text must be its own.
+var leaseName = regexp.MustCompile(`^[a-z0-9.*-]*[a-z0-9][a-z0-9.*-]*$`)
+
+// electionFacts checks the fields that describe the program's election.
+func (e Entry) electionFacts(p *problems) election.Facts {
+	facts := election.Facts{Names: e.LeaseNames, Prefix: e.LeasePrefix, OtherLeases: e.OtherLeases}
+	checkName := func(field, name string) {
+		if !leaseName.MatchString(name) {
+			p.addf("%s holds %s; write the name of a Lease, with * for any text", field, text.Quote(name))
+		}
+	}
+	for _, name := range e.LeaseNames {
+		if name != election.DriverName {
+			checkName("leaseNames", name)
+		}
+	}
+	for _, name := range e.OtherLeases {
+		checkName("otherLeases", name)
+	}
+	for _, written := range e.Holders {
+		form, err := election.ParseForm(written)
+		if err != nil {
+			p.addf("holder %s %v", text.Quote(written), err)
+		}
+		facts.Holders = append(facts.Holders, form)
+	}
+	for _, written := range e.Defaults {
+		triple, ok := parseTriple(written)
+		if !ok {
+			p.addf("defaults holds %s, which is not a valid triple; write one such as 15s/10s/2s, and try it with leasetune explain", text.Quote(written))
+		}
+		facts.Defaults = append(facts.Defaults, triple)
+	}
+	return facts
+}
+
+func parseTriple(written string) (timers.Triple, bool) {
+	parts, values := strings.Split(written, "/"), timers.Values{}
+	if len(parts) != len(timers.TripleNames()) {
+		return timers.Triple{}, false
+	}
+	for i, name := range timers.TripleNames() {
+		if d, err := timers.Parse(parts[i]); err == nil {
+			values[name] = d
+		}
+	}
+	triple, isWhole := values.Triple()
+	return triple, isWhole && values.Validate() == nil
+}
+
+// Election returns what is known of the program's election.
+func (d *Dialect) Election() election.Facts {
+	return d.election
+}
+
+// Describes reports whether the dialect's facts hold for an image, which they may not for a version outside its range.
+// A tag that names no version counts as inside it.
+func (d *Dialect) Describes(image string) bool {
+	version := versionIn(image)
+	return version == nil || d.covers(version)
+}
+
+// Elections returns what each dialect of the set knows of its program's election.
+func (s *Set) Elections() []election.Facts {
+	var all []election.Facts
+	for set := s; set != nil; set = set.next {
+		for _, name := range slices.Sorted(maps.Keys(set.byName)) {
+			all = append(all, set.byName[name].election)
+		}
+	}
+	return all
+}
+
+// Program returns the entry that lists the container's image and command, or nil. Unlike ByImage it also returns one
+// whose timers cannot be set, by its version or at all, since such a program holds a Lease all the same.
+func (s *Set) Program(c *corev1.Container) *Dialect {
+	img, ok := parseImage(c.Image)
+	if !ok {
+		return nil
+	}
+	line := cmdline.Parse(c.Command, c.Args)
+	for set := s; set != nil; set = set.next {
+		for suffix := range img.suffixes() {
+			var running []*Dialect
+			for _, d := range set.byImage[suffix] {
+				// Where an entry of one segment requires a version, only that may tell it from unrelated programs.
+				isInDoubt := d.requireVersion && img.version == nil && !strings.Contains(suffix, "/")
+				if line.Runs(d.syntax) && !isInDoubt {
+					running = append(running, d)
+				}
+			}
+			if i := slices.IndexFunc(running, func(d *Dialect) bool { return d.hasTriple() && d.covers(img.version) }); i >= 0 {
+				return running[i]
+			}
+			if running != nil {
+				return running[0]
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,71 @@
+package holder
+
+import (
+	"slices"
+	"time"
+)
+
+// chooseContainer fills in the container of a holder whose Pod or workload is known.
+func (m *Matcher) chooseContainer(h *Holder, r *record, known holdings) {
+	h.Container = r.sureContainer(h.Pod, known)
+	if h.Container != "" {
+		if h.Certainty == OfPod {
+			h.Certainty = OfContainer
+		}
+		return
+	}
+	left := h.Pod.containersThat(func(c container) bool { return c.isRecognized() && !known.hasLease(c) })
+	if len(left) == 1 && !m.isOfAKnownProgram(r) {
+		h.Likely = left[0].name
+	}
+}
+
+// sureContainer takes the first kind of evidence that fits any container. It returns "" if that fits several.
+func (r *record) sureContainer(pod *Pod, known holdings) string {
+	if len(pod.containers) == 1 {
+		return pod.containers[0].name
+	}
+	for _, fits := range []func(container) bool{
+		r.hasNameOf,
+		r.hasFormOf,
+		func(c container) bool { return c.NamesLeaseAfterDriver() && known.drivers[r.Name] },
+	} {
+		if found := pod.containersThat(fits); len(found) == 1 {
+			return found[0].name
+		} else if found != nil {
+			return ""
+		}
+	}
+	// An unknown container may hold no Lease at all, and then this is a second one of some other container's.
+	left := pod.containersThat(func(c container) bool { return !known.hasLease(c) })
+	if len(left) == 1 && left[0].isRecognized() {
+		return left[0].name
+	}
+	return ""
+}
+
+// hasLease reports whether the container's own Lease is among the holdings.
+func (h holdings) hasLease(c container) bool {
+	return h.withOwnLease[c.name]
+}
+
+// isNoElection recognizes a lock that was only needed for a while: by its name, or because the Pod last renewed it
+// while an init container ran. The end of that is known only to the second.
+func (r *record) isNoElection(h Holder) bool {
+	if slices.ContainsFunc(h.Pod.containers, func(c container) bool { return c.IsOtherLease(r.Name) }) {
+		return true
+	}
+	renewed := r.Spec.RenewTime
+	if h.Certainty == OfWorkload || renewed == nil || len(h.Pod.containersThat(r.hasNameOf)) > 0 {
+		return false
+	}
+	return renewed.After(h.Pod.initBegan) && renewed.Time.Before(h.Pod.initEnded.Add(time.Second))
+}
+
+// isLeftOver recognizes the Lease of an earlier version, which had another name for it. It ran out before the present
+// Pod was made, no program in that has its name, and the workload leads through another Lease.
+func (r *record) isLeftOver(h Holder, known holdings) bool {
+	renewed := r.Spec.RenewTime
+	return h.IsGone && !h.IsNoElection && r.hasRunOut && known.leads && renewed != nil && renewed.Time.Before(h.Pod.created) &&
+		len(h.Pod.containers) == 1 && !r.hasNameOf(h.Pod.containers[0])
+}

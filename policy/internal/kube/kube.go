@@ -1,0 +1,73 @@
+// Package kube holds what the packages with a cluster client have in common: paging, dry runs, errors that name a
+// permission, and reading the policies.
+package kube
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/metadata"
+	"k8s.io/client-go/tools/pager"
+)
+
+// Cluster has the same fields as audit.Cluster, which explains them.
+type Cluster struct {
+	Client          kubernetes.Interface
+	Metadata        metadata.Interface
+	Namespace       string
+	PolicyNamespace string
+	Now             func() time.Time
+}
+
+// FieldManager is that of every write. Flux undoes the fields of any whose name starts with kubectl.
+const FieldManager = "leasetune"
+
+// DryRun has an object go through admission, and no further.
+func DryRun() metav1.CreateOptions {
+	return metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}, FieldManager: FieldManager}
+}
+
+// Each pages through a list, and holds no more than a few pages at a time.
+func Each[Item any, List runtime.Object](
+	ctx context.Context, list func(context.Context, metav1.ListOptions) (List, error), options metav1.ListOptions, f func(*Item),
+) error {
+	p := pager.New(func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
+		return list(ctx, options)
+	})
+	p.PageBufferSize = 1
+	return Explained(p.EachListItem(ctx, options, func(item runtime.Object) error {
+		f(any(item).(*Item))
+		return nil
+	}))
+}
+
+// LacksPermission tells a refusal by authorization from one by admission.
+func LacksPermission(err error) bool {
+	return apierrors.IsForbidden(err) && strings.Contains(err.Error(), `" cannot `)
+}
+
+// TimedOut reports whether the API server did not answer a request in time.
+func TimedOut(err error) bool {
+	request, ok := errors.AsType[*url.Error](err)
+	return ok && request.Timeout()
+}
+
+// Explained adds what to do to a refusal, or to a request that got no answer.
+// In a refusal, the API server's own words name the user, the verb and the resource.
+func Explained(err error) error {
+	switch {
+	case LacksPermission(err):
+		return fmt.Errorf("%w; ask for that permission", err)
+	case TimedOut(err):
+		return fmt.Errorf("%w; see whether the API server works, or give it longer with --request-timeout", err)
+	}
+	return err
+}

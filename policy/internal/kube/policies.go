@@ -1,0 +1,144 @@
+package kube
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/leasetune/leasetune/policy"
+	"github.com/leasetune/leasetune/policy/dialect"
+	"github.com/leasetune/leasetune/policy/inject"
+)
+
+// Policies are the policies and the namespaces' labels, as they were at one time.
+type Policies struct {
+	clusterNamespace string
+	byNamespace      map[string]*policy.Policy
+	// labelled has each namespace that was read, and says whether it opts its Pods in.
+	labelled map[string]bool
+	// Digests maps each policy's namespace to a hash of its data, so that an edit can be noticed.
+	// The cluster's policy is under "".
+	Digests map[string]string
+	// Note is set where the namespace of the cluster's policy does not exist.
+	Note string
+}
+
+// ReadPolicies reads those that bear on the cluster's namespace, or on all.
+// It goes on after an error, so the result has whatever could be read.
+func (c Cluster) ReadPolicies(ctx context.Context) (Policies, error) {
+	p := Policies{clusterNamespace: c.PolicyNamespace, byNamespace: map[string]*policy.Policy{}, labelled: map[string]bool{}, Digests: map[string]string{}}
+	read := p.readOneNamespace
+	if c.Namespace == "" {
+		read = p.readAllNamespaces
+	}
+	lacksPolicyNamespace, err := read(ctx, c)
+	if lacksPolicyNamespace {
+		p.Note = fmt.Sprintf("there is no namespace %s, so the presets serve; if leasetune is installed, pass its own as --policy-namespace", c.PolicyNamespace)
+	}
+	return p, err
+}
+
+func (p Policies) readAllNamespaces(ctx context.Context, c Cluster) (lacksPolicyNamespace bool, err error) {
+	core := c.Client.CoreV1()
+	options := metav1.ListOptions{FieldSelector: "metadata.name=" + policy.ConfigMapName, Limit: policy.PageSize}
+	policiesErr := Each(ctx, core.ConfigMaps("").List, options, p.addPolicy)
+	if policiesErr != nil && !LacksPermission(policiesErr) {
+		return false, policiesErr
+	}
+	namespacesErr := Each(ctx, core.Namespaces().List, metav1.ListOptions{}, p.addNamespace)
+	_, exists := p.labelled[c.PolicyNamespace]
+	return namespacesErr == nil && !exists, errors.Join(policiesErr, namespacesErr)
+}
+
+func (p Policies) readOneNamespace(ctx context.Context, c Cluster) (lacksPolicyNamespace bool, err error) {
+	core := c.Client.CoreV1()
+	var refusals []error
+	for _, namespace := range slices.Compact([]string{c.PolicyNamespace, c.Namespace}) {
+		configMaps := core.ConfigMaps(namespace)
+		_, err := readByName(ctx, policy.ConfigMapName, configMaps.Get, configMaps.List, p.addPolicy)
+		if err != nil && !LacksPermission(err) {
+			return false, err
+		}
+		refusals = append(refusals, err)
+	}
+	namespaces := core.Namespaces()
+	exists, err := readByName(ctx, c.Namespace, namespaces.Get, namespaces.List, p.addNamespace)
+	if err == nil && !exists {
+		return false, fmt.Errorf("namespaces %q not found; name another with -n, or pass -A", c.Namespace)
+	}
+	if p.byNamespace[c.PolicyNamespace] == nil {
+		// This only serves a note, so it needs no permission.
+		exists, err := readByName(ctx, c.PolicyNamespace, namespaces.Get, namespaces.List, p.addNamespace)
+		lacksPolicyNamespace = err == nil && !exists
+	}
+	return lacksPolicyNamespace, errors.Join(append(refusals, err)...)
+}
+
+// readByName passes an object to f, if it exists. The right to get it is enough, and so is the right to list it.
+func readByName[Item any, List runtime.Object](
+	ctx context.Context, name string,
+	get func(context.Context, string, metav1.GetOptions) (*Item, error), list func(context.Context, metav1.ListOptions) (List, error), f func(*Item),
+) (exists bool, err error) {
+	item, err := get(ctx, name, metav1.GetOptions{})
+	switch {
+	case err == nil:
+		f(item)
+		return true, nil
+	case apierrors.IsNotFound(err):
+		return false, nil
+	case LacksPermission(err):
+		found := func(item *Item) {
+			f(item)
+			exists = true
+		}
+		if Each(ctx, list, metav1.ListOptions{FieldSelector: "metadata.name=" + name}, found) == nil {
+			return exists, nil
+		}
+	}
+	return false, Explained(err)
+}
+
+func (p Policies) addPolicy(cm *corev1.ConfigMap) {
+	p.byNamespace[cm.Namespace] = policy.Parse(cm, p.clusterNamespace)
+	key := cm.Namespace
+	if key == p.clusterNamespace {
+		key = ""
+	}
+	p.Digests[key] = fmt.Sprintf("%.4x", sha256.Sum256(fmt.Appendf(nil, "%q%q", cm.Data, cm.BinaryData)))
+}
+
+func (p Policies) addNamespace(ns *corev1.Namespace) {
+	p.labelled[ns.Name] = inject.OptsIn(ns.Labels)
+}
+
+// For returns what a namespace contributes to the plans of its Pods.
+func (p Policies) For(namespace string) inject.Namespace {
+	return inject.Namespace{Policies: policy.ViewOf(p.byNamespace, p.clusterNamespace, namespace), OptedIn: p.labelled[namespace]}
+}
+
+// Dialects returns the cluster's own dialects in front of the built-in ones.
+func (p Policies) Dialects() *dialect.Set {
+	return p.For(p.clusterNamespace).Policies.Dialects()
+}
+
+// Digest differs once a policy that bears on the namespace has other data.
+func (p Policies) Digest(namespace string) string {
+	return p.Digests[""] + "/" + p.Digests[namespace]
+}
+
+// All returns the policies in the order of their namespaces.
+func (p Policies) All() []*policy.Policy {
+	var all []*policy.Policy
+	for _, namespace := range slices.Sorted(maps.Keys(p.byNamespace)) {
+		all = append(all, p.byNamespace[namespace])
+	}
+	return all
+}

@@ -1,0 +1,97 @@
+package integration
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+)
+
+const currentUnderDefault = "  default  built-in  75s/65s/5s  75s/65s/5s  1/1  "
+
+func TestStatusTakesNoOtherLeaseForAFinding(t *testing.T) {
+	f := newFleet(t, optedIn)
+	standby := f.deploy("standby", nil, containerOf("kyverno/kyverno:v1.19.0"))
+	f.lead("kyvernopre", standby.Name, 12)
+	f.lead("sidecar", f.deploy("doubtful", nil, containerOf("csi-provisioner:v6.2.0"), containerOf("acme/sidecar")).Name, 15)
+	second := f.deploy("second", nil, containerOf(attacherImage))
+	f.lead("a-lock", second.Name, 15)
+	f.lead("external-attacher-leader-d", second.Name, 75)
+
+	out, status := f.run("status")
+	contains(t, out.Stdout, "deployment/doubtful  csi-provisioner"+currentUnderDefault+"-  Current\n",
+		"deployment/second  csi-attacher"+currentUnderDefault+"75s  Current\n", "78s/65s/13s  1/1  -  Current\n", "This does not cover 1 Lease. ")
+	if status != 0 {
+		t.Errorf("it ends with %d", status)
+	}
+}
+
+func TestStatusShowsTheLeaseOfASkippedContainerAndOfEachFormOfHolder(t *testing.T) {
+	f := newFleet(t, optedIn)
+	f.lead("external-resizer-d", f.deploy("old", nil, containerOf("csi-resizer:v1.0.0"), containerOf("acme/driver")).Name, 15)
+	f.lead("cert-manager-controller", f.deploy("certs", nil, containerOf("cert-manager-controller:v1.21.3")).Name+"-external-cert-manager-controller", 75)
+	f.deploy("cilium", onTheHostsNetwork, containerOf("cilium/operator-generic:v1.18.0", "--debug"))
+	f.lead("cilium-operator-resource-lock", cloudNode+"-aB3dEfGh9k", 75)
+
+	out, _ := f.run("status")
+	contains(t, out.Stdout, "0/1  15s  Skipped(UnsupportedVersion)\n",
+		"cert-manager-controller"+currentUnderDefault+"75s  Current\n", "operator-generic"+currentUnderDefault+"75s  Current\n")
+}
+
+func TestStatusWritesEachTimerInSeconds(t *testing.T) {
+	f := newFleet(t, nil)
+	f.deploy("a", annotated("openshift"), containerOf("ingress-nginx/controller:v1.13.0", "/nginx-ingress-controller"))
+	out, _ := f.run("status")
+	contains(t, out.Stdout, "  137s/68.5s/34.25s  137s/68.5s/34.25s  ")
+}
+
+func TestADeploymentWithALongNameHasOneRowAndRollsOut(t *testing.T) {
+	f, name := newFleet(t, nil), strings.Repeat("long-", 49)+"names"
+	f.deploy(name, annotated("default"), containerOf(attacherImage))
+	f.expect("status", 0, statusHeadings+"deployment/"+name+"  csi-attacher"+currentUnderDefault+"-  Current\n")
+	f.setPreset("fast", "6s/4s/1s")
+	f.expect("rollout", 0, "WORKLOAD  RESULT  MESSAGE\ndeployment/"+name+"  Restarted  -\n")
+}
+
+func TestStatusNotesAPolicyNamespaceThatDoesNotExist(t *testing.T) {
+	f := newFleet(t, nil)
+	for _, command := range []string{"status", "status -A", "audit"} {
+		out, _ := f.run(command + " --policy-namespace nope")
+		contains(t, out.Stderr, "there is no namespace nope, so the presets serve")
+	}
+}
+
+func TestAPodThatAnotherWebhookOptsInIsCurrent(t *testing.T) {
+	f := newFleet(t, nil)
+	annotatePodsBeforeLeasetune(t, f.ns, "fast")
+	f.deploy("a", nil, containerOf(attacherImage))
+	f.deploy("b", annotated("default"), containerOf(attacherImage))
+	const row = "  csi-attacher  fast  built-in  6s/4s/1s  6s/4s/1s  1/1  -  Current\n"
+	f.kubectl("", "rollout status deployment b")
+	f.expect("status --discover", 0, statusHeadings+"deployment/a"+row+"deployment/b"+row)
+
+	applyPolicy(t, f.ns, stringMap{"fast.preset": "kubernetes"})
+	newPodsGet(t, f.ns, "fast", "15s/10s/2s from "+f.ns+"/leasetune-policy")
+	f.kubectl("", "delete deployment a")
+	f.kubectl("", "delete pods,replicasets -l app=a")
+	f.expect("rollout", 0, "WORKLOAD  RESULT  MESSAGE\ndeployment/b  Restarted  -\n")
+}
+
+func TestAnAnnotationThatWasTakenOffATemplateIsNotAnotherWebhooks(t *testing.T) {
+	f := newFleet(t, nil)
+	f.deploy("a", func(d *appsv1.Deployment) { d.Spec.Template.Annotations = stringMap{profileKey: "fast"} }, containerOf(attacherImage))
+	f.held.Store("a", true)
+	f.kubectl("", `patch deployment a -p {"spec":{"template":{"metadata":{"annotations":null}}}}`)
+	if out, status := f.run("status"); status != 1 || !strings.Contains(out.Stdout, "Stale") {
+		t.Errorf("it ends with %d: %v", status, out)
+	}
+}
+
+func TestALeaseRunsOutByTheAPIServersClock(t *testing.T) {
+	f := newFleet(t, nil)
+	f.leadUntil("x", f.deploy("a", nil, containerOf(attacherImage)).Name, 15, time.Now().Add(-time.Hour))
+	if got := f.audited("--server " + proxyWithClock(t, -2*time.Hour) + " --insecure-skip-tls-verify")["x"].Verdict; got != "Exposed" {
+		t.Errorf("in a cluster whose clocks are two hours behind ours, it is %s", got)
+	}
+}
