@@ -24,6 +24,7 @@ linters:
           files:
             - "**/policy/**"
             - "!**/policy/audit/**"
+            - "!**/policy/handover/**"
             - "!**/policy/internal/doctor/**"
             - "!**/policy/internal/kube/**"
             - "!**/policy/rollout/**"

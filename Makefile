@@ -2,7 +2,8 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
 IMG ?= leasetune:dev
 # PLATFORM may be linux/arm64, or linux/amd64,linux/arm64. CONTAINER_TOOL is by default the first of docker, podman and
 # buildah that works, and IMAGE_FLAGS go to its build command.
-export VERSION IMG PLATFORM CONTAINER_TOOL
+# COMPONENTS names folders of deploy/components to install beside deploy/default, as in COMPONENTS="handover monitoring".
+export VERSION IMG PLATFORM CONTAINER_TOOL COMPONENTS
 DIST_PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 
 # As in the Dockerfile, so that all targets but the tests share one build cache.
@@ -24,6 +25,7 @@ demo: build ## Show leasetune at work on a throwaway control plane
 test: ## Run the tests, with the race detector and a real control plane
 	@assets=$$(test/tools.sh control-plane) && export KUBEBUILDER_ASSETS="$$assets" && \
 		$(GO_TEST) ./... && cd test/e2e && $(GO_TEST) ./manifests
+	@$(STATIC) go test -count=1 ./policy/handover -run NeverTwoLeaders
 
 test-oldest: ## Run the control-plane tests on the oldest Kubernetes that leasetune supports
 	@assets=$$(test/tools.sh oldest-control-plane) && export KUBEBUILDER_ASSETS="$$assets" && \
@@ -51,7 +53,7 @@ lint: ## Run golangci-lint and go vet, the latter for Windows too, and check tha
 image: ## Build the image IMG
 	@deploy/image.sh $(IMAGE_FLAGS)
 
-deploy: overlay ## Install deploy/default with the image IMG, in kubectl's current cluster
+deploy: overlay ## Install deploy/default with the image IMG and any COMPONENTS, in kubectl's current cluster
 	kubectl apply -k bin/overlay
 	kubectl rollout status deployment leasetune -n leasetune-system --timeout=5m
 
@@ -59,10 +61,13 @@ dist: overlay ## Build archives for DIST_PLATFORMS, and an install.yaml for the 
 	@folder=$$(test/tools.sh kubectl) && "$$folder/kubectl" kustomize bin/overlay >bin/install.yaml
 	@$(STATIC) go run ./deploy/internal/dist -version "$$VERSION" $(DIST_PLATFORMS) <bin/install.yaml
 
-# This is deploy/default with the image IMG. It lies in bin, which git ignores.
+# This is deploy/default with the image IMG and the COMPONENTS. It lies in bin, which git ignores.
 overlay:
 	@case $$IMG in '' | *[!A-Za-z0-9._:/@-]*) \
 		echo "IMG is not an image's name; write one such as registry.example.com/leasetune:v1" >&2 && exit 1 ;; esac
+	@for name in $$COMPONENTS; do grep -qsx 'kind: Component' "deploy/components/$$name/kustomization.yaml" || { \
+		echo "COMPONENTS holds $$name, which is no component; write names from deploy/components, such as handover" >&2 && exit 1; }; done
 	@mkdir -p bin/overlay
 	@printf '%s\n' 'resources: [../../deploy/default]' 'patches:' '- target: {kind: Deployment}' '  patch: |' \
 		"    - {op: replace, path: /spec/template/spec/containers/0/image, value: \"$$IMG\"}" >bin/overlay/kustomization.yaml
+	@[ -z "$$COMPONENTS" ] || { echo 'components:' && printf -- '- ../../deploy/components/%s\n' $$COMPONENTS; } >>bin/overlay/kustomization.yaml

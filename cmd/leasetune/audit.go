@@ -70,7 +70,7 @@ func (o *auditOptions) run(cmd *cobra.Command) error {
 		return err
 	}
 	for _, note := range report.Notes {
-		cmd.PrintErrln(note)
+		cmd.PrintErrln(plain(note))
 	}
 	if len(report.Elections) == 0 && c.Namespace != "" {
 		cmd.PrintErrf("There is no leader election in %s. To look at every namespace, pass -A.\n", c.scope())
@@ -112,8 +112,8 @@ func printAudit(w io.Writer, view auditview.View) error {
 			out.WriteString("\n")
 		}
 	}
-	for _, incident := range view.Incidents {
-		out.WriteString(plain(incident) + "\n\n")
+	for _, remark := range view.Remarks {
+		out.WriteString(plain(remark) + "\n\n")
 	}
 	_, err := fmt.Fprintln(w, out.String()+view.Summary.String())
 	return err

@@ -35,13 +35,17 @@ func addKubeconfigFlag(flags *pflag.FlagSet, path *string) {
 }
 
 func (f *clusterFlags) add(flags *pflag.FlagSet) {
+	f.addConnection(flags)
+	addPolicyNamespaceFlag(flags, &f.policyNamespace)
+}
+
+func (f *clusterFlags) addConnection(flags *pflag.FlagSet) {
 	addKubeconfigFlag(flags, &f.kubeconfig)
 	names := clientcmd.RecommendedConfigOverrideFlags("")
 	names.ClusterOverrideFlags.APIServer.ShortName = "s"
 	names.Timeout.Description = "How long to wait for the answer to one request; 0 stands for " + defaultRequestTimeout.String()
 	clientcmd.BindOverrideFlags(&f.overrides, flags, names)
 	flags.BoolVarP(&f.allNamespaces, "all-namespaces", "A", false, "Look at every namespace")
-	addPolicyNamespaceFlag(flags, &f.policyNamespace)
 }
 
 // connection is a cluster to audit, and how it was reached.
@@ -72,10 +76,7 @@ func (f *clusterFlags) connect(allByDefault bool) (c connection, err error) {
 		c.Namespace = c.ownNamespace
 	}
 
-	// One request is made at a time, so the API server's own fairness is limit enough. The webhook's warnings about
-	// our dry runs would only repeat the report.
-	config := rest.CopyConfig(c.config)
-	config.QPS, config.ContentType, config.WarningHandler, config.UserAgent = -1, runtime.ContentTypeProtobuf, rest.NoWarnings{}, "leasetune/"+version()
+	config := ownConfig(c.config)
 	config.Timeout = cmp.Or(config.Timeout, defaultRequestTimeout)
 	clock := &serverClock{}
 	config.Wrap(clock.wrap)
@@ -85,6 +86,15 @@ func (f *clusterFlags) connect(allByDefault bool) (c connection, err error) {
 	}
 	c.Metadata, err = metadata.NewForConfig(config)
 	return c, err
+}
+
+// ownConfig is for leasetune's own clients. They make few requests at a time, so the API server's fairness is limit
+// enough. The webhook's warnings about our dry runs would only repeat the report.
+func ownConfig(loaded *rest.Config) *rest.Config {
+	config := rest.CopyConfig(loaded)
+	config.QPS, config.ContentType = -1, runtime.ContentTypeProtobuf
+	config.WarningHandler, config.UserAgent = rest.NoWarnings{}, "leasetune/"+version()
+	return config
 }
 
 type configLoader struct {

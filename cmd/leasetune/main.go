@@ -45,7 +45,8 @@ func newRootCommand() *cobra.Command {
 	})
 	root.AddCommand(
 		newServeCommand(), newRenderCommand(), newExplainCommand(), newDetectCommand(), newDialectsCommand(),
-		newAuditCommand(), newStatusCommand(), newDoctorCommand(), newRolloutCommand(), newControllerCommand(), newVersionCommand(),
+		newAuditCommand(), newStatusCommand(), newDoctorCommand(), newRolloutCommand(), newControllerCommand(), newHandoverCommand(),
+		newVersionCommand(),
 	)
 	return root
 }

@@ -38,7 +38,7 @@ func (t *table) print(out io.Writer, skip int) error {
 
 // plain returns text from a cluster so that a terminal shows it as text.
 func plain(text string) string {
-	if strings.ContainsFunc(text, unicode.IsControl) {
+	if strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) }) {
 		return strconv.Quote(text)
 	}
 	return text

@@ -48,9 +48,13 @@ const controlPlaneRecipe = `"Protect the control plane of kubeadm, k3s or RKE2" 
 
 var controlPlaneLease = regexp.MustCompile(`^(kube-scheduler|kube-controller-manager|(k3s-|rke2-)?cloud-controller-manager|(k3s|rke2)(-etcd)?)$`)
 
+func (l tiedLease) isOfTheControlPlane() bool {
+	return l.Namespace == metav1.NamespaceSystem && controlPlaneLease.MatchString(l.Name)
+}
+
 // fixFor returns nil for a Lease that needs no fix.
 func (s *scan) fixFor(e *Election, l tiedLease, outage time.Duration) *Fix {
-	isControlPlane := l.Namespace == metav1.NamespaceSystem && controlPlaneLease.MatchString(l.Name)
+	isControlPlane := l.isOfTheControlPlane()
 	switch {
 	case e.Verdict == Leaderless:
 		return leaderlessFix(e, l, s.at)
@@ -66,10 +70,22 @@ func (s *scan) fixFor(e *Election, l tiedLease, outage time.Duration) *Fix {
 	case isControlPlane && l.workload.Kind == StaticPod && e.Program == "":
 		return &Fix{Kind: FixControlPlane, Message: "it is a static Pod of the control plane; see " + controlPlaneRecipe}
 	case !ok:
-		return &Fix{Kind: FixUnknownHolder, Message: "which of its containers holds this Lease is not known; " +
-			"describe that program in dialects.yaml, with the Lease among its leaseNames"}
+		return s.fixWithoutContainer(l, outage)
 	}
 	return fixer{s, l, program, outage}.fix()
+}
+
+// fixWithoutContainer advises on the likely container, if the Lease has the duration that this would give it.
+func (s *scan) fixWithoutContainer(l tiedLease, outage time.Duration) *Fix {
+	if likely, ok := s.programIn(l.pod, l.holder.Likely); ok {
+		if _, source := timersOf(likely, l); source != "" {
+			fix := fixer{s, l, likely, outage}.fix()
+			fix.Message = fmt.Sprintf("its holder is likely the container %s; %s", l.holder.Likely, fix.Message)
+			return fix
+		}
+	}
+	return &Fix{Kind: FixUnknownHolder, Message: "which of its containers holds this Lease is not known; " +
+		"describe that program in dialects.yaml, with the Lease among its leaseNames"}
 }
 
 func (s *scan) whyUnknown(l tiedLease) string {
@@ -89,6 +105,9 @@ func leaderlessFix(e *Election, l tiedLease, now time.Time) *Fix {
 	if renewed := l.Spec.RenewTime; renewed != nil {
 		message = fmt.Sprintf("nobody has renewed its Lease for %s", now.Sub(renewed.Time).Truncate(time.Second))
 	}
+	if l.candidate == nil {
+		return &Fix{Kind: FixNoLeader, Message: message + ", and it may be that of several workloads; see why none leads, or delete the Lease if none uses it"}
+	}
 	command := fmt.Sprintf("kubectl logs -n %s %s --all-containers", l.pod.Namespace, l.pod.Name)
 	if e.Container != "" {
 		command = fmt.Sprintf("kubectl logs -n %s %s -c %s", l.pod.Namespace, l.pod.Name, e.Container)
@@ -96,7 +115,7 @@ func leaderlessFix(e *Election, l tiedLease, now time.Time) *Fix {
 	if e.Restarts > 0 {
 		message += fmt.Sprintf(", and its restarts have come to %d", e.Restarts)
 	}
-	return &Fix{FixNoLeader, message + "; see why it does not lead", []string{command}}
+	return &Fix{FixNoLeader, message + "; see why it does not lead, or delete the Lease if it is no longer used", []string{command}}
 }
 
 // fixer finds the fix for an exposed container.
@@ -208,9 +227,9 @@ func (f fixer) addProfileCommand(name string, t timers.Triple) string {
 // withDetect adds the command that asks an unknown program for its flags, where the container names its program.
 func (f fixer) withDetect(fix *Fix) *Fix {
 	c, pod := f.program.Container, f.lease.pod
-	if fix.Kind == FixKind(reason.Unrecognized) && len(c.Command) > 0 {
+	if fix.Kind == FixKind(reason.Unrecognized) && len(c.Command) > 0 && text.IsShellWord(c.Command[0]) {
 		fix.Commands = []string{fmt.Sprintf("kubectl exec -n %s %s -c %s -- %s --help 2>&1 | leasetune detect",
-			pod.Namespace, pod.Name, c.Name, text.ShellWord(c.Command[0]))}
+			pod.Namespace, pod.Name, c.Name, c.Command[0])}
 	}
 	return fix
 }

@@ -43,13 +43,14 @@ func (all histories) of(w Workload, container string) history {
 func (all histories) add(w Workload, pod *corev1.Pod) {
 	for _, status := range holder.LongRunningStatuses(pod) {
 		end := cmp.Or(status.State.Terminated, status.LastTerminationState.Terminated)
-		if status.RestartCount == 0 && !mayHaveGivenUp(end) {
+		hasGivenUp := pod.DeletionTimestamp == nil && mayHaveGivenUp(end)
+		if status.RestartCount == 0 && !hasGivenUp {
 			continue
 		}
 		for _, key := range []rowKey{{w, status.Name}, {w, ""}} {
 			h := all[key]
 			h.restarts += status.RestartCount
-			if mayHaveGivenUp(end) && end.FinishedAt.After(h.lastFailed) {
+			if hasGivenUp && end.FinishedAt.After(h.lastFailed) {
 				h.lastFailed = end.FinishedAt.Time
 			}
 			all[key] = h
@@ -60,19 +61,20 @@ func (all histories) add(w Workload, pod *corev1.Pod) {
 // mayHaveGivenUp is false for an end with a known other cause. A node's reboot gives the reason Unknown.
 // An exit code of 0 proves nothing, since some programs stop cleanly when they lose their Lease.
 func mayHaveGivenUp(end *corev1.ContainerStateTerminated) bool {
-	return end != nil && !slices.Contains([]string{"OOMKilled", "Unknown", "ContainerStatusUnknown", "StartError"}, end.Reason)
+	const bySIGKILL, bySIGTERM = 137, 143
+	return end != nil && end.ExitCode != bySIGKILL && end.ExitCode != bySIGTERM &&
+		!slices.Contains([]string{"OOMKilled", "Unknown", "ContainerStatusUnknown", "StartError"}, end.Reason)
 }
 
-// incidents groups the last ends of the holders, the latest first.
-func (all histories) incidents(elections []*Election) (incidents []Incident) {
-	endOf := func(e *Election) time.Time { return all.of(*e.Workload, e.Container).lastFailed }
-	ended := slices.DeleteFunc(slices.Clone(elections), func(e *Election) bool { return e.Workload == nil || endOf(e).IsZero() })
-	slices.SortStableFunc(ended, func(a, b *Election) int { return endOf(b).Compare(endOf(a)) })
+// incidentsAmong groups the last ends of the holders, the latest first.
+func incidentsAmong(elections []*Election) (incidents []Incident) {
+	ended := slices.DeleteFunc(slices.Clone(elections), func(e *Election) bool { return e.lastFailed.IsZero() })
+	slices.SortStableFunc(ended, func(a, b *Election) int { return b.lastFailed.Compare(a.lastFailed) })
 	for len(ended) > 0 {
-		incident := Incident{Until: endOf(ended[0]).UTC()}
+		incident := Incident{Until: ended[0].lastFailed.UTC()}
 		together := 0
-		for together < len(ended) && incident.Until.Sub(endOf(ended[together])) <= incidentWindow {
-			incident.add(ended[together], endOf(ended[together]))
+		for together < len(ended) && incident.Until.Sub(ended[together].lastFailed) <= incidentWindow {
+			incident.add(ended[together])
 			together++
 		}
 		slices.SortFunc(incident.Workloads, Workload.compare)
@@ -87,8 +89,8 @@ func (all histories) incidents(elections []*Election) (incidents []Incident) {
 }
 
 // add takes the ends from the latest to the earliest.
-func (i *Incident) add(e *Election, end time.Time) {
-	i.From, i.Workloads = end.UTC(), append(i.Workloads, *e.Workload)
+func (i *Incident) add(e *Election) {
+	i.From, i.Workloads = e.lastFailed.UTC(), append(i.Workloads, *e.Workload)
 	if e.Survives != nil && (i.OutageOver == nil || *e.Survives > *i.OutageOver) {
 		i.OutageOver = e.Survives
 	}

@@ -52,7 +52,7 @@ func (f fixer) optIn(profile string) (message string, commands []string) {
 		return "it is a static Pod, so write the timers into its file with leasetune render; see " + controlPlaneRecipe, nil
 	case w.Kind == BarePod:
 		return "create the Pod again with the annotation " + annotation, nil
-	case !passesAnnotationsOn:
+	case !passesAnnotationsOn || !text.IsShellWord(w.Name):
 		return f.orLabel(profile, "add the annotation "+annotation+" to its Pod template")
 	case o == nil || o.manager == manager{}:
 		return "opt it in", []string{f.annotateCommand(profile, o)}
@@ -86,7 +86,7 @@ func (f fixer) orLabel(profile, message string) (string, []string) {
 // annotateCommand changes the annotation that counts: the template's if it has one, and else the workload's.
 func (f fixer) annotateCommand(profile string, o *owner) string {
 	w := f.lease.workload
-	target := text.ShellWord(w.String()) + " -n " + w.Namespace
+	target := w.String() + " -n " + w.Namespace
 	var onTemplate, onWorkload bool
 	if o != nil {
 		_, onTemplate = o.Template.Annotations[inject.ProfileKey]

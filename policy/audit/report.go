@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/leasetune/leasetune/policy/internal/holder"
 	"github.com/leasetune/leasetune/policy/timers"
 )
@@ -51,9 +53,15 @@ type Election struct {
 	Survives   *timers.Seconds `json:"survivesSeconds,omitempty"`
 	Takeover   *timers.Seconds `json:"takeoverSeconds,omitempty"`
 
+	// Handover is set where that component would release the Lease. The takeover with it is there if the timers are known.
+	Handover             HandoverScope   `json:"handover,omitempty"`
+	TakeoverWithHandover *timers.Seconds `json:"takeoverWithHandoverSeconds,omitempty"`
+
 	// Restarts are those of the container, or else of all containers, over the workload's Pods.
 	Restarts int32 `json:"restarts"`
 	Fix      *Fix  `json:"fix,omitempty"`
+
+	lastFailed time.Time
 }
 
 // Summary counts the Leases by verdict, apart from those that are held from outside any Pod.
@@ -83,6 +91,8 @@ type Report struct {
 	Summary   Summary     `json:"summary"`
 	// Incidents has the latest first.
 	Incidents []Incident `json:"incidents,omitempty"`
+	// Recommendation is set where a long lease has no handover.
+	Recommendation string `json:"recommendation,omitempty"`
 	// Notes say what could not be looked at.
 	Notes []string `json:"notes,omitempty"`
 }
@@ -99,10 +109,13 @@ func (c Cluster) Audit(ctx context.Context, outage time.Duration) (*Report, erro
 	if err := s.run(ctx); err != nil {
 		return nil, err
 	}
+	if err := s.readHandover(ctx); err != nil {
+		return nil, err
+	}
 	return s.report(outage), nil
 }
 
-// Audit judges the Leases that were read for the status, and makes no request.
+// Audit judges the Leases that were read for the status, and makes no request. So it knows of no handover.
 func (s *Status) Audit(outage time.Duration) *Report {
 	return s.scan.report(outage)
 }
@@ -115,13 +128,18 @@ func (s *scan) report(outage time.Duration) *Report {
 	for _, verdict := range Verdicts() {
 		r.Summary.Verdicts[verdict] = 0
 	}
+	wantingHandover := 0
 	for _, l := range s.leases {
 		e := s.judge(l, outage)
+		if s.describeHandover(e, l) {
+			wantingHandover++
+		}
 		r.Elections = append(r.Elections, e)
 		r.Summary.add(e)
 	}
 	slices.SortFunc(r.Elections, worstFirst)
-	r.Incidents = s.histories.incidents(r.Elections)
+	r.Recommendation = s.recommendHandover(wantingHandover)
+	r.Incidents = incidentsAmong(r.Elections)
 	return r
 }
 
@@ -160,12 +178,12 @@ func (s *scan) judge(l tiedLease, outage time.Duration) *Election {
 	if l.candidate != nil {
 		s.describeHolder(e, l)
 	}
-	e.IsOutside = l.candidate == nil && !l.hasRunOut && !l.holder.IsAmbiguous && !s.lacksPods
+	e.IsOutside = s.isOutside(l)
 	switch {
-	case l.hasRunOut && l.candidate != nil:
+	case l.hasRunOut && (l.candidate != nil || l.holder.IsAmbiguous):
 		e.Verdict = Leaderless
-	case l.hasRunOut && s.lacksPods:
-		// Only its Pods could tell whether anything misses a leader.
+	case l.hasRunOut && (s.lacksPods || e.IsOutside):
+		// Only Pods that were not looked at could tell whether anything misses a leader.
 		e.Verdict = Unknown
 	case l.hasRunOut:
 		e.Verdict = Abandoned
@@ -180,13 +198,26 @@ func (s *scan) judge(l tiedLease, outage time.Duration) *Election {
 	return e
 }
 
+// isOutside reports whether a Lease is of something other than the Pods that were looked at.
+func (s *scan) isOutside(l tiedLease) bool {
+	switch {
+	case l.candidate != nil || l.holder.IsAmbiguous:
+		return false
+	case s.lacksPods:
+		return l.isOfTheControlPlane()
+	}
+	// The controllers of any namespace may keep their Leases in kube-system.
+	return !l.hasRunOut || s.Namespace == metav1.NamespaceSystem
+}
+
 // describeHolder fills in what is known of a holder that has a workload.
 func (s *scan) describeHolder(e *Election, l tiedLease) {
 	e.Workload, e.Container = &l.workload, cmp.Or(l.holder.Container, s.confirmLikely(l))
 	if l.holder.Certainty != holder.OfWorkload {
 		e.Pod = l.pod.Name
 	}
-	e.Restarts = s.histories.of(l.workload, e.Container).restarts
+	past := s.histories.of(l.group, e.Container)
+	e.Restarts, e.lastFailed = past.restarts, past.lastFailed
 	program, ok := s.programIn(l.pod, e.Container)
 	if !ok || program.Entry == nil {
 		return

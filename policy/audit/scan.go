@@ -35,7 +35,9 @@ type scan struct {
 	histories histories
 	// lacksPods is set where the Pods could not be listed, so that no holder is known.
 	lacksPods bool
-	notes     []string
+	// hasHandover is set where that component is at work. Only an audit looks for it.
+	hasHandover bool
+	notes       []string
 }
 
 // tiedLease is the Lease of an election, with what is known of its holder.
@@ -49,9 +51,9 @@ type tiedLease struct {
 
 // candidate is a Pod that has a claim on some Lease. The Pod has only what a plan reads.
 type candidate struct {
-	workload      Workload
-	pod           *corev1.Pod
-	isTerminating bool
+	workload, group Workload
+	pod             *corev1.Pod
+	isTerminating   bool
 }
 
 func (s *scan) run(ctx context.Context) (err error) {
@@ -126,11 +128,12 @@ func (s *scan) readPods(ctx context.Context, matcher *holder.Matcher) (map[*hold
 	s.histories = histories{}
 	return candidates, kube.Each(ctx, s.Client.CoreV1().Pods(s.Namespace).List, metav1.ListOptions{FieldSelector: Unfinished}, func(pod *corev1.Pod) {
 		w := s.owners.workloadOf(pod)
-		described := holder.Describe(pod, w.Namespace+" "+w.String(), inject.Programs(pod, dialects))
+		group := groupOf(w, pod)
+		described := holder.Describe(pod, group.Namespace+" "+group.String(), inject.Programs(pod, dialects))
 		if matcher.Consider(described) {
-			candidates[described] = &candidate{workload: w, pod: trimmed(pod), isTerminating: pod.DeletionTimestamp != nil}
+			candidates[described] = &candidate{workload: w, group: group, pod: trimmed(pod), isTerminating: pod.DeletionTimestamp != nil}
 		}
-		s.histories.add(w, pod)
+		s.histories.add(group, pod)
 		if s.visit != nil {
 			s.visit(w, pod)
 		}

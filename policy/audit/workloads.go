@@ -55,6 +55,15 @@ func WorkloadOf(pod *corev1.Pod) Workload {
 	return Workload{pod.Namespace, kind, owner.Name}
 }
 
+// groupOf returns what the Pods that stand by for each other have in common. That is their workload, except that
+// each static Pod is a workload of its own, named after its node.
+func groupOf(w Workload, pod *corev1.Pod) Workload {
+	if w.Kind == StaticPod {
+		w.Name = strings.TrimSuffix(w.Name, "-"+pod.Spec.NodeName)
+	}
+	return w
+}
+
 // Owns reports whether a Pod that the workload's selector matches is the workload's.
 func (w Workload) Owns(pod *corev1.Pod) bool {
 	named := WorkloadOf(pod)

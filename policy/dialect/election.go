@@ -76,15 +76,19 @@ func (d *Dialect) Describes(image string) bool {
 	return version == nil || d.covers(version)
 }
 
-// Elections returns what each dialect of the set knows of its program's election.
-func (s *Set) Elections() []election.Facts {
+// Elections returns what the dialects of the set know of their programs' elections.
+func (s *Set) Elections() election.Known {
+	return s.elections()
+}
+
+func (s *Set) collectElections() election.Known {
 	var all []election.Facts
 	for set := s; set != nil; set = set.next {
 		for _, name := range slices.Sorted(maps.Keys(set.byName)) {
 			all = append(all, set.byName[name].election)
 		}
 	}
-	return all
+	return election.Collect(all)
 }
 
 // Program returns the entry that lists the container's image and command, or nil. Unlike ByImage it also returns one

@@ -3,7 +3,9 @@ package dialect
 import (
 	"maps"
 	"slices"
+	"sync"
 
+	"github.com/leasetune/leasetune/policy/internal/election"
 	"github.com/leasetune/leasetune/policy/internal/text"
 	"github.com/leasetune/leasetune/policy/reason"
 	"github.com/leasetune/leasetune/policy/timers"
@@ -17,14 +19,18 @@ type Set struct {
 	brokenImages, brokenNames map[string]string
 	// next is asked after this set. It is nil for the built-in one.
 	next *Set
+	// elections is worked out when it is first needed, which in the webhook is never.
+	elections func() election.Known
 }
 
 func newSet(next *Set) *Set {
-	return &Set{
+	s := &Set{
 		byName: map[string]*Dialect{}, byImage: map[string][]*Dialect{},
 		brokenImages: map[string]string{}, brokenNames: map[string]string{},
 		next: next,
 	}
+	s.elections = sync.OnceValue(s.collectElections)
+	return s
 }
 
 func (s *Set) add(d *Dialect, images ...string) {

@@ -53,6 +53,13 @@ func OptsIn(labels map[string]string) bool {
 	return labels[InjectKey] == "enabled"
 }
 
+// IsOptedIn reports whether a Pod with these annotations is opted in, where its namespace is labelled or is not.
+// One whose annotations cannot be read is not.
+func IsOptedIn(annotations map[string]string, isLabelled bool) bool {
+	in, skip := readOptIn(annotations, Namespace{OptedIn: isLabelled})
+	return in != nil && skip == nil
+}
+
 // optIn is what a Pod asks for.
 type optIn struct {
 	profile string

@@ -43,6 +43,14 @@ func (t Triple) Guarantees() Guarantees {
 	return g
 }
 
+// reportTime is what a healthy kubelet is allowed for reporting that a container has ended, and leasetune for acting on it.
+const reportTime = 3 * time.Second
+
+// Handover returns the longest time from a leader's end until a standby leads, where leasetune releases its Lease.
+func (g Guarantees) Handover() time.Duration {
+	return reportTime + g.Look
+}
+
 // look adds client-go's jitter, which is up to 1.2 times the period.
 func look(retry time.Duration) time.Duration {
 	return 2*retry + retry/5

@@ -135,7 +135,7 @@ func TestAuditOfAFleetWithEveryHolderAndEveryVerdict(t *testing.T) {
 			t.Errorf("with none it ends with %d: %v", status, out)
 		}
 		for _, step := range []struct{ resources, want, note string }{
-			{"leases", "0 of 19 leaders survive", "No holder is known, so each Lease is judged by its duration alone"},
+			{"leases", "0 of 18 leaders survive", "No holder is known, so each Lease is judged by its duration alone"},
 			{"pods", "2 of 15 leaders survive", "What manages a workload is not known"},
 			{"deployments,statefulsets,daemonsets,namespaces,configmaps", "2 of 15 leaders survive a 60s outage; 5 more", ""},
 		} {
@@ -258,4 +258,43 @@ func TestAFixSuitsWhatManagesTheWorkload(t *testing.T) {
 			t.Errorf("%s: %+v", name, fix)
 		}
 	}
+}
+
+func TestNoTextFromAPodGoesIntoACommand(t *testing.T) {
+	f := newFleet(t, nil)
+	f.lead("program", f.deploy("a", nil, corev1.Container{Name: "main", Image: "acme/op", Command: []string{"$(touch x)\t"}}).Name, 15)
+	owned := newPod(attacherImage, nil)
+	owned.OwnerReferences = []metav1.OwnerReference{{APIVersion: "apps/v1", Kind: "StatefulSet", Name: "a;$(touch x)", UID: "1", Controller: new(true)}}
+	f.lead("owner", createPod(t, f.ns, owned).Name, 15)
+	for name, lease := range f.audited("") {
+		if lease.Verdict != "Exposed" || strings.Contains(strings.Join(lease.Fix.Commands, " "), "touch") {
+			t.Errorf("%s: %+v", name, lease)
+		}
+	}
+}
+
+func TestTheStaticPodsOfAControlPlaneStandByForEachOther(t *testing.T) {
+	f := newFleet(t, nil)
+	for _, node := range []string{"cp1", "cp2"} {
+		pod := &corev1.Pod{
+			ObjectMeta: metav1.ObjectMeta{Name: "kube-scheduler-" + node, Annotations: stringMap{corev1.MirrorPodAnnotationKey: "x"}},
+			Spec:       corev1.PodSpec{NodeName: node, HostNetwork: true, Containers: []corev1.Container{containerOf("kube-scheduler:v1.34.3", "kube-scheduler")}},
+		}
+		f.crash(*createPod(t, f.ns, pod), 3, time.Now())
+	}
+	f.lead("kube-scheduler", "cp2_uuid", 15)
+	out, _ := f.run("audit")
+	contains(t, out.Stdout, "staticpod/kube-scheduler-cp2  kube-scheduler  15s/10s/2s  defaults  8s  23.8s  6  Exposed")
+
+	f.leadUntil("kube-scheduler", "", 1, time.Now())
+	if out, status := f.run("audit"); status != 1 || !strings.Contains(out.Stdout, "  6  Leaderless") {
+		t.Errorf("once nothing leads it ends with %d: %v", status, out)
+	}
+}
+
+func TestTheLikelyHolderGetsAFixAndNoFigure(t *testing.T) {
+	f := newFleet(t, nil)
+	f.lead("efs-example", f.deploy("efs", nil, containerOf("acme/driver"), containerOf("csi-provisioner:v6.2.0")).Name, 15)
+	out, _ := f.run("audit")
+	contains(t, out.Stdout, "deployment/efs  -  15s/?/?  lease  under 15s", "its holder is likely the container csi-provisioner; opt it in\n")
 }

@@ -59,3 +59,15 @@ spec:
           labels: {severity: warning}
           annotations:
             summary: The leasetune controller has not read the status for 30 minutes. Read its log.
+        # The next two need components/handover. Without it their series have never been there, so they stay silent.
+        - alert: LeasetuneHandoverDown
+          expr: count(last_over_time(leasetune_handover_ready[1d])) unless max(leasetune_handover_ready) == 1
+          for: 5m
+          labels: {severity: warning}
+          annotations:
+            summary: No replica of the leasetune handover is ready, so a successor must wait out the whole lease. Look at its Pods.
+        - alert: LeasetuneHandoverFailing
+          expr: sum(increase(leasetune_handovers_total{result="failed"}[15m])) > 0
+          labels: {severity: warning}
+          annotations:
+            summary: The leasetune handover could not release a Lease. Read its log, and run leasetune doctor.

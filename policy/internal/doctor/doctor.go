@@ -78,6 +78,12 @@ func Run(ctx context.Context, c kube.Cluster, probeNamespace string) ([]Check, e
 	run("dry-run-pod", p.checkPod)
 	run("dry-run-workload", p.checkWorkload)
 	run("dry-run-policy", p.checkPolicy)
+	// The component is optional, so it is no failure that the caller may not look for it.
+	if h, err := c.FindHandover(ctx); h != nil {
+		run("handover", func(ctx context.Context) (string, error) { return checkHandover(ctx, c, h) })
+	} else if err != nil && !kube.LacksPermission(err) {
+		add("handover", "", err)
+	}
 	if err := context.Cause(ctx); err != nil {
 		return nil, err
 	}

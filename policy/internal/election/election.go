@@ -45,6 +45,31 @@ func (f Facts) HasForm(form Form) bool {
 	return slices.ContainsFunc(f.Holders, func(own Form) bool { return own.written == form.written })
 }
 
+// Known is what several dialects say together.
+type Known struct {
+	// Forms has each form of holder once.
+	Forms []Form
+	facts []Facts
+}
+
+// Collect puts the facts of several programs together.
+func Collect(all []Facts) Known {
+	k := Known{facts: all}
+	for _, facts := range all {
+		for _, form := range facts.Holders {
+			if !(Facts{Holders: k.Forms}).HasForm(form) {
+				k.Forms = append(k.Forms, form)
+			}
+		}
+	}
+	return k
+}
+
+// NamesLease reports whether any program is known to have a Lease of that name.
+func (k Known) NamesLease(name string) bool {
+	return slices.ContainsFunc(k.facts, func(f Facts) bool { return f.NamesLease(name) })
+}
+
 func matchesAny(patterns []string, name string) bool {
 	return slices.ContainsFunc(patterns, func(pattern string) bool {
 		matches, _ := path.Match(pattern, name)

@@ -109,6 +109,11 @@ func (f Form) NamesNobody() bool {
 	return !strings.Contains(f.written, "{host}") && !strings.Contains(f.written, "{node}")
 }
 
+// NamesNode reports whether the form has the name of the node, whatever the Pod's network.
+func (f Form) NamesNode() bool {
+	return strings.Contains(f.written, "{node}")
+}
+
 // HasRandomPart reports whether an identity of this form is new at each start of the program.
 func (f Form) HasRandomPart() bool {
 	return strings.Contains(f.written, "{uuid}") || strings.Contains(f.written, "{random}") || strings.Contains(f.written, "{number}")

@@ -57,6 +57,8 @@ type reading struct {
 	isNode bool
 	// isStart is set where the name is only how the identity starts. That proves nothing unless the name is unique.
 	isStart bool
+	// lacksDomain is set beside that where a dot follows, as in the full host name of a node with a short name.
+	lacksDomain bool
 }
 
 // Matcher ties Leases to Pods. It is given every Lease first, and then each Pod in turn. Its work for a Pod does not
@@ -64,7 +66,7 @@ type reading struct {
 type Matcher struct {
 	records []*record
 	// elections are those of all dialects.
-	elections []election.Facts
+	elections election.Known
 	// readings are found by the host or the node that they name.
 	readings map[string][]reading
 	// formerPods are found by the start of their holder's name, which the Pods of one workload share.
@@ -112,16 +114,10 @@ func NewMatcher(leases []*coordinationv1.Lease, dialects *dialect.Set, now time.
 		readings:  map[string][]reading{}, formerPods: map[namePrefix][]*record{}, runOut: map[string][]*record{}, nameless: map[string][]*record{},
 		examples: map[example]bool{}, alike: map[likeness][]string{},
 	}
-	forms := map[string]election.Form{}
-	for _, facts := range m.elections {
-		for _, form := range facts.Holders {
-			forms[form.String()] = form
-		}
-	}
 	for _, lease := range leases {
 		r := &record{Lease: lease, hasRunOut: HasRunOut(lease, now)}
 		m.records = append(m.records, r)
-		m.index(r, forms)
+		m.index(r)
 	}
 	return m
 }
@@ -129,7 +125,7 @@ func NewMatcher(leases []*coordinationv1.Lease, dialects *dialect.Set, now time.
 // maxIdentity bounds the work for one Lease. No host's name, with whatever a program adds to it, is longer.
 const maxIdentity = 512
 
-func (m *Matcher) index(r *record, forms map[string]election.Form) {
+func (m *Matcher) index(r *record) {
 	identity := IdentityOf(r.Lease)
 	if len(identity) > maxIdentity {
 		identity = ""
@@ -139,7 +135,7 @@ func (m *Matcher) index(r *record, forms map[string]election.Form) {
 			m.addReading(named.Host, reading{record: r})
 		}
 	}
-	for _, form := range forms {
+	for _, form := range m.elections.Forms {
 		named, ok := form.Match(identity, r.Name)
 		if !ok {
 			continue
@@ -152,7 +148,7 @@ func (m *Matcher) index(r *record, forms map[string]election.Form) {
 	for i, char := range identity[:min(len(identity), maxHostname+1)] {
 		if strings.ContainsRune("-./:@", char) {
 			name := election.Normal(identity[:i])
-			m.readings[name] = append(m.readings[name], reading{record: r, isStart: true})
+			m.readings[name] = append(m.readings[name], reading{record: r, isStart: true, lacksDomain: char == '.'})
 		}
 	}
 	if r.hasRunOut {
@@ -238,7 +234,7 @@ func (m *Matcher) claimByNode(pod *Pod, add func(*record, claim)) {
 	short, _, _ := strings.Cut(pod.node, ".")
 	for _, name := range slices.Compact([]string{pod.node, short}) {
 		for _, r := range m.readings[election.Normal(name)] {
-			if name != "" && !r.isStart && (pod.onHostNetwork || r.isNode) && pod.mayWrite(r.form) {
+			if name != "" && (!r.isStart || r.lacksDomain) && (pod.onHostNetwork || r.isNode) && pod.mayWrite(r.form) {
 				add(r.record, claim{ground: byNode, predatesPod: r.predates(pod)})
 			}
 		}

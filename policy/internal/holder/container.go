@@ -7,7 +7,7 @@ import (
 
 // chooseContainer fills in the container of a holder whose Pod or workload is known.
 func (m *Matcher) chooseContainer(h *Holder, r *record, known holdings) {
-	h.Container = r.sureContainer(h.Pod, known)
+	h.Container, h.IsInferred = r.sureContainer(h.Pod, known)
 	if h.Container != "" {
 		if h.Certainty == OfPod {
 			h.Certainty = OfContainer
@@ -21,9 +21,9 @@ func (m *Matcher) chooseContainer(h *Holder, r *record, known holdings) {
 }
 
 // sureContainer takes the first kind of evidence that fits any container. It returns "" if that fits several.
-func (r *record) sureContainer(pod *Pod, known holdings) string {
+func (r *record) sureContainer(pod *Pod, known holdings) (name string, isInferred bool) {
 	if len(pod.containers) == 1 {
-		return pod.containers[0].name
+		return pod.containers[0].name, false
 	}
 	for _, fits := range []func(container) bool{
 		r.hasNameOf,
@@ -31,17 +31,17 @@ func (r *record) sureContainer(pod *Pod, known holdings) string {
 		func(c container) bool { return c.NamesLeaseAfterDriver() && known.drivers[r.Name] },
 	} {
 		if found := pod.containersThat(fits); len(found) == 1 {
-			return found[0].name
+			return found[0].name, false
 		} else if found != nil {
-			return ""
+			return "", false
 		}
 	}
 	// An unknown container may hold no Lease at all, and then this is a second one of some other container's.
 	left := pod.containersThat(func(c container) bool { return !known.hasLease(c) })
 	if len(left) == 1 && left[0].isRecognized() {
-		return left[0].name
+		return left[0].name, true
 	}
-	return ""
+	return "", false
 }
 
 // hasLease reports whether the container's own Lease is among the holdings.
@@ -62,10 +62,23 @@ func (r *record) isNoElection(h Holder) bool {
 	return renewed.After(h.Pod.initBegan) && renewed.Time.Before(h.Pod.initEnded.Add(time.Second))
 }
 
-// isLeftOver recognizes the Lease of an earlier version, which had another name for it. It ran out before the present
-// Pod was made, no program in that has its name, and the workload leads through another Lease.
-func (r *record) isLeftOver(h Holder, known holdings) bool {
-	renewed := r.Spec.RenewTime
-	return h.IsGone && !h.IsNoElection && r.hasRunOut && known.leads && renewed != nil && renewed.Time.Before(h.Pod.created) &&
-		len(h.Pod.containers) == 1 && !r.hasNameOf(h.Pod.containers[0])
+// dropLeftOvers unties the Lease of an earlier version, which had another name for it. It ran out before the present
+// Pod was made, and the same container leads through another Lease. Containers that are not known count as one.
+func (m *Matcher) dropLeftOvers(holders []Holder) {
+	type place struct{ workload, container string }
+	leads := map[place]bool{}
+	for i, h := range holders {
+		if h.Pod != nil && !h.IsNoElection && !m.records[i].hasRunOut {
+			leads[place{h.Pod.Workload, h.Container}] = true
+		}
+	}
+	for i, h := range holders {
+		r := m.records[i]
+		if !h.IsGone || h.IsNoElection || !r.hasRunOut || r.Spec.RenewTime == nil {
+			continue
+		}
+		if leads[place{h.Pod.Workload, h.Container}] && r.Spec.RenewTime.Time.Before(h.Pod.created) {
+			holders[i] = nobody
+		}
+	}
 }

@@ -15,7 +15,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/leasetune/leasetune/policy/dialect"
 	"github.com/leasetune/leasetune/policy/inject"
 	"github.com/leasetune/leasetune/policy/internal/election"
 )
@@ -41,6 +40,8 @@ type Holder struct {
 	Pod *Pod
 	// Container is set for OfContainer, and for OfWorkload where it is known.
 	Container string
+	// IsInferred is set where nothing speaks for the Container, but that each other one has a Lease of its own.
+	IsInferred bool
 	// Likely is a guess, where Container is empty: the only recognized container that has no Lease of its own.
 	Likely string
 	// IsGone is set for OfWorkload where the record was written by a Pod that no longer exists, or was released.
@@ -64,6 +65,7 @@ type Pod struct {
 	// hasUniqueName is set where the name has a random part, so that no other Pod has it, or has had it.
 	hasUniqueName bool
 	ofReplicaSet  bool
+	isStatic      bool
 	// created is zero for the mirror of a static Pod, which may be younger than the Pod's programs.
 	created time.Time
 	// The init containers that are no sidecars ran between these times. Both are zero if none has ended.
@@ -98,7 +100,8 @@ func Describe(pod *corev1.Pod, workload string, programs []inject.Program) *Pod 
 		hasUniqueName: pod.GenerateName != "" && (owner == nil || owner.Kind != "StatefulSet"),
 		ofReplicaSet:  owner != nil && owner.Kind == "ReplicaSet",
 	}
-	if _, isMirror := pod.Annotations[corev1.MirrorPodAnnotationKey]; !isMirror {
+	_, p.isStatic = pod.Annotations[corev1.MirrorPodAnnotationKey]
+	if !p.isStatic {
 		p.created = pod.CreationTimestamp.Time
 	}
 	keepsRunning := map[string]bool{}
@@ -134,30 +137,17 @@ func LongRunningStatuses(pod *corev1.Pod) []corev1.ContainerStatus {
 	return statuses
 }
 
-// IsHeldBy reports whether a Lease may be held by this very Pod, as far as that can be told without any other Pod.
-// It may if its identity names the Pod, or names nobody and was first written after the Pod was made.
-func IsHeldBy(lease *coordinationv1.Lease, pod *corev1.Pod, dialects *dialect.Set) bool {
-	if IdentityOf(lease) == "" || !IsElection(lease) {
-		return false
-	}
-	// The zero time keeps any Lease from having run out, which is not the question here.
-	m := NewMatcher([]*coordinationv1.Lease{lease}, dialects, time.Time{})
-	described := Describe(pod, pod.Name, inject.Programs(pod, dialects))
-	m.Consider(described)
-	r := m.records[0]
-	return slices.ContainsFunc(r.claims, func(c claim) bool {
-		return c.ground == byName ||
-			c.ground == byNode && !c.predatesPod && (lease.Namespace == pod.Namespace || r.isNamedFor(described)) ||
-			c.ground == byForm && !r.predates(described)
-	})
-}
-
 // IsElection reports whether a Lease looks like that of a leader election. Those of nodes and of API servers are
 // heartbeats, and so are those with no duration. One that nobody has ever held says nothing yet.
 func IsElection(lease *coordinationv1.Lease) bool {
 	_, isAPIServers := lease.Labels["apiserver.kubernetes.io/identity"]
 	wasHeld := IdentityOf(lease) != "" || lease.Spec.HolderIdentity != nil && lease.Spec.RenewTime != nil
 	return lease.Namespace != corev1.NamespaceNodeLease && !isAPIServers && lease.Spec.LeaseDurationSeconds != nil && wasHeld
+}
+
+// IsCoordinated reports whether the API server chooses the holder of a Lease, and not the candidates themselves.
+func IsCoordinated(lease *coordinationv1.Lease) bool {
+	return lease.Spec.Strategy != nil && *lease.Spec.Strategy != "" || lease.Spec.PreferredHolder != nil && *lease.Spec.PreferredHolder != ""
 }
 
 // IdentityOf returns the holderIdentity, which is empty for a Lease that was released.

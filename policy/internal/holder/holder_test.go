@@ -171,6 +171,13 @@ func TestWhoHoldsALease(t *testing.T) {
 		"an earlier Pod of the workload": {pods{newPod(a, "acme/op")}, want{
 			"ns/x a-5d8f7b6c4-zzzzz_uuid old": "Workload a/op gone", "ns/y a-7c9d-zzzzz_uuid old": "Workload a/op gone", "ns/z a-webhook-zzzzz_uuid old": "None",
 		}},
+		"the Lease of an earlier version": {pods{newPod(a, "ingress-nginx/controller mesh/proxy")}, want{
+			"ns/ingress-nginx-leader " + a: "Container " + a + "/controller", "ns/ingress-controller-leader a-7c9d-zzzzz old": "None",
+		}},
+		"a full host name on a node with a short name": {
+			pods{newPod(a, "kube-scheduler", inSystem, onHost, func(pod *corev1.Pod) { pod.Spec.NodeName = "cp1" })},
+			want{"kube-system/kube-scheduler cp1.example.com_uuid": "Container " + a + "/kube-scheduler"},
+		},
 		"a Lease that was released": {pods{newPod(a, "kedacore/keda")}, want{`ns/operator.keda.sh ""`: "Workload a/keda gone", `ns/x ""`: "None"}},
 	} {
 		var lines []string

@@ -5,8 +5,6 @@ import (
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
-	"github.com/leasetune/leasetune/policy/internal/election"
 )
 
 // Holders returns the holder of each Lease, in the order in which the Matcher was given them.
@@ -31,10 +29,8 @@ func (m *Matcher) Holders() []Holder {
 			m.chooseContainer(h, r, known[h.Pod.Workload])
 			h.IsNoElection = r.isNoElection(*h)
 		}
-		if h.Pod != nil && r.isLeftOver(*h, known[h.Pod.Workload]) {
-			*h = nobody
-		}
 	}
+	m.dropLeftOvers(holders)
 	return holders
 }
 
@@ -58,8 +54,12 @@ func (r *record) byOwnEvidence() Holder {
 
 // isNamedFor reports whether the Lease is named as a program of the Pod names its own. A container that leasetune does
 // not recognize counts if it has the Lease's name, as the control plane's containers do in every distribution.
+// That of a static Pod may lack the distribution's prefix.
 func (r *record) isNamedFor(pod *Pod) bool {
-	return slices.ContainsFunc(pod.containers, func(c container) bool { return r.hasNameOf(c) || c.name == r.Name && pod.isNear(r) })
+	return slices.ContainsFunc(pod.containers, func(c container) bool {
+		isItsName := c.name == r.Name || pod.isStatic && strings.HasSuffix(r.Name, "-"+c.name)
+		return r.hasNameOf(c) || isItsName && pod.isNear(r)
+	})
 }
 
 // byOtherLeases is for a Lease whose identity names a node, or nobody, and whose name no dialect knows.
@@ -159,7 +159,7 @@ func (r *record) choose(claims []claim) Holder {
 }
 
 func (m *Matcher) isOfAKnownProgram(r *record) bool {
-	return slices.ContainsFunc(m.elections, func(facts election.Facts) bool { return facts.NamesLease(r.Name) })
+	return m.elections.NamesLease(r.Name)
 }
 
 // holdings is what the Leases that are tied to one workload say about it.
@@ -168,8 +168,8 @@ type holdings struct {
 	withOwnLease map[string]bool
 	// drivers has the names of CSI drivers, as they follow the prefix in the name of a sidecar's Lease.
 	drivers map[string]bool
-	// hasNameless is set where one of them names nobody, and leads where one has not run out.
-	hasNameless, leads bool
+	// hasNameless is set where one of them names nobody.
+	hasNameless bool
 }
 
 func (m *Matcher) summarize(holders []Holder) map[string]holdings {
@@ -183,7 +183,6 @@ func (m *Matcher) summarize(holders []Holder) map[string]holdings {
 		if !ok {
 			h = holdings{withOwnLease: map[string]bool{}, drivers: map[string]bool{}}
 		}
-		h.leads = h.leads || !r.hasRunOut
 		for _, c := range pod.containers {
 			h.hasNameless = h.hasNameless || r.hasNamelessFormOf(c)
 			if r.hasNameOf(c) || r.hasNamelessFormOf(c) {

@@ -69,14 +69,11 @@ func List(words []string) string {
 	return strings.Join(quoted, ", ")
 }
 
-var plainShellWord = regexp.MustCompile(`^[A-Za-z0-9_./:=@,+-]+$`)
+var shellWord = regexp.MustCompile(`^[A-Za-z0-9_./][A-Za-z0-9_./:=@,+-]*$`)
 
-// ShellWord returns a word so that a POSIX shell takes it as one word of text.
-func ShellWord(word string) string {
-	if plainShellWord.MatchString(word) {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+// IsShellWord reports whether a shell takes a word as it is. No other word from a cluster goes into a printed command.
+func IsShellWord(word string) bool {
+	return shellWord.MatchString(word)
 }
 
 // Clean drops what editors and templates leave around a value: space, line ends, a byte order mark and quotes.

@@ -46,15 +46,27 @@ func webhooks(t *testing.T, objects []runtime.Object) (hooks []admissionv1.Mutat
 	return hooks, []map[string]string{mutating.Annotations, validating.Annotations}
 }
 
+// takeComponent parts the objects of an optional component from the rest.
+func takeComponent(objects []runtime.Object, name string) (own, rest []runtime.Object) {
+	for _, o := range objects {
+		if o.(metav1.Object).GetLabels()["app.kubernetes.io/component"] == name {
+			own = append(own, o)
+		} else {
+			rest = append(rest, o)
+		}
+	}
+	return own, rest
+}
+
 // checkWiring follows the names along the path from the API server to the Pod, and from the Pod to the policy.
 func checkWiring(t *testing.T, objects []runtime.Object) {
-	isController := func(o runtime.Object) bool {
-		return o.(metav1.Object).GetLabels()["app.kubernetes.io/component"] == "controller"
-	}
-	controller := slices.DeleteFunc(slices.Clone(objects), func(o runtime.Object) bool { return !isController(o) })
-	objects = slices.DeleteFunc(objects, isController)
+	controller, objects := takeComponent(objects, "controller")
+	handover, objects := takeComponent(objects, "handover")
 	if len(controller) > 0 {
 		checkController(t, controller, objects)
+	}
+	if len(handover) > 0 {
+		checkHandover(t, handover, objects)
 	}
 	service, deployment := find[*corev1.Service](t, objects), find[*appsv1.Deployment](t, objects)
 	pod := deployment.Spec.Template
@@ -99,16 +111,34 @@ func checkWiring(t *testing.T, objects []runtime.Object) {
 		len(all[*certmanagerv1.Issuer](objects))+len(all[*corev1.Secret](objects))+len(annotations[0])+len(annotations[1])-2, 0)
 }
 
-func checkController(t *testing.T, objects, others []runtime.Object) {
+// checkOwnAccount checks a component that runs the webhook's image under a ServiceAccount of its own.
+func checkOwnAccount(t *testing.T, objects, others []runtime.Object) corev1.PodTemplateSpec {
 	deployment, webhook := find[*appsv1.Deployment](t, objects), find[*appsv1.Deployment](t, others)
 	pod := deployment.Spec.Template
-	same(t, "the controller's image", pod.Spec.Containers[0].Image, webhook.Spec.Template.Spec.Containers[0].Image)
-	same(t, "the webhook selects the controller", selects(t, webhook.Spec.Selector, pod.Labels), false)
-	account, role := webhook.Namespace+"/"+find[*corev1.ServiceAccount](t, objects).Name, find[*rbacv1.ClusterRole](t, objects)
-	same(t, "the controller's account", deployment.Namespace+"/"+pod.Spec.ServiceAccountName, account)
-	for _, subject := range slices.Concat(find[*rbacv1.ClusterRoleBinding](t, objects).Subjects, find[*rbacv1.RoleBinding](t, objects).Subjects) {
-		same(t, "who is bound for the controller", subject.Namespace+"/"+subject.Name, account)
+	same(t, "the component's image", pod.Spec.Containers[0].Image, webhook.Spec.Template.Spec.Containers[0].Image)
+	same(t, "the webhook selects the component", selects(t, webhook.Spec.Selector, pod.Labels), false)
+	account := webhook.Namespace + "/" + find[*corev1.ServiceAccount](t, objects).Name
+	same(t, "the component's account", deployment.Namespace+"/"+pod.Spec.ServiceAccountName, account)
+	subjects := find[*rbacv1.ClusterRoleBinding](t, objects).Subjects
+	for _, binding := range all[*rbacv1.RoleBinding](objects) {
+		subjects = slices.Concat(subjects, binding.Subjects)
 	}
+	for _, subject := range subjects {
+		same(t, "who is bound for the component", subject.Namespace+"/"+subject.Name, account)
+	}
+	return pod
+}
+
+func checkHandover(t *testing.T, objects, others []runtime.Object) {
+	pod := checkOwnAccount(t, objects, others)
+	same(t, "the handover's replicas", *find[*appsv1.Deployment](t, objects).Spec.Replicas, 2)
+	same(t, "the handover's priority", pod.Spec.PriorityClassName, find[*schedulingv1.PriorityClass](t, others).Name)
+	same(t, "the handover's spread selects it", selects(t, pod.Spec.TopologySpreadConstraints[0].LabelSelector, pod.Labels), true)
+}
+
+func checkController(t *testing.T, objects, others []runtime.Object) {
+	pod, role := checkOwnAccount(t, objects, others), find[*rbacv1.ClusterRole](t, objects)
+	same(t, "the controller's own election is bound", len(all[*rbacv1.RoleBinding](objects)), 1)
 	same(t, "what the controller may read", fmt.Sprint(role.Rules[0].ResourceNames), "[leasetune-policy]")
 	writes := slices.ContainsFunc(role.Rules, func(rule rbacv1.PolicyRule) bool { return !slices.Equal(rule.Verbs, []string{"list"}) })
 	same(t, "the controller may do more than list", writes, slices.Contains(pod.Spec.Containers[0].Args, "--rollout"))
@@ -144,7 +174,8 @@ func TestEveryOverlayIsWiredUp(t *testing.T) {
 		t.Run(component.Name(), func(t *testing.T) { checkWiring(t, build(t, filepath.Join(deploy, "examples", component.Name()))) })
 	}
 	const (
-		others = "deploy/components/host-network, deploy/components/without-kube-system, deploy/components/monitoring, deploy/components/controller-rollout"
+		others = "deploy/components/host-network, deploy/components/without-kube-system, deploy/components/monitoring, " +
+			"deploy/components/controller-rollout, deploy/components/handover"
 		policy = "configMapGenerator: [{name: leasetune-policy, literals: [preset=fast], options: {disableNameSuffixHash: true}}]\n"
 	)
 	for name, kustomization := range map[string]string{

@@ -69,6 +69,7 @@ func (c *Cluster) start(apiServerFlags []string) error {
 	c.env = &envtest.Environment{
 		UseExistingCluster:       new(false),
 		ControlPlaneStartTimeout: time.Minute,
+		ControlPlaneStopTimeout:  2 * time.Minute,
 		ControlPlane: envtest.ControlPlane{
 			APIServer:   apiServer,
 			Etcd:        &envtest.Etcd{Path: filepath.Join(c.assets, "etcd"), Err: log},

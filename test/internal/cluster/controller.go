@@ -9,16 +9,26 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// StartController applies the controller's part of deploy/examples/controller-rollout, and starts the binary in place of
-// its Pod, with the Deployment's arguments and ServiceAccount. The function that it returns reads the metrics.
+// StartController runs the controller of deploy/examples/controller-rollout. The function that it returns reads the metrics.
 func (c *Cluster) StartController(ctx context.Context, binary string, flags ...string) (*Process, func(context.Context) (string, error), error) {
+	return c.startOptional(ctx, "deploy/examples/controller-rollout", "controller", binary, flags)
+}
+
+// StartHandover runs one replica of the handover of deploy/examples/handover. The function that it returns reads the metrics.
+func (c *Cluster) StartHandover(ctx context.Context, binary string, flags ...string) (*Process, func(context.Context) (string, error), error) {
+	return c.startOptional(ctx, "deploy/examples/handover", "handover", binary, flags)
+}
+
+// startOptional applies a component's part of an overlay, and starts the binary in place of its Pod, with the
+// Deployment's arguments and ServiceAccount.
+func (c *Cluster) startOptional(ctx context.Context, overlay, component, binary string, flags []string) (*Process, func(context.Context) (string, error), error) {
 	// kubectl would want to know cert-manager's kinds, even to leave them out.
-	manifests, err := c.manifestsOf(ctx, "deploy/examples/controller-rollout")
+	manifests, err := c.manifestsOf(ctx, overlay)
 	if err != nil {
 		return nil, nil, err
 	}
 	for _, object := range manifests {
-		if object.GetLabels()["app.kubernetes.io/component"] != "controller" {
+		if object.GetLabels()["app.kubernetes.io/component"] != component {
 			continue
 		}
 		encoded, err := object.MarshalJSON()
@@ -29,12 +39,12 @@ func (c *Cluster) StartController(ctx context.Context, binary string, flags ...s
 			return nil, nil, err
 		}
 	}
-	deployment, err := c.Client.AppsV1().Deployments(Namespace).Get(ctx, "leasetune-controller", metav1.GetOptions{})
+	deployment, err := c.Client.AppsV1().Deployments(Namespace).Get(ctx, "leasetune-"+component, metav1.GetOptions{})
 	if err != nil {
 		return nil, nil, err
 	}
 	var address string
-	kubeconfig := filepath.Join(c.dir, "controller.kubeconfig")
+	kubeconfig := filepath.Join(c.dir, component+".kubeconfig")
 	if err := errors.Join(Reserve(ctx, &address), c.writeKubeconfig(ctx, kubeconfig, deployment.Spec.Template.Spec.ServiceAccountName)); err != nil {
 		return nil, nil, err
 	}

@@ -29,11 +29,16 @@ func (a axis) across(d time.Duration) string {
 	return fmt.Sprintf("%.2f%%", plotWidth*float64(min(max(d, 0), time.Duration(a)))/float64(a))
 }
 
-// lengths returns the figures of a leader, or the Lease's duration for both where only that is known.
+// lengths returns the figures of a leader, or the Lease's duration where only that is known.
 func lengths(e *audit.Election) (survives, takeover time.Duration) {
-	if e.Survives == nil {
-		duration := time.Duration(e.DurationSeconds) * time.Second
+	duration := time.Duration(e.DurationSeconds) * time.Second
+	switch hasHandover := e.Handover == audit.HandoverOfContainer; {
+	case e.Survives == nil && hasHandover:
+		return duration, 0
+	case e.Survives == nil:
 		return duration, duration
+	case hasHandover:
+		return time.Duration(*e.Survives), time.Duration(*e.TakeoverWithHandover)
 	}
 	return time.Duration(*e.Survives), time.Duration(*e.Takeover)
 }
@@ -45,8 +50,8 @@ func chartOf(report *audit.Report) g.Node {
 	longest := need * 3 / 2
 	for _, e := range report.Elections {
 		if !e.IsOutside && !hasRunOut(e) {
-			_, takeover := lengths(e)
-			leaders, longest = append(leaders, e), max(longest, takeover)
+			survives, takeover := lengths(e)
+			leaders, longest = append(leaders, e), max(longest, survives, takeover)
 		}
 	}
 	if leaders == nil {

@@ -48,7 +48,7 @@ func (v View) summary() g.Node {
 			v.Scope, v.At.Format("2006-01-02 15:04:05 MST"))),
 		h.Ul(h.Class("counts"), g.Map(audit.Verdicts(), count)),
 		g.Map(v.Notes, func(note string) g.Node { return aside("Note: " + note) }),
-		g.Map(v.Incidents, func(incident string) g.Node { return h.P(g.Text(incident)) }),
+		g.Map(v.Remarks, func(remark string) g.Node { return h.P(g.Text(remark)) }),
 	}
 }
 

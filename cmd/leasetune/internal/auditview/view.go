@@ -19,8 +19,9 @@ type View struct {
 	// Scope says which namespaces were looked at.
 	Scope string
 	// Sections are the Leases of Pods, and then those that are held from outside. An empty one is left out.
-	Sections  []Section
-	Incidents []string
+	Sections []Section
+	// Remarks are the latest incidents, and then the recommendation.
+	Remarks []string
 }
 
 // Section is a table, and what to do about its rows.
@@ -71,7 +72,10 @@ func New(report *audit.Report, namespace string) View {
 		}
 	}
 	for _, incident := range report.Incidents[:min(len(report.Incidents), maxIncidents)] {
-		v.Incidents = append(v.Incidents, describe(incident))
+		v.Remarks = append(v.Remarks, describe(incident))
+	}
+	if report.Recommendation != "" {
+		v.Remarks = append(v.Remarks, report.Recommendation)
 	}
 	return v
 }
@@ -82,13 +86,24 @@ func hasRunOut(e *audit.Election) bool {
 
 // figures gives only the bounds that the Lease proves, where the timers are not known.
 func figures(e *audit.Election) (survives, takeover string) {
-	switch {
-	case hasRunOut(e):
+	if hasRunOut(e) {
 		return "", ""
-	case e.Survives == nil:
-		return fmt.Sprintf("under %ds", e.DurationSeconds), fmt.Sprintf("over %ds", e.DurationSeconds)
 	}
-	return e.Survives.String(), e.Takeover.String()
+	survives, takeover = fmt.Sprintf("under %ds", e.DurationSeconds), fmt.Sprintf("over %ds", e.DurationSeconds)
+	withHandover := "next try"
+	if e.Survives != nil {
+		survives, takeover = e.Survives.String(), e.Takeover.String()
+	}
+	if e.TakeoverWithHandover != nil {
+		withHandover = e.TakeoverWithHandover.String()
+	}
+	switch e.Handover {
+	case audit.HandoverOfContainer:
+		takeover = withHandover + " (handover)"
+	case audit.HandoverOfPod:
+		takeover += " (handover if the Pod ends)"
+	}
+	return survives, takeover
 }
 
 func timersOf(e *audit.Election) (triple, source string) {

@@ -49,6 +49,7 @@ type Profile struct {
 	HangingOutage   seconds  `json:"hangingOutageSurvivedSeconds"`
 	Failover        seconds  `json:"takeoverAfterCrashSeconds"`
 	Look            seconds  `json:"takeoverAfterReleaseSeconds"`
+	Handover        seconds  `json:"takeoverWithHandoverSeconds"`
 	Margin          seconds  `json:"marginSeconds"`
 	ReleasingMargin seconds  `json:"marginWithHangingReleaseSeconds"`
 	WritesPerMinute float64  `json:"leaseWritesPerMinute"`
@@ -62,7 +63,7 @@ func (r *Report) add(name, source string, t timers.Triple) {
 	r.Profiles = append(r.Profiles, Profile{
 		Name: name, Source: source, Lease: seconds(t.Lease), Renew: seconds(t.Renew), Retry: seconds(t.Retry),
 		Outage: seconds(g.Outage), HangingOutage: seconds(g.HangingOutage), Failover: seconds(g.Failover), Look: seconds(g.Look),
-		Margin: seconds(g.Margin), ReleasingMargin: seconds(g.ReleasingMargin), WritesPerMinute: g.WritesPerMinute,
+		Handover: seconds(g.Handover()), Margin: seconds(g.Margin), ReleasingMargin: seconds(g.ReleasingMargin), WritesPerMinute: g.WritesPerMinute,
 		Warnings: append([]string{}, t.Warnings()...),
 	})
 }

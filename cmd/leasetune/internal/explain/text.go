@@ -68,6 +68,7 @@ func (p Profile) words() string {
 	say("\nAfter a crash, a standby leads within %s.", p.Failover)
 	out.WriteString(p.takeoverTimeline())
 	say("If the program releases its Lease as it stops, which not all do, a standby leads within %s.", p.Look)
+	say("With leasetune's handover it leads within %s of any end that the kubelet reports. A lost node still costs the whole lease.", p.Handover)
 
 	say("\nA leader that is cut off %s.", margin(p.Margin))
 	say("If it also tries to release its Lease, and hangs in that, it %s.", margin(p.ReleasingMargin))
@@ -136,8 +137,9 @@ func (r *Report) table() string {
 		{"  if requests hang (1)", func(p Profile) string { return "under " + p.HangingOutage.String() }},
 		{"Takeover after a crash", func(p Profile) string { return p.Failover.String() }},
 		{"  after a release", func(p Profile) string { return p.Look.String() }},
+		{"  with handover (2)", func(p Profile) string { return p.Handover.String() }},
 		{"Margin against two leaders", func(p Profile) string { return p.Margin.String() }},
-		{"  if a release hangs (2)", func(p Profile) string { return p.ReleasingMargin.String() }},
+		{"  if a release hangs (3)", func(p Profile) string { return p.ReleasingMargin.String() }},
 		{"Lease writes a minute", Profile.writes},
 	} {
 		cells := []string{row.label}
@@ -149,7 +151,8 @@ func (r *Report) table() string {
 	}
 	_ = table.Flush()
 	out.WriteString("\n(1) With controller-runtime's timeout. With none, as in the CSI sidecars and cert-manager, one hung request can end a leader.\n" +
-		"(2) Only for a program that releases its Lease as it stops.\n")
+		"(2) Where the kubelet reports the leader's end. A lost node still costs the whole lease.\n" +
+		"(3) Only for a program that releases its Lease as it stops.\n")
 	for _, p := range r.Profiles {
 		for _, warning := range p.Warnings {
 			fmt.Fprintf(&out, "Warning: %s: %s\n", p.Name, warning)

@@ -105,3 +105,28 @@ tests:
       - {series: 'leasetune_disagreeing_leases{pod="a"}', values: 0x40}
     alert_rule_test:
       - {alertname: LeasetuneDrift, eval_time: 35m, exp_alerts: *drift}
+
+  - name: the handover is installed, fails once, loses a replica, and then the other
+    interval: 1m
+    input_series:
+      - {series: 'leasetune_handover_ready{pod="a"}', values: _x10 1x20 stale}
+      - {series: 'leasetune_handover_ready{pod="b"}', values: _x10 1x40 stale}
+      - {series: 'leasetune_handovers_total{result="failed", pod="a"}', values: _x10 0x5 1x15 stale}
+      - {series: 'leasetune_handovers_total{result="declined", reason="NotOptedIn", pod="b"}', values: _x10 0+1x40}
+    alert_rule_test:
+      - {alertname: LeasetuneHandoverDown, eval_time: 9m}
+      - {alertname: LeasetuneHandoverDown, eval_time: 45m}
+      - alertname: LeasetuneHandoverDown
+        eval_time: 60m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: No replica of the leasetune handover is ready, so a successor must wait out the whole lease. Look at its Pods.
+      - {alertname: LeasetuneHandoverFailing, eval_time: 14m}
+      - alertname: LeasetuneHandoverFailing
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: The leasetune handover could not release a Lease. Read its log, and run leasetune doctor.
+      - {alertname: LeasetuneHandoverFailing, eval_time: 45m}

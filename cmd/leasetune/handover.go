@@ -1,0 +1,80 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+
+	"github.com/spf13/cobra"
+	"k8s.io/client-go/kubernetes"
+	"sigs.k8s.io/controller-runtime/pkg/healthz"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/manager/signals"
+	"sigs.k8s.io/controller-runtime/pkg/metrics"
+	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
+
+	"github.com/leasetune/leasetune/policy"
+	"github.com/leasetune/leasetune/policy/handover"
+	"github.com/leasetune/leasetune/webhook"
+)
+
+type handoverOptions struct {
+	clusterFlags
+	dryRun                       bool
+	metricsAddress, probeAddress string
+}
+
+func newHandoverCommand() *cobra.Command {
+	o := handoverOptions{clusterFlags: clusterFlags{policyNamespace: policy.DefaultNamespace}}
+	cmd := &cobra.Command{
+		Use:   "handover",
+		Short: "Release the Lease of a leader that has ended, so that a standby leads in seconds",
+		Long: "Watch Pods, and release the Lease of an opted-in one once the kubelet reports that its holder has ended.\n" +
+			"It acts for every namespace unless -n names one. deploy/components/handover runs this.",
+		Example: "  leasetune handover --dry-run --metrics-bind-address=0 --health-probe-bind-address=0",
+		Args:    cobra.NoArgs,
+		RunE:    func(*cobra.Command, []string) error { return o.run() },
+	}
+	flags := cmd.Flags()
+	flags.BoolVar(&o.dryRun, "dry-run", false, "Only log and count what would be released")
+	addProbeFlags(flags, &o.metricsAddress, &o.probeAddress)
+	o.addConnection(flags)
+	return cmd
+}
+
+func (o *handoverOptions) run() error {
+	c, err := o.connect(true)
+	if err != nil {
+		return err
+	}
+	logger, ctx := logAsJSON(), signals.SetupSignalHandler()
+	config := ownConfig(c.config)
+	config.Timeout = 0
+	client, err := kubernetes.NewForConfig(config)
+	if err != nil {
+		return err
+	}
+	events, err := webhook.NewRecorder(ctx, c.config)
+	if err != nil {
+		return err
+	}
+	controller, err := handover.New(handover.Options{Client: client, Namespace: c.Namespace, DryRun: o.dryRun, Events: events, Metrics: metrics.Registry})
+	if err != nil {
+		return fmt.Errorf("setting up the handover: %w", err)
+	}
+	isReady := func(*http.Request) error {
+		if !controller.IsReady() {
+			return errors.New("the Pods and the Leases have not been read yet")
+		}
+		return nil
+	}
+	mgr, err := manager.New(c.config, manager.Options{Metrics: metricsserver.Options{BindAddress: o.metricsAddress}, HealthProbeBindAddress: o.probeAddress})
+	if err == nil {
+		err = errors.Join(registerRuntimeMetrics(), mgr.Add(controller), mgr.AddHealthzCheck("ping", healthz.Ping), mgr.AddReadyzCheck("read", isReady))
+	}
+	if err != nil {
+		return fmt.Errorf("setting up the handover: %w", err)
+	}
+	logger.Info("Starting the handover", "version", version(), "dryRun", o.dryRun)
+	return mgr.Start(ctx)
+}

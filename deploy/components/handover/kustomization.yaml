@@ -1,0 +1,6 @@
+# Releases the Lease of a leader that has ended. It has a ServiceAccount of its own, so that the webhook's rights stay small.
+apiVersion: kustomize.config.k8s.io/v1alpha1
+kind: Component
+resources:
+  - rbac.yaml
+  - deployment.yaml

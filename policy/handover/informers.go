@@ -1,0 +1,87 @@
+package handover
+
+import (
+	"context"
+
+	coordinationv1 "k8s.io/api/coordination/v1"
+	corev1 "k8s.io/api/core/v1"
+	metainternal "k8s.io/apimachinery/pkg/apis/meta/internalversion"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/tools/cache"
+
+	"github.com/leasetune/leasetune/policy/dialect"
+	"github.com/leasetune/leasetune/policy/internal/holder"
+)
+
+const (
+	// podsPerPage bounds how many whole Pods are in memory at once.
+	podsPerPage = 200
+	// byHolder indexes the Leases by the names in their identities, and byIdentity by the whole of those.
+	byHolder, byIdentity = "holder", "identity"
+)
+
+// newPodInformer keeps a pod in place of each Pod.
+func newPodInformer(c kubernetes.Interface) cache.SharedInformer {
+	pods := c.CoreV1().Pods(metav1.NamespaceAll)
+	// This ignores the informer's options, since the API server may not page a list from the resourceVersion 0.
+	list := func(ctx context.Context, _ metav1.ListOptions) (runtime.Object, error) {
+		all := &metainternal.List{}
+		for {
+			page, err := pods.List(ctx, metav1.ListOptions{Limit: podsPerPage, Continue: all.Continue})
+			if err != nil {
+				return nil, err
+			}
+			for i := range page.Items {
+				all.Items = append(all.Items, describe(&page.Items[i]))
+			}
+			all.ListMeta = page.ListMeta
+			if all.Continue == "" {
+				return all, nil
+			}
+		}
+	}
+	return cache.NewSharedInformer(&cache.ListWatch{ListWithContextFunc: list, WatchFuncWithContext: pods.Watch}, &corev1.Pod{}, 0)
+}
+
+// newLeaseInformer leaves out those of nodes, which are most of a cluster's writes.
+func newLeaseInformer(c kubernetes.Interface) cache.SharedIndexInformer {
+	others := fields.OneTermNotEqualSelector("metadata.namespace", corev1.NamespaceNodeLease)
+	source := cache.NewListWatchFromClient(c.CoordinationV1().RESTClient(), "leases", metav1.NamespaceAll, others)
+	return cache.NewSharedIndexInformer(source, &coordinationv1.Lease{}, 0, cache.Indexers{
+		byHolder: indexOfHeld(func(lease *coordinationv1.Lease) []string { return holder.KeysOf(lease, dialect.Builtin()) }),
+		byIdentity: indexOfHeld(func(lease *coordinationv1.Lease) []string {
+			return []string{lease.Namespace + "/" + holder.IdentityOf(lease)}
+		}),
+	})
+}
+
+// indexOfHeld leaves out each Lease that nobody holds, or that is no election.
+func indexOfHeld(keys func(*coordinationv1.Lease) []string) cache.IndexFunc {
+	return func(object any) ([]string, error) {
+		if lease := object.(*coordinationv1.Lease); isHeld(lease) {
+			return keys(lease), nil
+		}
+		return nil, nil
+	}
+}
+
+func newNamespaceInformer(c kubernetes.Interface) cache.SharedInformer {
+	source := cache.NewListWatchFromClient(c.CoreV1().RESTClient(), "namespaces", metav1.NamespaceAll, fields.Everything())
+	return cache.NewSharedInformer(source, &corev1.Namespace{}, 0)
+}
+
+// trim is the transform of every informer. An update without managedFields leaves those of the Lease as they are.
+func trim(object any) (any, error) {
+	switch o := object.(type) {
+	case *corev1.Pod:
+		return describe(o), nil
+	case *coordinationv1.Lease:
+		o.ManagedFields = nil
+	case *corev1.Namespace:
+		o.ManagedFields, o.Annotations = nil, nil
+	}
+	return object, nil
+}

@@ -1,0 +1,221 @@
+package handover
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+)
+
+const namespace = "ns"
+
+type node struct {
+	name string
+	skew time.Duration
+	// stalledUntil is when its kubelet next reaches the API server. It goes on restarting containers meanwhile.
+	stalledUntil time.Time
+}
+
+// now is the node's time, as the status of a Pod has it.
+func (n *node) now() metav1.Time {
+	return metav1.NewTime(time.Now().Add(n.skew).Truncate(time.Second))
+}
+
+// simulatedPod is a Pod with its kubelet's part. Its first container is the program, and any second a sidecar.
+type simulatedPod struct {
+	world *world
+	slot  int
+	node  *node
+	// local has the status as the kubelet knows it, and stored is what the API server has.
+	local   *corev1.Pod
+	stored  *pod
+	process *process
+	// isStopping is set once no container is to start again, and isSilent once no status is to be reported.
+	isStopping, isSilent, isGone bool
+	// isRetired is set once the workload no longer counts it.
+	isRetired bool
+	// seenBy counts the replicas that have heard of it.
+	seenBy int
+}
+
+// createPod fills a slot of the workload, on any node.
+func (w *world) createPod(slot int) {
+	p := &simulatedPod{world: w, slot: slot, node: w.nodes[w.random.IntN(len(w.nodes))]}
+	name, owner := fmt.Sprintf("app-%05d", len(w.pods)), "ReplicaSet"
+	if w.form.reusesNames {
+		name, owner = fmt.Sprint("app-", slot), "StatefulSet"
+	}
+	p.local = &corev1.Pod{
+		ObjectMeta: metav1.ObjectMeta{
+			Namespace: namespace, Name: name, GenerateName: "app-", UID: types.UID(fmt.Sprintf("00000000-0000-0000-0000-%012d", len(w.pods))),
+			CreationTimestamp: metav1.Now(), OwnerReferences: []metav1.OwnerReference{{Kind: owner, Controller: new(true)}},
+		},
+		Spec:   corev1.PodSpec{NodeName: p.node.name, HostNetwork: w.form.onHostNetwork, Containers: []corev1.Container{{Name: "main", Image: w.form.image}}},
+		Status: corev1.PodStatus{Phase: corev1.PodPending},
+	}
+	if w.form.hasSidecar {
+		p.local.Spec.Containers = append(p.local.Spec.Containers, corev1.Container{Name: "sidecar", Image: "acme/sidecar"})
+	}
+	w.pods = append(w.pods, p)
+	w.note("%s is created on %s", p, p.node.name)
+	p.publish(p.local)
+	for _, r := range w.replicas {
+		r.podWatch.send(w, func() { p.seenBy++ })
+	}
+	for i, c := range p.local.Spec.Containers {
+		p.local.Status.ContainerStatuses = append(p.local.Status.ContainerStatuses, corev1.ContainerStatus{Name: c.Name})
+		w.after(w.upTo(2*time.Second), func() { p.start(i) })
+	}
+}
+
+func (p *simulatedPod) String() string {
+	return p.local.Name + "#" + string(p.local.UID[34:])
+}
+
+// publish stores a version of the Pod, and sends it down each watch.
+func (p *simulatedPod) publish(version *corev1.Pod) {
+	stored := describe(version)
+	p.stored = stored
+	for _, r := range p.world.replicas {
+		r.podWatch.send(p.world, func() {
+			r.releaser.memory.put(stored)
+			r.consider()
+		})
+	}
+}
+
+// report sends the status a little later, as it is by then. So it may skip a state, or repeat one.
+func (p *simulatedPod) report(then func()) {
+	w := p.world
+	w.after(max(w.upTo(2*time.Second), time.Until(p.node.stalledUntil)), func() {
+		if !p.isGone && !p.isSilent {
+			p.publish(p.local)
+		}
+		if then != nil {
+			then()
+		}
+	})
+}
+
+func (p *simulatedPod) start(i int) {
+	w, status := p.world, &p.local.Status.ContainerStatuses[i]
+	if p.isStopping {
+		return
+	}
+	if i == 0 {
+		identity := w.form.identity(p.local, len(w.processes))
+		// Two processes that live under one identity both lead, with no help from anyone.
+		if slices.ContainsFunc(w.processes, func(other *process) bool { return other.lives && other.identity == identity }) {
+			w.after(time.Second, func() { p.start(i) })
+			return
+		}
+		w.note("%s starts as %s", p, identity)
+		p.process = w.startProcess(identity, p.node.skew, func() { p.crash(0) })
+	}
+	if status.State.Terminated != nil {
+		status.LastTerminationState = status.State
+	}
+	status.State, p.local.Status.Phase = corev1.ContainerState{Running: &corev1.ContainerStateRunning{StartedAt: p.node.now()}}, corev1.PodRunning
+	p.report(nil)
+}
+
+// end stops a container if it runs, and reports whether it did.
+func (p *simulatedPod) end(i int) bool {
+	status := &p.local.Status.ContainerStatuses[i]
+	if status.State.Running == nil {
+		return false
+	}
+	if i == 0 {
+		p.process.kill()
+	}
+	p.world.note("%s: %s ends", p, status.Name)
+	status.State = corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{
+		ExitCode: 1, Reason: "Error", StartedAt: status.State.Running.StartedAt, FinishedAt: p.node.now(),
+	}}
+	return true
+}
+
+// crash ends a container, which starts again in place: at once, or after a back-off.
+func (p *simulatedPod) crash(i int) {
+	if p.end(i) {
+		p.report(nil)
+		p.world.after(p.world.upTo(10*time.Second), func() { p.start(i) })
+	}
+}
+
+func (p *simulatedPod) endAll() {
+	p.isStopping = true
+	for i := range p.local.Status.ContainerStatuses {
+		p.end(i)
+	}
+	p.local.Status.Phase = corev1.PodFailed
+}
+
+// remove deletes the object. A workload that reuses names can replace it only now.
+func (p *simulatedPod) remove() {
+	w, last := p.world, p.stored
+	if p.isGone {
+		return
+	}
+	p.isGone = true
+	w.note("%s is gone", p)
+	for _, r := range w.replicas {
+		r.podWatch.send(w, func() {
+			r.releaser.memory.putGone(last)
+			r.consider()
+		})
+	}
+	if w.form.reusesNames {
+		w.after(w.upTo(time.Second), func() { w.createPod(p.slot) })
+	}
+}
+
+// retire takes the Pod out of the workload, which replaces it at once if it can.
+func (p *simulatedPod) retire() {
+	p.isRetired = true
+	if !p.world.form.reusesNames {
+		p.world.createPod(p.slot)
+	}
+}
+
+func (p *simulatedPod) delete() {
+	w := p.world
+	p.retire()
+	w.after(w.upTo(3*time.Second), func() {
+		p.endAll()
+		p.report(func() { w.after(w.upTo(time.Second), p.remove) })
+	})
+}
+
+// abandon leaves the containers running, and restarting, for a while that the API server knows nothing of.
+// Before that, misreport may publish a status that says otherwise.
+func (p *simulatedPod) abandon(misreport func(*corev1.Pod)) {
+	w := p.world
+	w.note("%s is abandoned", p)
+	p.retire()
+	p.isSilent = true
+	if misreport != nil {
+		claimed := p.local.DeepCopy()
+		claimed.Status.Phase = corev1.PodFailed
+		misreport(claimed)
+		p.publish(claimed)
+	}
+	w.after(w.upTo(3*time.Second), p.remove)
+	w.after(w.upTo(60*time.Second), p.endAll)
+}
+
+func byTheGarbageCollector(claimed *corev1.Pod) {
+	claimed.Status.Conditions = []corev1.PodCondition{{Type: corev1.DisruptionTarget, Status: corev1.ConditionTrue, Reason: "DeletionByPodGC"}}
+}
+
+// asUnknown is what a kubelet reports of containers that it cannot find, here with the worst times that it could give.
+func (p *simulatedPod) asUnknown(claimed *corev1.Pod) {
+	for i := range claimed.Status.ContainerStatuses {
+		claimed.Status.ContainerStatuses[i].State = corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{
+			ExitCode: 137, Reason: "ContainerStatusUnknown", FinishedAt: p.node.now(),
+		}}
+	}
+}

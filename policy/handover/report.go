@@ -1,0 +1,106 @@
+package handover
+
+import (
+	"sync"
+
+	"github.com/prometheus/client_golang/prometheus"
+	coordinationv1 "k8s.io/api/coordination/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+	events "k8s.io/client-go/tools/record"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+)
+
+// The values of the label result.
+const (
+	released, wouldRelease = "released", "dry_run"
+	declined, failed       = "declined", "failed"
+)
+
+// reporter says what came of each Lease. It is safe for concurrent use.
+type reporter struct {
+	isDryRun  bool
+	events    events.EventRecorder
+	handovers *prometheus.CounterVec
+	ready     prometheus.Gauge
+
+	mu sync.Mutex
+	// last has what was last said of each Lease, by its key. A Lease is looked at again whenever its Pod changes.
+	last map[string]statement
+}
+
+// statement is one outcome for one end of a holder.
+type statement struct {
+	pod     types.UID
+	ends    string
+	refusal refusal
+}
+
+func newReporter(o Options) *reporter {
+	r := &reporter{
+		isDryRun: o.DryRun, events: o.Events, last: map[string]statement{},
+		handovers: prometheus.NewCounterVec(prometheus.CounterOpts{
+			Name: "leasetune_handovers_total", Help: "Leases whose holder seemed to have ended, by what came of it, and by the reason where it was declined.",
+		}, []string{"result", "reason"}),
+		ready: prometheus.NewGauge(prometheus.GaugeOpts{Name: "leasetune_handover_ready", Help: "1 once this replica of the handover has read the cluster."}),
+	}
+	// A series that starts at zero lets increase() see its first count.
+	for _, result := range []string{released, wouldRelease, failed} {
+		r.handovers.WithLabelValues(result, "")
+	}
+	for _, why := range refusals {
+		r.handovers.WithLabelValues(declined, string(why))
+	}
+	o.Metrics.MustRegister(r.handovers, r.ready)
+	return r
+}
+
+func (r *reporter) forget(key string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	delete(r.last, key)
+}
+
+// isNews records a statement, and reports whether it differs from the last.
+func (r *reporter) isNews(key string, o outcome) bool {
+	s := statement{pod: o.holder.UID, refusal: o.refusal}
+	for _, c := range o.holder.containers {
+		if c.lastRun != nil {
+			s.ends += c.lastRun.finished.String()
+		}
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	isNews := r.last[key] != s
+	r.last[key] = s
+	return isNews
+}
+
+func (r *reporter) report(key string, lease *coordinationv1.Lease, o outcome) {
+	if o.holder == nil {
+		return
+	}
+	wasWritten := o.refusal == "" && !r.isDryRun
+	if !r.isNews(key, o) && !wasWritten {
+		return
+	}
+	pod := o.holder.Namespace + "/" + o.holder.Name
+	logger := log.Log.WithValues("lease", key, "pod", pod)
+	switch {
+	case o.refusal != "":
+		r.handovers.WithLabelValues(declined, string(o.refusal)).Inc()
+		logger.Info("Left a Lease to run out", "reason", o.refusal)
+	case r.isDryRun:
+		r.handovers.WithLabelValues(wouldRelease, "").Inc()
+		logger.Info("Would release a Lease, but for --dry-run")
+	default:
+		r.handovers.WithLabelValues(released, "").Inc()
+		logger.Info("Released a Lease")
+		r.events.Eventf(lease, corev1.EventTypeNormal, "Released", "released the Lease, since the kubelet reports that its holder in the Pod %s has ended", pod)
+	}
+}
+
+func (r *reporter) failed(lease *coordinationv1.Lease, err error) {
+	r.handovers.WithLabelValues(failed, "").Inc()
+	log.Log.Error(err, "Could not release a Lease", "lease", lease.Namespace+"/"+lease.Name)
+}

@@ -1,0 +1,44 @@
+package kube
+
+import (
+	"context"
+	"slices"
+
+	appsv1 "k8s.io/api/apps/v1"
+	authorizationv1 "k8s.io/api/authorization/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/kubernetes"
+)
+
+// Handover is the Deployment of the component handover.
+type Handover struct {
+	*appsv1.Deployment
+}
+
+// FindHandover looks beside the cluster's policy. It returns nil where the component is not installed.
+func (c Cluster) FindHandover(ctx context.Context) (found *Handover, err error) {
+	options := metav1.ListOptions{LabelSelector: "app.kubernetes.io/name=leasetune,app.kubernetes.io/component=handover"}
+	err = Each(ctx, c.Client.AppsV1().Deployments(c.PolicyNamespace).List, options, func(d *appsv1.Deployment) { found = &Handover{d} })
+	return found, err
+}
+
+// IsDryRun reports whether it only says what it would release.
+func (h *Handover) IsDryRun() bool {
+	args := h.Spec.Template.Spec.Containers[0].Args
+	return slices.Contains(args, "--dry-run") || slices.Contains(args, "--dry-run=true")
+}
+
+// ServiceAccountMay asks the API server whether it would allow a ServiceAccount to do something.
+func ServiceAccountMay(ctx context.Context, c kubernetes.Interface, namespace, name string, action authorizationv1.ResourceAttributes) (bool, error) {
+	review, err := c.AuthorizationV1().SubjectAccessReviews().Create(ctx, &authorizationv1.SubjectAccessReview{
+		Spec: authorizationv1.SubjectAccessReviewSpec{
+			User:               "system:serviceaccount:" + namespace + ":" + name,
+			Groups:             []string{"system:serviceaccounts", "system:serviceaccounts:" + namespace, "system:authenticated"},
+			ResourceAttributes: &action,
+		},
+	}, metav1.CreateOptions{})
+	if err != nil {
+		return false, Explained(err)
+	}
+	return review.Status.Allowed, nil
+}

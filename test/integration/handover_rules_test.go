@@ -1,0 +1,124 @@
+package integration
+
+import (
+	"cmp"
+	"testing"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+func withSidecar(l *leader) {
+	l.pod.Spec.Containers = append(l.pod.Spec.Containers, containerOf("acme/sidecar"))
+}
+
+// asAttacher has the identity that a restarted container takes for its own.
+func asAttacher(l *leader) {
+	l.pod.Spec.Containers[0], l.lease.Name, l.identity = containerOf(attacherImage), "external-attacher-leader-d", "POD"
+}
+
+func renewedAt(at time.Time) func(*leader) {
+	return func(l *leader) { l.lease.Spec.RenewTime = new(metav1.NewMicroTime(at)) }
+}
+
+func withFixedName(l *leader) { l.pod.Name, l.pod.GenerateName = "op-0", "" }
+
+func asSchedulerOnTheHost(l *leader) {
+	l.pod.Spec.Containers[0], l.pod.Spec.HostNetwork = containerOf("kube-scheduler:v1.34.3", "kube-scheduler"), true
+	// The Pods of other cases stay, so each has a node of its own.
+	l.pod.Spec.NodeName = l.pod.Namespace
+	l.lease.Name, l.identity = "kube-scheduler", l.pod.Spec.NodeName+uuidSuffix
+}
+
+// addTwin creates another Pod like the leader's, which runs since some time.
+func addTwin(t *testing.T, l *leader, node string, since time.Time) *leader {
+	t.Helper()
+	twin := &leader{pod: l.pod.DeepCopy()}
+	twin.pod.Spec.NodeName = node
+	twin.pod = createPod(t, l.pod.Namespace, twin.pod)
+	check(t, twin.report(t.Context(), corev1.PodRunning, runningSince(since)))
+	return twin
+}
+
+func testTheRulesOfTheHandover(t *testing.T) {
+	const isReleased = "Released a Lease"
+	type changes = []func(*leader)
+	type statuses = []corev1.ContainerStatus
+	ended, running, sameSecond := terminatedBy("Error"), runningSince(started), finished.Add(400*time.Millisecond)
+	noAnnotation := func(l *leader) { l.pod.Annotations = nil }
+	r := startHandover(t)
+
+	for name, tc := range map[string]struct {
+		labels  stringMap
+		changes changes
+		// before runs before the leader is created, and after once the kubelet has reported.
+		before, after func(*testing.T, *leader)
+		phase         corev1.PodPhase
+		statuses      statuses
+		want          string
+	}{
+		"its only container has ended": {statuses: statuses{ended}, want: isReleased},
+		"by its namespace's label":     {labels: optedIn, changes: changes{noAnnotation}, statuses: statuses{ended}, want: isReleased},
+		"nobody asked":                 {changes: changes{noAnnotation}, statuses: statuses{ended}, want: "NotOptedIn"},
+		"it opts out": {labels: optedIn, changes: changes{func(l *leader) { l.pod.Annotations[profileKey] = "none" }},
+			statuses: statuses{ended}, want: "NotOptedIn"},
+
+		"one of two unknown containers":      {changes: changes{withSidecar}, statuses: statuses{ended, running}, want: "NoProofOfEnd"},
+		"both, though they may restart":      {changes: changes{withSidecar}, statuses: statuses{ended, ended}, want: "NoProofOfEnd"},
+		"the whole Pod":                      {changes: changes{withSidecar}, phase: corev1.PodFailed, statuses: statuses{ended, ended}, want: isReleased},
+		"the container that surely holds it": {changes: changes{asAttacher, withSidecar}, statuses: statuses{ended, running}, want: isReleased},
+		"its neighbor":                       {changes: changes{asAttacher, withSidecar}, statuses: statuses{running, ended}, want: "NoProofOfEnd"},
+		"failed by the garbage collector":    {phase: corev1.PodFailed, statuses: statuses{running}, want: "NoProofOfEnd"},
+		"lost by the kubelet":                {phase: corev1.PodFailed, statuses: statuses{terminatedBy("ContainerStatusUnknown")}, want: "NoProofOfEnd"},
+		"deleted by force":                   {statuses: statuses{running}, after: func(t *testing.T, l *leader) { l.forceDelete(t) }, want: "NoProofOfEnd"},
+		"gone right after its end": {changes: changes{withFixedName}, phase: corev1.PodSucceeded, statuses: statuses{ended},
+			after: func(t *testing.T, l *leader) { l.forceDelete(t) }, want: isReleased},
+
+		"restarted in place": {statuses: statuses{restartedAt(finished)}, want: isReleased},
+		"renewed since its end": {changes: changes{asAttacher, renewedAt(finished.Add(3 * time.Second))},
+			statuses: statuses{restartedAt(finished.Add(time.Second))}, want: "RecordMayBeAnothers"},
+		"renewed in the second of its end": {changes: changes{asAttacher, renewedAt(sameSecond)}, statuses: statuses{ended}, want: "RecordMayBeAnothers"},
+		"the same, and restarted later": {changes: changes{asAttacher, renewedAt(sameSecond)},
+			statuses: statuses{restartedAt(finished.Add(time.Second))}, want: isReleased},
+		"the same, under a UUID": {changes: changes{renewedAt(sameSecond)}, statuses: statuses{restartedAt(finished)}, want: isReleased},
+		"acquired by its restart": {changes: changes{renewedAt(sameSecond), func(l *leader) { l.lease.Spec.AcquireTime = l.lease.Spec.RenewTime }},
+			statuses: statuses{restartedAt(finished)}, want: "RecordMayBeAnothers"},
+		"its name was that of a Pod that was deleted by force": {changes: changes{withFixedName},
+			before:   func(t *testing.T, l *leader) { addTwin(t, l, "node-b", started).forceDelete(t) },
+			statuses: statuses{ended}, want: "RecordMayBeAnothers"},
+		"on the host's network": {changes: changes{asSchedulerOnTheHost}, statuses: statuses{ended}, want: isReleased},
+		"beside an older Pod there": {changes: changes{asSchedulerOnTheHost},
+			before: func(t *testing.T, l *leader) { addTwin(t, l, l.pod.Spec.NodeName, started) }, statuses: statuses{ended}, want: "RecordMayBeAnothers"},
+		"beside one that started after it led": {changes: changes{asSchedulerOnTheHost},
+			before:   func(t *testing.T, l *leader) { addTwin(t, l, l.pod.Spec.NodeName, finished.Add(-time.Minute)) },
+			statuses: statuses{ended}, want: isReleased},
+		"a holder that names no Pod": {changes: changes{func(l *leader) {
+			l.pod.Spec.Containers[0], l.identity = containerOf("csi-provisioner:v5.3.0"), "1700000000000-8081-x"
+		}}, statuses: statuses{ended}, want: "HolderUnknown"},
+
+		"its ServiceAccount may not": {changes: changes{func(l *leader) { l.pod.Spec.ServiceAccountName = "other" }}, statuses: statuses{ended}, want: "PodMayNotUpdate"},
+		"another tenant's Lease":     {changes: changes{func(l *leader) { l.lease.Namespace = "default" }}, statuses: statuses{ended}, want: "PodMayNotUpdate"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			l := newLeader(electingNamespace(t, tc.labels))
+			for _, change := range tc.changes {
+				change(l)
+			}
+			if tc.before != nil {
+				tc.before(t, l)
+			}
+			check(t, l.create(t.Context()))
+			check(t, l.report(t.Context(), cmp.Or(tc.phase, corev1.PodRunning), tc.statuses...))
+			if tc.after != nil {
+				tc.after(t, l)
+			}
+			r.logs(t, l.lease, tc.want)
+			if isWritten := l.stored(t).ResourceVersion != l.lease.ResourceVersion; isWritten != (tc.want == isReleased) {
+				t.Errorf("the Lease is %v", l.stored(t))
+			}
+			check(t, control.Client.CoordinationV1().Leases(l.lease.Namespace).Delete(t.Context(), l.lease.Name, metav1.DeleteOptions{}))
+		})
+	}
+	r.shows(t, `leasetune_handovers_total{reason="PodMayNotUpdate",result="declined"} 2`)
+}

@@ -1,0 +1,223 @@
+package integration
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	coordinationv1 "k8s.io/api/coordination/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/leasetune/leasetune/test/internal/cluster"
+)
+
+const uuidSuffix = "_0b1c2d3e-0000-4000-8000-000000000001"
+
+// A holder in these tests ran from started until finished, by its node's clock. That is years off the API server's.
+var (
+	started  = time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC)
+	finished = started.Add(time.Hour)
+)
+
+// replica is a process of the handover, under the shipped ServiceAccount.
+type replica struct {
+	*cluster.Process
+	metrics func(context.Context) (string, error)
+}
+
+func startHandover(tb testing.TB, flags ...string) replica {
+	tb.Helper()
+	process, metrics, err := control.StartHandover(tb.Context(), binary, flags...)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	tb.Cleanup(func() {
+		if err := process.Stop(); err != nil {
+			tb.Error(err)
+		}
+	})
+	r := replica{process, metrics}
+	r.shows(tb, "leasetune_handover_ready 1")
+	return r
+}
+
+func (r replica) shows(tb testing.TB, line string) {
+	tb.Helper()
+	if err := cluster.Poll(tb.Context(), func() error {
+		if text, err := r.metrics(tb.Context()); !strings.Contains(text, "\n"+line+"\n") {
+			return errors.Join(errors.New("the metrics lack "+line), err, errors.New(r.Log()))
+		}
+		return nil
+	}); err != nil {
+		tb.Fatal(err)
+	}
+}
+
+// logs waits until the replica has said something of a Lease, as the last that it said of it.
+func (r replica) logs(t *testing.T, lease *coordinationv1.Lease, text string) {
+	t.Helper()
+	eventually(t, func() error {
+		var last string
+		for line := range strings.Lines(r.Log()) {
+			if strings.Contains(line, fmt.Sprintf(`"lease":"%s/%s"`, lease.Namespace, lease.Name)) {
+				last = line
+			}
+		}
+		if !strings.Contains(last, text) {
+			return fmt.Errorf("it has not logged %s, but %q", text, last)
+		}
+		return nil
+	})
+}
+
+// leader is a Pod and its Lease, before they are created.
+type leader struct {
+	pod   *corev1.Pod
+	lease *coordinationv1.Lease
+	// identity has POD for the Pod's name.
+	identity string
+}
+
+func newLeader(namespace string) *leader {
+	return &leader{
+		pod: &corev1.Pod{
+			ObjectMeta: metav1.ObjectMeta{Namespace: namespace, GenerateName: "op-", Annotations: stringMap{profileKey: "default"}},
+			Spec:       corev1.PodSpec{NodeName: "node-a", Containers: []corev1.Container{containerOf("acme/operator")}},
+		},
+		lease: &coordinationv1.Lease{
+			ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "x", Labels: stringMap{"kept": "yes"}},
+			Spec: coordinationv1.LeaseSpec{
+				LeaseDurationSeconds: new(int32(75)), LeaseTransitions: new(int32(7)),
+				AcquireTime: new(metav1.NewMicroTime(started.Add(time.Minute))), RenewTime: new(metav1.NewMicroTime(finished.Add(-2 * time.Second))),
+			},
+		},
+		identity: "POD" + uuidSuffix,
+	}
+}
+
+func (l *leader) create(ctx context.Context) (err error) {
+	if l.pod, err = control.Client.CoreV1().Pods(l.pod.Namespace).Create(ctx, l.pod, metav1.CreateOptions{}); err != nil {
+		return err
+	}
+	l.lease.Spec.HolderIdentity = new(strings.Replace(l.identity, "POD", l.pod.Name, 1))
+	l.lease, err = control.Client.CoordinationV1().Leases(l.lease.Namespace).Create(ctx, l.lease, metav1.CreateOptions{})
+	return err
+}
+
+// report does the kubelet's part. The statuses are in the order of the containers.
+func (l *leader) report(ctx context.Context, phase corev1.PodPhase, statuses ...corev1.ContainerStatus) (err error) {
+	l.pod.Status.Phase, l.pod.Status.ContainerStatuses = phase, statuses
+	for i := range statuses {
+		statuses[i].Name = l.pod.Spec.Containers[i].Name
+	}
+	l.pod, err = control.Client.CoreV1().Pods(l.pod.Namespace).UpdateStatus(ctx, l.pod, metav1.UpdateOptions{})
+	return err
+}
+
+func (l *leader) forceDelete(t *testing.T) {
+	t.Helper()
+	check(t, control.Client.CoreV1().Pods(l.pod.Namespace).Delete(t.Context(), l.pod.Name, metav1.DeleteOptions{GracePeriodSeconds: new(int64(0))}))
+}
+
+func runningSince(at time.Time) corev1.ContainerStatus {
+	return corev1.ContainerStatus{State: corev1.ContainerState{Running: &corev1.ContainerStateRunning{StartedAt: metav1.NewTime(at)}}}
+}
+
+func terminatedBy(reason string) corev1.ContainerStatus {
+	return corev1.ContainerStatus{State: corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{
+		ExitCode: 137, Reason: reason, StartedAt: metav1.NewTime(started), FinishedAt: metav1.NewTime(finished),
+	}}}
+}
+
+func restartedAt(at time.Time) corev1.ContainerStatus {
+	status := runningSince(at)
+	status.RestartCount, status.LastTerminationState = 1, terminatedBy("Error").State
+	return status
+}
+
+// electingNamespace lets its default ServiceAccount update Leases, and waits until that holds.
+func electingNamespace(t *testing.T, labels stringMap) string {
+	t.Helper()
+	ns := newNamespace(t, labels)
+	kubectl(t, "", "create", "role", "elect", "-n", ns, "--verb=update", "--resource=leases")
+	kubectl(t, "", "create", "rolebinding", "elect", "-n", ns, "--role=elect", "--serviceaccount="+ns+":default")
+	eventually(t, func() error {
+		return errorOf(control.Kubectl(t.Context(), "", "auth", "can-i", "update", "leases", "-n", ns, "--as=system:serviceaccount:"+ns+":default"))
+	})
+	return ns
+}
+
+func (l *leader) stored(t *testing.T) *coordinationv1.Lease {
+	t.Helper()
+	lease, err := control.Client.CoordinationV1().Leases(l.lease.Namespace).Get(t.Context(), l.lease.Name, metav1.GetOptions{})
+	check(t, err)
+	return lease
+}
+
+// With the handover installed, doctor and audit say more, so it has a cluster to itself.
+func TestHandover(t *testing.T) {
+	inAClusterOfItsOwn(t)
+	t.Run("its rules", testTheRulesOfTheHandover)
+	t.Run("two replicas release once", testTwoReplicasReleaseOnce)
+	t.Run("a dry run, and a late start", testADryRunAndALateStart)
+	t.Run("doctor and audit know it", testDoctorAndAuditKnowTheHandover)
+}
+
+func testTwoReplicasReleaseOnce(t *testing.T) {
+	a, b := startHandover(t), startHandover(t)
+	l := newLeader(electingNamespace(t, nil))
+	check(t, l.create(t.Context()))
+	check(t, l.report(t.Context(), corev1.PodRunning, terminatedBy("Error")))
+	eventually(t, func() error {
+		events := kubectl(t, "", "get", "events", "-n", l.pod.Namespace, "--field-selector=involvedObject.kind=Lease,involvedObject.name=x,reason=Released").Stdout
+		if !strings.Contains(events, l.pod.Name+" has ended") {
+			return fmt.Errorf("the Events are %q", events)
+		}
+		return nil
+	})
+	got := l.stored(t)
+	if s := got.Spec; *s.HolderIdentity != "" || *s.LeaseDurationSeconds != 1 || *s.LeaseTransitions != 7 || !s.RenewTime.Equal(s.AcquireTime) || got.Labels["kept"] != "yes" {
+		t.Errorf("the Lease is %v", got)
+	}
+	if log := a.Log() + b.Log(); strings.Count(log, "Released a Lease") != 1 || strings.Contains(log, "Could not") {
+		t.Errorf("they log:\n%s", log)
+	}
+}
+
+func testADryRunAndALateStart(t *testing.T) {
+	l := newLeader(electingNamespace(t, nil))
+	check(t, l.create(t.Context()))
+	check(t, l.report(t.Context(), corev1.PodRunning, terminatedBy("Error")))
+
+	dry := startHandover(t, "--dry-run", "-n", l.pod.Namespace)
+	dry.logs(t, l.lease, "Would release")
+	dry.shows(t, `leasetune_handovers_total{reason="",result="dry_run"} 1`)
+	if got := l.stored(t); got.ResourceVersion != l.lease.ResourceVersion {
+		t.Errorf("a dry run has written %v", got)
+	}
+	startHandover(t, "-n", l.pod.Namespace).shows(t, `leasetune_handovers_total{reason="",result="released"} 1`)
+}
+
+func testDoctorAndAuditKnowTheHandover(t *testing.T) {
+	startHandover(t)
+	f := newFleet(t, nil)
+	f.lead("asked", f.deploy("asked", annotated("default"), containerOf(attacherImage)).Name, 75)
+	f.lead("mesh", f.deploy("mesh", annotated("default"), containerOf("acme/op"), containerOf("mesh/proxy")).Name, 137)
+	f.lead("unasked", f.deploy("unasked", nil, containerOf("acme/op")).Name, 137)
+
+	fails(t, "handover", "leasetune-system/leasetune-handover has no ready replica")
+	out, _ := f.run("audit")
+	contains(t, out.Stdout, "  60s  97s  ", "must wait out after a crash: 3. For a takeover in seconds, run deploy/components/handover")
+
+	fleetIn(t, cluster.Namespace)
+	fails(t, "", "")
+	out, _ = f.run("audit")
+	contains(t, out.Stdout, "  60s  14s (handover)  ", "  over 137s (handover if the Pod ends)  ", "crash: 1. For a takeover in seconds, opt their Pods in")
+
+	kubectl(t, "", "patch", "clusterrole", "leasetune-handover", "--type=json", "-p", `[{"op":"remove","path":"/rules/2"}]`)
+	fails(t, "handover", "may not create subjectaccessreviews")
+}
