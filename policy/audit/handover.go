@@ -28,7 +28,9 @@ const longLease = 30 * time.Second
 // readHandover finds out whether the component is at work. Without the right to look, it is taken not to be.
 func (s *scan) readHandover(ctx context.Context) error {
 	h, err := kube.Cluster(s.Cluster).FindHandover(ctx)
-	s.hasHandover = h != nil && h.Status.ReadyReplicas > 0 && !h.IsDryRun()
+	if h != nil && h.Status.ReadyReplicas > 0 && !h.IsDryRun() {
+		s.handover = h
+	}
 	if kube.LacksPermission(err) {
 		return nil
 	}
@@ -54,7 +56,7 @@ func (s *scan) describeHandover(e *Election, l tiedLease) (isWanting bool) {
 	if scope == "" {
 		return false
 	}
-	if !s.hasHandover || !inject.IsOptedIn(l.pod.Annotations, s.policies.For(l.pod.Namespace).OptedIn) {
+	if s.handover == nil || !s.handover.Serves(l.pod.Namespace) || !inject.IsOptedIn(l.pod.Annotations, s.policies.For(l.pod.Namespace).OptedIn) {
 		return holder.DurationOf(l.Lease) >= longLease
 	}
 	e.Handover = scope
@@ -69,7 +71,7 @@ func (s *scan) recommendHandover(wanting int) string {
 		return ""
 	}
 	way := "run deploy/components/handover, and opt their Pods in"
-	if s.hasHandover {
+	if s.handover != nil {
 		way = "opt their Pods in to the handover, with a namespace's label or an annotation"
 	}
 	return fmt.Sprintf("Leases of %s or more that a successor must wait out after a crash: %d. For a takeover in seconds, %s.", timers.Format(longLease), wanting, way)

@@ -35,9 +35,9 @@ type scan struct {
 	histories histories
 	// lacksPods is set where the Pods could not be listed, so that no holder is known.
 	lacksPods bool
-	// hasHandover is set where that component is at work. Only an audit looks for it.
-	hasHandover bool
-	notes       []string
+	// handover is nil unless that component is at work. Only an audit looks for it.
+	handover *kube.Handover
+	notes    []string
 }
 
 // tiedLease is the Lease of an election, with what is known of its holder.

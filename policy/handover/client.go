@@ -38,17 +38,14 @@ func (c client) asks(p *pod) bool {
 	return p.asksAlone
 }
 
-func (c client) podsLike(ctx context.Context, s suspect, leaseNamespace string) (pods []*pod, err error) {
-	// Under a name that is not unique, a Lease in kube-system may be held from any namespace.
+func (c client) podsLike(ctx context.Context, s suspect) (pods []*pod, err error) {
+	// No selector finds a spec.hostname, so for that the Pod's own namespace is listed. The watch has the others.
 	namespace, selector := s.Namespace, fields.Everything()
-	if leaseNamespace != s.Namespace || leaseNamespace == metav1.NamespaceSystem {
-		namespace = metav1.NamespaceAll
-	}
 	switch s.tie.Naming {
 	case holder.NodeName:
 		namespace, selector = metav1.NamespaceAll, fields.OneTermEqualSelector("spec.nodeName", s.node)
 	case holder.ReusableName:
-		selector = fields.OneTermEqualSelector("metadata.name", s.Name)
+		namespace, selector = metav1.NamespaceAll, fields.OneTermEqualSelector("metadata.name", s.Name)
 	}
 	options := metav1.ListOptions{FieldSelector: selector.String(), Limit: podsPerPage}
 	err = kube.Each(ctx, c.CoreV1().Pods(namespace).List, options, func(whole *corev1.Pod) { pods = append(pods, describe(whole)) })

@@ -25,8 +25,8 @@ import (
 
 const (
 	workers = 8
-	// maxRetries comes to about a minute, by which time most Leases have run out anyway.
-	maxRetries = 17
+	// maxRetries comes to about five minutes, by which time the longest preset has run out anyway.
+	maxRetries = 68
 )
 
 // Options are what a Controller works with.

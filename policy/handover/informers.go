@@ -2,6 +2,9 @@ package handover
 
 import (
 	"context"
+	"errors"
+	"net/url"
+	"time"
 
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -9,8 +12,11 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/tools/cache"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/leasetune/leasetune/policy/dialect"
 	"github.com/leasetune/leasetune/policy/internal/holder"
@@ -22,6 +28,24 @@ const (
 	// byHolder indexes the Leases by the names in their identities, and byIdentity by the whole of those.
 	byHolder, byIdentity = "holder", "identity"
 )
+
+// promptly tries a watch each second while the API server cannot be reached. An informer's own pauses grow to a
+// minute, and the end of an outage is just when leaders are found dead.
+func promptly(start cache.WatchFuncWithContext) cache.WatchFuncWithContext {
+	return func(ctx context.Context, options metav1.ListOptions) (w watch.Interface, err error) {
+		isLogged := false
+		_ = wait.PollUntilContextCancel(ctx, time.Second, true, func(context.Context) (bool, error) {
+			w, err = start(ctx, options)
+			_, isUnreachable := errors.AsType[*url.Error](err)
+			if isUnreachable && !isLogged && ctx.Err() == nil {
+				log.Log.Error(err, "Could not reach the API server, and will go on trying")
+				isLogged = true
+			}
+			return !isUnreachable, nil
+		})
+		return w, err
+	}
+}
 
 // newPodInformer keeps a pod in place of each Pod.
 func newPodInformer(c kubernetes.Interface) cache.SharedInformer {
@@ -43,13 +67,14 @@ func newPodInformer(c kubernetes.Interface) cache.SharedInformer {
 			}
 		}
 	}
-	return cache.NewSharedInformer(&cache.ListWatch{ListWithContextFunc: list, WatchFuncWithContext: pods.Watch}, &corev1.Pod{}, 0)
+	return cache.NewSharedInformer(&cache.ListWatch{ListWithContextFunc: list, WatchFuncWithContext: promptly(pods.Watch)}, &corev1.Pod{}, 0)
 }
 
 // newLeaseInformer leaves out those of nodes, which are most of a cluster's writes.
 func newLeaseInformer(c kubernetes.Interface) cache.SharedIndexInformer {
 	others := fields.OneTermNotEqualSelector("metadata.namespace", corev1.NamespaceNodeLease)
 	source := cache.NewListWatchFromClient(c.CoordinationV1().RESTClient(), "leases", metav1.NamespaceAll, others)
+	source.WatchFuncWithContext = promptly(source.WatchFuncWithContext)
 	return cache.NewSharedIndexInformer(source, &coordinationv1.Lease{}, 0, cache.Indexers{
 		byHolder: indexOfHeld(func(lease *coordinationv1.Lease) []string { return holder.KeysOf(lease, dialect.Builtin()) }),
 		byIdentity: indexOfHeld(func(lease *coordinationv1.Lease) []string {

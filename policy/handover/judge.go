@@ -62,9 +62,8 @@ func (s suspect) writers() []container {
 	return s.containers[i : i+1]
 }
 
-// judge decides whether a record is that of a process which has ended. The others are the Pods, present or gone, that
-// have a name in common with the suspect.
-func (r record) judge(s suspect, others []*pod) refusal {
+// judge decides whether a record can be that of the suspect's ended process, and of no later one in the same Pod.
+func (r record) judge(s suspect) refusal {
 	if holder.IsCoordinated(r.Lease) || s.tie.IsNoElection {
 		return notAnElection
 	}
@@ -78,12 +77,22 @@ func (r record) judge(s suspect, others []*pod) refusal {
 	if !r.fits(s, ended) || r.mayLiveIn(s, s) {
 		return mayBeAnothers
 	}
-	for _, other := range others {
-		if rival := r.suspect(other); other.UID != s.UID && s.isRivalledBy(rival) && r.mayLiveIn(rival, s) {
-			return mayBeAnothers
+	return ""
+}
+
+// rivals returns the other Pods, present or gone, that go by a name in the record's identity, and in which a process
+// that still lives can have written it. They may be of any namespace, and run any image.
+func (r record) rivals(s suspect, pods []*pod) (rivals []suspect) {
+	keys := holder.KeysOf(r.Lease, dialect.Builtin())
+	for _, p := range pods {
+		if p.UID == s.UID || !slices.ContainsFunc(p.described.Keys(), func(key string) bool { return slices.Contains(keys, key) }) {
+			continue
+		}
+		if rival := r.suspect(p); r.mayLiveIn(rival, s) {
+			rivals = append(rivals, rival)
 		}
 	}
-	return ""
+	return rivals
 }
 
 // provenRun returns when the holder ran, if the kubelet has seen it end: the whole Pod, or the one container.
@@ -134,11 +143,4 @@ func (r record) mayLiveIn(p, ended suspect) bool {
 	}
 	lived := r.writerLivedAt(ended)
 	return p.node != ended.node || slices.ContainsFunc(p.writers(), func(c container) bool { return !lived.Before(c.liveSince) })
-}
-
-// isRivalledBy reports whether another Pod could have written the same identity. Beside a Pod that the identity leads
-// to, that is one on the same node with the same ServiceAccount, which may run this program under an unknown image.
-func (s suspect) isRivalledBy(other suspect) bool {
-	isSibling := other.Namespace == s.Namespace && other.serviceAccount == s.serviceAccount && other.node == s.node
-	return other.isNamed() || s.tie.Naming == holder.NodeName && isSibling && other.described.MaySeeNodeName()
 }

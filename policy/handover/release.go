@@ -16,7 +16,7 @@ type cluster interface {
 	// asks reports whether a Pod is opted in.
 	asks(p *pod) bool
 	// podsLike lists, as they are now, the Pods that may write the same identity as a suspect.
-	podsLike(ctx context.Context, s suspect, leaseNamespace string) ([]*pod, error)
+	podsLike(ctx context.Context, s suspect) ([]*pod, error)
 	// mayUpdate reports whether a Pod's ServiceAccount may update a Lease.
 	mayUpdate(ctx context.Context, p *pod, lease *coordinationv1.Lease) (bool, error)
 	update(ctx context.Context, lease *coordinationv1.Lease) error
@@ -73,27 +73,38 @@ func (r releaser) check(ctx context.Context, rec record, s suspect, known []*pod
 	if !r.cluster.asks(s.pod) {
 		return notOptedIn, nil
 	}
-	if why := rec.judge(s, known); why != "" {
+	if why := rec.judge(s); why != "" {
 		return why, nil
 	}
 	// The watch may be late, and not yet show another Pod with this identity. A list that is made after the record was
 	// read has each Pod that can have written it, unless that is gone.
 	if s.tie.Naming != holder.UniqueName {
-		present, err := r.cluster.podsLike(ctx, s, rec.Namespace)
+		present, err := r.cluster.podsLike(ctx, s)
 		if err != nil {
 			return "", err
 		}
-		if why := rec.judge(s, slices.Concat(present, known)); why != "" {
-			return why, nil
+		known = slices.Concat(present, known)
+	}
+	for _, rival := range rec.rivals(s, known) {
+		// A rival that nothing ties to the Lease is ruled out only by having no right to write it.
+		if rival.isNamed() {
+			return mayBeAnothers, nil
+		}
+		if may, err := r.mayUpdate(ctx, rival.pod, rec.Lease); err != nil || may {
+			return mayBeAnothers, err
 		}
 	}
-	if s.serviceAccount == "" {
-		return notItsPermission, nil
-	}
-	if may, err := r.cluster.mayUpdate(ctx, s.pod, rec.Lease); err != nil || !may {
+	if may, err := r.mayUpdate(ctx, s.pod, rec.Lease); err != nil || !may {
 		return notItsPermission, err
 	}
 	return "", nil
+}
+
+func (r releaser) mayUpdate(ctx context.Context, p *pod, lease *coordinationv1.Lease) (bool, error) {
+	if p.serviceAccount == "" {
+		return false, nil
+	}
+	return r.cluster.mayUpdate(ctx, p, lease)
 }
 
 // release writes what client-go's elector does. The resourceVersion stays the one that was judged, so the API server

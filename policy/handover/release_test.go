@@ -22,7 +22,7 @@ type willingCluster struct {
 
 func (*willingCluster) asks(*pod) bool { return true }
 
-func (*willingCluster) podsLike(context.Context, suspect, string) ([]*pod, error) { return nil, nil }
+func (*willingCluster) podsLike(context.Context, suspect) ([]*pod, error) { return nil, nil }
 
 func (*willingCluster) mayUpdate(context.Context, *pod, *coordinationv1.Lease) (bool, error) {
 	return true, nil

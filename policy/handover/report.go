@@ -89,7 +89,7 @@ func (r *reporter) report(key string, lease *coordinationv1.Lease, o outcome) {
 	switch {
 	case o.refusal != "":
 		r.handovers.WithLabelValues(declined, string(o.refusal)).Inc()
-		logger.Info("Left a Lease to run out", "reason", o.refusal)
+		logger.Info("Did not release a Lease", "reason", o.refusal)
 	case r.isDryRun:
 		r.handovers.WithLabelValues(wouldRelease, "").Inc()
 		logger.Info("Would release a Lease, but for --dry-run")

@@ -115,7 +115,7 @@ func simulate(t *testing.T, seed int) *world {
 		w.ctx, w.began = ctx, time.Now()
 		for i := range 2 {
 			w.nodes = append(w.nodes, &node{name: fmt.Sprintf("node%d.example", i), skew: w.upTo(time.Minute) - w.upTo(time.Minute)})
-			r := &replica{world: w, podWatch: watch{longestLag: w.upTo(20*time.Second) + time.Second}, leaseWatch: watch{longestLag: w.upTo(8*time.Second) + time.Second}}
+			r := &replica{world: w, podWatch: lateWatch{longestLag: w.upTo(20*time.Second) + time.Second}, leaseWatch: lateWatch{longestLag: w.upTo(8*time.Second) + time.Second}}
 			r.releaser, w.replicas = releaser{cluster: r, memory: newMemory()}, append(w.replicas, r)
 		}
 		w.createPod(0)

@@ -199,13 +199,13 @@ func (p *process) Update(ctx context.Context, lease *coordinationv1.Lease, _ met
 	return shifted(stored, -p.skew), nil
 }
 
-// watch delivers events late, and in order.
-type watch struct {
+// lateWatch delivers events late, and in order.
+type lateWatch struct {
 	longestLag time.Duration
 	last       time.Time
 }
 
-func (s *watch) send(w *world, deliver func()) {
+func (s *lateWatch) send(w *world, deliver func()) {
 	at := time.Now().Add(w.upTo(s.longestLag))
 	if !at.After(s.last) {
 		at = s.last.Add(time.Microsecond)
@@ -218,7 +218,7 @@ func (s *watch) send(w *world, deliver func()) {
 type replica struct {
 	world                *world
 	releaser             releaser
-	podWatch, leaseWatch watch
+	podWatch, leaseWatch lateWatch
 	lease                *coordinationv1.Lease
 }
 
@@ -257,7 +257,7 @@ func (r *replica) request(ctx context.Context, work func() error) error {
 
 func (r *replica) asks(*pod) bool { return true }
 
-func (r *replica) podsLike(ctx context.Context, _ suspect, _ string) (pods []*pod, err error) {
+func (r *replica) podsLike(ctx context.Context, _ suspect) (pods []*pod, err error) {
 	err = r.request(ctx, func() error {
 		for _, p := range r.world.pods {
 			if !p.isGone {

@@ -41,6 +41,15 @@ func addTwin(t *testing.T, l *leader, node string, since time.Time) *leader {
 	return twin
 }
 
+// addStranger puts an unknown program beside the leader, on the same node.
+func addStranger(serviceAccount string) func(*testing.T, *leader) {
+	return func(t *testing.T, l *leader) {
+		stranger := &leader{pod: l.pod.DeepCopy()}
+		stranger.pod.Spec.Containers[0], stranger.pod.Spec.ServiceAccountName = containerOf("acme/stranger"), serviceAccount
+		addTwin(t, stranger, l.pod.Spec.NodeName, started)
+	}
+}
+
 func testTheRulesOfTheHandover(t *testing.T) {
 	const isReleased = "Released a Lease"
 	type changes = []func(*leader)
@@ -93,6 +102,17 @@ func testTheRulesOfTheHandover(t *testing.T) {
 		"beside one that started after it led": {changes: changes{asSchedulerOnTheHost},
 			before:   func(t *testing.T, l *leader) { addTwin(t, l, l.pod.Spec.NodeName, finished.Add(-time.Minute)) },
 			statuses: statuses{ended}, want: isReleased},
+		"beside an unknown program there that could hold it": {changes: changes{asSchedulerOnTheHost},
+			before: addStranger("default"), statuses: statuses{ended}, want: "RecordMayBeAnothers"},
+		"beside one that could not": {changes: changes{asSchedulerOnTheHost}, before: addStranger("other"), statuses: statuses{ended}, want: isReleased},
+		"a Pod of its name in another namespace could hold it": {changes: changes{func(l *leader) { l.pod.Name, l.pod.GenerateName = "moved-0", "" }},
+			before: func(t *testing.T, l *leader) {
+				elsewhere := &leader{pod: l.pod.DeepCopy()}
+				elsewhere.pod.Namespace = newNamespace(t, nil)
+				kubectl(t, "", "create", "rolebinding", "moved", "-n", l.pod.Namespace, "--role=elect", "--serviceaccount="+elsewhere.pod.Namespace+":default")
+				awaitRight(t, l.pod.Namespace, elsewhere.pod.Namespace)
+				addTwin(t, elsewhere, "node-b", started)
+			}, statuses: statuses{ended}, want: "RecordMayBeAnothers"},
 		"a holder that names no Pod": {changes: changes{func(l *leader) {
 			l.pod.Spec.Containers[0], l.identity = containerOf("csi-provisioner:v5.3.0"), "1700000000000-8081-x"
 		}}, statuses: statuses{ended}, want: "HolderUnknown"},

@@ -145,10 +145,16 @@ func electingNamespace(t *testing.T, labels stringMap) string {
 	ns := newNamespace(t, labels)
 	kubectl(t, "", "create", "role", "elect", "-n", ns, "--verb=update", "--resource=leases")
 	kubectl(t, "", "create", "rolebinding", "elect", "-n", ns, "--role=elect", "--serviceaccount="+ns+":default")
-	eventually(t, func() error {
-		return errorOf(control.Kubectl(t.Context(), "", "auth", "can-i", "update", "leases", "-n", ns, "--as=system:serviceaccount:"+ns+":default"))
-	})
+	awaitRight(t, ns, ns)
 	return ns
+}
+
+// awaitRight waits until the default ServiceAccount of one namespace may update the Leases of another.
+func awaitRight(t *testing.T, leasesIn, accountIn string) {
+	t.Helper()
+	eventually(t, func() error {
+		return errorOf(control.Kubectl(t.Context(), "", "auth", "can-i", "update", "leases", "-n", leasesIn, "--as=system:serviceaccount:"+accountIn+":default"))
+	})
 }
 
 func (l *leader) stored(t *testing.T) *coordinationv1.Lease {

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	appsv1 "k8s.io/api/apps/v1"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -97,7 +98,7 @@ func Describe(pod *corev1.Pod, workload string, programs []inject.Program) *Pod 
 		hostname:      cmp.Or(pod.Spec.Hostname, strings.TrimRight(pod.Name[:min(len(pod.Name), maxHostname)], "-.")),
 		node:          pod.Spec.NodeName,
 		onHostNetwork: pod.Spec.HostNetwork,
-		hasUniqueName: pod.GenerateName != "" && (owner == nil || owner.Kind != "StatefulSet"),
+		hasUniqueName: pod.GenerateName != "" && (owner == nil || owner.Kind != "StatefulSet") && pod.Labels[appsv1.StatefulSetPodNameLabel] == "",
 		ofReplicaSet:  owner != nil && owner.Kind == "ReplicaSet",
 	}
 	_, p.isStatic = pod.Annotations[corev1.MirrorPodAnnotationKey]

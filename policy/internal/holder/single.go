@@ -61,7 +61,8 @@ type Tie struct {
 	IsNewAtEachStart bool
 }
 
-var endsInUUID = regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
+// endsInUUID needs the underscore, since a node's own name may end in a UUID.
+var endsInUUID = regexp.MustCompile(`_[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
 
 // TieTo ties a Lease to one Pod, by names alone. It compares no times, since those of a Lease and of a Pod's creation
 // come from different clocks. The neighbors are other Leases that the Pod may hold, which can tell its containers apart.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/spf13/pflag"
 	appsv1 "k8s.io/api/apps/v1"
 	authorizationv1 "k8s.io/api/authorization/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -26,6 +27,14 @@ func (c Cluster) FindHandover(ctx context.Context) (found *Handover, err error) 
 func (h *Handover) IsDryRun() bool {
 	args := h.Spec.Template.Spec.Containers[0].Args
 	return slices.Contains(args, "--dry-run") || slices.Contains(args, "--dry-run=true")
+}
+
+// Serves reports whether it acts for a namespace, as it does for all unless -n names one.
+func (h *Handover) Serves(namespace string) bool {
+	flags := pflag.NewFlagSet("handover", pflag.ContinueOnError)
+	flags.ParseErrorsAllowlist.UnknownFlags = true
+	only := flags.StringP("namespace", "n", "", "")
+	return flags.Parse(h.Spec.Template.Spec.Containers[0].Args) == nil && (*only == "" || *only == namespace)
 }
 
 // ServiceAccountMay asks the API server whether it would allow a ServiceAccount to do something.
