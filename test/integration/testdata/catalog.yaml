@@ -191,9 +191,6 @@
 - image: registry.k8s.io/autoscaling/vpa-updater:1.1.2
   line: "| --v=4"
   skip: UnsupportedVersion
-- image: registry.k8s.io/autoscaling/vpa-admission-controller:1.5.1
-  line: "| --v=4"
-  skip: Unrecognized
 - entry: keda-operator
   image: ghcr.io/kedacore/keda:2.8.0
   line: "/keda | --leader-elect"
@@ -524,4 +521,5 @@
   skip: NotConfigurable
 - entry: vpa-admission-controller
   image: registry.k8s.io/autoscaling/vpa-admission-controller:1.5.1
+  line: "| --v=4"
   skip: NotConfigurable
