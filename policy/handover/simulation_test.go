@@ -114,7 +114,7 @@ func simulate(t *testing.T, seed int) *world {
 		w.Lock()
 		w.ctx, w.began = ctx, time.Now()
 		for i := range 2 {
-			w.nodes = append(w.nodes, &node{name: fmt.Sprintf("node%d.example", i), skew: w.upTo(time.Minute) - w.upTo(time.Minute)})
+			w.nodes = append(w.nodes, &node{name: fmt.Sprintf("node%d.example", i), skew: w.upTo(2*time.Minute) - time.Minute})
 			r := &replica{world: w, podWatch: lateWatch{longestLag: w.upTo(20*time.Second) + time.Second}, leaseWatch: lateWatch{longestLag: w.upTo(8*time.Second) + time.Second}}
 			r.releaser, w.replicas = releaser{cluster: r, memory: newMemory()}, append(w.replicas, r)
 		}
