@@ -20,6 +20,11 @@ data:
   # ci.preset: fast
   # ci.leaseDuration: 8s
 
+  # Choose the profile for the Pods of labelled namespaces. The first rule that matches decides.
+  # rules.yaml: |
+  #   - {programs: [kube-vip], profile: none}
+  #   - {programs: ["csi-*"], namespaces: [kube-system], profile: openshift}
+
   # Ignore the policies of other namespaces.
   # namespaceOverrides: deny
 

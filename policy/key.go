@@ -16,12 +16,13 @@ const (
 	presetKey    = "preset"
 	timerPrefix  = "timer."
 	dialectsKey  = "dialects.yaml"
+	rulesKey     = "rules.yaml"
 	overridesKey = "namespaceOverrides"
 )
 
 var (
 	profileKeys   = []string{presetKey, string(timers.LeaseDuration), string(timers.RenewDeadline), string(timers.RetryPeriod)}
-	clusterKeys   = []string{dialectsKey, overridesKey}
+	clusterKeys   = []string{dialectsKey, overridesKey, rulesKey}
 	reservedNames = []string{NoProfile, "timer", "dialects"}
 )
 

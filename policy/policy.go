@@ -40,16 +40,17 @@ type Policy struct {
 	source    string
 	isCluster bool
 
-	// items has every key but those that readClusterKeys has read.
+	// items has every key but the cluster's own.
 	items    packed
 	dialects *dialect.Set
+	rules    []rule
 	// denyOverrides is set where namespaces' policies are to be ignored.
 	denyOverrides bool
 
 	// clusterProblems are those with the values of the cluster's own keys.
 	clusterProblems []string
-	// unreadable and unclearOverrides are the problems that reach beyond one profile.
-	unreadable, unclearOverrides string
+	// These are the problems that reach beyond one profile.
+	unreadable, unclearOverrides, unclearRules string
 }
 
 // Parse reads a policy. It is the cluster's if it lies in clusterNamespace, and otherwise that of its own namespace.
@@ -63,6 +64,9 @@ func Parse(cm *corev1.ConfigMap, clusterNamespace string) *Policy {
 	if size := sizeOf(cm); size > maxSize {
 		p.unreadable = fmt.Sprintf("the policy holds %d bytes, and the limit is 64 KiB; remove profiles or dialects", size)
 		p.clusterProblems = nil
+		if _, hasRules := cm.Data[rulesKey]; hasRules {
+			p.unclearRules = p.unreadable
+		}
 		return p
 	}
 	items := make([]item, 0, len(cm.Data)+len(cm.BinaryData))
@@ -76,7 +80,10 @@ func Parse(cm *corev1.ConfigMap, clusterNamespace string) *Policy {
 	}
 	p.items = pack(items)
 	if p.isCluster {
-		p.findMisplacedOverrides(items)
+		p.findMisplacedKeys(items)
+	}
+	if file, ok := cm.Data[rulesKey]; ok && p.isCluster {
+		p.readRules(file)
 	}
 	return p
 }
@@ -117,11 +124,14 @@ func (p *Policy) readClusterKeys(data map[string]string) {
 	}
 }
 
-// findMisplacedOverrides looks for a namespaceOverrides that is misspelt, or is under binaryData.
-func (p *Policy) findMisplacedOverrides(items []item) {
+// findMisplacedKeys looks for a namespaceOverrides or a rules.yaml that is misspelt, or is under binaryData.
+func (p *Policy) findMisplacedKeys(items []item) {
 	for _, it := range items {
-		if k := p.keyOf(it); k.profile == "" && k.field == overridesKey {
+		switch k := p.keyOf(it); {
+		case k.profile == "" && k.field == overridesKey:
 			p.unclearOverrides = k.String() + " " + k.problem
+		case k.field == rulesKey:
+			p.unclearRules = k.String() + " " + k.problem
 		}
 	}
 }

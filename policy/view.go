@@ -15,12 +15,15 @@ type View struct {
 	Cluster, Namespace *Policy
 	// Unsynced is set while it is not yet known which policies there are.
 	Unsynced bool
+
+	// namespaceName is what a rule's namespaces are matched with.
+	namespaceName string
 }
 
 // ViewOf picks, from all policies by their namespaces, those that bear on one namespace.
 // The cluster's policy is the one in clusterNamespace, and does not count a second time as that namespace's own.
 func ViewOf(byNamespace map[string]*Policy, clusterNamespace, namespace string) View {
-	view := View{Cluster: byNamespace[clusterNamespace]}
+	view := View{Cluster: byNamespace[clusterNamespace], namespaceName: namespace}
 	if namespace != clusterNamespace {
 		view.Namespace = byNamespace[namespace]
 	}

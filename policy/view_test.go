@@ -95,6 +95,7 @@ func TestPresetsDoNotServeBeforeThePoliciesAreKnown(t *testing.T) {
 func TestViewOf(t *testing.T) {
 	cluster, team := parseIn("system", nil), parseIn("team", nil)
 	for namespace, want := range map[string]View{"system": {Cluster: cluster}, "team": {Cluster: cluster, Namespace: team}, "other": {Cluster: cluster}} {
+		want.namespaceName = namespace
 		if got := ViewOf(map[string]*Policy{"system": cluster, "team": team}, "system", namespace); got != want {
 			t.Errorf("%s: got %+v", namespace, got)
 		}

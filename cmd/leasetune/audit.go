@@ -16,6 +16,7 @@ import (
 type auditOptions struct {
 	clusterFlags
 	format  auditFormat
+	preview previewFlag
 	survive time.Duration
 }
 
@@ -56,6 +57,7 @@ func newAuditCommand() *cobra.Command {
 	}
 	addSurviveFlag(cmd.Flags(), &o.survive)
 	cmd.Flags().VarP(&o.format, "output", "o", "Output format: json or html")
+	o.preview.add(cmd.Flags())
 	o.add(cmd.Flags())
 	return cmd
 }
@@ -63,6 +65,9 @@ func newAuditCommand() *cobra.Command {
 func (o *auditOptions) run(cmd *cobra.Command) error {
 	c, err := o.connect(false)
 	if err != nil {
+		return err
+	}
+	if err := o.preview.read(cmd, &c); err != nil {
 		return err
 	}
 	report, err := c.Audit(cmd.Context(), o.survive)
@@ -75,7 +80,11 @@ func (o *auditOptions) run(cmd *cobra.Command) error {
 	if len(report.Elections) == 0 && c.Namespace != "" {
 		cmd.PrintErrf("There is no leader election in %s. To look at every namespace, pass -A.\n", c.scope())
 	}
-	switch view := auditview.New(report, c.Namespace); o.format {
+	view := auditview.New(report, c.Namespace)
+	for line := range strings.Lines(o.preview.describe(report.Changes)) {
+		view.Preview = append(view.Preview, strings.TrimSpace(line))
+	}
+	switch o.format {
 	case auditJSON:
 		err = printJSON(cmd.OutOrStdout(), report)
 	case auditHTML:
@@ -83,7 +92,7 @@ func (o *auditOptions) run(cmd *cobra.Command) error {
 	default:
 		err = printAudit(cmd.OutOrStdout(), view)
 	}
-	if err == nil && !report.IsClean() {
+	if err == nil && (!report.IsClean() || o.preview.isInvalid) {
 		return errFinding
 	}
 	return err
@@ -114,6 +123,9 @@ func printAudit(w io.Writer, view auditview.View) error {
 	}
 	for _, remark := range view.Remarks {
 		out.WriteString(plain(remark) + "\n\n")
+	}
+	if view.Preview != nil {
+		out.WriteString(strings.Join(view.Preview, "\n") + "\n\n")
 	}
 	_, err := fmt.Fprintln(w, out.String()+view.Summary.String())
 	return err

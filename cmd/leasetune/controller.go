@@ -40,6 +40,7 @@ func newControllerCommand() *cobra.Command {
 	duration(&o.Interval, "interval", "How often to read the status")
 	flags.BoolVar(&o.Rollout, "rollout", false, "Restart what is Stale or Missed, as leasetune rollout does")
 	duration(&o.QuietPeriod, "quiet-period", "How long the policies must be unchanged, and a workload behind, before it is restarted")
+	addEvictFlag(flags, &o.Evict)
 	addSurviveFlag(flags, &o.Survive)
 	addTimeoutFlag(flags, &o.Timeout)
 	flags.BoolVar(&o.elect, "leader-elect", true, "Work only while holding the Lease leasetune-controller, in the policy's namespace")
@@ -54,6 +55,9 @@ func newControllerCommand() *cobra.Command {
 func (o *controllerOptions) run() error {
 	if violations := o.election.Values().Validate(); violations != nil {
 		return fmt.Errorf("the --leader-elect flags: %s %s", violations[0].Timer, violations[0].Message)
+	}
+	if o.Evict && !o.Rollout {
+		return errors.New("--evict is a way to restart, and nothing is restarted; add --rollout")
 	}
 	c, err := o.connect(true)
 	if err != nil {

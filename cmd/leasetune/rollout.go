@@ -1,6 +1,8 @@
 package main
 
 import (
+	"errors"
+	"fmt"
 	"os"
 	"os/signal"
 	"slices"
@@ -9,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/leasetune/leasetune/policy/audit"
 	"github.com/leasetune/leasetune/policy/rollout"
@@ -16,9 +19,15 @@ import (
 
 type rolloutOptions struct {
 	clusterFlags
-	output  outputFlag
-	dryRun  bool
-	timeout time.Duration
+	output        outputFlag
+	preview       previewFlag
+	selector      string
+	dryRun, evict bool
+	timeout       time.Duration
+}
+
+func addEvictFlag(flags *pflag.FlagSet, evict *bool) {
+	flags.BoolVar(evict, "evict", false, "Where a new revision cannot restart a workload, evict its Pods, one at a time and within its disruption budget")
 }
 
 func addTimeoutFlag(flags *pflag.FlagSet, timeout *time.Duration) {
@@ -29,65 +38,115 @@ func addTimeoutFlag(flags *pflag.FlagSet, timeout *time.Duration) {
 func newRolloutCommand() *cobra.Command {
 	var o rolloutOptions
 	cmd := &cobra.Command{
-		Use:   "rollout",
+		Use:   "rollout [TYPE/NAME ... | TYPE NAME ...]",
 		Short: "Restart the workloads that lack the policy's timers, one at a time",
 		Long: "Restart the Deployments, StatefulSets and DaemonSets that are Stale or Missed, and wait for each to be ready and to lead.\n" +
 			"It halts at the first failure, and carries on from there when it is run again. It exits with 1 if anything is left behind.",
-		Example: "  leasetune rollout -A --dry-run\n  leasetune rollout -n kube-system",
-		Args:    cobra.NoArgs,
-		RunE:    func(cmd *cobra.Command, _ []string) error { return o.run(cmd) },
+		Example: "  leasetune rollout -A --dry-run --policy edited.yaml\n  leasetune rollout -n kube-system deployment/ebs-csi-controller\n" +
+			"  leasetune rollout -A --evict",
+		RunE: o.run,
 	}
-	cmd.Flags().BoolVar(&o.dryRun, "dry-run", false, "Only print what would be restarted")
-	addTimeoutFlag(cmd.Flags(), &o.timeout)
-	o.output.add(cmd.Flags())
-	o.add(cmd.Flags())
+	flags := cmd.Flags()
+	flags.BoolVar(&o.dryRun, "dry-run", false, "Only print what would be restarted")
+	flags.StringVarP(&o.selector, "selector", "l", "", "Only the workloads with these labels, such as tier=canary")
+	addEvictFlag(flags, &o.evict)
+	addTimeoutFlag(flags, &o.timeout)
+	o.preview.add(flags)
+	o.output.add(flags)
+	o.add(flags)
 	return cmd
 }
 
-func (o *rolloutOptions) run(cmd *cobra.Command) error {
+// choice checks the flags and the arguments, and returns which workloads they choose.
+func (o *rolloutOptions) choice(args []string) (names []string, selector labels.Selector, err error) {
+	switch {
+	case o.preview.paths != nil && !o.dryRun:
+		return nil, nil, errors.New("--policy only previews, since the webhook reads the stored policy; add --dry-run, or apply the file first")
+	case len(args) > 0 && o.allNamespaces:
+		return nil, nil, errors.New("a workload cannot be named across all namespaces; pass its own with -n, in place of -A")
+	}
+	if selector, err = labels.Parse(o.selector); err != nil {
+		return nil, nil, fmt.Errorf("--selector: %w; write one such as tier=canary", err)
+	}
+	names, err = workloadNames(args)
+	return names, selector, err
+}
+
+func (o *rolloutOptions) run(cmd *cobra.Command, args []string) error {
+	names, selector, err := o.choice(args)
+	if err != nil {
+		return err
+	}
 	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	c, err := o.connect(false)
 	if err != nil {
 		return err
 	}
+	if err := o.preview.read(cmd, &c); err != nil {
+		return err
+	}
 	status, err := c.Status(ctx, false)
 	if err != nil {
+		return err
+	}
+	if status, err = status.Select(names, selector); err != nil {
 		return err
 	}
 	plan, err := rollout.New(ctx, c.Cluster, status)
 	if err != nil {
 		return err
 	}
+	if o.evict {
+		plan.AllowEviction()
+	}
 	var failure error
 	if !o.dryRun {
 		failure = plan.Run(ctx, rollout.Options{Timeout: o.timeout, Progress: func(w audit.Workload, message string) {
-			cmd.PrintErrf("%s %s: %s\n", w.Namespace, w, message)
+			cmd.PrintErrf("%s %s: %s\n", w.Namespace, plain(w.String()), plain(message))
 		}})
 	}
-
-	switch steps := newTable("NAMESPACE", "WORKLOAD", "RESULT", "MESSAGE"); {
-	case o.output.isJSON:
-		err = printJSON(cmd.OutOrStdout(), plan)
-	case len(plan.Steps) == 0:
-		cmd.PrintErrf("Nothing in %s is Stale or Missed.\n", c.scope())
-	default:
-		for _, step := range plan.Steps {
-			message := step.Message
-			if step.Result == rollout.Pending {
-				message = map[bool]string{true: "it would be restarted", false: "it is untouched"}[o.dryRun]
-			}
-			steps.add(step.Namespace, step.String(), string(step.Result), message)
-		}
-		err = steps.print(cmd.OutOrStdout(), c.namespaceColumns())
-	}
+	err = o.print(cmd, c, plan, len(names) > 0 || !selector.Empty())
+	isLeftBehind := func(s *rollout.Step) bool { return s.Result == rollout.Failed || s.Result == rollout.CannotRestart }
 	switch {
 	case err != nil:
 		return err
 	case audit.LacksPermission(failure):
 		return failure
-	case slices.ContainsFunc(plan.Steps, func(s *rollout.Step) bool { return s.Result == rollout.Failed || s.Result == rollout.CannotRestart }):
+	case slices.ContainsFunc(plan.Steps, isLeftBehind) || o.preview.isInvalid:
 		return errFinding
 	}
 	return nil
+}
+
+func (o *rolloutOptions) print(cmd *cobra.Command, c connection, plan *rollout.Plan, isChosen bool) error {
+	switch {
+	case o.output.isJSON:
+		return printJSON(cmd.OutOrStdout(), plan)
+	case len(plan.Steps) == 0 && isChosen:
+		cmd.PrintErrf("Nothing that was chosen in %s is Stale or Missed.\n", c.scope())
+		return nil
+	case len(plan.Steps) == 0:
+		cmd.PrintErrf("Nothing in %s is Stale or Missed.\n", c.scope())
+		return nil
+	}
+	steps := newTable("NAMESPACE", "WORKLOAD", "RESULT", "MESSAGE")
+	for _, step := range plan.Steps {
+		message := step.Message
+		if step.Result == rollout.Pending {
+			message = map[bool]string{true: "it would be restarted", false: "it is untouched"}[o.dryRun]
+		}
+		steps.add(step.Namespace, step.String(), string(step.Result), message)
+	}
+	if err := steps.print(cmd.OutOrStdout(), c.namespaceColumns()); err != nil {
+		return err
+	}
+	if !o.evict && slices.ContainsFunc(plan.Steps, (*rollout.Step).CanEvict) {
+		cmd.PrintErrln("With --evict, it evicts the Pods of a workload that has OnDelete, or is of another kind.")
+	}
+	if c.Preview == nil {
+		return nil
+	}
+	_, err := fmt.Fprint(cmd.OutOrStdout(), "\n"+o.preview.describe(plan.Changes))
+	return err
 }

@@ -2,19 +2,18 @@ package main
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/leasetune/leasetune/policy/audit"
-	"github.com/leasetune/leasetune/policy/timers"
 )
 
 type statusOptions struct {
 	clusterFlags
 	output   outputFlag
+	preview  previewFlag
 	discover bool
 }
 
@@ -24,11 +23,12 @@ func newStatusCommand() *cobra.Command {
 		Use:     "status",
 		Short:   "Compare the timers of running Pods with the policy",
 		Long:    "List each opted-in container with its wanted timers, its running timers and its Lease.\nIt exits with 1 unless all are Current, and no Lease disagrees.",
-		Example: "  leasetune status -A\n  leasetune status -A --discover   # also before leasetune is installed",
+		Example: "  leasetune status -A\n  leasetune status -A --discover   # also before leasetune is installed\n  leasetune status -A --policy edited.yaml",
 		Args:    cobra.NoArgs,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return o.run(cmd) },
 	}
 	cmd.Flags().BoolVar(&o.discover, "discover", false, "Also list the workloads that leasetune recognizes, and that are not opted in")
+	o.preview.add(cmd.Flags())
 	o.output.add(cmd.Flags())
 	o.add(cmd.Flags())
 	return cmd
@@ -37,6 +37,9 @@ func newStatusCommand() *cobra.Command {
 func (o *statusOptions) run(cmd *cobra.Command) error {
 	c, err := o.connect(false)
 	if err != nil {
+		return err
+	}
+	if err := o.preview.read(cmd, &c); err != nil {
 		return err
 	}
 	status, err := c.Status(cmd.Context(), o.discover)
@@ -48,7 +51,7 @@ func (o *statusOptions) run(cmd *cobra.Command) error {
 	} else {
 		err = o.print(cmd, c, status)
 	}
-	if err == nil && !status.IsClean() {
+	if err == nil && (!status.IsClean() || o.preview.isInvalid) {
 		return errFinding
 	}
 	return err
@@ -89,10 +92,11 @@ func (o *statusOptions) print(cmd *cobra.Command, c connection, status *audit.St
 		for _, warning := range r.Warnings {
 			fmt.Fprintf(&advice, "%s: %s\n", name, warning)
 		}
-		rows.add(r.Namespace, r.String(), r.Container, r.Profile, r.Source, formatTimers(r.Wanted), formatTimers(r.Running),
+		rows.add(r.Namespace, r.String(), r.Container, profileOf(r), r.Source, audit.FormatTimers(r.Wanted), audit.FormatTimers(r.Running),
 			fmt.Sprintf("%d/%d", r.CurrentPods, r.Pods), lease, state)
 	}
-	if slices.ContainsFunc(status.Rows, func(row *audit.Row) bool { return row.State.IsBehind() }) {
+	advice.WriteString(o.preview.describe(status.Changes))
+	if c.Preview == nil && slices.ContainsFunc(status.Rows, func(row *audit.Row) bool { return row.State.IsBehind() }) {
 		fmt.Fprintf(&advice, "To restart what is Stale or Missed, run %s rollout with the same flags.\n", cmd.Root().DisplayName())
 	}
 	for _, note := range status.Notes {
@@ -111,7 +115,7 @@ func (o *statusOptions) print(cmd *cobra.Command, c connection, status *audit.St
 	if len(status.Candidates) > 0 {
 		found := newTable("NAMESPACE", "NOT OPTED IN", "CONTAINERS", "TO OPT IT IN")
 		for _, candidate := range status.Candidates {
-			found.add(candidate.Namespace, candidate.String(), strings.Join(candidate.Containers, ","), candidate.Command)
+			found.add(candidate.Namespace, candidate.String(), strings.Join(candidate.Containers, ","), wayIn(candidate))
 		}
 		out.WriteString(strings.Repeat("\n", min(out.Len(), 1)))
 		_ = found.print(&out, c.namespaceColumns())
@@ -134,21 +138,16 @@ func countOf(n int, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
-// formatTimers writes 75s/65s/5s, with a dash for one that is not set, and then any others by name.
-func formatTimers(values timers.Values) string {
-	var triple, parts []string
-	for _, name := range timers.TripleNames() {
-		if d, ok := values[name]; ok {
-			triple = append(triple, timers.Seconds(d).String())
-		} else {
-			triple = append(triple, "-")
-		}
+func profileOf(r *audit.Row) string {
+	if r.Rule == 0 {
+		return r.Profile
 	}
-	if whole := strings.Join(triple, "/"); whole != "-/-/-" {
-		parts = append(parts, whole)
+	return fmt.Sprintf("%s (rule %d)", r.Profile, r.Rule)
+}
+
+func wayIn(c audit.Candidate) string {
+	if c.Advice != "" && c.Command != "" {
+		return c.Advice + ": " + c.Command
 	}
-	for _, name := range slices.DeleteFunc(slices.Sorted(maps.Keys(values)), timers.Name.InTriple) {
-		parts = append(parts, string(name)+"="+timers.Seconds(values[name]).String())
-	}
-	return strings.Join(parts, ",")
+	return c.Advice + c.Command
 }

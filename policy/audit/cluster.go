@@ -9,6 +9,7 @@ import (
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/metadata"
 
+	"github.com/leasetune/leasetune/policy"
 	"github.com/leasetune/leasetune/policy/internal/doctor"
 	"github.com/leasetune/leasetune/policy/internal/kube"
 )
@@ -22,6 +23,8 @@ type Cluster struct {
 	PolicyNamespace string
 	// Now tells the time by which a Lease has run out or not. If it is nil, this machine's clock does.
 	Now func() time.Time
+	// Preview has, by namespace, policies that stand in for the stored ones. It is nil unless an edit is previewed.
+	Preview map[string]*policy.Policy
 }
 
 // Policies are the policies and the namespaces' labels, as they were at one time.

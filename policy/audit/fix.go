@@ -155,7 +155,7 @@ func (f fixer) fix() *Fix {
 	case i < 0 && in.Profile != "":
 		return &Fix{Kind: FixOptIn, Message: fmt.Sprintf("its Pod is opted in, and leasetune.io/containers leaves it out; add %s there", f.program.Container.Name)}
 	}
-	message, commands := f.optIn(name)
+	message, commands := f.adviser().optIn(name)
 	return &Fix{FixOptIn, message, commands}
 }
 
@@ -172,20 +172,16 @@ func harmFix(trial inject.Trial) *Fix {
 	return &Fix{Kind: FixKind(reason.UnsafeTimers), Message: "timers that survive would harm it, since " + trial.Harm}
 }
 
-func (f fixer) restart() *Fix {
-	w := f.lease.workload
-	if f.owners.byName[w] == nil {
-		return &Fix{Kind: FixRestart, Message: "it is opted in, and its Pod is older than its timers; create its Pods again, one at a time"}
-	}
-	return &Fix{FixRestart, "it is opted in, and its Pod is older than its timers; restart it", []string{f.rolloutCommand()}}
+func (f fixer) adviser() adviser {
+	return adviser{f.scan, f.lease.workload, f.lease.pod, f.program.Container.Name}
 }
 
-func (f fixer) rolloutCommand() string {
-	command := "leasetune rollout -n " + f.lease.workload.Namespace
-	if f.PolicyNamespace != policy.DefaultNamespace {
-		command += " --policy-namespace " + f.PolicyNamespace
+func (f fixer) restart() *Fix {
+	const fault = "it is opted in, and its Pod is older than its timers; "
+	if kind := f.lease.workload.Kind; kind == BarePod || kind == StaticPod {
+		return &Fix{Kind: FixRestart, Message: fault + "create it again"}
 	}
-	return command
+	return &Fix{FixRestart, fault + "restart it", []string{f.adviser().rolloutCommand()}}
 }
 
 // longerProfile is for a program that would not survive under the profile that it has, or would be given.
@@ -211,7 +207,7 @@ func (f fixer) longerProfile(tried string) *Fix {
 	if f.lease.workload.Kind == StaticPod {
 		return &Fix{Kind: FixLongerProfile, Message: fmt.Sprintf("%sit is a static Pod, so give it %s as in %s", lead, longer, controlPlaneRecipe)}
 	}
-	message, commands := f.optIn(name)
+	message, commands := f.adviser().optIn(name)
 	return &Fix{FixLongerProfile, lead + "add that profile, and " + message, append([]string{f.addProfileCommand(name, longer)}, commands...)}
 }
 

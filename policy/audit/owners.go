@@ -16,7 +16,9 @@ import (
 // owner is what is kept of a Deployment, a StatefulSet or a DaemonSet.
 type owner struct {
 	*inject.Owner
-	manager manager
+	labels       labels.Set
+	manager      manager
+	isRestarting bool
 	// isRolledOut is set where all of its Pods were made from its present template.
 	isRolledOut bool
 }
@@ -61,9 +63,11 @@ func (o owners) add(kind Kind, meta *metav1.ObjectMeta, template *corev1.PodTemp
 		return
 	}
 	o.byName[Workload{meta.Namespace, kind, meta.Name}] = &owner{
-		Owner:       inject.Owner{Meta: meta, Template: template}.Trimmed(),
-		manager:     managerOf(meta),
-		isRolledOut: meta.Generation == 1 || observedGeneration >= meta.Generation && !hasOldPods,
+		Owner:        inject.Owner{Meta: meta, Template: template}.Trimmed(),
+		labels:       meta.Labels,
+		manager:      managerOf(meta),
+		isRestarting: kube.IsRestarting(meta),
+		isRolledOut:  meta.Generation == 1 || observedGeneration >= meta.Generation && !hasOldPods,
 	}
 }
 

@@ -91,6 +91,8 @@ type Report struct {
 	Summary   Summary     `json:"summary"`
 	// Incidents has the latest first.
 	Incidents []Incident `json:"incidents,omitempty"`
+	// Changes are there only in a preview. The verdicts are on what runs now, and the fixes are by the previewed policies.
+	Changes []Change `json:"changes,omitempty"`
 	// Recommendation is set where a long lease has no handover.
 	Recommendation string `json:"recommendation,omitempty"`
 	// Notes say what could not be looked at.
@@ -106,13 +108,28 @@ func (r *Report) IsClean() bool {
 // Without the right to list Leases it fails. Any other right that is missing gives a note.
 func (c Cluster) Audit(ctx context.Context, outage time.Duration) (*Report, error) {
 	s := &scan{Cluster: c, isLenient: true}
-	if err := s.run(ctx); err != nil {
+	changes, err := s.runForAudit(ctx)
+	if err != nil {
 		return nil, err
 	}
 	if err := s.readHandover(ctx); err != nil {
 		return nil, err
 	}
-	return s.report(outage), nil
+	report := s.report(outage)
+	report.Changes = changes
+	return report, nil
+}
+
+// runForAudit plans every Pod only in a preview, to find what would change.
+func (s *scan) runForAudit(ctx context.Context) ([]Change, error) {
+	if s.Preview == nil {
+		return nil, s.run(ctx)
+	}
+	status, err := s.status(ctx, false)
+	if err != nil {
+		return nil, err
+	}
+	return status.Changes, nil
 }
 
 // Audit judges the Leases that were read for the status, and makes no request. So it knows of no handover.

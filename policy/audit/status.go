@@ -3,10 +3,11 @@ package audit
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/leasetune/leasetune/policy"
 	"github.com/leasetune/leasetune/policy/inject"
@@ -34,12 +35,14 @@ func States() []State {
 type Row struct {
 	Workload
 	// Container is empty for a skip of the whole Pod.
-	Container string        `json:"container,omitempty"`
-	Profile   string        `json:"profile,omitempty"`
-	Source    string        `json:"source,omitempty"`
-	Wanted    timers.Values `json:"wanted,omitempty"`
-	Running   timers.Values `json:"running,omitempty"`
-	State     State         `json:"state"`
+	Container string `json:"container,omitempty"`
+	Profile   string `json:"profile,omitempty"`
+	Source    string `json:"source,omitempty"`
+	// Rule is the place of the rule that chooses the profile, counting from 1.
+	Rule    int           `json:"rule,omitempty"`
+	Wanted  timers.Values `json:"wanted,omitempty"`
+	Running timers.Values `json:"running,omitempty"`
+	State   State         `json:"state"`
 	*reason.Skip
 	Pods        int    `json:"pods"`
 	CurrentPods int    `json:"currentPods"`
@@ -57,13 +60,17 @@ func (s State) IsBehind() bool {
 type Candidate struct {
 	Workload
 	Containers []string `json:"containers"`
-	Command    string   `json:"command"`
+	// Command opts it in. It may be empty where Advice is set, which is where kubectl annotate would not last.
+	Command string `json:"command"`
+	Advice  string `json:"advice,omitempty"`
 }
 
 // Status is how the opted-in workloads stand to the policies.
 type Status struct {
 	Rows       []*Row      `json:"workloads"`
 	Candidates []Candidate `json:"discovered,omitempty"`
+	// Changes are there only in a preview.
+	Changes []Change `json:"changes,omitempty"`
 	// UncoveredLeases counts the Leases of Pods that no row stands for. Audit lists them.
 	UncoveredLeases int `json:"uncoveredLeases"`
 	// Notes say what could not be looked at.
@@ -74,6 +81,8 @@ type Status struct {
 	Restarting []Workload `json:"-"`
 
 	scan *scan
+	// labels has those of each Deployment, StatefulSet and DaemonSet. Any other workload that has a row has its Pod's.
+	labels map[Workload]labels.Set
 }
 
 // IsClean reports whether every container is Current, and no Lease disagrees.
@@ -83,8 +92,12 @@ func (s *Status) IsClean() bool {
 
 // Status reads the cluster. It makes a request for each page of a list, and none for a Pod.
 func (c Cluster) Status(ctx context.Context, discover bool) (*Status, error) {
-	s := &scan{Cluster: c}
-	t := tally{Status: &Status{Rows: []*Row{}, scan: s}, rows: map[rowKey]*Row{}, hasTimers: map[Workload]bool{}}
+	return (&scan{Cluster: c}).status(ctx, discover)
+}
+
+// status runs the scan.
+func (s *scan) status(ctx context.Context, discover bool) (*Status, error) {
+	t := tally{Status: &Status{Rows: []*Row{}, scan: s, labels: map[Workload]labels.Set{}}, rows: map[rowKey]*Row{}, hasTimers: map[Workload]bool{}}
 	hasPods := map[Workload]bool{}
 	s.visit = func(w Workload, pod *corev1.Pod) {
 		if pod.DeletionTimestamp != nil {
@@ -107,7 +120,8 @@ func (c Cluster) Status(ctx context.Context, discover bool) (*Status, error) {
 		if discover && !t.hasTimers[w] {
 			t.consider(w, &corev1.Pod{Spec: owner.Template.Spec}, owner.Owner)
 		}
-		if _, ok := owner.Meta.Annotations[inject.RolloutKey]; ok {
+		t.labels[w] = owner.labels
+		if owner.isRestarting {
 			t.Restarting = append(t.Restarting, w)
 		}
 	}
@@ -115,6 +129,9 @@ func (c Cluster) Status(ctx context.Context, discover bool) (*Status, error) {
 	slices.SortFunc(t.Rows, func(a, b *Row) int { return cmp.Or(a.compare(b.Workload), cmp.Compare(a.Container, b.Container)) })
 	slices.SortFunc(t.Candidates, func(a, b Candidate) int { return a.compare(b.Workload) })
 	slices.SortFunc(t.Restarting, Workload.compare)
+	if s.Preview != nil {
+		t.Changes = changesOf(t.Rows)
+	}
 	return t.Status, nil
 }
 
@@ -134,7 +151,7 @@ type tally struct {
 func (t *tally) row(w Workload, in inject.Inspection, c inject.InspectedContainer) *Row {
 	key := rowKey{w, c.Name}
 	if t.rows[key] == nil {
-		t.rows[key] = &Row{Workload: w, Container: c.Name, Profile: in.Profile, Source: in.Source, Wanted: c.Wanted}
+		t.rows[key] = &Row{Workload: w, Container: c.Name, Profile: in.Profile, Source: in.Source, Rule: in.Rule, Wanted: c.Wanted}
 		t.Rows = append(t.Rows, t.rows[key])
 	}
 	r := t.rows[key]
@@ -163,6 +180,7 @@ func (t *tally) addPod(w Workload, pod *corev1.Pod) {
 	in := t.scan.inspect(w, pod)
 	for _, c := range in.Containers {
 		r, state := t.row(w, in, c), StateOf(in, c)
+		t.labels[w] = pod.Labels
 		r.Pods++
 		if state == Current {
 			r.CurrentPods++
@@ -195,16 +213,23 @@ func (t *tally) consider(w Workload, pod *corev1.Pod, owner *inject.Owner) {
 		return
 	}
 	ns.OptedIn = true
-	found := Candidate{Workload: w, Command: fmt.Sprintf("kubectl annotate %s -n %s %s=%s", w, w.Namespace, inject.ProfileKey, policy.DefaultProfile)}
-	if w.Kind == StaticPod {
-		found.Command = "leasetune render --profile " + policy.DefaultProfile + " -f ITS-FILE-ON-THE-NODE"
-	}
+	found := Candidate{Workload: w}
 	for _, c := range inject.Inspect(pod, owner, ns).Containers {
 		if c.Skip == nil {
 			found.Containers = append(found.Containers, c.Name)
 		}
 	}
-	if found.Containers != nil {
-		t.Candidates = append(t.Candidates, found)
+	if found.Containers == nil {
+		return
 	}
+	advice, commands := adviser{t.scan, w, pod, found.Containers[0]}.optIn(policy.DefaultProfile)
+	switch {
+	case w.Kind == StaticPod:
+		found.Command = "leasetune render --profile " + policy.DefaultProfile + " -f ITS-FILE-ON-THE-NODE"
+	case advice == justOptIn:
+		found.Command = commands[0]
+	default:
+		found.Advice, found.Command = advice, strings.Join(commands, " && ")
+	}
+	t.Candidates = append(t.Candidates, found)
 }

@@ -21,6 +21,8 @@ import (
 // Dialect is the way in which one program takes its timers. It never changes once it is parsed.
 type Dialect struct {
 	name string
+	// program is the same for entries that differ only by version or by mirror. It is empty for a generic dialect.
+	program string
 	// speaks is the generic dialect that gives the program its triple, if any does.
 	speaks string
 	syntax cmdline.Syntax
@@ -71,6 +73,11 @@ func (b binding) format(d time.Duration) string {
 // Name returns the name by which annotations refer to the dialect.
 func (d *Dialect) Name() string {
 	return d.name
+}
+
+// ProgramName returns the name by which a rule knows the program. It is empty for a generic dialect.
+func (d *Dialect) ProgramName() string {
+	return d.program
 }
 
 // Speaks returns the name under which a Pod's status reports the dialect: the generic one that it builds on, or its own.

@@ -1,6 +1,7 @@
 package dialect
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"regexp"
@@ -23,6 +24,7 @@ const maxNote = 400
 // Entry is a dialect as it is written, in the catalog and in a policy's dialects.yaml. docs/dialects.md is its manual.
 type Entry struct {
 	Name            string                     `yaml:"name" json:"name"`
+	Program         string                     `yaml:"program,omitempty" json:"program,omitempty"`
 	Images          []string                   `yaml:"images,omitempty,flow" json:"images,omitempty"`
 	Binaries        []string                   `yaml:"binaries,omitempty,flow" json:"binaries,omitempty"`
 	Subcommand      string                     `yaml:"subcommand,omitempty" json:"subcommand,omitempty"`
@@ -48,7 +50,7 @@ type Entry struct {
 
 var (
 	entryFields = []string{
-		"name", "images", "speaks", "timers", "binaries", "subcommand", "parser", "versions", "entrypoint",
+		"name", "program", "images", "speaks", "timers", "binaries", "subcommand", "parser", "versions", "entrypoint",
 		"otherCommands", "requireVersion", "elector", "harm", "leasePrefix", "leaseNames", "otherLeases", "holders", "defaults",
 		"notConfigurable", "source",
 	}
@@ -77,6 +79,9 @@ func (e Entry) compile() (*Dialect, problems) {
 	if len(validation.IsDNS1123Label(e.Name)) > 0 {
 		p.addf("name %s is not a DNS label; write up to 63 lower-case letters, digits and dashes", text.Quote(e.Name))
 	}
+	if e.Program != "" && len(validation.IsDNS1123Label(e.Program)) > 0 {
+		p.addf("program %s is not a DNS label; write the name of the entry that describes the same program", text.Quote(e.Program))
+	}
 	for _, image := range e.Images {
 		if !isImageSuffix(image) {
 			p.addf("image %s is not the end of an image's path; write it in lower case with no tag, such as acme/operator", text.Quote(image))
@@ -84,6 +89,7 @@ func (e Entry) compile() (*Dialect, problems) {
 	}
 	d := &Dialect{
 		name:            e.Name,
+		program:         cmp.Or(e.Program, e.Name),
 		speaks:          e.Speaks,
 		syntax:          e.syntax(&p),
 		versions:        e.versions(&p),

@@ -1,15 +1,12 @@
 package dialect
 
 import (
-	"errors"
 	"fmt"
-	"io"
-	"regexp"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/leasetune/leasetune/policy/internal/text"
+	"github.com/leasetune/leasetune/policy/internal/yamllist"
 )
 
 // maxFileSize is that of a whole policy. It keeps the parser's work small where that limit was bypassed.
@@ -32,7 +29,7 @@ func Parse(origin, file string) (*Set, []string) {
 
 // read adds the entries of a file to the set. It returns those that are valid, and the problems of the others.
 func (s *Set) read(origin, file string) (valid []Entry, problems []string) {
-	nodes, problem := entryNodes(file)
+	nodes, problem := yamllist.Items(file, `start each dialect with "- name:"`)
 	if problem != "" {
 		s.markText(file, origin+" "+problem)
 		return nil, []string{problem}
@@ -53,7 +50,7 @@ func (s *Set) read(origin, file string) (valid []Entry, problems []string) {
 func (s *Set) readEntry(node *yaml.Node) (Entry, []string) {
 	var e Entry
 	if err := node.Decode(&e); err != nil {
-		return e, describe(err)
+		return e, yamllist.Describe(err, shapes)
 	}
 	d, found := e.compile()
 	if s.byName[e.Name] != nil || isGeneric(e.Name) {
@@ -69,58 +66,14 @@ func (s *Set) readEntry(node *yaml.Node) (Entry, []string) {
 	return e, found
 }
 
-// entryNodes returns the list items of every YAML document in the file, or else what is wrong with it.
-func entryNodes(file string) ([]*yaml.Node, string) {
-	var nodes []*yaml.Node
-	decoder := yaml.NewDecoder(strings.NewReader(file))
-	for {
-		var document yaml.Node
-		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
-			return nodes, ""
-		} else if err != nil {
-			return nil, describe(err)[0]
-		}
-		switch root := document.Content[0]; {
-		case root.Kind == yaml.SequenceNode:
-			nodes = append(nodes, root.Content...)
-		case root.Tag != "!!null":
-			return nil, fmt.Sprintf(`line %d is not a list; start each dialect with "- name:"`, root.Line)
-		}
-	}
-}
-
-var (
-	wrongType = regexp.MustCompile(`(?s)^(line \d+): cannot unmarshal .* into (\S+)$`)
-	// shapes says in the user's terms what each Go type of an entry is. Any other takes one word or sentence.
-	shapes = map[string]string{
-		"dialect.Entry":                      "a dialect, with a name and timers",
-		"dialect.TimerEntry":                 "a mapping, such as {flag: --lease}",
-		"map[timers.Name]dialect.TimerEntry": "a mapping from each timer's name",
-		"[]dialect.HarmEntry":                "a list, such as [{maxLease: 15s, effect: only the leader serves}]",
-		"dialect.HarmEntry":                  "a mapping, such as {maxLease: 15s, effect: only the leader serves}",
-		"[]string":                           "a list, such as [one, two]",
-		"bool":                               "true or false",
-		"float64":                            "a number",
-	}
-)
-
-// describe rewords the YAML library's errors, which name Go types and may span lines.
-func describe(err error) []string {
-	messages := []string{strings.TrimPrefix(err.Error(), "yaml: ")}
-	if typeError, ok := errors.AsType[*yaml.TypeError](err); ok {
-		messages = typeError.Errors
-	}
-	described := make([]string, len(messages))
-	for i, message := range messages {
-		match := wrongType.FindStringSubmatch(message)
-		switch {
-		case match == nil:
-			described[i] = fmt.Sprintf("is not valid YAML (%.200q); correct it", message)
-		case shapes[match[2]] != "":
-			described[i] = match[1] + " has the wrong kind of value; write " + shapes[match[2]]
-		default:
-			described[i] = match[1] + " has the wrong kind of value; write plain text"
-		}
-	}
-	return described
+// shapes says in the user's terms what each Go type of an entry is. Any other takes one word or sentence.
+var shapes = map[string]string{
+	"dialect.Entry":                      "a dialect, with a name and timers",
+	"dialect.TimerEntry":                 "a mapping, such as {flag: --lease}",
+	"map[timers.Name]dialect.TimerEntry": "a mapping from each timer's name",
+	"[]dialect.HarmEntry":                "a list, such as [{maxLease: 15s, effect: only the leader serves}]",
+	"dialect.HarmEntry":                  "a mapping, such as {maxLease: 15s, effect: only the leader serves}",
+	"[]string":                           "a list, such as [one, two]",
+	"bool":                               "true or false",
+	"float64":                            "a number",
 }

@@ -72,3 +72,17 @@ func (s *Set) TimerNames() []timers.Name {
 	slices.Sort(names)
 	return slices.Compact(names)
 }
+
+// ProgramNames maps each name that a rule may use to the program that it stands for.
+func (s *Set) ProgramNames() map[string]string {
+	names := map[string]string{}
+	if s.next != nil {
+		names = s.next.ProgramNames()
+	}
+	for name, d := range s.byName {
+		if d.program != "" {
+			names[name], names[d.program] = d.program, d.program
+		}
+	}
+	return names
+}

@@ -95,7 +95,7 @@ func readOptIn(annotations map[string]string, ns Namespace) (*optIn, *reason.Ski
 	case !hasProfile:
 		in.profile = cmp.Or(ns.Profile, policy.DefaultProfile)
 		in.implicit = containers == "" && in.dialect == ""
-		if in.profile == policy.NoProfile {
+		if in.profile == policy.NoProfile && !ns.Policies.HasRules() {
 			return nil, nil
 		}
 	case in.profile == "":

@@ -1,6 +1,7 @@
 package inject
 
 import (
+	"encoding/json"
 	"maps"
 
 	corev1 "k8s.io/api/core/v1"
@@ -14,11 +15,23 @@ import (
 type PodFields struct {
 	Metadata struct {
 		Annotations map[string]string `json:"annotations"`
+		Labels      lenientLabels     `json:"labels"`
 	} `json:"metadata"`
 	Spec struct {
 		InitContainers []ContainerFields `json:"initContainers"`
 		Containers     []ContainerFields `json:"containers"`
 	} `json:"spec"`
+}
+
+// lenientLabels takes a label whose value is not text for an empty one. Only a rule's selector reads labels, so a
+// manifest that has version: 1 among them can still be rendered.
+type lenientLabels map[string]string
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (l *lenientLabels) UnmarshalJSON(data []byte) error {
+	// After a value of another type, the decoder goes on with the rest.
+	_ = json.Unmarshal(data, (*map[string]string)(l))
+	return nil
 }
 
 // ContainerFields is the part of a container that a plan reads.
@@ -34,7 +47,7 @@ type ContainerFields struct {
 // Template returns a Pod template that has these fields and no others.
 func (f PodFields) Template() *corev1.PodTemplateSpec {
 	return &corev1.PodTemplateSpec{
-		ObjectMeta: metav1.ObjectMeta{Annotations: f.Metadata.Annotations},
+		ObjectMeta: metav1.ObjectMeta{Annotations: f.Metadata.Annotations, Labels: f.Metadata.Labels},
 		Spec:       corev1.PodSpec{InitContainers: asContainers(f.Spec.InitContainers), Containers: asContainers(f.Spec.Containers)},
 	}
 }
@@ -43,6 +56,7 @@ func (f PodFields) Template() *corev1.PodTemplateSpec {
 func (o Owner) Trimmed() *Owner {
 	var f PodFields
 	f.Metadata.Annotations = withoutLastApplied(o.Template.Annotations)
+	f.Metadata.Labels = o.Template.Labels
 	f.Spec.InitContainers = asFields(o.Template.Spec.InitContainers)
 	f.Spec.Containers = asFields(o.Template.Spec.Containers)
 	return &Owner{Meta: &metav1.ObjectMeta{Annotations: withoutLastApplied(o.Meta.Annotations)}, Template: f.Template()}

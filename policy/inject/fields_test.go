@@ -78,6 +78,7 @@ func TestDecodingAndTrimmingChangeNoPlan(t *testing.T) {
 	fill(whole.Meta)
 	fill(whole.Template)
 	whole.Meta.Annotations = annotations{ProfileKey: "fast"}
+	whole.Template.Labels = map[string]string{"tier": "edge"}
 	whole.Template.Annotations = annotations{dialectKey: "leader-elect", defaultContainerKey: "manager"}
 	byEnv := corev1.Container{Name: "by-env", Image: "acme/by-env", Env: []corev1.EnvVar{{Name: "LEASE", Value: "1s"}}}
 	sidecar := attacher

@@ -8,6 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/leasetune/leasetune/policy"
 	"github.com/leasetune/leasetune/policy/dialect"
@@ -53,6 +54,8 @@ func (o Owner) AsAdmitted(pod *corev1.Pod) *Owner {
 // Inspection compares a Pod with what it would be given today.
 type Inspection struct {
 	Profile, Source string
+	// Rule is the place of the rule that chooses the profile, counting from 1. It is 0 where none does.
+	Rule int
 	// Admitted is set where the Pod has a status, and so has met the webhook.
 	Admitted bool
 	// Containers is empty for a Pod that is none of leasetune's business. A skip of the whole Pod has no name.
@@ -78,6 +81,8 @@ func Inspect(pod *corev1.Pod, owner *Owner, ns Namespace) Inspection {
 	if owner != nil {
 		asNew = podOf(owner.Meta, owner.Template)
 		asNew.Spec = pod.Spec
+		// Its controller, or another webhook, gives each Pod labels beside the template's.
+		asNew.Labels = labels.Merge(pod.Labels, owner.Template.Labels)
 		// The Pod's images may have been rewritten, and only its own status knows what they were.
 		asNew.Annotations[statusKey] = pod.Annotations[statusKey]
 	}
@@ -86,7 +91,7 @@ func Inspect(pod *corev1.Pod, owner *Owner, ns Namespace) Inspection {
 	recorded := readStatus(pod.Annotations)
 	o := decideFor(asNew, ns, true)
 	if o.status != nil {
-		in.Profile, in.Source = o.status.Profile, o.status.Source
+		in.Profile, in.Source, in.Rule = o.status.Profile, o.status.Source, o.status.Rule
 		if o.status.Skip != nil {
 			in.Containers = []InspectedContainer{{Skip: o.status.Skip}}
 		}
@@ -144,9 +149,9 @@ func (in *Inspection) addLeftovers(pod *corev1.Pod, recorded recordedStatus, own
 		if i < 0 || was.Dialect == "" || slices.ContainsFunc(in.Containers, func(c InspectedContainer) bool { return c.Name == was.Name }) {
 			continue
 		}
-		asFirstSeen := *all[i].Container
-		asFirstSeen.Image = cmp.Or(recorded.Images[was.Name], asFirstSeen.Image)
-		d, _ := dialects.ByImage(&asFirstSeen)
+		original := *all[i].Container
+		original.Image = cmp.Or(recorded.Images[was.Name], original.Image)
+		d, _ := dialects.ByImage(&original)
 		if d == nil || d.Speaks() != was.Dialect {
 			d, _ = dialects.Named(was.Dialect)
 		}

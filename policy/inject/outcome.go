@@ -1,11 +1,13 @@
 package inject
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/leasetune/leasetune/policy"
 	"github.com/leasetune/leasetune/policy/internal/text"
 	"github.com/leasetune/leasetune/policy/reason"
 )
@@ -58,8 +60,22 @@ func decideWith(recordedImages map[string]string, pod *corev1.Pod, ns Namespace,
 		return outcome{}
 	}
 
-	profile, skip := ns.Policies.Resolve(in.profile)
-	o := outcome{implicit: in.implicit, status: &status{Profile: text.Clip(in.profile), Source: profile.Source, Skip: skip, Images: map[string]string{}}}
+	var choice policy.Choice
+	if !in.hasProfile {
+		choice, skip = chooseByRule(pod, all, recordedImages, ns.Policies)
+	}
+	name := cmp.Or(choice.Profile, in.profile)
+	var profile policy.Profile
+	switch {
+	case skip != nil:
+		// With rules that cannot be read, it is not known which profile the Pod would get.
+		name = ""
+	case name == policy.NoProfile:
+		return outcome{}
+	default:
+		profile, skip = ns.Policies.Resolve(name)
+	}
+	o := outcome{implicit: in.implicit, status: &status{Profile: text.Clip(name), Source: profile.Source, Rule: choice.Rule, Skip: skip, Images: map[string]string{}}}
 	if skip != nil {
 		for _, e := range all {
 			o.status.Images[e.current.Name] = e.image()

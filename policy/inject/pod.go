@@ -41,7 +41,7 @@ type Namespace struct {
 	Policies policy.View
 	// OptedIn is set where the namespace is labelled leasetune.io/inject=enabled.
 	OptedIn bool
-	// Profile is the one that the label gives to Pods that name none. Empty stands for default.
+	// Profile is the one that the label gives to Pods that name none, and that no rule matches. Empty stands for default.
 	Profile string
 }
 

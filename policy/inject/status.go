@@ -17,6 +17,8 @@ const maxStatusSize = 4 << 10
 type status struct {
 	Profile string `json:"profile,omitempty"`
 	Source  string `json:"source,omitempty"`
+	// Rule is the place of the rule that chose the profile, counting from 1.
+	Rule int `json:"rule,omitempty"`
 	// Skip is a failure of the whole Pod.
 	*reason.Skip
 	Containers []containerStatus `json:"containers,omitempty"`

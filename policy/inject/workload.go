@@ -50,7 +50,7 @@ func UndoWarnings(meta *metav1.ObjectMeta, stored *corev1.PodTemplateSpec) []str
 // podOf returns a Pod as a workload makes them, once its template is in step with its annotations.
 func podOf(meta *metav1.ObjectMeta, template *corev1.PodTemplateSpec) *corev1.Pod {
 	pod := &corev1.Pod{Spec: template.Spec}
-	pod.Annotations = map[string]string{}
+	pod.Labels, pod.Annotations = template.Labels, map[string]string{}
 	maps.Copy(pod.Annotations, template.Annotations)
 	if meta == nil {
 		return pod

@@ -14,7 +14,9 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/leasetune/leasetune/policy/audit"
+	"github.com/leasetune/leasetune/policy/inject"
 	"github.com/leasetune/leasetune/policy/internal/holder"
+	"github.com/leasetune/leasetune/policy/internal/text"
 	"github.com/leasetune/leasetune/policy/timers"
 )
 
@@ -24,18 +26,43 @@ const (
 	settleTime = 5 * time.Second
 )
 
-// verdict is a failure that no waiting will mend.
-type verdict struct{ error }
+// pollsPerPolicyCheck keeps the reading of every policy rare.
+const pollsPerPolicyCheck = 6
 
-// await waits until the workload is ready, with the right timers, and holds its Leases.
-// Some programs are ready only once they lead, so one deadline covers all of that.
-func (r *restart) await(ctx context.Context) error {
+// failure is one that no waiting will mend.
+type failure struct{ error }
+
+func (f failure) Unwrap() error { return f.error }
+
+// progressCheck says what there is still to wait for, or returns "".
+type progressCheck func(ctx context.Context, l live, pods []corev1.Pod) (string, error)
+
+// await waits until nothing is pending. Some programs are ready only once they lead, so one deadline covers that too.
+// Whatever came of it, an edit of the policy meanwhile is the answer, since the Pods were judged by the old one.
+func (r *restart) await(ctx context.Context, check progressCheck) error {
+	err := r.poll(ctx, check)
+	if errors.Is(err, errDeleted) || ctx.Err() != nil {
+		return cmp.Or(err, ctx.Err())
+	}
+	if changed := r.checkPolicies(ctx); errors.Is(changed, errPolicyChanged) || changed != nil && err == nil {
+		return changed
+	}
+	if _, isObstacle := errors.AsType[obstacle](err); err == nil || isObstacle {
+		return err
+	}
+	return fmt.Errorf("%w; %s", err, r.wayBack(ctx))
+}
+
+func (r *restart) poll(ctx context.Context, check progressCheck) error {
 	limit := r.Timeout + cmp.Or(r.takeover(ctx), settleTime)
 	var waitingFor string
+	polls := 0
+	r.steadySince = time.Time{}
 	err := wait.PollUntilContextTimeout(ctx, pollInterval, limit, true, func(attempt context.Context) (bool, error) {
-		pending, err := r.pending(attempt)
-		switch _, isFinal := errors.AsType[verdict](err); {
-		case isFinal || apierrors.IsForbidden(err) || apierrors.IsNotFound(err):
+		polls++
+		pending, err := r.pending(attempt, check, polls%pollsPerPolicyCheck == 0)
+		switch _, isFailure := errors.AsType[failure](err); {
+		case isFailure || errors.Is(err, errDeleted) || errors.Is(err, errPolicyChanged) || apierrors.IsForbidden(err):
 			return false, err
 		case attempt.Err() != nil:
 			return false, nil //nolint:nilerr // The deadline has cut this attempt short, and is reported below.
@@ -55,6 +82,26 @@ func (r *restart) await(ctx context.Context) error {
 	return err
 }
 
+func (r *restart) pending(ctx context.Context, check progressCheck, checksPolicies bool) (string, error) {
+	if checksPolicies {
+		if err := r.checkPolicies(ctx); err != nil {
+			return "", err
+		}
+	}
+	l, pods, err := r.look(ctx)
+	if err != nil {
+		return "", err
+	}
+	for _, pod := range pods {
+		if !slices.Contains(r.oldPods, pod.UID) && r.behind(&pod, l) == "" {
+			if crash := r.crashOf(ctx, &pod); crash != nil {
+				return "", failure{crash}
+			}
+		}
+	}
+	return check(ctx, l, pods)
+}
+
 // takeover is how long a new Pod may need for a Lease that an old one has not released.
 func (r *restart) takeover(ctx context.Context) (longest time.Duration) {
 	var retry time.Duration
@@ -70,25 +117,35 @@ func (r *restart) takeover(ctx context.Context) (longest time.Duration) {
 	return longest
 }
 
-// pending says what there is still to wait for.
-func (r *restart) pending(ctx context.Context) (string, error) {
-	l, err := r.get(ctx, r.Workload)
-	if err != nil || l.pending != "" && !l.stuck {
+// pendingRollout waits until the workload's controller has replaced its Pods, and those have the right timers and lead.
+func (r *restart) pendingRollout(ctx context.Context, l live, pods []corev1.Pod) (string, error) {
+	behind := slices.IndexFunc(pods, func(pod corev1.Pod) bool { return r.behind(&pod, l) != "" })
+	isUndone := r.mark.Revision != "" && l.Meta.Annotations[inject.RevisionKey] < r.mark.Revision
+	switch {
+	case isUndone && behind >= 0:
+		return "", failure{errUndone}
+	case l.stuck && l.pending != "":
+		return "", failure{errors.New("it has passed its progress deadline, waiting for " + l.pending)}
+	case l.pending != "":
 		r.steadySince = time.Time{}
-		return l.pending, err
-	} else if l.stuck {
-		return "", verdict{errors.New("it has passed its progress deadline, waiting for " + l.pending)}
+		return l.pending, nil
+	case behind >= 0:
+		return "", r.newPodIsBehind(&pods[behind], l)
 	}
-	pods, err := r.pods(ctx, l)
-	if err != nil {
-		return "", err
-	}
-	for _, pod := range pods {
-		if behind := r.behind(&pod, l); behind != "" {
-			return "", verdict{fmt.Errorf("its new Pod %s does not have the policy's timers (%s), so run leasetune doctor", pod.Name, behind)}
-		}
-	}
+	return r.pendingLeadership(ctx, pods)
+}
+
+func (r *restart) newPodIsBehind(pod *corev1.Pod, l live) error {
+	return failure{fmt.Errorf("its new Pod %s does not have the policy's timers (%s), so run leasetune doctor", pod.Name, r.behind(pod, l))}
+}
+
+// pendingLeadership takes Pods that are ready.
+func (r *restart) pendingLeadership(ctx context.Context, pods []corev1.Pod) (string, error) {
 	for _, name := range r.mark.Leases {
+		// Anyone who can annotate the workload can write the mark.
+		if !text.IsShellWord(name.String()) {
+			return "", failure{fmt.Errorf("its annotation %s holds %s, which is no Lease's name, so remove it", inject.RolloutKey, text.Quote(name.String()))}
+		}
 		lease, err := r.cluster.Client.CoordinationV1().Leases(name.Namespace).Get(ctx, name.Name, metav1.GetOptions{})
 		if err != nil && !apierrors.IsNotFound(err) {
 			return "", audit.Explained(err)
@@ -97,13 +154,14 @@ func (r *restart) pending(ctx context.Context) (string, error) {
 			return fmt.Sprintf("a new Pod to hold the Lease %s", name), nil
 		}
 	}
-	if len(r.mark.Leases) == 0 && !r.isSteady(pods) {
+	if (len(r.mark.Leases) == 0 || r.isEvicting) && !r.isSteady(pods) {
 		return "new Pods to stay ready", nil
 	}
 	return "", nil
 }
 
-// isSteady reports whether the Pods, which are ready, have been so for the settleTime. A Lease is better proof.
+// isSteady reports whether the Pods, which are ready, have been so for the settleTime. A Lease is better proof,
+// except after an eviction, where an old Pod may be the one that holds it.
 func (r *restart) isSteady(pods []corev1.Pod) bool {
 	var restarts int32
 	for _, pod := range pods {

@@ -22,6 +22,7 @@ const (
 	Pending       Result = "Pending"
 	Restarted     Result = "Restarted"
 	Current       Result = "Current"
+	Deleted       Result = "Deleted"
 	Failed        Result = "Failed"
 	CannotRestart Result = "CannotRestart"
 )
@@ -34,23 +35,34 @@ type Step struct {
 	Message string `json:"message,omitempty"`
 
 	rows []*audit.Row
+	// needsEviction is set where no revision can restart it. isOtherKind is set where that is for its kind.
+	needsEviction, isOtherKind bool
+}
+
+// CanEvict reports whether the step cannot be restarted, and could be tried with Plan.AllowEviction.
+func (s *Step) CanEvict() bool {
+	return s.needsEviction && s.Result == CannotRestart
 }
 
 // Plan is the workloads to restart, in order, and those that cannot be.
 type Plan struct {
 	Steps []*Step `json:"workloads"`
+	// Changes are there only in a preview.
+	Changes []audit.Change `json:"changes,omitempty"`
 
 	cluster  audit.Cluster
 	policies audit.Policies
+	mayEvict bool
 }
 
 // New plans for what a status has found Stale or Missed. A restart that was begun and has not succeeded comes first,
 // so that nothing else is touched until it has.
 func New(ctx context.Context, cluster audit.Cluster, status *audit.Status) (*Plan, error) {
-	p := &Plan{Steps: []*Step{}, cluster: cluster, policies: status.Policies}
+	p := &Plan{Steps: []*Step{}, Changes: status.Changes, cluster: cluster, policies: status.Policies}
 	rows, workloads := map[audit.Workload][]*audit.Row{}, slices.Clone(status.Restarting)
 	for _, row := range status.Rows {
-		if rows[row.Workload] = append(rows[row.Workload], row); row.State.IsBehind() && !slices.Contains(status.Restarting, row.Workload) {
+		rows[row.Workload] = append(rows[row.Workload], row)
+		if row.State.IsBehind() && !slices.Contains(status.Restarting, row.Workload) {
 			workloads = append(workloads, row.Workload)
 		}
 	}
@@ -63,10 +75,11 @@ func New(ctx context.Context, cluster audit.Cluster, status *audit.Status) (*Pla
 			step.Message = "it has no controller; delete it and create it again"
 		case errors.Is(err, errOtherKind) || apierrors.IsNotFound(err):
 			step.Message = fmt.Sprintf("%v; delete its Pods, so that their controller makes new ones", errOtherKind)
+			step.needsEviction, step.isOtherKind = true, true
 		case err != nil:
 			return nil, err
 		case !slices.Contains(status.Restarting, w):
-			step.Message = l.obstacle
+			step.Message, step.needsEviction = l.obstacle, l.isOnDelete
 		}
 		if step.Message != "" {
 			step.Result = CannotRestart
@@ -74,6 +87,16 @@ func New(ctx context.Context, cluster audit.Cluster, status *audit.Status) (*Pla
 		p.Steps = append(p.Steps, step)
 	}
 	return p, nil
+}
+
+// AllowEviction has the plan evict the Pods of each workload that a revision cannot restart.
+func (p *Plan) AllowEviction() {
+	p.mayEvict = true
+	for _, step := range p.Steps {
+		if step.CanEvict() {
+			step.Result, step.Message = Pending, ""
+		}
+	}
 }
 
 func (p *Plan) get(ctx context.Context, w audit.Workload) (live, error) {
@@ -107,10 +130,15 @@ func (p *Plan) Run(ctx context.Context, o Options) error {
 }
 
 // wayBack says how to give a workload its own timers again.
-func wayBack(w audit.Workload, l live) string {
+func (r *restart) wayBack(ctx context.Context) string {
+	const restore = "to go back, restore the policy and run leasetune rollout again, or opt it out with"
+	if r.isEvicting {
+		return restore + " a rule that has profile: none, or with " + inject.ProfileKey + ": none on its Pods"
+	}
+	w := r.Workload
 	command := fmt.Sprintf("kubectl annotate %s -n %s --overwrite %s=none", w, w.Namespace, inject.ProfileKey)
-	if _, onTemplate := l.Template.Annotations[inject.ProfileKey]; onTemplate {
+	if l, err := r.get(ctx, w); err == nil && l.Template.Annotations[inject.ProfileKey] != "" {
 		command = fmt.Sprintf(`kubectl patch %s -n %s -p '{"spec":{"template":{"metadata":{"annotations":{"%s":"none"}}}}}'`, w, w.Namespace, inject.ProfileKey)
 	}
-	return "to go back, restore the policy and run leasetune rollout again, or opt it out with: " + command
+	return restore + ": " + command
 }

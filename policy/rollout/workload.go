@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -23,9 +22,13 @@ type live struct {
 	claims []corev1.PersistentVolumeClaim
 	// obstacle says why a new template would not restart its Pods, and what to do.
 	obstacle string
+	// isOnDelete is set where that is because it leaves the replacing of Pods to others.
+	isOnDelete bool
 	// pending says what its rollout still waits for, and is empty once that is done. stuck is set where it has given up.
 	pending string
 	stuck   bool
+	// hasOldPods is set while its own controller is still replacing Pods.
+	hasOldPods bool
 }
 
 var errOtherKind = errors.New("it is not a Deployment, a StatefulSet or a DaemonSet")
@@ -83,6 +86,7 @@ func fromDeployment(d *appsv1.Deployment) live {
 	s, observed := d.Status, d.Status.ObservedGeneration >= d.Generation
 	l := live{Owner: inject.Owner{Meta: &d.ObjectMeta, Template: &d.Spec.Template}, selector: d.Spec.Selector}
 	l.pending = progress(observed, *d.Spec.Replicas, s.UpdatedReplicas, s.AvailableReplicas, s.Replicas)
+	l.hasOldPods = !observed || s.UpdatedReplicas < s.Replicas
 	for _, condition := range s.Conditions {
 		l.stuck = l.stuck || observed && condition.Type == appsv1.DeploymentProgressing && condition.Reason == "ProgressDeadlineExceeded"
 	}
@@ -97,7 +101,7 @@ func fromStatefulSet(set *appsv1.StatefulSet) live {
 	l := live{Owner: inject.Owner{Meta: &set.ObjectMeta, Template: &set.Spec.Template}, selector: set.Spec.Selector, claims: set.Spec.VolumeClaimTemplates}
 	l.pending = progress(s.ObservedGeneration >= set.Generation, *set.Spec.Replicas, s.UpdatedReplicas, s.AvailableReplicas, s.Replicas)
 	if strategy.Type == appsv1.OnDeleteStatefulSetStrategyType {
-		l.obstacle = l.onDelete()
+		l.obstacle, l.isOnDelete = l.onDelete(), true
 	} else if r := strategy.RollingUpdate; r != nil && r.Partition != nil && *r.Partition > 0 {
 		l.obstacle = "its partition holds some Pods back; lower that to 0, and run this again"
 	}
@@ -109,22 +113,7 @@ func fromDaemonSet(d *appsv1.DaemonSet) live {
 	l := live{Owner: inject.Owner{Meta: &d.ObjectMeta, Template: &d.Spec.Template}, selector: d.Spec.Selector}
 	l.pending = progress(s.ObservedGeneration >= d.Generation, s.DesiredNumberScheduled, s.UpdatedNumberScheduled, s.NumberAvailable, s.CurrentNumberScheduled)
 	if d.Spec.UpdateStrategy.Type == appsv1.OnDeleteDaemonSetStrategyType {
-		l.obstacle = l.onDelete()
+		l.obstacle, l.isOnDelete = l.onDelete(), true
 	}
 	return l
-}
-
-const dryRunName = "leasetune-dry-run-"
-
-// newPod returns a Pod as the workload's controller would make it.
-func (l live) newPod() *corev1.Pod {
-	pod := &corev1.Pod{ObjectMeta: *l.Template.ObjectMeta.DeepCopy(), Spec: *l.Template.Spec.DeepCopy()}
-	pod.Name, pod.Namespace, pod.GenerateName = "", l.Meta.Namespace, dryRunName
-	for _, claim := range l.claims {
-		pod.Spec.Volumes = slices.DeleteFunc(pod.Spec.Volumes, func(v corev1.Volume) bool { return v.Name == claim.Name })
-		pod.Spec.Volumes = append(pod.Spec.Volumes, corev1.Volume{
-			Name: claim.Name, VolumeSource: corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: claim.Name}},
-		})
-	}
-	return pod
 }

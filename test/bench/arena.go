@@ -20,6 +20,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/leasetune/leasetune/policy"
+	"github.com/leasetune/leasetune/policy/inject"
 	"github.com/leasetune/leasetune/test/internal/cluster"
 )
 
@@ -34,6 +35,9 @@ const (
 	defaulterNamespace = "defaulter"
 	leasetuneNamespace = "leasetune"
 )
+
+// labelledNamespace opts its Pods in.
+const labelledNamespace = "labelled"
 
 var errNoCEL = errors.New("the benchmark needs the MutatingAdmissionPolicy of Kubernetes 1.34 or later; unset KUBEBUILDER_ASSETS")
 
@@ -68,19 +72,29 @@ type arena struct {
 	ca               []byte
 }
 
-func newArena(ctx context.Context, c *cluster.Cluster, p programs) (a *arena, err error) {
+// newBareArena has leasetune as it is shipped, and no other contender.
+func newBareArena(ctx context.Context, c *cluster.Cluster, p programs) (a *arena, err error) {
 	a = &arena{Cluster: c}
 	config := rest.CopyConfig(c.Config)
 	config.QPS, config.ContentType, config.WarningHandler = -1, runtime.ContentTypeProtobuf, rest.NoWarnings{}
 	if a.client, err = kubernetes.NewForConfig(config); err != nil {
 		return nil, err
 	}
-	for _, name := range []string{noWebhookNamespace, celNamespace, floorNamespace, defaulterNamespace, leasetuneNamespace} {
+	for _, name := range []string{noWebhookNamespace, celNamespace, floorNamespace, defaulterNamespace, leasetuneNamespace, labelledNamespace} {
 		if err := a.ensureNamespace(ctx, name); err != nil {
 			return nil, err
 		}
 	}
-	if a.hook, err = c.Install(ctx, p.leasetune); err != nil {
+	if _, err := c.Kubectl(ctx, "", "label", "namespace", labelledNamespace, inject.InjectKey+"=enabled"); err != nil {
+		return nil, err
+	}
+	a.hook, err = c.Install(ctx, p.leasetune)
+	return a, err
+}
+
+func newArena(ctx context.Context, c *cluster.Cluster, p programs) (*arena, error) {
+	a, err := newBareArena(ctx, c, p)
+	if err != nil {
 		return nil, err
 	}
 	if _, err := c.Kubectl(ctx, "", "apply", "-f", "deploy/policy.yaml"); err != nil {

@@ -45,7 +45,7 @@ func TestASmallRun(t *testing.T) {
 	if head, _, _ := strings.Cut(before, figuresStart); !strings.HasPrefix(after, head) || strings.Count(after, "\n") != strings.Count(before, "\n") {
 		t.Errorf("the page has another shape than docs/performance.md; run make bench BENCH_FLAGS=-update:\n%s", after)
 	}
-	for _, want := range []string{"| 20 namespace policies | ", "| 500 custom dialects | ", "In 1,000 admissions among ", "among 2 namespace policies of 64 KiB",
+	for _, want := range []string{"| 20 namespace policies | ", "| 500 custom dialects | ", "| 200 rules | ", "In 1,000 admissions among ", "among 2 namespace policies of 64 KiB",
 		"| leasetune | " + milliseconds(r.standings.leasetune.median)} {
 		if !strings.Contains(after, want) {
 			t.Errorf("the page lacks %q:\n%s", want, after)

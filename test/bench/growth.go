@@ -18,42 +18,45 @@ type sized struct {
 	noWebhook, floor, leasetune result
 }
 
-// growth is one dimension at its usual size, and at ten times that.
+// growth is one dimension at its usual size, and at a large one.
 type growth struct {
-	unit           string
-	usual, tenfold sized
+	unit         string
+	usual, large sized
 }
 
 // growths has each dimension.
 type growths struct {
-	containers, atOnce, dialects, policies growth
+	containers, atOnce, rules, dialects, policies growth
 }
 
 func (g growths) all() []growth {
-	return []growth{g.policies, g.dialects, g.containers, g.atOnce}
+	return []growth{g.policies, g.dialects, g.rules, g.containers, g.atOnce}
 }
 
 // load is what a race sends.
 type load struct {
 	rounds, containers, atOnce int
+	// isByLabel is set where leasetune's Pod has no annotation, and is in a labelled namespace.
+	isByLabel bool
 }
 
 // raceGrowth leaves the cluster with the most dialects and policies, so it comes last.
 func (a *arena) raceGrowth(ctx context.Context, s sizes) (g growths, err error) {
-	plain := load{s.growthRounds, 2, 1}
+	plain, byLabel := load{s.growthRounds, 2, 1, false}, load{s.growthRounds, 2, 1, true}
 	for _, dimension := range []struct {
-		into    *growth
-		unit    string
-		usual   int
-		prepare func(size int) (load, error)
+		into         *growth
+		unit         string
+		usual, large int
+		prepare      func(size int) (load, error)
 	}{
-		{&g.containers, "containers", 10, func(n int) (load, error) { return load{max(1, s.growthRounds*5/n), n, 1}, nil }},
-		{&g.atOnce, "requests at once", 10, func(n int) (load, error) { return load{max(1, s.growthRounds*2/n), 2, n}, nil }},
-		{&g.dialects, "custom dialects", 50, func(n int) (load, error) { return plain, a.setDialects(ctx, n) }},
-		{&g.policies, "namespace policies", s.policies, func(n int) (load, error) { return plain, a.setPolicies(ctx, n) }},
+		{&g.containers, "containers", 10, 100, func(n int) (load, error) { return load{max(1, s.growthRounds*5/n), n, 1, false}, nil }},
+		{&g.atOnce, "requests at once", 10, 100, func(n int) (load, error) { return load{max(1, s.growthRounds*2/n), 2, n, false}, nil }},
+		{&g.rules, "rules", 0, 200, func(n int) (load, error) { return byLabel, a.setRules(ctx, n) }},
+		{&g.dialects, "custom dialects", 50, 500, func(n int) (load, error) { return plain, a.setDialects(ctx, n) }},
+		{&g.policies, "namespace policies", s.policies, 10 * s.policies, func(n int) (load, error) { return plain, a.setPolicies(ctx, n) }},
 	} {
-		*dimension.into = growth{unit: dimension.unit, usual: sized{size: dimension.usual}, tenfold: sized{size: 10 * dimension.usual}}
-		for _, row := range []*sized{&dimension.into.usual, &dimension.into.tenfold} {
+		*dimension.into = growth{unit: dimension.unit, usual: sized{size: dimension.usual}, large: sized{size: dimension.large}}
+		for _, row := range []*sized{&dimension.into.usual, &dimension.into.large} {
 			progress("Racing with %d %s", row.size, dimension.unit)
 			l, err := dimension.prepare(row.size)
 			if err == nil {
@@ -71,11 +74,38 @@ func (a *arena) raceAt(ctx context.Context, l load, into *sized) error {
 	if err := a.restartLeasetune(ctx); err != nil {
 		return err
 	}
-	results, err := a.race(ctx, l.rounds, l.atOnce, a.yardsticks(newPod(l.containers)))
+	contenders := a.yardsticks(newPod(l.containers))
+	if l.isByLabel {
+		contenders[2].namespace, contenders[2].pod = labelledNamespace, newPodWithoutProfile()
+	}
+	results, err := a.race(ctx, l.rounds, l.atOnce, contenders)
 	if err == nil {
 		into.pods, into.noWebhook, into.floor, into.leasetune = l.rounds*l.atOnce, results[0], results[1], results[2]
 	}
 	return err
+}
+
+// setRules gives the cluster's policy n rules, and waits until the last one decides. Each of the others matches the
+// Pod in all but its selector, which is tried last.
+func (a *arena) setRules(ctx context.Context, n int) error {
+	data := map[string]string{"preset": "default"}
+	if n == 0 {
+		return a.writePolicy(ctx, cluster.Namespace, data)
+	}
+	for i := range n - 1 {
+		data["rules.yaml"] += fmt.Sprintf("- {programs: [kube-vip, 'csi-*'], namespaces: ['label*'], selector: {matchLabels: {team: t%d}}, profile: fast}\n", i)
+	}
+	data["rules.yaml"] += "- {programs: ['csi-*'], profile: default}\n"
+	if err := a.writePolicy(ctx, cluster.Namespace, data); err != nil {
+		return err
+	}
+	return cluster.Poll(ctx, func() error {
+		admitted, err := a.dryRun(ctx, labelledNamespace, newPodWithoutProfile())
+		if err == nil && !strings.Contains(admitted.Annotations[statusKey], fmt.Sprintf(`"rule":%d,`, n)) {
+			err = fmt.Errorf("the last rule does not decide: %s", admitted.Annotations[statusKey])
+		}
+		return err
+	})
 }
 
 // setDialects gives the cluster's policy n dialects, and waits until the last one works.

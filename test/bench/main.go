@@ -34,7 +34,7 @@ type sizes struct {
 
 func main() {
 	s := sizes{rounds: 3000, growthRounds: 1000, admissions: 100_000, policies: 200, fullPolicies: 300}
-	flag.BoolVar(&s.quick, "quick", false, "leave out the growth, the soak and the full policies")
+	flag.BoolVar(&s.quick, "quick", false, "leave out the growth, the soak, labelled-only and the full policies")
 	bin := flag.String("bin", "bin", "folder with the programs leasetune, floor and defaulter")
 	update := flag.Bool("update", false, "write the figures and the chart into docs")
 	flag.Parse()
@@ -75,6 +75,9 @@ func run(ctx context.Context, p programs, s sizes) (r report, err error) {
 	ctx, cancel := context.WithTimeout(ctx, timeLimit)
 	defer cancel()
 	if r, err = runRaces(ctx, p, s); err != nil || s.quick {
+		return r, err
+	}
+	if r.bystander, err = timeBystander(ctx, p, s.rounds); err != nil {
 		return r, err
 	}
 	r.full, err = readFullPolicies(ctx, p, s.fullPolicies)

@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/yaml"
 
+	"github.com/leasetune/leasetune/policy/inject"
 	"github.com/leasetune/leasetune/policy/timers"
 )
 
@@ -27,6 +28,13 @@ func newPod(containers int) *corev1.Pod {
 		pod.Spec.Containers = append(pod.Spec.Containers, *sidecar)
 	}
 	return &pod
+}
+
+// newPodWithoutProfile returns a Pod that only its namespace's label can opt in.
+func newPodWithoutProfile() *corev1.Pod {
+	pod := newPod(2)
+	delete(pod.Annotations, inject.ProfileKey)
+	return pod
 }
 
 // flagsFor returns what a sidecar must gain for a triple.

@@ -11,7 +11,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/leasetune/leasetune/policy"
-	"github.com/leasetune/leasetune/policy/inject"
 	"github.com/leasetune/leasetune/policy/timers"
 	"github.com/leasetune/leasetune/test/internal/cluster"
 )
@@ -55,8 +54,7 @@ func (a *arena) yardsticks(pod *corev1.Pod) []contender {
 }
 
 func (a *arena) raceAll(ctx context.Context, rounds int) (standings, error) {
-	pod, notOptedIn := newPod(2), newPod(2)
-	delete(notOptedIn.Annotations, inject.ProfileKey)
+	pod, notOptedIn := newPod(2), newPodWithoutProfile()
 	r, err := a.race(ctx, rounds, 1, append(a.yardsticks(pod),
 		contender{"leasetune, Pod not opted in", leasetuneNamespace, notOptedIn, 0, nil},
 		contender{"MutatingAdmissionPolicy", celNamespace, pod, 1, nil},

@@ -20,6 +20,7 @@ type report struct {
 	growths   growths
 	endurance endurance
 	full      fullPolicies
+	bystander bystander
 }
 
 func (a *arena) describeMachine(ctx context.Context) (string, error) {
@@ -89,7 +90,7 @@ func (r report) contenderTable() string {
 func (g growths) table() string {
 	var rows []string
 	for _, dimension := range g.all() {
-		for _, row := range []sized{dimension.usual, dimension.tenfold} {
+		for _, row := range []sized{dimension.usual, dimension.large} {
 			rows = append(rows, english.Sprintf("%d %s | %d | %s | %s | %s | %s", row.size, dimension.unit, row.pods,
 				milliseconds(row.noWebhook.median), row.leasetune.cells(), milliseconds(row.floor.added), microseconds(row.floor.cpu)))
 		}

@@ -25,8 +25,24 @@ const (
 type fleet struct {
 	t  *testing.T
 	ns string
-	// held has the workloads whose new Pods do not become ready.
+	// held has the names of Pods that do not become ready, and of workloads whose new Pods do not.
 	held sync.Map
+	// overwritten has the workloads whose operator undoes a revision before a Pod of that is ready.
+	overwritten sync.Map
+}
+
+func (f *fleet) isHeld(pod *corev1.Pod) bool {
+	_, isHeld := f.held.Load(pod.Name)
+	_, isWorkloadHeld := f.held.Load(pod.Labels["app"])
+	_, isOverwritten := f.overwritten.Load(pod.Labels["app"])
+	return isHeld || isWorkloadHeld || isOverwritten && pod.Annotations["leasetune.io/inherited"] != ""
+}
+
+// repeat plays a controller until the test ends.
+func repeat(t *testing.T, reconcile func(context.Context)) {
+	var running sync.WaitGroup
+	t.Cleanup(running.Wait)
+	running.Go(func() { wait.UntilWithContext(t.Context(), reconcile, cluster.PollInterval) })
 }
 
 func newFleet(t *testing.T, labels stringMap) *fleet {
@@ -41,17 +57,13 @@ func fleetIn(t *testing.T, namespace string) *fleet {
 	addNode(t)
 	f := &fleet{t: t, ns: namespace}
 	pods := control.Client.CoreV1().Pods(f.ns)
-	var kubelet sync.WaitGroup
-	t.Cleanup(kubelet.Wait)
-	kubelet.Go(func() {
-		wait.UntilWithContext(t.Context(), func(ctx context.Context) {
-			list, err := pods.List(ctx, metav1.ListOptions{FieldSelector: "status.phase=Pending"})
-			for i := 0; err == nil && i < len(list.Items); i++ {
-				if _, isHeld := f.held.Load(list.Items[i].Labels["app"]); !isHeld {
-					_, err = pods.Patch(ctx, list.Items[i].Name, types.MergePatchType, []byte(podReady), metav1.PatchOptions{}, "status")
-				}
+	repeat(t, func(ctx context.Context) {
+		list, err := pods.List(ctx, metav1.ListOptions{FieldSelector: "status.phase=Pending"})
+		for i := 0; err == nil && i < len(list.Items); i++ {
+			if !f.isHeld(&list.Items[i]) {
+				_, err = pods.Patch(ctx, list.Items[i].Name, types.MergePatchType, []byte(podReady), metav1.PatchOptions{}, "status")
 			}
-		}, cluster.PollInterval)
+		}
 	})
 	return f
 }
@@ -70,13 +82,24 @@ func (f *fleet) add(kind, name, annotations string, pairs ...string) {
 }
 
 // pod waits until a workload has one Pod, which is ready.
-func (f *fleet) pod(name string) (pod corev1.Pod) {
+func (f *fleet) pod(name string) corev1.Pod {
+	f.t.Helper()
+	return f.onlyPod(metav1.ListOptions{LabelSelector: "app=" + name}, corev1.PodRunning)
+}
+
+// pendingPod waits until a workload has one Pod that is held back.
+func (f *fleet) pendingPod(name string) corev1.Pod {
+	f.t.Helper()
+	return f.onlyPod(metav1.ListOptions{LabelSelector: "app=" + name, FieldSelector: "status.phase=Pending"}, corev1.PodPending)
+}
+
+func (f *fleet) onlyPod(options metav1.ListOptions, phase corev1.PodPhase) (pod corev1.Pod) {
 	f.t.Helper()
 	eventually(f.t, func() error {
-		list, err := control.Client.CoreV1().Pods(f.ns).List(f.t.Context(), metav1.ListOptions{LabelSelector: "app=" + name})
+		list, err := control.Client.CoreV1().Pods(f.ns).List(f.t.Context(), options)
 		check(f.t, err)
-		if len(list.Items) != 1 || list.Items[0].Status.Phase != corev1.PodRunning {
-			return fmt.Errorf("%s has %d Pods, or one that does not run", name, len(list.Items))
+		if len(list.Items) != 1 || list.Items[0].Status.Phase != phase {
+			return fmt.Errorf("%s has %d Pods, or one that is not %s", options.LabelSelector, len(list.Items), phase)
 		}
 		pod = list.Items[0]
 		return nil
@@ -101,10 +124,11 @@ func (f *fleet) hold(lease, pod string, seconds int) {
 func (f *fleet) run(command string) (cluster.Output, int) {
 	f.t.Helper()
 	out, status := leasetune(f.t, "", append(strings.Fields(command), "--kubeconfig", control.Kubeconfig, "-n", f.ns)...)
-	tidy := func(text string) string {
-		return regexp.MustCompile(`  +`).ReplaceAllString(strings.ReplaceAll(text, f.ns, "NS"), "  ")
-	}
-	return cluster.Output{Stdout: tidy(out.Stdout), Stderr: tidy(out.Stderr)}, status
+	return cluster.Output{Stdout: f.tidy(out.Stdout), Stderr: f.tidy(out.Stderr)}, status
+}
+
+func (f *fleet) tidy(text string) string {
+	return regexp.MustCompile(`  +`).ReplaceAllString(strings.ReplaceAll(text, f.ns, "NS"), "  ")
 }
 
 func (f *fleet) expect(command string, status int, stdout string) cluster.Output {

@@ -17,6 +17,28 @@ import (
 
 const rolloutHeadings = "WORKLOAD  RESULT  MESSAGE\n"
 
+// rolloutUntil runs a rollout, and calls then at the first line of progress that holds the text. It returns the table.
+func (f *fleet) rolloutUntil(progress string, then func(*os.Process), flags ...string) (string, error) {
+	f.t.Helper()
+	var stdout strings.Builder
+	cmd := exec.CommandContext(f.t.Context(), binary, append([]string{"rollout", "--kubeconfig", control.Kubeconfig, "-n", f.ns}, flags...)...)
+	cmd.Stdout = &stdout
+	stderr, err := cmd.StderrPipe()
+	check(f.t, errors.Join(err, cmd.Start()))
+	isReached := false
+	for lines := bufio.NewScanner(stderr); lines.Scan(); {
+		if !isReached && strings.Contains(lines.Text(), progress) {
+			isReached = true
+			then(cmd.Process)
+		}
+	}
+	err = cmd.Wait()
+	if !isReached {
+		f.t.Errorf("it never said %q: %s", progress, &stdout)
+	}
+	return f.tidy(stdout.String()), err
+}
+
 func TestRolloutRestartsWhatIsBehindOneAtATime(t *testing.T) {
 	f := newFleet(t, nil)
 	f.add("Deployment", "current", "{leasetune.io/profile: fast}")
@@ -145,6 +167,7 @@ func TestRolloutGoesOnPastAFullQuota(t *testing.T) {
 func TestRolloutReplacesAPodThatABadDialectBroke(t *testing.T) {
 	f := newFleet(t, nil)
 	f.add("Deployment", "a", optIn)
+	first := f.pod("a")
 	setDialect := func(speaks string) {
 		applyPolicy(t, cluster.Namespace, stringMap{"dialects.yaml": "- {name: d, images: [csi-attacher], speaks: " + speaks + "}"})
 		eventually(t, func() error {
@@ -160,8 +183,13 @@ func TestRolloutReplacesAPodThatABadDialectBroke(t *testing.T) {
 		t.Fatalf("with the bad dialect it ends with %d: %v", status, out)
 	}
 	setDialect("leader-election")
-	if out, _ := f.run("rollout --timeout=1s"); !strings.Contains(out.Stderr, "deployment/a: restarting") {
-		t.Errorf("with the mended dialect: %v", out)
+	// The broken Pod never becomes ready, and its replacement does.
+	f.held.Store(f.pendingPod("a").Name, true)
+	f.held.Delete("a")
+	f.expect("rollout", 0, rolloutHeadings+"deployment/a  Restarted  -\n")
+	check(t, is(new(f.pod("a")), "75s/65s/5s from built-in"))
+	if f.pod("a").UID == first.UID {
+		t.Error("it still has its first Pod")
 	}
 }
 
@@ -172,23 +200,13 @@ func TestRolloutWaitsForTheLeaseAcrossAnInterruption(t *testing.T) {
 	f.hold("lease", f.pod("a").Name, 75)
 	f.setPreset("fast", "6s/4s/1s")
 
-	// untilItWaits runs the command, and calls then once it waits for the Lease.
 	untilItWaits := func(then func(*os.Process)) (string, error) {
-		var stdout strings.Builder
-		cmd := exec.CommandContext(t.Context(), binary, "rollout", "--kubeconfig", control.Kubeconfig, "-n", f.ns)
-		cmd.Stdout = &stdout
-		stderr, err := cmd.StderrPipe()
-		check(t, errors.Join(err, cmd.Start()))
-		for lines := bufio.NewScanner(stderr); lines.Scan(); {
-			if strings.HasSuffix(lines.Text(), "waiting for a new Pod to hold the Lease "+f.ns+"/lease") {
-				if f.generation("deployment/b") != "1" {
-					t.Error("the next one was touched")
-				}
-				then(cmd.Process)
+		return f.rolloutUntil("waiting for a new Pod to hold the Lease "+f.ns+"/lease", func(p *os.Process) {
+			if f.generation("deployment/b") != "1" {
+				t.Error("the next one was touched")
 			}
-		}
-		err = cmd.Wait()
-		return stdout.String(), err
+			then(p)
+		})
 	}
 	if out, err := untilItWaits(func(p *os.Process) { check(t, p.Signal(os.Interrupt)) }); err == nil || !strings.Contains(out, "interrupted; run leasetune rollout again") {
 		t.Fatalf("%v: %s", err, out)

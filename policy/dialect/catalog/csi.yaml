@@ -57,6 +57,7 @@
 
 # Unrelated programs are also called snapshot-controller, so under any other path only its version tells it from them.
 - name: snapshot-controller-mirror
+  program: snapshot-controller
   images: [snapshot-controller]
   binaries: [snapshot-controller]
   entrypoint: true

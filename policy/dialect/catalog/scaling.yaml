@@ -14,6 +14,7 @@
 
 # The gaps do not reach this flag, so a profile with no leader-election timers works there too.
 - name: cluster-autoscaler-ttl
+  program: cluster-autoscaler
   images: [cluster-autoscaler, cluster-autoscaler-amd64, cluster-autoscaler-arm64]
   binaries: [cluster-autoscaler]
   parser: pflag
@@ -25,6 +26,7 @@
 
 # Gardener's fork has patch numbers of its own, so each minor version with a gap is left out whole.
 - name: cluster-autoscaler-gardener
+  program: cluster-autoscaler
   images: [gardener/autoscaler/cluster-autoscaler]
   binaries: [cluster-autoscaler]
   parser: pflag
@@ -60,6 +62,7 @@
 
 # The images of 1.2 have flags in their CMD, which new args would drop.
 - name: vpa-recommender-1-2
+  program: vpa-recommender
   images: [vpa-recommender]
   binaries: [recommender]
   parser: pflag
@@ -70,6 +73,7 @@
   source: kubernetes/autoscaler vertical-pod-autoscaler/pkg/recommender/main.go
 
 - name: vpa-updater-1-2
+  program: vpa-updater
   images: [vpa-updater]
   binaries: [updater]
   parser: pflag

@@ -14,6 +14,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/leasetune/leasetune/policy"
+	"github.com/leasetune/leasetune/policy/inject"
 	"github.com/leasetune/leasetune/policy/internal/kube"
 	"github.com/leasetune/leasetune/policy/internal/text"
 )
@@ -75,8 +76,18 @@ func Run(ctx context.Context, c kube.Cluster, probeNamespace string) ([]Check, e
 	if err == nil {
 		p.policies = &policies
 	}
-	run("dry-run-pod", p.checkPod)
-	run("dry-run-workload", p.checkWorkload)
+	labelled := policies.Labelled()
+	if i.isLabelledOnly && len(labelled) > 0 && !slices.Contains(labelled, p.namespace) {
+		p.namespace = labelled[0]
+	}
+	if i.isLabelledOnly && len(labelled) == 0 && err == nil {
+		const untried = "it is not tried, since no namespace that was looked at is labelled " + inject.InjectKey + "=enabled"
+		add("dry-run-pod", untried, nil)
+		add("dry-run-workload", untried, nil)
+	} else {
+		run("dry-run-pod", p.checkPod)
+		run("dry-run-workload", p.checkWorkload)
+	}
 	run("dry-run-policy", p.checkPolicy)
 	// The component is optional, so it is no failure that the caller may not look for it.
 	if h, err := c.FindHandover(ctx); h != nil {

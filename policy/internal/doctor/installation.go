@@ -36,6 +36,8 @@ type installation struct {
 	hooks []hook
 	// pod is one that the Service leads to.
 	pod string
+	// isLabelledOnly is set where the API server calls for no Pod outside the labelled namespaces.
+	isLabelledOnly bool
 }
 
 type hook struct {
@@ -61,6 +63,7 @@ func (i *installation) checkWebhooks(ctx context.Context) (string, error) {
 		kube.Each(ctx, api.MutatingWebhookConfigurations().List, metav1.ListOptions{}, func(c *admissionv1.MutatingWebhookConfiguration) {
 			for _, w := range c.Webhooks {
 				add(w.Name, w.ClientConfig, w.FailurePolicy)
+				i.isLabelledOnly = i.isLabelledOnly || w.Name == webhookNames[0] && len(w.Rules) == 0
 			}
 		}),
 		kube.Each(ctx, api.ValidatingWebhookConfigurations().List, metav1.ListOptions{}, func(c *admissionv1.ValidatingWebhookConfiguration) {
@@ -74,7 +77,11 @@ func (i *installation) checkWebhooks(ctx context.Context) (string, error) {
 	if missing := slices.DeleteFunc(slices.Clone(webhookNames), i.has); len(missing) > 0 {
 		problems = append(problems, fmt.Errorf("no configuration has %v; apply deploy/default", missing))
 	}
-	return "all four are configured, and fail open", errors.Join(problems...)
+	message := "all four are configured, and fail open"
+	if i.isLabelledOnly {
+		message += "; with labelled-only, they set timers only in labelled namespaces"
+	}
+	return message, errors.Join(problems...)
 }
 
 func (i *installation) has(name string) bool {

@@ -16,6 +16,8 @@ import (
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/tools/pager"
+
+	"github.com/leasetune/leasetune/policy"
 )
 
 // Cluster has the same fields as audit.Cluster, which explains them.
@@ -25,6 +27,7 @@ type Cluster struct {
 	Namespace       string
 	PolicyNamespace string
 	Now             func() time.Time
+	Preview         map[string]*policy.Policy
 }
 
 // FieldManager is that of every write. Flux undoes the fields of any whose name starts with kubectl.

@@ -40,7 +40,8 @@ func (c Cluster) ReadPolicies(ctx context.Context) (Policies, error) {
 		read = p.readAllNamespaces
 	}
 	lacksPolicyNamespace, err := read(ctx, c)
-	if lacksPolicyNamespace {
+	maps.Copy(p.byNamespace, c.Preview)
+	if lacksPolicyNamespace && c.Preview[c.PolicyNamespace] == nil {
 		p.Note = fmt.Sprintf("there is no namespace %s, so the presets serve; if leasetune is installed, pass its own as --policy-namespace", c.PolicyNamespace)
 	}
 	return p, err
@@ -122,6 +123,11 @@ func (p Policies) addNamespace(ns *corev1.Namespace) {
 // For returns what a namespace contributes to the plans of its Pods.
 func (p Policies) For(namespace string) inject.Namespace {
 	return inject.Namespace{Policies: policy.ViewOf(p.byNamespace, p.clusterNamespace, namespace), OptedIn: p.labelled[namespace]}
+}
+
+// Labelled returns the namespaces that were read and that opt their Pods in, in order.
+func (p Policies) Labelled() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(p.labelled)), func(name string) bool { return !p.labelled[name] })
 }
 
 // Dialects returns the cluster's own dialects in front of the built-in ones.

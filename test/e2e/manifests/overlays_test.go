@@ -175,7 +175,7 @@ func TestEveryOverlayIsWiredUp(t *testing.T) {
 	}
 	const (
 		others = "deploy/components/host-network, deploy/components/without-kube-system, deploy/components/monitoring, " +
-			"deploy/components/controller-rollout, deploy/components/handover"
+			"deploy/components/controller-evict, deploy/components/handover, deploy/components/labelled-only"
 		policy = "configMapGenerator: [{name: leasetune-policy, literals: [preset=fast], options: {disableNameSuffixHash: true}}]\n"
 	)
 	for name, kustomization := range map[string]string{
@@ -225,6 +225,23 @@ func TestWithoutKubeSystem(t *testing.T) {
 			same(t, w.Name+" sees kube-system", selects(t, w.NamespaceSelector, in("kube-system")), false)
 			same(t, w.Name+" sees another", selects(t, w.NamespaceSelector, in("team")), selects(t, usual[i].NamespaceSelector, in("team")))
 		}
+	}
+}
+
+func TestLabelledOnlyAndWithoutKubeSystemCombineInEitherOrder(t *testing.T) {
+	const labelled, without = "deploy/components/labelled-only", "deploy/components/without-kube-system"
+	for _, components := range []string{labelled + ", " + without, without + ", " + labelled} {
+		hooks, _ := webhooks(t, overlay(t, "resources: [deploy/default]\ncomponents: ["+components+"]"))
+		called := func(namespace, inject string) (names string) {
+			for _, w := range hooks[:3] {
+				if len(w.Rules) > 0 && selects(t, w.NamespaceSelector, labels.Set{corev1.LabelMetadataName: namespace, "leasetune.io/inject": inject}) {
+					names += w.Name + " "
+				}
+			}
+			return names
+		}
+		same(t, "who is called in a labelled namespace", called("team", "enabled"), "namespace-pods.leasetune.io workloads.leasetune.io ")
+		same(t, "who is called elsewhere", called("team", "")+called("kube-system", "enabled"), "")
 	}
 }
 

@@ -5,6 +5,9 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	appsv1 "k8s.io/api/apps/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 const fleet = "fleet"
@@ -33,6 +36,24 @@ func setLease(t *testing.T, lease string) {
 	t.Helper()
 	sh(t, `kubectl patch configmap leasetune-policy -n leasetune-system -p '{"data":{"leaseDuration":"`+lease+`"}}'`)
 	newPodsGet(t, lease)
+}
+
+// keepOverwriting is a small operator, which puts a Deployment's annotations and template back whenever it sees an edit.
+func keepOverwriting(t *testing.T, namespace, name string) (stop func()) {
+	t.Helper()
+	deployments := client.AppsV1().Deployments(namespace)
+	edits, err := deployments.Watch(t.Context(), metav1.ListOptions{FieldSelector: "metadata.name=" + name})
+	check(t, err)
+	go func() {
+		for edit := range edits.ResultChan() {
+			if d, ok := edit.Object.(*appsv1.Deployment); ok && len(d.Spec.Template.Annotations) > 0 {
+				d.Annotations, d.Spec.Template.Annotations = nil, nil
+				// After a conflict, the edit that caused it comes next.
+				_, _ = deployments.Update(t.Context(), d, metav1.UpdateOptions{})
+			}
+		}
+	}()
+	return edits.Stop
 }
 
 func TestBringingRunningPodsInLine(t *testing.T) {
@@ -69,13 +90,36 @@ func TestBringingRunningPodsInLine(t *testing.T) {
 			kubectl annotate deployment broken -n fleet leasetune.io/profile=default leasetune.io/dialect=leader-elect`)
 		setLease(t, "9s")
 		const generation = "kubectl get deployment scheduler -n fleet -o jsonpath={.metadata.generation}"
-		before, out := sh(t, generation), sh(t, "! leasetune rollout -n fleet --timeout=15s")
-		if !regexp.MustCompile(`deployment/broken +Failed +after 20s .*to go back.*\ndeployment/scheduler +Pending`).MatchString(out) || sh(t, generation) != before {
+		before, out := sh(t, generation), sh(t, "! leasetune rollout -n fleet")
+		if !regexp.MustCompile(`deployment/broken +Failed +its new Pod broken-.* CrashLoopBackOff.*last words are "sleep: invalid number.*to go back.*\ndeployment/scheduler +Pending`).MatchString(out) || sh(t, generation) != before {
 			t.Errorf("got:\n%s", out)
 		}
 		_, wayBack, _ := strings.Cut(out, "opt it out with: ")
 		wayBack, _, _ = strings.Cut(wayBack, "\n")
 		sh(t, wayBack+"; kubectl rollout status deployment broken -n fleet")
+	})
+
+	t.Run("under an operator that keeps overwriting it", func(t *testing.T) {
+		const owned = "leasetune status -n owned"
+		sh(t, `kubectl create namespace owned
+			kubectl label namespace owned leasetune.io/inject=enabled
+			kubectl create clusterrolebinding owned --clusterrole=cluster-admin --serviceaccount=owned:default`)
+		defer sh(t, "kubectl delete namespace/owned clusterrolebinding/owned")
+		sh(t, `kubectl create deployment scheduler -n owned --image=localhost/kube-scheduler:v1.34.3 -- \
+			kube-scheduler --secure-port=0 --leader-elect-resource-namespace=owned`)
+		defer keepOverwriting(t, "owned", "scheduler")()
+		prints(t, owned, 0, row("9s", "9s", "1/1 9s Current"))
+
+		sh(t, "kubectl create configmap leasetune-policy -n owned --from-literal=preset=fast")
+		ownRow := func(running, rest string) string {
+			return "deployment/scheduler kube-scheduler default owned/leasetune-policy 6s/4s/1s " + running + "/4s/1s " + rest
+		}
+		prints(t, owned, 1, ownRow("9s", "0/1 9s Stale"))
+		if out := sh(t, "! leasetune rollout -n owned"); !regexp.MustCompile(`CannotRestart +its owner undoes .* --evict`).MatchString(out) {
+			t.Errorf("without --evict:\n%s", out)
+		}
+		t.Log(sh(t, "leasetune rollout -n owned --evict"))
+		prints(t, owned, 0, ownRow("6s", "1/1 6s Current"))
 	})
 
 	t.Run("by the controller", func(t *testing.T) {

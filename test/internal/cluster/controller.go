@@ -14,6 +14,11 @@ func (c *Cluster) StartController(ctx context.Context, binary string, flags ...s
 	return c.startOptional(ctx, "deploy/examples/controller-rollout", "controller", binary, flags)
 }
 
+// StartEvictingController does the same for deploy/examples/controller-evict.
+func (c *Cluster) StartEvictingController(ctx context.Context, binary string, flags ...string) (*Process, func(context.Context) (string, error), error) {
+	return c.startOptional(ctx, "deploy/examples/controller-evict", "controller", binary, flags)
+}
+
 // StartHandover runs one replica of the handover of deploy/examples/handover. The function that it returns reads the metrics.
 func (c *Cluster) StartHandover(ctx context.Context, binary string, flags ...string) (*Process, func(context.Context) (string, error), error) {
 	return c.startOptional(ctx, "deploy/examples/handover", "handover", binary, flags)

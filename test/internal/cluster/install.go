@@ -60,8 +60,11 @@ func (c *Cluster) Install(ctx context.Context, binary string) (*Webhook, error) 
 	if err := errors.Join(
 		cert.WriteCert(filepath.Join(w.CertDir, "tls.crt"), certificate),
 		keyutil.WriteKey(filepath.Join(w.CertDir, "tls.key"), key),
-		c.apply(ctx, w.Address, certificate),
 	); err != nil {
+		return nil, err
+	}
+	w.caBundle = certificate
+	if err := w.Apply(ctx, "deploy/default"); err != nil {
 		return nil, err
 	}
 
@@ -76,8 +79,10 @@ func (c *Cluster) Install(ctx context.Context, binary string) (*Webhook, error) 
 	return w, w.Start(ctx)
 }
 
-func (c *Cluster) apply(ctx context.Context, address string, caBundle []byte) error {
-	objects, err := c.Manifests(ctx)
+// Apply applies an overlay, such as deploy/examples/labelled-only, with every webhook's URL set to this process.
+// The API server takes a moment to notice it.
+func (w *Webhook) Apply(ctx context.Context, overlay string) error {
+	objects, err := w.cluster.manifestsOf(ctx, overlay)
 	if err != nil {
 		return err
 	}
@@ -90,13 +95,13 @@ func (c *Cluster) apply(ctx context.Context, address string, caBundle []byte) er
 		for _, item := range webhooks {
 			webhook := item.(map[string]any)
 			path, _, _ := unstructured.NestedString(webhook, "clientConfig", "service", "path")
-			webhook["clientConfig"] = map[string]any{"url": "https://" + address + path, "caBundle": caBundle}
+			webhook["clientConfig"] = map[string]any{"url": "https://" + w.Address + path, "caBundle": w.caBundle}
 		}
 		if err := json.NewEncoder(&stream).Encode(object.Object); err != nil {
 			return err
 		}
 	}
-	_, err = c.Kubectl(ctx, stream.String(), "apply", "--warnings-as-errors", "-f", "-")
+	_, err = w.cluster.Kubectl(ctx, stream.String(), "apply", "--warnings-as-errors", "-f", "-")
 	return err
 }
 

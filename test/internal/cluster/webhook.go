@@ -26,6 +26,7 @@ type Webhook struct {
 
 	cluster                      *Cluster
 	binary                       string
+	caBundle                     []byte
 	args                         []string
 	metricsAddress, probeAddress string
 }

@@ -5,6 +5,7 @@ import (
 	_ "embed"
 	"fmt"
 	"io"
+	"slices"
 
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
@@ -48,7 +49,7 @@ func (v View) summary() g.Node {
 			v.Scope, v.At.Format("2006-01-02 15:04:05 MST"))),
 		h.Ul(h.Class("counts"), g.Map(audit.Verdicts(), count)),
 		g.Map(v.Notes, func(note string) g.Node { return aside("Note: " + note) }),
-		g.Map(v.Remarks, func(remark string) g.Node { return h.P(g.Text(remark)) }),
+		g.Map(slices.Concat(v.Remarks, v.Preview), func(remark string) g.Node { return h.P(g.Text(remark)) }),
 	}
 }
 

@@ -22,6 +22,8 @@ type View struct {
 	Sections []Section
 	// Remarks are the latest incidents, and then the recommendation.
 	Remarks []string
+	// Preview has a sentence for each change that a previewed policy would make.
+	Preview []string
 }
 
 // Section is a table, and what to do about its rows.

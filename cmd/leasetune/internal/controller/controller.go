@@ -15,7 +15,7 @@ import (
 // Options are the controller's flags.
 type Options struct {
 	Interval, Survive    time.Duration
-	Rollout              bool
+	Rollout, Evict       bool
 	QuietPeriod, Timeout time.Duration
 }
 
@@ -104,6 +104,9 @@ func (c *Controller) roll(ctx context.Context, due *audit.Status) error {
 	if err != nil {
 		log.Log.Error(err, "Could not plan a rollout")
 		return err
+	}
+	if c.Evict {
+		plan.AllowEviction()
 	}
 	err = plan.Run(ctx, rollout.Options{Timeout: c.Timeout, Progress: func(w audit.Workload, message string) {
 		log.Log.Info("Rolling out", "namespace", w.Namespace, "workload", w.String(), "progress", message)

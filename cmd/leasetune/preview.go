@@ -1,0 +1,66 @@
+package main
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/leasetune/leasetune/cmd/leasetune/internal/input"
+	"github.com/leasetune/leasetune/policy"
+	"github.com/leasetune/leasetune/policy/audit"
+	"github.com/leasetune/leasetune/policy/render"
+)
+
+// previewFlag is --policy, with which a command reads files in place of the stored policies.
+type previewFlag struct {
+	paths []string
+	// isInvalid is set once a policy has been read that the webhook would refuse.
+	isInvalid bool
+}
+
+func (p *previewFlag) add(flags *pflag.FlagSet) {
+	flags.StringArrayVar(&p.paths, "policy", nil, "Preview the policy ConfigMaps of this file, in place of the stored ones of the same namespaces; may repeat")
+}
+
+// read gives the connection the policies, and prints their problems.
+func (p *previewFlag) read(cmd *cobra.Command, c *connection) error {
+	if p.paths == nil {
+		return nil
+	}
+	files, err := (&input.Reader{Stdin: cmd.InOrStdin(), LimitMiB: maxManifestsMiB}).ReadAll(p.paths)
+	if err != nil {
+		return err
+	}
+	given, err := render.ReadPolicies(files, c.PolicyNamespace)
+	if err != nil {
+		return err
+	}
+	c.Preview = map[string]*policy.Policy{}
+	for _, namespace := range slices.Sorted(maps.Keys(given)) {
+		c.Preview[namespace] = given[namespace].Policy
+		for _, problem := range given[namespace].Problems() {
+			cmd.PrintErrf("%s: %s\n", given[namespace].Place(), problem)
+			p.isInvalid = true
+		}
+	}
+	return nil
+}
+
+// describe has a line for each change, or one that says that there is none. It is empty where nothing is previewed.
+func (p *previewFlag) describe(changes []audit.Change) string {
+	if p.paths == nil {
+		return ""
+	}
+	if len(changes) == 0 {
+		return "With that policy, no running Pod would need a restart.\n"
+	}
+	var out strings.Builder
+	for _, c := range changes {
+		fmt.Fprintf(&out, "%s %s\n", plain(strings.TrimSpace(c.Namespace+" "+c.Workload.String()+" "+c.Container)), c)
+	}
+	return out.String()
+}

@@ -1,0 +1,77 @@
+package audit
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/leasetune/leasetune/policy/reason"
+	"github.com/leasetune/leasetune/policy/timers"
+)
+
+// Change is a container that would not be Current under the policies of a preview.
+type Change struct {
+	Workload
+	Container string `json:"container,omitempty"`
+	State     State  `json:"state"`
+	// From and To are empty for the program's own timers.
+	From timers.Values `json:"from,omitempty"`
+	To   timers.Values `json:"to,omitempty"`
+	// IsShorter is set where its lease would get shorter, so that its leader survives less.
+	IsShorter bool `json:"shorterLease,omitempty"`
+	*reason.Skip
+}
+
+// String says what would become of the container.
+func (c Change) String() string {
+	if c.Skip != nil {
+		return fmt.Sprintf("would be Skipped (%s)", c.Reason)
+	}
+	sentence := fmt.Sprintf("would be %s, and go from %s to %s", c.State, describe(c.From), describe(c.To))
+	if c.IsShorter {
+		sentence += ", which is a shorter lease"
+	}
+	return sentence
+}
+
+func describe(values timers.Values) string {
+	if len(values) == 0 {
+		return "its own timers"
+	}
+	return FormatTimers(values)
+}
+
+// FormatTimers writes 75s/65s/5s, with a dash for one that is not set, and then any others by name.
+func FormatTimers(values timers.Values) string {
+	var triple, parts []string
+	for _, name := range timers.TripleNames() {
+		if d, ok := values[name]; ok {
+			triple = append(triple, timers.Seconds(d).String())
+		} else {
+			triple = append(triple, "-")
+		}
+	}
+	if whole := strings.Join(triple, "/"); whole != "-/-/-" {
+		parts = append(parts, whole)
+	}
+	for _, name := range slices.DeleteFunc(slices.Sorted(maps.Keys(values)), timers.Name.InTriple) {
+		parts = append(parts, string(name)+"="+timers.Seconds(values[name]).String())
+	}
+	return strings.Join(parts, ",")
+}
+
+func changesOf(rows []*Row) (changes []Change) {
+	for _, r := range rows {
+		if r.State == Current {
+			continue
+		}
+		from, to := r.Running[timers.LeaseDuration], r.Wanted[timers.LeaseDuration]
+		if from == 0 && r.Lease != nil {
+			from = time.Duration(r.Lease.Seconds) * time.Second
+		}
+		changes = append(changes, Change{r.Workload, r.Container, r.State, r.Running, r.Wanted, to != 0 && to < from, r.Skip})
+	}
+	return changes
+}

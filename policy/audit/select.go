@@ -1,0 +1,30 @@
+package audit
+
+import (
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/labels"
+)
+
+// Select returns the part of a status that is about some workloads: those of the names, if any are given, that the
+// selector matches. A name is written as Workload.String does. It is an error if no workload has it.
+func (s *Status) Select(names []string, selector labels.Selector) (*Status, error) {
+	for _, name := range names {
+		exists := false
+		for w := range s.labels {
+			exists = exists || w.String() == name
+		}
+		if !exists {
+			return nil, fmt.Errorf("there is no %q here; name a workload as leasetune status does, and its namespace with -n", name)
+		}
+	}
+	isLeftOut := func(w Workload) bool {
+		return len(names) > 0 && !slices.Contains(names, w.String()) || !selector.Matches(s.labels[w])
+	}
+	part := *s
+	part.Rows = slices.DeleteFunc(slices.Clone(s.Rows), func(r *Row) bool { return isLeftOut(r.Workload) })
+	part.Changes = slices.DeleteFunc(slices.Clone(s.Changes), func(c Change) bool { return isLeftOut(c.Workload) })
+	part.Restarting = slices.DeleteFunc(slices.Clone(s.Restarting), isLeftOut)
+	return &part, nil
+}

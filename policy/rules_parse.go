@@ -1,0 +1,177 @@
+package policy
+
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/leasetune/leasetune/policy/internal/text"
+	"github.com/leasetune/leasetune/policy/internal/yamllist"
+)
+
+// ruleEntry is a rule as it is written. docs/policy.md is its manual. Each Unknown collects misspelt fields.
+type ruleEntry struct {
+	Programs   []string             `yaml:"programs"`
+	Namespaces []string             `yaml:"namespaces"`
+	Selector   *selectorEntry       `yaml:"selector"`
+	Profile    string               `yaml:"profile"`
+	Unknown    map[string]yaml.Node `yaml:",inline"`
+}
+
+type selectorEntry struct {
+	MatchLabels      map[string]string    `yaml:"matchLabels"`
+	MatchExpressions []expressionEntry    `yaml:"matchExpressions"`
+	Unknown          map[string]yaml.Node `yaml:",inline"`
+}
+
+type expressionEntry struct {
+	Key      string                       `yaml:"key"`
+	Operator metav1.LabelSelectorOperator `yaml:"operator"`
+	Values   []string                     `yaml:"values"`
+	Unknown  map[string]yaml.Node         `yaml:",inline"`
+}
+
+var (
+	ruleFields = []string{"programs", "namespaces", "selector", "profile"}
+	operators  = []string{"In", "NotIn", "Exists", "DoesNotExist"}
+	ruleShapes = map[string]string{
+		"policy.ruleEntry":         "a rule, such as {programs: [kube-vip], profile: none}",
+		"policy.selectorEntry":     "a label selector, such as {matchLabels: {tier: edge}}",
+		"map[string]string":        "a mapping, such as {tier: edge}",
+		"[]policy.expressionEntry": "a list, such as [{key: tier, operator: Exists}]",
+		"policy.expressionEntry":   "a mapping, such as {key: tier, operator: Exists}",
+		"[]string":                 "a list, such as [one, two]",
+	}
+	namePattern = regexp.MustCompile(`^[a-z0-9*-]{1,63}$`)
+)
+
+// ruleReader checks the rules of one file, and collects every problem.
+type ruleReader struct {
+	// programs maps each name that a rule may use to the program that it stands for.
+	programs map[string]string
+	profiles []string
+	// at says which rule is being read, for the start of a problem.
+	at       string
+	problems []string
+}
+
+func (r *ruleReader) addf(format string, args ...any) {
+	r.problems = append(r.problems, r.at+fmt.Sprintf(format, args...))
+}
+
+// readAll returns rules that are of use only if there are no problems.
+func (r *ruleReader) readAll(file string) (rules []rule) {
+	nodes, problem := yamllist.Items(file, `start each rule with "- "`)
+	if problem != "" {
+		r.problems = append(r.problems, problem)
+	}
+	for i, node := range nodes {
+		var e ruleEntry
+		if err := node.Decode(&e); err != nil {
+			r.problems = append(r.problems, yamllist.Describe(err, ruleShapes)...)
+			continue
+		}
+		r.at = fmt.Sprintf("line %d, rule %d: ", node.Line, i+1)
+		r.refuseUnknown("", e.Unknown, ruleFields...)
+		r.refuseEmpty(node)
+		rules = append(rules, rule{r.readPrograms(e.Programs), r.readNamespaces(e.Namespaces), r.readSelector(e.Selector), r.readProfile(e.Profile)})
+	}
+	return rules
+}
+
+func (r *ruleReader) refuseUnknown(within string, unknown map[string]yaml.Node, known ...string) {
+	for _, field := range slices.Sorted(maps.Keys(unknown)) {
+		r.addf("%s%s is not a field; %s", within, text.Quote(field), text.Advise(field, known))
+	}
+}
+
+// refuseEmpty catches a field that a template has left empty, which would otherwise widen the rule to every Pod.
+func (r *ruleReader) refuseEmpty(node *yaml.Node) {
+	var fields struct{ Programs, Namespaces, Selector yaml.Node }
+	// The node has been decoded once already.
+	_ = node.Decode(&fields)
+	for i, value := range []yaml.Node{fields.Programs, fields.Namespaces, fields.Selector} {
+		var items []string
+		if !value.IsZero() && value.Decode(&items) == nil && len(items) == 0 {
+			r.addf("%s is empty; give it a value, or remove it to match every Pod", ruleFields[i])
+		}
+	}
+}
+
+func (r *ruleReader) readPrograms(written []string) (patterns []string) {
+	for _, name := range written {
+		switch program, isKnown := r.programs[name]; {
+		case isKnown:
+			patterns = append(patterns, program)
+		case namePattern.MatchString(name) && matchesAny([]string{name}, slices.Collect(maps.Values(r.programs))...):
+			patterns = append(patterns, name)
+		default:
+			advice := "see leasetune dialects, or describe it in " + dialectsKey
+			if nearest, ok := text.Nearest(strings.Trim(name, "*"), slices.Sorted(maps.Keys(r.programs))); ok {
+				advice = "write " + text.Quote(nearest)
+			}
+			r.addf("no program is named %s; %s", text.Quote(name), advice)
+		}
+	}
+	return patterns
+}
+
+func (r *ruleReader) readNamespaces(written []string) []string {
+	for _, name := range written {
+		if !namePattern.MatchString(name) {
+			r.addf("namespaces holds %s; write the name of a namespace, with * for any text", text.Quote(name))
+		}
+	}
+	return written
+}
+
+func (r *ruleReader) readSelector(e *selectorEntry) labels.Selector {
+	if e == nil {
+		return nil
+	}
+	before := len(r.problems)
+	r.refuseUnknown("selector: ", e.Unknown, "matchLabels", "matchExpressions")
+	written := &metav1.LabelSelector{MatchLabels: e.MatchLabels}
+	for _, x := range e.MatchExpressions {
+		r.refuseUnknown("matchExpressions: ", x.Unknown, "key", "operator", "values")
+		if operator := string(x.Operator); !slices.Contains(operators, operator) {
+			r.addf("operator %s is not known; %s", text.Quote(operator), text.Advise(operator, operators))
+		}
+		written.MatchExpressions = append(written.MatchExpressions, metav1.LabelSelectorRequirement{Key: x.Key, Operator: x.Operator, Values: x.Values})
+	}
+	selector, err := metav1.LabelSelectorAsSelector(written)
+	if err != nil && len(r.problems) == before {
+		r.addf("selector is not valid (%.200q); write it as in a Deployment", err.Error())
+	}
+	return selector
+}
+
+func (r *ruleReader) readProfile(name string) string {
+	switch {
+	case name == "":
+		r.addf("it has no profile; write one, or none to leave its Pods alone")
+	case !slices.Contains(r.profiles, name):
+		r.addf("no profile is named %s; add it to this policy, or %s", text.Quote(name), text.Advise(name, r.profiles))
+	}
+	return name
+}
+
+// readRules needs the policy's dialects and profiles to have been read.
+func (p *Policy) readRules(file string) {
+	r := ruleReader{programs: p.dialects.ProgramNames(), profiles: View{Cluster: p}.profileNames()}
+	rules := r.readAll(file)
+	for _, problem := range r.problems {
+		p.clusterProblems = append(p.clusterProblems, rulesKey+" "+problem)
+	}
+	if r.problems == nil {
+		p.rules = rules
+	} else {
+		p.unclearRules = rulesKey + " " + r.problems[0]
+	}
+}

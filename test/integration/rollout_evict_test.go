@@ -1,0 +1,158 @@
+package integration
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// keepOverwriting plays an operator that puts a Deployment's annotations and template back, as OLM does.
+func (f *fleet) keepOverwriting(name string) {
+	f.overwritten.Store(name, true)
+	deployments := control.Client.AppsV1().Deployments(f.ns)
+	repeat(f.t, func(ctx context.Context) {
+		if d, err := deployments.Get(ctx, name, metav1.GetOptions{}); err == nil && len(d.Spec.Template.Annotations) > 0 {
+			d.Annotations, d.Spec.Template.Annotations = nil, nil
+			// After a conflict it tries again.
+			_, _ = deployments.Update(ctx, d, metav1.UpdateOptions{})
+		}
+	})
+}
+
+func (f *fleet) isFast(name string) {
+	f.t.Helper()
+	check(f.t, is(new(f.pod(name)), "6s/4s/1s from "+f.ns+"/leasetune-policy"))
+}
+
+func TestRolloutGetsPastAnOperatorThatUndoesIt(t *testing.T) {
+	f := newFleet(t, optedIn)
+	f.add("Deployment", "a", "null")
+	f.add("Deployment", "b", "null")
+	f.keepOverwriting("a")
+	f.setPreset("fast", "6s/4s/1s")
+
+	f.expect("rollout", 1, rolloutHeadings+
+		"deployment/a  CannotRestart  its owner undoes the revision that would restart it; run leasetune rollout with --evict\n"+bRestarted)
+	contains(t, f.expect("rollout --evict", 0, rolloutHeadings+aRestarted).Stderr, "deployment/a: evicting a-")
+	f.isFast("a")
+}
+
+func TestEvictionTakesOnePodAtATimeWithinTheBudget(t *testing.T) {
+	f := newFleet(t, nil)
+	f.add("StatefulSet", "s", optIn, "  selector:", "  updateStrategy: {type: OnDelete}\n  selector:")
+	f.kubectl("", "scale statefulset s --replicas=2")
+	f.kubectl("", "wait statefulset/s --for=jsonpath={.status.readyReplicas}=2")
+	f.setPreset("fast", "6s/4s/1s")
+	// The control plane runs no disruption controller, so the test keeps the budget's status.
+	f.kubectl("", "create poddisruptionbudget s --selector=app=s --min-available=1")
+	allow := func(n int) {
+		f.kubectl("", fmt.Sprintf(`patch pdb s --subresource=status -p {"status":{"observedGeneration":1,"disruptionsAllowed":%d}}`, n))
+	}
+	stale := func() int {
+		return strings.Count(f.kubectl("", "get pods -o yaml"), "--leader-election-lease-duration=75s")
+	}
+
+	allow(0)
+	contains(t, f.expect("rollout", 1, rolloutHeadings+"statefulset/s  CannotRestart  its update strategy is OnDelete; delete its Pods, one at a time\n").Stderr, "--evict")
+	out, _ := f.run("rollout --evict --timeout=1s")
+	contains(t, out.Stdout, "CannotRestart  for 1s its Pod s-0 could not be evicted", "disruption budget")
+	allow(2)
+	whileDown(t, func() {
+		out, _ := f.run("rollout --evict")
+		contains(t, out.Stdout, "Failed  in a dry run its new Pod does not get the policy's timers")
+	})
+	if stale() != 2 {
+		t.Fatal("a Pod was evicted against the budget, or without proof")
+	}
+
+	f.held.Store("s", true)
+	for range 2 {
+		if out, status := f.run("rollout --evict --timeout=1s"); status != 1 || stale() != 1 {
+			t.Fatalf("while the first new Pod is not ready, it ends with %d and leaves %d old ones: %v", status, stale(), out)
+		}
+	}
+	f.held.Clear()
+	f.expect("rollout --evict", 0, rolloutHeadings+"statefulset/s  Restarted  -\n")
+	if stale() != 0 {
+		t.Error("an old Pod is left")
+	}
+}
+
+func TestEvictionWaitsForTheLease(t *testing.T) {
+	f := newFleet(t, nil)
+	f.add("ReplicaSet", "r", "null", "annotations: null}\n    spec", "annotations: "+optIn+"}\n    spec")
+	f.hold("lease", f.pod("r").Name, 75)
+	f.setPreset("fast", "6s/4s/1s")
+	out, err := f.rolloutUntil("waiting for a new Pod to hold the Lease", func(*os.Process) { f.hold("lease", f.pod("r").Name, 6) }, "--evict")
+	if err != nil || out != rolloutHeadings+"replicaset/r  Restarted  -\n" {
+		t.Errorf("%v: %s", err, out)
+	}
+	f.isFast("r")
+}
+
+// rolloutKind stands for an Argo Rollout, which owns ReplicaSets as a Deployment does.
+const rolloutKind = `
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: rollouts.acme.example}
+spec:
+  group: acme.example
+  scope: Namespaced
+  names: {kind: Rollout, plural: rollouts}
+  versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]
+`
+
+func TestOnlyAPodThatWillBeMadeAgainIsEvicted(t *testing.T) {
+	f := newFleet(t, optedIn)
+	kubectl(t, rolloutKind, "apply", "-f", "-")
+	kubectl(t, "", "wait", "crd/rollouts.acme.example", "--for=condition=Established")
+	uid := f.kubectl(`{"apiVersion":"acme.example/v1","kind":"Rollout","metadata":{"name":"argo"}}`, "create -f - -o jsonpath={.metadata.uid}")
+	f.add("ReplicaSet", "argo", "null, ownerReferences: [{apiVersion: acme.example/v1, kind: Rollout, name: argo, controller: true, uid: "+uid+"}]")
+
+	survivors := []*corev1.Pod{createPod(t, f.ns, namedPod("bare", nil))}
+	for name, owner := range map[string]metav1.OwnerReference{
+		"orphan":   {APIVersion: "apps/v1", Kind: "ReplicaSet", Name: "gone"},
+		"unscaled": {APIVersion: "acme.example/v1", Kind: "Rollout", Name: "other"},
+		"of-a-job": {APIVersion: "batch/v1", Kind: "Job", Name: "once"},
+		"unknown":  {APIVersion: "nowhere.example/v1", Kind: "Thing", Name: "t"},
+	} {
+		pod := namedPod(name, nil)
+		owner.UID, owner.Controller = "1", new(true)
+		pod.OwnerReferences = []metav1.OwnerReference{owner}
+		survivors = append(survivors, createPod(t, f.ns, pod))
+	}
+	f.setPreset("fast", "6s/4s/1s")
+
+	out, _ := f.run("rollout --evict")
+	if strings.Count(out.Stdout, "  CannotRestart  ") != len(survivors) || !strings.Contains(out.Stdout, "/argo  Restarted") {
+		t.Errorf("got %v", out)
+	}
+	f.isFast("argo")
+	for _, pod := range survivors {
+		check(t, errorOf(control.Client.CoreV1().Pods(f.ns).Get(t.Context(), pod.Name, metav1.GetOptions{})))
+	}
+}
+
+func TestTheControllerEvictsWithTheShippedRights(t *testing.T) {
+	needs(t, "kube-controller-manager")
+	inAClusterOfItsOwn(t)
+	f := newFleet(t, optedIn)
+	f.add("Deployment", "a", "null")
+	f.keepOverwriting("a")
+	f.setPreset("fast", "6s/4s/1s")
+	controller, _, err := control.StartEvictingController(t.Context(), binary, "--interval=200ms", "--quiet-period=1s")
+	check(t, err)
+	eventually(t, func() error {
+		if log := controller.Log(); !strings.Contains(log, `"progress":"done"`) {
+			return fmt.Errorf("its log is %s", log)
+		}
+		return nil
+	})
+	f.isFast("a")
+	check(t, controller.Stop())
+}

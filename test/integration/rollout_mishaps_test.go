@@ -1,0 +1,151 @@
+package integration
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	admissionv1 "k8s.io/api/admission/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
+)
+
+const (
+	aRestarted = "deployment/a  Restarted  -\n"
+	bRestarted = "deployment/b  Restarted  -\n"
+	waiting    = "deployment/a: waiting for new Pods"
+)
+
+// staleFleet has a Stale Deployment of each name.
+func staleFleet(t *testing.T, names ...string) *fleet {
+	t.Helper()
+	f := newFleet(t, nil)
+	for _, name := range names {
+		f.add("Deployment", name, optIn)
+	}
+	f.setPreset("fast", "6s/4s/1s")
+	return f
+}
+
+func TestRolloutTakesWorkloadsAsKubectlDoes(t *testing.T) {
+	f := staleFleet(t, "a", "b", "c")
+	f.kubectl("", "label deployment b tier=canary")
+	for args, want := range map[string]string{
+		"deployment/a": "a", "deploy/c deployments.apps/a": "ac", "deploy a b": "ab", "-l tier=canary": "b", "-l tier!=canary": "ac", "deploy a b -l tier": "b",
+	} {
+		table := rolloutHeadings
+		for _, name := range want {
+			table += fmt.Sprintf("deployment/%c  Pending  it would be restarted\n", name)
+		}
+		f.expect("rollout --dry-run "+args, 0, table)
+	}
+	for args, want := range map[string]string{
+		"deployment/typo": `there is no "deployment/typo" here`, "a": "write one such as deployment/NAME", "-l ==": "--selector", "-A deploy/a": "in place of -A",
+	} {
+		contains(t, f.expect("rollout "+args, 2, "").Stderr, want)
+	}
+	f.expect("rollout -l tier=canary", 0, rolloutHeadings+bRestarted)
+	if n := f.revisions(); n != 4 {
+		t.Errorf("three Deployments have %d revisions", n)
+	}
+}
+
+func TestRolloutGoesOnPastAnyDenial(t *testing.T) {
+	f := staleFleet(t, "a", "b")
+	addPodWebhook(t, afterOurs, f.ns, func(pod *corev1.Pod) admission.Response {
+		if len(pod.OwnerReferences) == 0 || pod.Labels["app"] == "a" {
+			return admission.Response{AdmissionResponse: admissionv1.AdmissionResponse{Result: &metav1.Status{Message: "not here"}}}
+		}
+		return admission.Allowed("")
+	})
+	out, _ := f.run("rollout")
+	contains(t, out.Stdout, "deployment/a  CannotRestart  in a dry run its new Pod is refused", "not here", bRestarted)
+}
+
+func TestRolloutNamesAPodThatCrashes(t *testing.T) {
+	for words, blamesCatalog := range map[string]bool{"flag provided but not defined: -leader-election-retry-period": true, "no \x1b[2J socket": false} {
+		f := staleFleet(t, "a", "b")
+		f.held.Store("a", true)
+		var pod corev1.Pod
+		out, err := f.rolloutUntil(waiting, func(*os.Process) {
+			pod = f.pendingPod("a")
+			pod.Status.ContainerStatuses = []corev1.ContainerStatus{{
+				Name: "main", RestartCount: 2, State: corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "CrashLoopBackOff"}},
+				LastTerminationState: corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{ExitCode: 2, Reason: "Error", Message: words}},
+			}}
+			check(t, errorOf(control.Client.CoreV1().Pods(f.ns).UpdateStatus(t.Context(), &pod, metav1.UpdateOptions{})))
+		})
+		contains(t, out, "Failed  its new Pod "+pod.Name+" is in CrashLoopBackOff", "ends with 2 (Error)", fmt.Sprintf("its last words are %q", words),
+			"leasetune.io/profile=none", "deployment/b  Pending")
+		if err == nil || strings.Contains(out, "the catalog is wrong") != blamesCatalog {
+			t.Errorf("%v: %s", err, out)
+		}
+	}
+}
+
+func TestRolloutNoticesAnEditOfThePolicy(t *testing.T) {
+	for name, staysHeld := range map[string]bool{"and the Pod then gets ready": false, "and it does not": true} {
+		t.Run(name, func(t *testing.T) {
+			f := staleFleet(t, "a")
+			f.held.Store("a", true)
+			out, err := f.rolloutUntil(waiting, func(*os.Process) {
+				f.setPreset("kubernetes", "15s/10s/2s")
+				if !staysHeld {
+					f.held.Clear()
+				}
+			})
+			if err == nil || out != rolloutHeadings+"deployment/a  Failed  its policy has changed since this began; run leasetune rollout again\n" {
+				t.Errorf("%v: %s", err, out)
+			}
+		})
+	}
+}
+
+func TestRolloutGoesOnPastWhatIsDeleted(t *testing.T) {
+	f := staleFleet(t, "a", "b", "c")
+	f.held.Store("a", true)
+	out, err := f.rolloutUntil(waiting, func(*os.Process) { f.kubectl("", "delete deployment b a") })
+	if err != nil || out != rolloutHeadings+"deployment/a  Deleted  -\ndeployment/b  Deleted  -\ndeployment/c  Restarted  -\n" {
+		t.Errorf("%v: %s", err, out)
+	}
+}
+
+func TestTwoRolloutsAtOnceRestartEachWorkloadOnce(t *testing.T) {
+	f := staleFleet(t, "a", "b")
+	f.held.Store("a", true)
+	// Both wait for the first workload, and so come to the second at about the same moment.
+	out, err := f.rolloutUntil(waiting, func(*os.Process) {
+		if out, err := f.rolloutUntil(waiting, func(*os.Process) { f.held.Clear() }); err != nil {
+			t.Errorf("the second: %v: %s", err, out)
+		}
+	})
+	if n := f.revisions(); err != nil || n != 4 {
+		t.Errorf("two Deployments have %d revisions: %v: %s", n, err, out)
+	}
+}
+
+func TestUndoAfterAFinishedRolloutHaltsNothing(t *testing.T) {
+	f := staleFleet(t, "a")
+	f.expect("rollout", 0, rolloutHeadings+aRestarted)
+	f.kubectl("", "set env deployment/a A=b")
+	f.kubectl("", "rollout status deployment/a")
+	f.kubectl("", "rollout undo deployment/a")
+	f.kubectl("", "rollout status deployment/a")
+	contains(t, f.kubectl("", "get deployment/a -o jsonpath={.metadata.annotations}"), "leasetune.io/rollout")
+
+	// A mark that counted would halt every run at a paused Deployment.
+	f.kubectl("", "rollout pause deployment/a")
+	contains(t, f.expect("rollout", 0, "").Stderr, "Nothing in the namespace NS is Stale or Missed.")
+}
+
+func TestRolloutQuotesWhatItsMarkHolds(t *testing.T) {
+	f := newFleet(t, nil)
+	f.add("Deployment", "a", optIn)
+	f.kubectl("", `annotate deployment/a leasetune.io/rollout={"leases":[{"Namespace":"x","Name":"\u001b[2J"}]}`)
+	out, status := f.run("rollout --timeout=1s")
+	if status != 1 || strings.Contains(out.Stdout+out.Stderr, "\x1b") || !strings.Contains(out.Stdout, `"x/\x1b[2J"`) {
+		t.Errorf("it ends with %d: %q", status, out)
+	}
+}
