@@ -12,10 +12,10 @@ STATIC = CGO_ENABLED=0 GOFLAGS="$$(go env GOFLAGS) -trimpath"
 GO_TEST = go test -race -count=1 -p=1 -timeout=30m
 
 .DEFAULT_GOAL := help
-.PHONY: help demo test test-oldest e2e outage bench build lint image deploy dist overlay
+.PHONY: help demo test test-oldest test-karpenter e2e outage bench build lint image deploy dist overlay
 
 help: ## List these targets
-	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "make %-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "make %-15s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 # The demo is built and not started with `go run`, so that make waits for it to clean up after a Ctrl-C.
 demo: build ## Show leasetune at work on a throwaway control plane
@@ -30,6 +30,9 @@ test: ## Run the tests, with the race detector and a real control plane
 test-oldest: ## Run the control-plane tests on the oldest Kubernetes that leasetune supports
 	@assets=$$(test/tools.sh oldest-control-plane) && export KUBEBUILDER_ASSETS="$$assets" && \
 		$(GO_TEST) ./test/demo ./test/install ./test/integration && cd test/e2e && $(GO_TEST) ./manifests
+
+test-karpenter: ## Run Karpenter's own controller against the component karpenter (needs Go 1.26.6)
+	@assets=$$(test/tools.sh control-plane) && export KUBEBUILDER_ASSETS="$$assets" && $(STATIC) go test -C test/karpenter -count=1 ./...
 
 e2e: ## Build the image and install it on a real node (needs root, on Debian or Ubuntu)
 	@$(STATIC) test/e2e/run.sh
@@ -46,7 +49,7 @@ build: ## Build bin/leasetune
 	@$(STATIC) go build -ldflags "-s -w -X main.stampedVersion=$$VERSION" -o bin/leasetune ./cmd/leasetune
 
 lint: ## Run golangci-lint and go vet, the latter for Windows too, and check that go.mod is tidy
-	@folder=$$(test/tools.sh golangci-lint) && export $(STATIC) && for module in . test/e2e; do \
+	@folder=$$(test/tools.sh golangci-lint) && export $(STATIC) && for module in . test/e2e test/karpenter; do \
 		(cd $$module && "$$folder/golangci-lint" run && go vet -tags=outage ./... && go mod tidy -diff) || exit; done
 	@$(STATIC) GOOS=windows go vet ./cmd/... ./policy/... ./webhook/...
 

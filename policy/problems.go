@@ -62,5 +62,5 @@ func (p *Policy) Warnings(cluster *Policy) []string {
 	for found := range p.profiles() {
 		warnings = append(warnings, found.warnings(mapped)...)
 	}
-	return warnings
+	return append(warnings, p.ruleWarnings()...)
 }

@@ -20,6 +20,7 @@ type ruleEntry struct {
 	Programs   []string             `yaml:"programs"`
 	Namespaces []string             `yaml:"namespaces"`
 	Selector   *selectorEntry       `yaml:"selector"`
+	NodePools  []string             `yaml:"nodePools"`
 	Profile    string               `yaml:"profile"`
 	Unknown    map[string]yaml.Node `yaml:",inline"`
 }
@@ -38,7 +39,7 @@ type expressionEntry struct {
 }
 
 var (
-	ruleFields = []string{"programs", "namespaces", "selector", "profile"}
+	ruleFields = []string{"programs", "namespaces", "selector", "nodePools", "profile"}
 	operators  = []string{"In", "NotIn", "Exists", "DoesNotExist"}
 	ruleShapes = map[string]string{
 		"policy.ruleEntry":         "a rule, such as {programs: [kube-vip], profile: none}",
@@ -48,7 +49,8 @@ var (
 		"policy.expressionEntry":   "a mapping, such as {key: tier, operator: Exists}",
 		"[]string":                 "a list, such as [one, two]",
 	}
-	namePattern = regexp.MustCompile(`^[a-z0-9*-]{1,63}$`)
+	namePattern     = regexp.MustCompile(`^[a-z0-9*-]{1,63}$`)
+	nodePoolPattern = regexp.MustCompile(`^[a-z0-9*.-]{1,63}$`)
 )
 
 // ruleReader checks the rules of one file, and collects every problem.
@@ -80,7 +82,13 @@ func (r *ruleReader) readAll(file string) (rules []rule) {
 		r.at = fmt.Sprintf("line %d, rule %d: ", node.Line, i+1)
 		r.refuseUnknown("", e.Unknown, ruleFields...)
 		r.refuseEmpty(node)
-		rules = append(rules, rule{r.readPrograms(e.Programs), r.readNamespaces(e.Namespaces), r.readSelector(e.Selector), r.readProfile(e.Profile)})
+		rules = append(rules, rule{
+			programs:   r.readPrograms(e.Programs),
+			namespaces: r.readNamespaces(e.Namespaces),
+			selector:   r.readSelector(e.Selector),
+			nodePools:  r.readNodePools(e),
+			profile:    r.readProfile(e.Profile),
+		})
 	}
 	return rules
 }
@@ -93,10 +101,13 @@ func (r *ruleReader) refuseUnknown(within string, unknown map[string]yaml.Node, 
 
 // refuseEmpty catches a field that a template has left empty, which would otherwise widen the rule to every Pod.
 func (r *ruleReader) refuseEmpty(node *yaml.Node) {
-	var fields struct{ Programs, Namespaces, Selector yaml.Node }
+	var fields struct {
+		Programs, Namespaces, Selector yaml.Node
+		NodePools                      yaml.Node `yaml:"nodePools"`
+	}
 	// The node has been decoded once already.
 	_ = node.Decode(&fields)
-	for i, value := range []yaml.Node{fields.Programs, fields.Namespaces, fields.Selector} {
+	for i, value := range []yaml.Node{fields.Programs, fields.Namespaces, fields.Selector, fields.NodePools} {
 		var items []string
 		if !value.IsZero() && value.Decode(&items) == nil && len(items) == 0 {
 			r.addf("%s is empty; give it a value, or remove it to match every Pod", ruleFields[i])
@@ -129,6 +140,18 @@ func (r *ruleReader) readNamespaces(written []string) []string {
 		}
 	}
 	return written
+}
+
+func (r *ruleReader) readNodePools(e ruleEntry) []string {
+	if e.NodePools != nil && (e.Programs != nil || e.Namespaces != nil || e.Selector != nil) {
+		r.addf("a rule is for node pools or for Pods, and never for both; move nodePools into a rule of its own")
+	}
+	for _, name := range e.NodePools {
+		if !nodePoolPattern.MatchString(name) {
+			r.addf("nodePools holds %s; write the name of a NodePool, with * for any text", text.Quote(name))
+		}
+	}
+	return e.NodePools
 }
 
 func (r *ruleReader) readSelector(e *selectorEntry) labels.Selector {

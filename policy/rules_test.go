@@ -70,18 +70,21 @@ func TestTheFirstRuleThatMatchesDecides(t *testing.T) {
 func TestProblemsOfRules(t *testing.T) {
 	const first = "rules.yaml line 1, rule 1: "
 	for rules, want := range map[string][]string{
-		"":                   nil,
-		"# none yet\n":       nil,
-		"- {profile: fast}":  nil,
-		"profile: fast":      {`rules.yaml line 1 is not a list; start each rule with "- "`},
-		"- fast":             {"rules.yaml line 1 has the wrong kind of value; write a rule, such as {programs: [kube-vip], profile: none}"},
+		"":                            nil,
+		"# none yet\n":                nil,
+		"- {profile: fast}":           nil,
+		"profile: fast":               {`rules.yaml line 1 is not a list; start each rule with "- "`},
+		"- fast":                      {"rules.yaml line 1 has the wrong kind of value; write a rule, such as {programs: [kube-vip], profile: none}"},
 		"- programs: [keda-operator]": {first + "it has no profile; write one, or none to leave its Pods alone"},
 
-		"- {programs: keda-operator, profile: fast}":     {"rules.yaml line 1 has the wrong kind of value; write a list, such as [one, two]"},
-		"- {programs: [], profile: fast}":       {first + "programs is empty; give it a value, or remove it to match every Pod"},
-		"- {selector: , profile: fast}":         {first + "selector is empty; give it a value, or remove it to match every Pod"},
-		"- {namespaces: [A/b], profile: fast}":  {first + `namespaces holds "A/b"; write the name of a namespace, with * for any text`},
-		"- {programs: ['zz-*'], profile: fast}": {first + `no program is named "zz-*"; see leasetune dialects, or describe it in dialects.yaml`},
+		"- {programs: keda-operator, profile: fast}":         {"rules.yaml line 1 has the wrong kind of value; write a list, such as [one, two]"},
+		"- {programs: [], profile: fast}":                    {first + "programs is empty; give it a value, or remove it to match every Pod"},
+		"- {nodePools: [], profile: fast}":                   {first + "nodePools is empty; give it a value, or remove it to match every Pod"},
+		"- {nodePools: [GPU], profile: fast}":                {first + `nodePools holds "GPU"; write the name of a NodePool, with * for any text`},
+		"- {nodePools: [a], namespaces: [b], profile: fast}": {first + "a rule is for node pools or for Pods, and never for both; move nodePools into a rule of its own"},
+		"- {selector: , profile: fast}":                      {first + "selector is empty; give it a value, or remove it to match every Pod"},
+		"- {namespaces: [A/b], profile: fast}":               {first + `namespaces holds "A/b"; write the name of a namespace, with * for any text`},
+		"- {programs: ['zz-*'], profile: fast}":              {first + `no program is named "zz-*"; see leasetune dialects, or describe it in dialects.yaml`},
 
 		"- {selector: {matchLabel: {a: b}, matchExpressions: [{key: a, operator: in}]}, profile: fast}": {
 			first + `selector: "matchLabel" is not a field; write "matchLabels"`, first + `operator "in" is not known; write "In"`,
@@ -116,6 +119,17 @@ func TestRulesThatCannotBeReadNeverFallBack(t *testing.T) {
 	}
 }
 
+func TestARuleForNodePoolsMatchesNoPod(t *testing.T) {
+	p := withRules("- {nodePools: ['*'], profile: storage}\n- {nodePools: [a], profile: none}")
+	if choice, skip := viewIn("a", p).Choose(nil, []string{"keda-operator"}); choice.Rule != 0 || skip != nil {
+		t.Errorf("got %+v, %v", choice, skip)
+	}
+	want := []string{"rules.yaml rule 1 gives its node pools no TTL; add storage.timer.registrationTTL, or write the profile none"}
+	if diff := cmp.Diff(want, p.Warnings(nil)); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
 func TestRulesAreTheClustersAlone(t *testing.T) {
 	p := parseIn("team", data{rulesKey: "- {profile: fast}"})
 	if view := ViewOf(map[string]*Policy{"team": p}, "system", "team"); len(p.Problems()) != 1 || view.HasRules() {
@@ -132,6 +146,7 @@ func TestAProfileMayBeNamedRules(t *testing.T) {
 
 func FuzzRules(f *testing.F) {
 	f.Add(fleetRules, "csi-attacher")
+	f.Add("- {nodePools: [gpu, 'metal.*'], profile: slow-nodes}", "")
 	f.Add("- &a {programs: ['*'], profile: fast}\n- *a\n- {<<: *a, namespaces: ~}\n-\n", "keda")
 	f.Add("- {selector: {matchLabels: {\"a\\n\": 1}}, \"\\e\": x, profile: [}", "")
 	f.Fuzz(func(t *testing.T, rules, program string) {

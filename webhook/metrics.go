@@ -15,9 +15,10 @@ type (
 )
 
 const (
-	aPod      subject = "pod"
-	aWorkload subject = "workload"
-	aPolicy   subject = "policy"
+	aPod       subject = "pod"
+	aWorkload  subject = "workload"
+	aPolicy    subject = "policy"
+	aNodeClaim subject = "nodeclaim"
 
 	patched   result = "patched"
 	skipped   result = "skipped"

@@ -36,7 +36,7 @@ type Config struct {
 	Draining <-chan struct{}
 }
 
-// Handlers returns each webhook by its path in deploy/default.
+// Handlers returns each webhook by its path in deploy.
 func Handlers(c Config) map[string]http.Handler {
 	counts := newAdmissions(c.Metrics)
 	serve := func(s subject, decide decider) http.Handler {
@@ -51,6 +51,7 @@ func Handlers(c Config) map[string]http.Handler {
 		"/mutate-pods":           serve(aPod, podHandler{policies: c.Policies, events: c.Events}.decide),
 		"/mutate-namespace-pods": serve(aPod, podHandler{policies: c.Policies, events: c.Events, namespaceOptedIn: true}.decide),
 		"/mutate-workloads":      serve(aWorkload, workloadHandler{c.Policies}.decide),
+		"/mutate-nodeclaims":     serve(aNodeClaim, nodeClaimHandler{c.Policies, c.PolicyNamespace}.decide),
 		"/validate-policy":       serve(aPolicy, policyHandler{c.Policies, c.PolicyNamespace}.decide),
 	}
 }

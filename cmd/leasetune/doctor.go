@@ -61,7 +61,7 @@ func (o *doctorOptions) run(cmd *cobra.Command) error {
 	} else {
 		lines := newTable("RESULT", "CHECK", "MESSAGE")
 		for _, check := range checks {
-			lines.add(map[bool]string{true: "ok", false: "FAIL"}[check.OK], check.Name, check.Message)
+			lines.add(resultOf(check), check.Name, check.Message)
 		}
 		err = lines.print(cmd.OutOrStdout(), 0)
 	}
@@ -69,4 +69,14 @@ func (o *doctorOptions) run(cmd *cobra.Command) error {
 		return errFinding
 	}
 	return err
+}
+
+func resultOf(check audit.Check) string {
+	switch {
+	case !check.OK:
+		return "FAIL"
+	case check.IsWarning:
+		return "warn"
+	}
+	return "ok"
 }

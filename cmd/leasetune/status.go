@@ -46,6 +46,9 @@ func (o *statusOptions) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
+	if err := status.ReadNodeClaims(cmd.Context()); err != nil {
+		return err
+	}
 	if o.output.isJSON {
 		err = printJSON(cmd.OutOrStdout(), status)
 	} else {
@@ -92,7 +95,7 @@ func (o *statusOptions) print(cmd *cobra.Command, c connection, status *audit.St
 		for _, warning := range r.Warnings {
 			fmt.Fprintf(&advice, "%s: %s\n", name, warning)
 		}
-		rows.add(r.Namespace, r.String(), r.Container, profileOf(r), r.Source, audit.FormatTimers(r.Wanted), audit.FormatTimers(r.Running),
+		rows.add(r.Namespace, r.String(), r.Container, profileOf(r.Profile, r.Rule), r.Source, audit.FormatTimers(r.Wanted), audit.FormatTimers(r.Running),
 			fmt.Sprintf("%d/%d", r.CurrentPods, r.Pods), lease, state)
 	}
 	advice.WriteString(o.preview.describe(status.Changes))
@@ -111,6 +114,9 @@ func (o *statusOptions) print(cmd *cobra.Command, c connection, status *audit.St
 	}
 	if advice.Len() > 0 {
 		out.WriteString("\n" + advice.String())
+	}
+	if len(status.NodeClaims) > 0 {
+		out.WriteString(strings.Repeat("\n", min(out.Len(), 1)) + describeClaims(status.NodeClaims, c.Preview != nil))
 	}
 	if len(status.Candidates) > 0 {
 		found := newTable("NAMESPACE", "NOT OPTED IN", "CONTAINERS", "TO OPT IT IN")
@@ -138,11 +144,11 @@ func countOf(n int, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
-func profileOf(r *audit.Row) string {
-	if r.Rule == 0 {
-		return r.Profile
+func profileOf(name string, rule int) string {
+	if rule == 0 {
+		return name
 	}
-	return fmt.Sprintf("%s (rule %d)", r.Profile, r.Rule)
+	return fmt.Sprintf("%s (rule %d)", name, rule)
 }
 
 func wayIn(c audit.Candidate) string {

@@ -11,6 +11,8 @@ import (
 
 	"github.com/leasetune/leasetune/policy"
 	"github.com/leasetune/leasetune/policy/inject"
+	"github.com/leasetune/leasetune/policy/internal/kube"
+	"github.com/leasetune/leasetune/policy/nodeclaim"
 	"github.com/leasetune/leasetune/policy/reason"
 	"github.com/leasetune/leasetune/policy/timers"
 )
@@ -71,6 +73,8 @@ type Status struct {
 	Candidates []Candidate `json:"discovered,omitempty"`
 	// Changes are there only in a preview.
 	Changes []Change `json:"changes,omitempty"`
+	// NodeClaims are Karpenter's that wait for their nodes, once ReadNodeClaims has been called.
+	NodeClaims []nodeclaim.Wait `json:"nodeClaims,omitempty"`
 	// UncoveredLeases counts the Leases of Pods that no row stands for. Audit lists them.
 	UncoveredLeases int `json:"uncoveredLeases"`
 	// Notes say what could not be looked at.
@@ -93,6 +97,16 @@ func (s *Status) IsClean() bool {
 // Status reads the cluster. It makes a request for each page of a list, and none for a Pod.
 func (c Cluster) Status(ctx context.Context, discover bool) (*Status, error) {
 	return (&scan{Cluster: c}).status(ctx, discover)
+}
+
+// ReadNodeClaims fills in NodeClaims. Without the right to list them, it adds a note.
+func (s *Status) ReadNodeClaims(ctx context.Context) (err error) {
+	s.NodeClaims, err = kube.Cluster(s.scan.Cluster).WaitingClaims(ctx, s.scan.policies)
+	if kube.LacksPermission(err) {
+		s.Notes = append(s.Notes, "NodeClaims are left out: "+err.Error())
+		return nil
+	}
+	return err
 }
 
 // status runs the scan.

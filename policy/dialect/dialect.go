@@ -37,6 +37,8 @@ type Dialect struct {
 	noTriple *reason.Skip
 	elector  elector
 	harms    []harm
+	// registration is nil for any program but one that creates NodeClaims.
+	registration *Registration
 	// takesCatalogHarm is set on a user's dialect that has no field harm.
 	takesCatalogHarm bool
 }

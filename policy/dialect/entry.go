@@ -42,6 +42,7 @@ type Entry struct {
 	OtherLeases     []string                   `yaml:"otherLeases,omitempty,flow" json:"otherLeases,omitempty"`
 	Holders         []string                   `yaml:"holders,omitempty,flow" json:"holders,omitempty"`
 	Defaults        []string                   `yaml:"defaults,omitempty,flow" json:"defaults,omitempty"`
+	Registration    *RegistrationEntry         `yaml:"registration,omitempty" json:"registration,omitempty"`
 	NotConfigurable string                     `yaml:"notConfigurable,omitempty" json:"notConfigurable,omitempty"`
 	Source          string                     `yaml:"source,omitempty" json:"source,omitempty"`
 	// Unknown collects misspelt fields, so that each can be reported.
@@ -52,7 +53,7 @@ var (
 	entryFields = []string{
 		"name", "program", "images", "speaks", "timers", "binaries", "subcommand", "parser", "versions", "entrypoint",
 		"otherCommands", "requireVersion", "elector", "harm", "leasePrefix", "leaseNames", "otherLeases", "holders", "defaults",
-		"notConfigurable", "source",
+		"registration", "notConfigurable", "source",
 	}
 	parsers = []string{string(cmdline.GoFlag), string(cmdline.PFlag), string(cmdline.Cobra), string(cmdline.Kingpin)}
 
@@ -98,6 +99,7 @@ func (e Entry) compile() (*Dialect, problems) {
 		bindings:        e.bindings(&p),
 		election:        e.electionFacts(&p),
 		elector:         e.Elector,
+		registration:    e.registration(&p),
 	}
 	if e.Elector != "" && !slices.Contains(electors, string(e.Elector)) {
 		p.addf("elector %s is not known; %s", text.Quote(string(e.Elector)), text.Advise(string(e.Elector), electors))

@@ -73,6 +73,7 @@ var shapes = map[string]string{
 	"map[timers.Name]dialect.TimerEntry": "a mapping from each timer's name",
 	"[]dialect.HarmEntry":                "a list, such as [{maxLease: 15s, effect: only the leader serves}]",
 	"dialect.HarmEntry":                  "a mapping, such as {maxLease: 15s, effect: only the leader serves}",
+	"dialect.RegistrationEntry":          `a mapping, such as {timeout: 15m, versions: ">=1.0.0 <1.15.0"}`,
 	"[]string":                           "a list, such as [one, two]",
 	"bool":                               "true or false",
 	"float64":                            "a number",

@@ -1,6 +1,7 @@
 package dialect
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"sync"
@@ -17,6 +18,8 @@ type Set struct {
 	byImage map[string][]*Dialect
 	// brokenImages and brokenNames map what the unusable parts of the file may describe to the problem of that part.
 	brokenImages, brokenNames map[string]string
+	// registration is that of the first entry that has one.
+	registration *Registration
 	// next is asked after this set. It is nil for the built-in one.
 	next *Set
 	// elections is worked out when it is first needed, which in the webhook is never.
@@ -35,6 +38,7 @@ func newSet(next *Set) *Set {
 
 func (s *Set) add(d *Dialect, images ...string) {
 	s.byName[d.name] = d
+	s.registration = cmp.Or(s.registration, d.registration)
 	for _, image := range images {
 		s.byImage[image] = append(s.byImage[image], d)
 	}

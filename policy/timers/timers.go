@@ -21,6 +21,9 @@ const (
 	RetryPeriod   Name = "retryPeriod"
 )
 
+// RegistrationTTL is how long a new node may take to join the cluster.
+const RegistrationTTL Name = "registrationTTL"
+
 // TripleNames returns the names of the leader-election timers, longest timer first.
 func TripleNames() []Name {
 	return []Name{LeaseDuration, RenewDeadline, RetryPeriod}

@@ -159,9 +159,14 @@ func TestRecipeForARegistrationTTL(t *testing.T) {
 		"--leader-elect-lease-duration=75s --leader-elect-renew-deadline=65s --leader-elect-retry-period=5s")
 	gets(inAGap, "./cluster-autoscaler")
 
-	kubectl(t, recipe(t, "acme-karpenter"), "apply", "-f", "-")
+	// A fork that reads a variable is described as any other program is.
+	applyPolicy(t, cluster.Namespace, stringMap{
+		"slow-nodes.timer.registrationTTL": "30m",
+		"dialects.yaml":                    "- {name: acme-karpenter, images: [acme/karpenter/controller], timers: {registrationTTL: {env: REGISTRATION_TIMEOUT}}}",
+	})
 	gets(catalogCase{Image: "registry.example/acme/karpenter/controller:1.14.1"}, "REGISTRATION_TIMEOUT=1800s")
-	const want = `"reason":"NotConfigurable","message":"\"karpenter\": Karpenter has no setting upstream for its leader-election timers or its registration TTL; `
+	const want = `"reason":"NotConfigurable","message":"\"karpenter\": Karpenter has no setting upstream for its leader-election timers; ` +
+		"for its registration TTL, install deploy/components/karpenter"
 	if got := gets(catalogCase{Image: "public.ecr.aws/karpenter/controller:1.14.1"}, "").Annotations[statusKey]; !strings.Contains(got, want) {
 		t.Errorf("the status is %s", got)
 	}

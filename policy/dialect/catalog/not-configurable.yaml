@@ -40,8 +40,9 @@
 - name: karpenter
   images: [karpenter/controller]
   notConfigurable: >-
-    Karpenter has no setting upstream for its leader-election timers or its registration TTL; if your build has one,
-    describe it in dialects.yaml
+    Karpenter has no setting upstream for its leader-election timers; for its registration TTL, install
+    deploy/components/karpenter, which needs no annotation here
+  registration: {timeout: 15m, versions: ">=1.0.0 <1.15.0"}
   defaults: [15s/10s/2s]
   leaseNames: [karpenter-leader-election]
   source: kubernetes-sigs/karpenter pkg/operator/options/options.go, pkg/controllers/nodeclaim/lifecycle/liveness.go

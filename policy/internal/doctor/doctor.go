@@ -24,7 +24,12 @@ type Check struct {
 	Name    string `json:"name"`
 	OK      bool   `json:"ok"`
 	Message string `json:"message"`
+	// IsWarning is set on a check that passes, with a doubt that its message names.
+	IsWarning bool `json:"warning,omitempty"`
 }
+
+// warning is what a check returns to pass with a doubt.
+type warning struct{ error }
 
 // reachTimeout bounds the first request, which any API server that works answers at once.
 const reachTimeout = 5 * time.Second
@@ -46,7 +51,8 @@ func Run(ctx context.Context, c kube.Cluster, probeNamespace string) ([]Check, e
 		if err != nil {
 			message = strings.ReplaceAll(err.Error(), "\n", "; ")
 		}
-		checks = append(checks, Check{name, err == nil, message})
+		_, isWarning := errors.AsType[warning](err)
+		checks = append(checks, Check{Name: name, OK: err == nil || isWarning, Message: message, IsWarning: isWarning})
 	}
 	run := func(name string, check func(context.Context) (string, error)) {
 		message, err := check(ctx)
@@ -89,6 +95,9 @@ func Run(ctx context.Context, c kube.Cluster, probeNamespace string) ([]Check, e
 		run("dry-run-workload", p.checkWorkload)
 	}
 	run("dry-run-policy", p.checkPolicy)
+	if i.nodeClaimHook != nil || policies.For(c.PolicyNamespace).Policies.HasNodePoolRules() {
+		run("karpenter", func(ctx context.Context) (string, error) { return i.checkKarpenter(ctx, policies) })
+	}
 	// The component is optional, so it is no failure that the caller may not look for it.
 	if h, err := c.FindHandover(ctx); h != nil {
 		run("handover", func(ctx context.Context) (string, error) { return checkHandover(ctx, c, h) })

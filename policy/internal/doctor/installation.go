@@ -38,6 +38,8 @@ type installation struct {
 	pod string
 	// isLabelledOnly is set where the API server calls for no Pod outside the labelled namespaces.
 	isLabelledOnly bool
+	// nodeClaimHook is nil without the component karpenter.
+	nodeClaimHook *admissionv1.MutatingWebhook
 }
 
 type hook struct {
@@ -48,7 +50,7 @@ type hook struct {
 func (i *installation) checkWebhooks(ctx context.Context) (string, error) {
 	var problems []error
 	add := func(name string, config admissionv1.WebhookClientConfig, failure *admissionv1.FailurePolicyType) {
-		if !slices.Contains(webhookNames, name) {
+		if !slices.Contains(webhookNames, name) && name != nodeClaimWebhook {
 			return
 		}
 		if i.has(name) {
@@ -64,6 +66,9 @@ func (i *installation) checkWebhooks(ctx context.Context) (string, error) {
 			for _, w := range c.Webhooks {
 				add(w.Name, w.ClientConfig, w.FailurePolicy)
 				i.isLabelledOnly = i.isLabelledOnly || w.Name == webhookNames[0] && len(w.Rules) == 0
+				if w.Name == nodeClaimWebhook {
+					i.nodeClaimHook = &w
+				}
 			}
 		}),
 		kube.Each(ctx, api.ValidatingWebhookConfigurations().List, metav1.ListOptions{}, func(c *admissionv1.ValidatingWebhookConfiguration) {
@@ -78,6 +83,9 @@ func (i *installation) checkWebhooks(ctx context.Context) (string, error) {
 		problems = append(problems, fmt.Errorf("no configuration has %v; apply deploy/default", missing))
 	}
 	message := "all four are configured, and fail open"
+	if i.nodeClaimHook != nil {
+		message = "all five are configured, and fail open"
+	}
 	if i.isLabelledOnly {
 		message += "; with labelled-only, they set timers only in labelled namespaces"
 	}

@@ -82,6 +82,9 @@ func checkWiring(t *testing.T, objects []runtime.Object) {
 		}
 	}
 	served := slices.Sorted(maps.Keys(webhook.Handlers(webhook.Config{Metrics: prometheus.NewRegistry()})))
+	if len(hooks) < len(served) {
+		served = slices.DeleteFunc(served, func(path string) bool { return path == "/mutate-nodeclaims" })
+	}
 	same(t, "the paths", fmt.Sprint(slices.Sorted(slices.Values(paths))), fmt.Sprint(served))
 	for _, a := range annotations {
 		same(t, "the annotation for AKS", a["admissions.enforcer/disabled"], "true")
@@ -175,7 +178,7 @@ func TestEveryOverlayIsWiredUp(t *testing.T) {
 	}
 	const (
 		others = "deploy/components/host-network, deploy/components/without-kube-system, deploy/components/monitoring, " +
-			"deploy/components/controller-evict, deploy/components/handover, deploy/components/labelled-only"
+			"deploy/components/controller-evict, deploy/components/handover, deploy/components/karpenter, deploy/components/labelled-only"
 		policy = "configMapGenerator: [{name: leasetune-policy, literals: [preset=fast], options: {disableNameSuffixHash: true}}]\n"
 	)
 	for name, kustomization := range map[string]string{

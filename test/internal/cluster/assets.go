@@ -49,7 +49,11 @@ func Tool(ctx context.Context, name string) (string, error) {
 // Build compiles one of the module's commands into dir, with the race detector if the caller has it.
 func Build(ctx context.Context, dir, command string) (string, error) {
 	binary := filepath.Join(dir, filepath.Base(command))
-	args := []string{"build", "-o", binary}
+	root, err := Root()
+	if err != nil {
+		return "", err
+	}
+	args := []string{"build", "-C", root, "-o", binary}
 	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
 		args = append(args, "-race")
 	}

@@ -1,0 +1,38 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/leasetune/leasetune/policy/nodeclaim"
+)
+
+// describeClaims returns the part of status that is about the NodeClaims which wait for their nodes.
+func describeClaims(waits []nodeclaim.Wait, isPreview bool) string {
+	rows := newTable("WAITING NODECLAIM", "NODEPOOL", "PROFILE", "TTL", "DEADLINE")
+	var advice strings.Builder
+	for _, w := range waits {
+		ttl := ""
+		if w.TTL != 0 {
+			ttl = w.TTL.String()
+		}
+		rows.add(w.Name, w.NodePool, profileOf(w.Profile, w.Rule), ttl, w.Deadline.Format(time.RFC3339))
+		switch wanted := w.WantedDeadline.Format(time.RFC3339); {
+		case w.Skip != nil:
+			fmt.Fprintf(&advice, "nodeclaim/%s: %s\n", w.Name, w.Message)
+		case w.IsBehind() && isPreview:
+			fmt.Fprintf(&advice, "nodeclaim/%s would have until %s, once its status is written again\n", w.Name, wanted)
+		case w.IsBehind():
+			fmt.Fprintf(&advice, "nodeclaim/%s: the policy gives it until %s; with deploy/components/karpenter installed, this sets that: "+
+				"kubectl patch nodeclaim %[1]s --subresource=status --type=merge -p '{}'\n", w.Name, wanted)
+		}
+	}
+	var out strings.Builder
+	// A strings.Builder never fails.
+	_ = rows.print(&out, 0)
+	if advice.Len() > 0 {
+		out.WriteString("\n" + advice.String())
+	}
+	return out.String()
+}

@@ -1,0 +1,77 @@
+package doctor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	admissionv1 "k8s.io/api/admissionregistration/v1"
+	appsv1 "k8s.io/api/apps/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/leasetune/leasetune/policy/dialect"
+	"github.com/leasetune/leasetune/policy/internal/kube"
+	"github.com/leasetune/leasetune/policy/internal/text"
+	"github.com/leasetune/leasetune/policy/nodeclaim"
+	"github.com/leasetune/leasetune/policy/timers"
+)
+
+const (
+	nodeClaimWebhook = "nodeclaims.leasetune.io"
+	nodeClaimPath    = "/mutate-nodeclaims"
+)
+
+func (i *installation) checkKarpenter(ctx context.Context, policies kube.Policies) (string, error) {
+	if i.nodeClaimHook == nil {
+		return "", warning{errors.New("the rules for node pools have no effect; apply deploy/components/karpenter")}
+	}
+	if !isCalledForNodeClaims(i.nodeClaimHook) {
+		return "", fmt.Errorf("%s does not send updates of nodeclaims/status to %s; apply deploy/components/karpenter again", nodeClaimWebhook, nodeClaimPath)
+	}
+	images, imagesErr := i.karpenterImages(ctx, policies.Dialects())
+	waits, waitsErr := i.WaitingClaims(ctx, policies)
+	if err := errors.Join(imagesErr, waitsErr); kube.LacksPermission(err) {
+		return "", warning{fmt.Errorf("its entry is right, and Karpenter itself is not checked: %w", err)}
+	} else if err != nil {
+		return "", err
+	}
+
+	registration := policies.Dialects().Registration()
+	timeout := timers.Format(registration.Timeout)
+	if n := slices.IndexFunc(images, func(image string) bool { return !registration.IsConfirmedFor(image) }); n >= 0 {
+		return "", warning{fmt.Errorf("its timeout of %s is confirmed for Karpenter %s, and the tag of %.253q names none of those; "+
+			"each TTL is off by as much as that differs, so see docs/karpenter.md", timeout, registration.Versions(), images[n])}
+	}
+	if n := slices.IndexFunc(waits, nodeclaim.Wait.IsBehind); n >= 0 {
+		return "", warning{fmt.Errorf("the NodeClaim %s lacks the policy's TTL; see leasetune status", text.Quote(waits[n].Name))}
+	}
+	if images == nil {
+		return "its entry is right; no Deployment runs an image that is known as Karpenter's, so no version is checked", nil
+	}
+	return fmt.Sprintf("its entry is right, and the timeout of %s is confirmed for %.253q", timeout, images[0]), nil
+}
+
+func isCalledForNodeClaims(w *admissionv1.MutatingWebhook) bool {
+	path := w.ClientConfig.URL
+	if service := w.ClientConfig.Service; service != nil {
+		path = service.Path
+	}
+	return path != nil && strings.HasSuffix(*path, nodeClaimPath) && slices.ContainsFunc(w.Rules, func(rule admissionv1.RuleWithOperations) bool {
+		return slices.Contains(rule.APIGroups, nodeclaim.Group) && slices.Contains(rule.APIVersions, nodeclaim.Version) &&
+			slices.Contains(rule.Resources, nodeclaim.Resource+"/status") && slices.Contains(rule.Operations, admissionv1.Update)
+	})
+}
+
+// karpenterImages looks in every namespace, since one Karpenter serves the whole cluster.
+func (i *installation) karpenterImages(ctx context.Context, dialects *dialect.Set) (images []string, err error) {
+	err = kube.Each(ctx, i.Client.AppsV1().Deployments(metav1.NamespaceAll).List, metav1.ListOptions{}, func(d *appsv1.Deployment) {
+		for _, c := range d.Spec.Template.Spec.Containers {
+			if dialects.CreatesNodeClaims(&c) {
+				images = append(images, c.Image)
+			}
+		}
+	})
+	return images, err
+}
