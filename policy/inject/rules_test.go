@@ -28,11 +28,11 @@ func decided(t *testing.T, pod *corev1.Pod) string {
 	if err := json.Unmarshal([]byte(value), &s); err != nil {
 		t.Fatal(err)
 	}
-	summary := fmt.Sprintf("%s%s by %d:", s.Profile, s.Reason, s.Rule)
+	words := []string{fmt.Sprintf("%s%s by %d:", s.Profile, s.Reason, s.Rule)}
 	for _, c := range s.Containers {
-		summary += " " + c.Timers.LeaseDuration + c.Reason + strings.Repeat("!", len(c.Warnings))
+		words = append(words, c.Timers.LeaseDuration+c.Reason+strings.Repeat("!", len(c.Warnings)))
 	}
-	return summary
+	return strings.Join(words, " ")
 }
 
 func labelledUnder(rules string) Namespace {

@@ -35,11 +35,11 @@ func TestRolloutTakesWorkloadsAsKubectlDoes(t *testing.T) {
 	for args, want := range map[string]string{
 		"deployment/a": "a", "deploy/c deployments.apps/a": "ac", "deploy a b": "ab", "-l tier=canary": "b", "-l tier!=canary": "ac", "deploy a b -l tier": "b",
 	} {
-		table := rolloutHeadings
+		rows := []string{rolloutHeadings}
 		for _, name := range want {
-			table += fmt.Sprintf("deployment/%c  Pending  it would be restarted\n", name)
+			rows = append(rows, fmt.Sprintf("deployment/%c  Pending  it would be restarted\n", name))
 		}
-		f.expect("rollout --dry-run "+args, 0, table)
+		f.expect("rollout --dry-run "+args, 0, strings.Join(rows, ""))
 	}
 	for args, want := range map[string]string{
 		"deployment/typo": `there is no "deployment/typo" here`, "a": "write one such as deployment/NAME", "-l ==": "--selector", "-A deploy/a": "in place of -A",
