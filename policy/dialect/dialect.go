@@ -37,6 +37,8 @@ type Dialect struct {
 	noTriple *reason.Skip
 	elector  elector
 	harms    []harm
+	// config is nil unless the program reads its timers from a file or a ConfigMap.
+	config *ConfigEntry
 	// registration is nil for any program but one that creates NodeClaims.
 	registration *Registration
 	// takesCatalogHarm is set on a user's dialect that has no field harm.

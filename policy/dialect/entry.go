@@ -43,6 +43,8 @@ type Entry struct {
 	Holders         []string                   `yaml:"holders,omitempty,flow" json:"holders,omitempty"`
 	Defaults        []string                   `yaml:"defaults,omitempty,flow" json:"defaults,omitempty"`
 	Registration    *RegistrationEntry         `yaml:"registration,omitempty" json:"registration,omitempty"`
+	Config          *ConfigEntry               `yaml:"config,omitempty" json:"config,omitempty"`
+	Fixed           bool                       `yaml:"fixed,omitempty" json:"fixed,omitempty"`
 	NotConfigurable string                     `yaml:"notConfigurable,omitempty" json:"notConfigurable,omitempty"`
 	Source          string                     `yaml:"source,omitempty" json:"source,omitempty"`
 	// Unknown collects misspelt fields, so that each can be reported.
@@ -53,7 +55,7 @@ var (
 	entryFields = []string{
 		"name", "program", "images", "speaks", "timers", "binaries", "subcommand", "parser", "versions", "entrypoint",
 		"otherCommands", "requireVersion", "elector", "harm", "leasePrefix", "leaseNames", "otherLeases", "holders", "defaults",
-		"registration", "notConfigurable", "source",
+		"registration", "config", "fixed", "notConfigurable", "source",
 	}
 	parsers = []string{string(cmdline.GoFlag), string(cmdline.PFlag), string(cmdline.Cobra), string(cmdline.Kingpin)}
 
@@ -98,6 +100,7 @@ func (e Entry) compile() (*Dialect, problems) {
 		notConfigurable: note("notConfigurable", e.NotConfigurable, &p),
 		bindings:        e.bindings(&p),
 		election:        e.electionFacts(&p),
+		config:          e.config(&p),
 		elector:         e.Elector,
 		registration:    e.registration(&p),
 	}
@@ -107,8 +110,23 @@ func (e Entry) compile() (*Dialect, problems) {
 	if hasTimers := len(e.Timers) > 0 || e.Speaks != ""; hasTimers == (d.notConfigurable != "") {
 		p.addf("must say how the program takes its timers, or that it takes none; write speaks or timers, or else notConfigurable")
 	}
+	if e.Fixed && (len(e.Defaults) == 0 || e.Config != nil) {
+		p.addf("fixed says that its defaults cannot be changed; give it defaults, and no config")
+	}
 	d.harms = e.harms(d.hasTriple(), &p)
 	return d, p
+}
+
+// withReason fills in notConfigurable, where config or fixed says why the program takes no timers.
+func (e Entry) withReason() Entry {
+	switch {
+	case e.NotConfigurable != "":
+	case e.Config != nil:
+		e.NotConfigurable = "its timers are in " + e.Config.Place + "; leasetune audit prints the lines to put there"
+	case e.Fixed:
+		e.NotConfigurable = "its timers are fixed at " + strings.Join(e.Defaults, " or ") + ", with no setting; if your build has one, describe it in dialects.yaml"
+	}
+	return e
 }
 
 // note returns a field that holds a sentence, on one line.

@@ -52,6 +52,7 @@ func (s *Set) readEntry(node *yaml.Node) (Entry, []string) {
 	if err := node.Decode(&e); err != nil {
 		return e, yamllist.Describe(err, shapes)
 	}
+	e = e.withReason()
 	d, found := e.compile()
 	if s.byName[e.Name] != nil || isGeneric(e.Name) {
 		found.addf("its name is taken; choose another")
@@ -74,6 +75,7 @@ var shapes = map[string]string{
 	"[]dialect.HarmEntry":                "a list, such as [{maxLease: 15s, effect: only the leader serves}]",
 	"dialect.HarmEntry":                  "a mapping, such as {maxLease: 15s, effect: only the leader serves}",
 	"dialect.RegistrationEntry":          `a mapping, such as {timeout: 15m, versions: ">=1.0.0 <1.15.0"}`,
+	"dialect.ConfigEntry":                "a mapping, with a place and keys",
 	"[]string":                           "a list, such as [one, two]",
 	"bool":                               "true or false",
 	"float64":                            "a number",
