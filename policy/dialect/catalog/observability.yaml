@@ -1,0 +1,58 @@
+# Operators of monitoring and tracing.
+- name: tetragon-operator
+  images: [tetragon-operator]
+  binaries: [tetragon-operator]
+  subcommand: serve
+  parser: cobra
+  versions: ">=1.4.0"
+  requireVersion: true
+  # The flags outrank the same keys in its --config-dir, where its chart puts them.
+  speaks: leader-election
+  defaults: [15s/5s/2s]
+  leaseNames: [tetragon-operator-resource-lock]
+  source: cilium/tetragon operator/cmd/serve/serve.go, operator/option/config.go
+
+- name: victoriametrics-operator
+  images: [victoriametrics/operator]
+  binaries: [app]
+  entrypoint: true
+  parser: flag
+  versions: ">=0.59.0"
+  # Its config reloader is /app in the same image. Only the tag, such as config-reloader-v0.74.1, tells them apart.
+  requireVersion: true
+  timers:
+    leaseDuration: {flag: --leader-elect-lease-duration}
+    renewDeadline: {flag: --leader-elect-renew-deadline}
+    retryPeriod: {fixed: 2s}
+  defaults: [15s/10s/2s]
+  leaseNames: [57410f0d.victoriametrics.com]
+  source: VictoriaMetrics/operator internal/manager/manager.go, Makefile
+
+- name: datadog-operator
+  images: [datadoghq/operator, datadog/operator]
+  binaries: [manager]
+  entrypoint: true
+  parser: flag
+  versions: ">=0.7.0"
+  timers:
+    leaseDuration: {flag: --leader-election-lease-duration}
+    renewDeadline: {from: leaseDuration, times: 0.5}
+    retryPeriod: {from: leaseDuration, times: 0.25}
+  defaults: [60s/30s/15s]
+  leaseNames: [datadog-operator-lock]
+  source: DataDog/datadog-operator cmd/main.go
+
+- name: dynatrace-operator
+  images: [dynatrace-operator]
+  binaries: [dynatrace-operator, entrypoint]
+  subcommand: operator
+  parser: cobra
+  versions: ">=0.11.0"
+  # It ignores a value that is not a whole number.
+  timers:
+    leaseDuration: {env: LEADER_ELECTION_LEASE_DURATION, unit: seconds}
+    renewDeadline: {env: LEADER_ELECTION_RENEW_DEADLINE, unit: seconds}
+    retryPeriod: {env: LEADER_ELECTION_RETRY_PERIOD, unit: seconds}
+  defaults: [30s/20s/6s]
+  leaseNames: [dynatrace-operator-lock]
+  source: Dynatrace/dynatrace-operator cmd/operator/manager.go, cmd/operator/config.go
