@@ -1,0 +1,88 @@
+# Controllers of cloud providers. Those that parse with cobra get their flags from kubernetes/controller-manager
+# options/generic.go.
+- name: vsphere-cloud-controller-manager
+  images: [cloud-provider-vsphere, cloud-provider-vsphere/cpi/release/manager]
+  binaries: [vsphere-cloud-controller-manager]
+  entrypoint: true
+  parser: cobra
+  versions: ">=1.20.0"
+  speaks: leader-elect
+  defaults: [15s/10s/2s]
+  leaseNames: ["cloud-controller-manager*"]
+  source: kubernetes/cloud-provider-vsphere cmd/vsphere-cloud-controller-manager/main.go
+
+- name: hcloud-cloud-controller-manager
+  images: [hcloud-cloud-controller-manager]
+  binaries: [hcloud-cloud-controller-manager]
+  entrypoint: true
+  parser: cobra
+  versions: ">=1.13.0"
+  speaks: leader-elect
+  defaults: [15s/10s/2s]
+  leaseNames: ["cloud-controller-manager*"]
+  source: hetznercloud/hcloud-cloud-controller-manager main.go
+
+# Before 0.1.68 the image has a CMD and no ENTRYPOINT.
+- name: digitalocean-cloud-controller-manager
+  images: [digitalocean-cloud-controller-manager]
+  binaries: [digitalocean-cloud-controller-manager]
+  parser: cobra
+  versions: ">=0.1.14"
+  speaks: leader-elect
+  defaults: [15s/10s/2s]
+  leaseNames: ["cloud-controller-manager*"]
+  source: digitalocean/digitalocean-cloud-controller-manager cloud-controller-manager/cmd/digitalocean-cloud-controller-manager/main.go
+
+# The image also has Oracle's CSI drivers and its volume provisioner.
+- name: oci-cloud-controller-manager
+  images: [cloud-provider-oci]
+  binaries: [oci-cloud-controller-manager]
+  parser: cobra
+  versions: ">=0.13.0"
+  speaks: leader-elect
+  defaults: [15s/10s/2s]
+  leaseNames: ["cloud-controller-manager*"]
+  source: oracle/oci-cloud-controller-manager cmd/oci-cloud-controller-manager/main.go
+
+- name: linode-cloud-controller-manager
+  images: [linode-cloud-controller-manager]
+  binaries: [linode-cloud-controller-manager, linode-cloud-controller-manager-linux, linode-cloud-controller-manager-linux-amd64]
+  entrypoint: true
+  parser: cobra
+  versions: ">=0.3.16"
+  speaks: leader-elect
+  defaults: [15s/10s/2s]
+  leaseNames: ["cloud-controller-manager*"]
+  source: linode/linode-cloud-controller-manager main.go
+
+- name: kube-vip-cloud-provider
+  images: [kube-vip-cloud-provider]
+  binaries: [kube-vip-cloud-provider]
+  parser: cobra
+  versions: ">=0.0.4"
+  speaks: leader-elect
+  defaults: [15s/10s/2s]
+  leaseNames: [kube-vip-cloud-controller, "cloud-controller-manager*"]
+  source: kube-vip/kube-vip-cloud-provider main.go
+
+- name: alibaba-cloud-controller-manager
+  images: [acs/cloud-controller-manager-amd64]
+  binaries: [cloud-controller-manager]
+  entrypoint: true
+  parser: pflag
+  versions: ">=2.1.0"
+  speaks: leader-elect
+  defaults: [15s/10s/2s]
+  leaseNames: [ccm]
+  source: kubernetes/cloud-provider-alibaba-cloud pkg/config/runtime_config.go, cmd/manager/main.go
+
+- name: ingress-gce
+  images: [ingress-gce-glbc, ingress-gce-glbc-amd64]
+  binaries: [glbc]
+  entrypoint: true
+  parser: pflag
+  versions: ">=1.2.2"
+  speaks: leader-elect
+  defaults: [15s/10s/2s]
+  leaseNames: [ingress-gce-lock, ingress-gce-neg-lock, l4-lb-controller-gce-lock]
+  source: kubernetes/ingress-gce pkg/flags/flags.go, cmd/glbc/main.go
