@@ -1,0 +1,176 @@
+# Except for the operator, Karmada's programs keep their Leases in Karmada's own API server.
+- name: karmada-controller-manager
+  images: [karmada-controller-manager]
+  binaries: [karmada-controller-manager]
+  parser: cobra
+  versions: ">=1.3.0"
+  speaks: leader-elect
+  defaults: [15s/10s/2s]
+  leaseNames: [karmada-controller-manager]
+  source: karmada-io/karmada cmd/controller-manager/app/options/options.go
+
+# Only the leader sends its cluster's heartbeat, for which the control plane waits 40s by default.
+- name: karmada-agent
+  images: [karmada-agent]
+  binaries: [karmada-agent]
+  parser: cobra
+  versions: ">=1.3.0"
+  speaks: leader-elect
+  defaults: [15s/10s/2s]
+  leaseNames: ["karmada-agent-*"]
+  source: karmada-io/karmada cmd/agent/app/options/options.go
+
+- name: karmada-scheduler
+  images: [karmada-scheduler]
+  binaries: [karmada-scheduler]
+  parser: cobra
+  versions: ">=1.8.0"
+  speaks: leader-elect
+  defaults: [15s/10s/2s]
+  leaseNames: [karmada-scheduler]
+  source: karmada-io/karmada cmd/scheduler/app/options/options.go
+
+- name: karmada-descheduler
+  images: [karmada-descheduler]
+  binaries: [karmada-descheduler]
+  parser: cobra
+  versions: ">=1.12.0"
+  speaks: leader-elect
+  defaults: [15s/10s/2s]
+  leaseNames: [karmada-descheduler]
+  source: karmada-io/karmada cmd/descheduler/app/options/options.go
+
+- name: karmada-operator
+  images: [karmada-operator]
+  binaries: [karmada-operator]
+  parser: cobra
+  versions: ">=1.5.0"
+  speaks: leader-elect
+  defaults: [15s/10s/2s]
+  leaseNames: [karmada-operator]
+  source: karmada-io/karmada operator/cmd/operator/app/options/options.go
+
+- name: azure-service-operator
+  images: [azureserviceoperator]
+  notConfigurable: >-
+    its timers are fixed at 15s/10s/2s, unless its help shows --leader-lease-duration, --leader-renew-deadline and
+    --leader-retry-period; if it does, describe them in dialects.yaml
+  defaults: [15s/10s/2s]
+  leaseNames: [controllers-leader-election-azinfra-generated]
+  source: Azure/azure-service-operator v2/cmd/controller/app/flags.go, v2/cmd/controller/app/setup.go
+
+- name: fleet-controller
+  images: [rancher/fleet]
+  binaries: [fleetcontroller]
+  parser: cobra
+  versions: ">=0.9.1"
+  timers: &cattle
+    leaseDuration: {env: CATTLE_ELECTION_LEASE_DURATION}
+    renewDeadline: {env: CATTLE_ELECTION_RENEW_DEADLINE}
+    retryPeriod: {env: CATTLE_ELECTION_RETRY_PERIOD}
+  # The first are those of 0.9. From 0.13.0 it has none, and does not start without the variables.
+  defaults: [45s/30s/2s, 15s/10s/2s]
+  leaseNames: ["fleet-controller-leader-election-shard*", fleet-controller-lock]
+  source: rancher/fleet internal/cmd/options.go, internal/cmd/controller/operator.go; rancher/wrangler pkg/leader/leader.go
+
+- name: fleet-gitjob
+  images: [rancher/fleet]
+  binaries: [fleetcontroller]
+  subcommand: gitjob
+  parser: cobra
+  versions: ">=0.10.0"
+  timers: *cattle
+  defaults: [15s/10s/2s]
+  leaseNames: ["fleet-gitops-leader-election-shard*"]
+  source: rancher/fleet internal/cmd/options.go, internal/cmd/controller/gitops/operator.go
+
+- name: fleet-helmops
+  images: [rancher/fleet]
+  binaries: [fleetcontroller]
+  subcommand: helmops
+  parser: cobra
+  versions: ">=0.12.0"
+  requireVersion: true
+  timers: *cattle
+  defaults: [15s/10s/2s]
+  leaseNames: ["fleet-helmops-leader-election-shard*"]
+  source: rancher/fleet internal/cmd/options.go, internal/cmd/controller/helmops/operator.go
+
+- name: fleet-cleanup
+  images: [rancher/fleet]
+  binaries: [fleetcontroller]
+  subcommand: cleanup
+  parser: cobra
+  versions: ">=0.10.0"
+  timers: *cattle
+  defaults: [45s/30s/2s]
+  leaseNames: [fleet-cleanup-lock]
+  source: rancher/fleet internal/cmd/controller/cleanup/start.go; rancher/wrangler pkg/leader/leader.go
+
+- name: fleet-agentmanagement
+  images: [rancher/fleet]
+  binaries: [fleetcontroller]
+  subcommand: agentmanagement
+  parser: cobra
+  versions: ">=0.10.0"
+  timers: *cattle
+  defaults: [45s/30s/2s]
+  leaseNames: [fleet-agentmanagement-lock]
+  source: rancher/fleet internal/cmd/controller/agentmanagement/start.go; rancher/wrangler pkg/leader/leader.go
+
+- name: fleet-agent
+  images: [rancher/fleet-agent]
+  binaries: [fleetagent]
+  parser: cobra
+  versions: ">=0.12.0"
+  requireVersion: true
+  timers: *cattle
+  leaseNames: [fleet-agent]
+  # The number is its process ID, which is the same at each start.
+  holders: ["{host}-1"]
+  source: rancher/fleet internal/cmd/options.go, internal/cmd/agent/root.go
+
+- name: system-upgrade-controller
+  images: [system-upgrade-controller]
+  binaries: [system-upgrade-controller]
+  entrypoint: true
+  versions: ">=0.15.0"
+  requireVersion: true
+  timers: *cattle
+  defaults: [45s/30s/2s]
+  leaseNames: [system-upgrade-controller]
+  source: rancher/system-upgrade-controller pkg/upgrade/controller.go; rancher/wrangler pkg/leader/leader.go
+
+- name: submariner-gateway
+  images: [submariner-gateway]
+  binaries: [submariner.sh, submariner-gateway]
+  versions: ">=0.9.0"
+  timers:
+    leaseDuration: {env: LEADERSHIP_LEASEDURATION, unit: seconds}
+    renewDeadline: {env: LEADERSHIP_RENEWDEADLINE, unit: seconds}
+    retryPeriod: {env: LEADERSHIP_RETRYPERIOD, unit: seconds}
+  # Its own lease is 15s from 0.16.1, and 10s before.
+  harm:
+    - maxLease: 15s
+      effect: >-
+        only the leader runs the tunnels to other clusters, so when its node is lost no traffic passes between them
+        until the lease has run out
+  defaults: [15s/10s/2s, 10s/5s/2s]
+  leaseNames: [submariner-gateway-lock]
+  holders: ["{host}-submariner-gateway"]
+  source: submariner-io/submariner main.go, pkg/gateway/gateway.go, package/submariner.sh
+
+# Its variables outrank its config file.
+- name: kuma-cp
+  images: [kuma-cp]
+  binaries: [kuma-cp]
+  subcommand: run
+  parser: cobra
+  versions: ">=2.4.0"
+  timers:
+    leaseDuration: {env: KUMA_RUNTIME_KUBERNETES_LEADER_ELECTION_LEASE_DURATION}
+    renewDeadline: {env: KUMA_RUNTIME_KUBERNETES_LEADER_ELECTION_RENEW_DEADLINE}
+    retryPeriod: {fixed: 2s}
+  defaults: [15s/10s/2s]
+  leaseNames: [cp-leader-lease]
+  source: kumahq/kuma pkg/config/plugins/runtime/k8s/config.go, pkg/plugins/bootstrap/k8s/plugin.go
