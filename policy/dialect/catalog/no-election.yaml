@@ -19,3 +19,45 @@
   notConfigurable: it holds no leader election, and its Lease is a heartbeat; there is nothing to set, so opt it out
   otherLeases: [vpa-admission-controller]
   source: kubernetes/autoscaler vertical-pod-autoscaler/pkg/utils/status/status_object.go
+
+- name: olm-v0
+  images: [operator-framework/olm]
+  binaries: [olm, catalog]
+  notConfigurable: it holds no leader election; there is nothing to set, so opt it out
+  source: operator-framework/operator-lifecycle-manager cmd, pkg
+
+- name: rook
+  images: [rook/ceph]
+  binaries: [rook]
+  subcommand: ceph operator
+  notConfigurable: it holds no leader election; there is nothing to set, so opt it out
+  source: rook/rook pkg/operator/ceph/cr_manager.go
+
+- name: local-path-provisioner
+  images: [local-path-provisioner]
+  notConfigurable: it holds no leader election; there is nothing to set, so opt it out
+  source: rancher/local-path-provisioner main.go
+
+- name: external-dns
+  images: [external-dns]
+  notConfigurable: it holds no leader election; there is nothing to set, so opt it out
+  source: kubernetes-sigs/external-dns main.go, controller, pkg
+
+- name: zalando-postgres-operator
+  images: [zalando/postgres-operator, acid/postgres-operator]
+  notConfigurable: it holds no leader election; there is nothing to set, so opt it out
+  source: zalando/postgres-operator cmd, pkg
+
+- name: aws-node-termination-handler
+  images: [aws-node-termination-handler]
+  notConfigurable: it holds no leader election; there is nothing to set, so opt it out
+  source: aws/aws-node-termination-handler cmd, pkg
+
+- name: sriov-network-operator
+  images: [sriov-network-operator]
+  notConfigurable: >-
+    it holds no leader election from version 1.6.0, and its timers are fixed before that; there is nothing to set, so
+    opt it out
+  defaults: [137s/107s/26s, 270s/240s/60s, 15s/10s/2s]
+  leaseNames: [a56def2a.openshift.io]
+  source: k8snetworkplumbingwg/sriov-network-operator main.go, pkg/leaderelection
