@@ -31,6 +31,10 @@ const (
 	maxSize = 64 << 10
 )
 
+// CatalogKey is an annotation with which the dry run of a policy asks the webhook for the digest of its catalog.
+// The answer is a warning that starts with this key.
+const CatalogKey = "leasetune.io/catalog"
+
 // Policy is a parsed ConfigMap, valid or not. It never changes, so it is safe for concurrent use.
 //
 // It keeps its profiles as they were written, and reads the few keys of one each time that it is asked for.

@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	"github.com/leasetune/leasetune/policy"
+	"github.com/leasetune/leasetune/policy/dialect"
 	"github.com/leasetune/leasetune/policy/inject"
 )
 
@@ -41,7 +42,11 @@ func (h policyHandler) decide(req admission.Request) (verdict, error) {
 	cm.Namespace = req.Namespace
 	p := policy.Parse(&cm, h.clusterNamespace)
 	if problems := p.Problems(); len(problems) > 0 {
-		return verdict{refusal: refusal(p.Source(), problems)}, nil
+		v := verdict{refusal: refusal(p.Source(), problems)}
+		if _, asks := cm.Annotations[policy.CatalogKey]; asks && isDryRun(req) {
+			v.Warnings = []string{policy.CatalogKey + "=" + dialect.CatalogDigest()}
+		}
+		return v, nil
 	}
 	return verdict{Plan: inject.Plan{Warnings: append(p.Warnings(h.policies.View(req.Namespace).Cluster), h.restartWarning(req.Namespace))}}, nil
 }

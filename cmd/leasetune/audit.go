@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -113,8 +114,8 @@ func printAudit(w io.Writer, view auditview.View) error {
 		out.WriteString("\n")
 		for _, advice := range section.Advice {
 			fmt.Fprintf(&out, "%s: %s\n", plain(advice.Subject), plain(advice.Message))
-			for _, command := range advice.Commands {
-				out.WriteString("  " + plain(command) + "\n")
+			for _, line := range slices.Concat(advice.Lines, advice.Commands) {
+				out.WriteString("  " + plain(line) + "\n")
 			}
 		}
 		if len(section.Advice) > 0 {

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"go.yaml.in/yaml/v3"
 
 	"github.com/leasetune/leasetune/cmd/leasetune/internal/input"
 	"github.com/leasetune/leasetune/policy/dialect"
@@ -54,9 +53,7 @@ func detect(cmd *cobra.Command, output outputFlag) error {
 	if found.Assumption != "" {
 		entry.WriteString("# " + found.Assumption + "\n")
 	}
-	encoder := yaml.NewEncoder(&entry)
-	encoder.SetIndent(2)
-	if err := encoder.Encode([]*dialect.Entry{found.Entry}); err != nil {
+	if err := printEntry(&entry, found.Entry); err != nil {
 		return err
 	}
 	cmd.PrintErrln("Add this to dialects.yaml in the cluster's policy, and annotate the workload with leasetune.io/dialect=" + found.Entry.Name +

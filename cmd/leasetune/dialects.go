@@ -2,12 +2,15 @@ package main
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"io"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"go.yaml.in/yaml/v3"
 
 	"github.com/leasetune/leasetune/policy/dialect"
 )
@@ -15,12 +18,15 @@ import (
 func newDialectsCommand() *cobra.Command {
 	var output outputFlag
 	cmd := &cobra.Command{
-		Use:     "dialects",
-		Short:   "List the programs that leasetune recognizes",
-		Long:    "List the built-in catalog. With -o json each entry is whole, with all its images and its source.",
-		Example: "  leasetune dialects | grep csi\n  leasetune dialects -o json",
-		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
+		Use:     "dialects [NAME]",
+		Short:   "List the programs that leasetune recognizes, or show one",
+		Long:    "List the built-in catalog. With a name, show that entry whole, as dialects.yaml takes it. With -o json every entry is whole.",
+		Example: "  leasetune dialects | grep csi\n  leasetune dialects csi-attacher\n  leasetune dialects -o json",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 1 {
+				return printDialect(cmd.OutOrStdout(), args[0], output)
+			}
 			if output.isJSON {
 				return printJSON(cmd.OutOrStdout(), dialect.Catalog())
 			}
@@ -29,6 +35,28 @@ func newDialectsCommand() *cobra.Command {
 	}
 	output.add(cmd.Flags())
 	return cmd
+}
+
+func printDialect(out io.Writer, name string, output outputFlag) error {
+	catalog := dialect.Catalog()
+	i := slices.IndexFunc(catalog, func(e dialect.Entry) bool { return e.Name == name })
+	_, unknown := dialect.Builtin().Named(name)
+	switch {
+	case unknown != nil:
+		return errors.New(unknown.Message)
+	case i < 0:
+		return fmt.Errorf("%s is a generic dialect, whose flags are --%[1]s-lease-duration, -renew-deadline and -retry-period; name a program", name)
+	case output.isJSON:
+		return printJSON(out, catalog[i])
+	}
+	return printEntry(out, &catalog[i])
+}
+
+// printEntry writes an item of dialects.yaml.
+func printEntry(out io.Writer, entry *dialect.Entry) error {
+	encoder := yaml.NewEncoder(out)
+	encoder.SetIndent(2)
+	return encoder.Encode([]*dialect.Entry{entry})
 }
 
 func printDialects(out io.Writer) error {

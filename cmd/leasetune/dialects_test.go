@@ -21,7 +21,7 @@ func TestDialects(t *testing.T) {
 		`NAME +IMAGE +COMMAND +TIMERS`,
 		`contour +contour +serve +leader-election \(>=1\.20\.0\)`,
 		`trust-manager +trust-manager +- +--leader-election-lease-duration, --leader-election-renew-deadline \(>=0\.12\.0\)`,
-		`kueue +kueue +- +none: its timers are in its --config file; .*`,
+		`kueue +kueue +- +none: its timers are in the file that its --config names.*`,
 	} {
 		if !regexp.MustCompile(`(?m)^` + row + `$`).MatchString(table) {
 			t.Errorf("no row is %s", row)
@@ -40,6 +40,23 @@ func TestDialects(t *testing.T) {
 	}
 }
 
+func TestDialectsShowsOneEntry(t *testing.T) {
+	for _, args := range [][]string{{"dialects", "contour"}, {"dialects", "contour", "-o", "json"}} {
+		out := runWith(nil, args...).stdout
+		if len(args) > 2 {
+			out = "[" + out + "]"
+		}
+		if _, problems := dialect.Parse("", out); problems != nil || !strings.Contains(out, "cmd/contour/serve.go") || strings.Contains(out, "csi") {
+			t.Errorf("%q gives %q:\n%s", args, problems, out)
+		}
+	}
+	for name, want := range map[string]string{"contuor": `write "contour"`, "leader-elect": "is a generic dialect"} {
+		if got := runWith(nil, "dialects", name); got.status != 2 || !strings.Contains(got.stderr, want) {
+			t.Errorf("%s gives %+v", name, got)
+		}
+	}
+}
+
 func TestTheManualHasTheCatalog(t *testing.T) {
 	const path, marker = "../../docs/catalog.md", "<!-- The rest is written by: go test ./cmd/leasetune -run Manual -update -->\n"
 	code := func(words ...string) string {
@@ -48,10 +65,17 @@ func TestTheManualHasTheCatalog(t *testing.T) {
 		}
 		return "`" + strings.ReplaceAll(strings.Join(words, "`, `"), "|", `\|`) + "`"
 	}
-	var with, harms, without strings.Builder
+	var with, harms, inConfig, fixed, without strings.Builder
 	for _, e := range dialect.Catalog() {
+		switch images := code(e.Images...); {
+		case e.Config != nil:
+			fmt.Fprintf(&inConfig, "| %s | %s | %s |\n", e.Name, images, e.Config.Place)
+		case e.Fixed:
+			fmt.Fprintf(&fixed, "| %s | %s | %s |\n", e.Name, images, strings.Join(e.Defaults, " or "))
+		case e.NotConfigurable != "":
+			fmt.Fprintf(&without, "| %s | %s | %s |\n", e.Name, images, e.NotConfigurable)
+		}
 		if e.NotConfigurable != "" {
-			fmt.Fprintf(&without, "| %s | %s | %s |\n", e.Name, code(e.Images...), e.NotConfigurable)
 			continue
 		}
 		for _, h := range e.Harm {
@@ -65,7 +89,10 @@ func TestTheManualHasTheCatalog(t *testing.T) {
 	}
 	tables := "\n## Where a long lease does harm\n\n| Dialect | Versions | Longest harmless lease | Why |\n|---|---|---|---|\n" + harms.String() +
 		"\n## Programs with timers\n\n| Dialect | Image ends in | Subcommand | Versions | Set through |\n|---|---|---|---|---|\n" + with.String() +
-		"\n## Programs that get `NotConfigurable`\n\n| Name | Image ends in | Why |\n|---|---|---|\n" + without.String()
+		"\n## Programs that get `NotConfigurable`\n" +
+		"\n### With timers in a file or a ConfigMap\n\n| Name | Image ends in | Its timers are in |\n|---|---|---|\n" + inConfig.String() +
+		"\n### With fixed timers\n\n| Name | Image ends in | Timers |\n|---|---|---|\n" + fixed.String() +
+		"\n### With no election, or for another reason\n\n| Name | Image ends in | Why |\n|---|---|---|\n" + without.String()
 
 	page, err := os.ReadFile(path)
 	if err != nil {

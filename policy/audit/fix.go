@@ -40,6 +40,8 @@ func (k FixKind) givesTimers() bool {
 type Fix struct {
 	Kind    FixKind `json:"kind"`
 	Message string  `json:"message"`
+	// Lines are to be pasted where the message says.
+	Lines []string `json:"lines,omitempty"`
 	// Commands are for a POSIX shell, in this order.
 	Commands []string `json:"commands,omitempty"`
 }
@@ -115,7 +117,7 @@ func leaderlessFix(e *Election, l tiedLease, now time.Time) *Fix {
 	if e.Restarts > 0 {
 		message += fmt.Sprintf(", and its restarts have come to %d", e.Restarts)
 	}
-	return &Fix{FixNoLeader, message + "; see why it does not lead, or delete the Lease if it is no longer used", []string{command}}
+	return &Fix{Kind: FixNoLeader, Message: message + "; see why it does not lead, or delete the Lease if it is no longer used", Commands: []string{command}}
 }
 
 // fixer finds the fix for an exposed container.
@@ -137,6 +139,9 @@ func (f fixer) fix() *Fix {
 		return skipFix(skip)
 	}
 	trial := f.program.Try(profile)
+	if fix := f.configFix(trial, profile); fix != nil {
+		return fix
+	}
 	if !f.survives(trial) {
 		return f.longerProfile(name)
 	}
@@ -156,7 +161,7 @@ func (f fixer) fix() *Fix {
 		return &Fix{Kind: FixOptIn, Message: fmt.Sprintf("its Pod is opted in, and leasetune.io/containers leaves it out; add %s there", f.program.Container.Name)}
 	}
 	message, commands := f.adviser().optIn(name)
-	return &Fix{FixOptIn, message, commands}
+	return &Fix{Kind: FixOptIn, Message: message, Commands: commands}
 }
 
 func (f fixer) survives(trial inject.Trial) bool {
@@ -181,7 +186,7 @@ func (f fixer) restart() *Fix {
 	if kind := f.lease.workload.Kind; kind == BarePod || kind == StaticPod {
 		return &Fix{Kind: FixRestart, Message: fault + "create it again"}
 	}
-	return &Fix{FixRestart, fault + "restart it", []string{f.adviser().rolloutCommand()}}
+	return &Fix{Kind: FixRestart, Message: fault + "restart it", Commands: []string{f.adviser().rolloutCommand()}}
 }
 
 // longerProfile is for a program that would not survive under the profile that it has, or would be given.
@@ -208,7 +213,7 @@ func (f fixer) longerProfile(tried string) *Fix {
 		return &Fix{Kind: FixLongerProfile, Message: fmt.Sprintf("%sit is a static Pod, so give it %s as in %s", lead, longer, controlPlaneRecipe)}
 	}
 	message, commands := f.adviser().optIn(name)
-	return &Fix{FixLongerProfile, lead + "add that profile, and " + message, append([]string{f.addProfileCommand(name, longer)}, commands...)}
+	return &Fix{Kind: FixLongerProfile, Message: lead + "add that profile, and " + message, Commands: append([]string{f.addProfileCommand(name, longer)}, commands...)}
 }
 
 // addProfileCommand works whether or not the policy exists. A field manager of its own leaves every other key alone.

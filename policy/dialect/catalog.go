@@ -1,7 +1,9 @@
 package dialect
 
 import (
+	"crypto/sha256"
 	"embed"
+	"encoding/json"
 	"fmt"
 	"io/fs"
 	"slices"
@@ -10,7 +12,7 @@ import (
 )
 
 // catalog describes the programs that leasetune recognizes; docs/dialects.md explains the fields. A wrong entry crashes
-// someone's controller, so each names its source, and has a case in test/integration/testdata/catalog.yaml.
+// someone's controller, so each names its source, and has a case in test/integration/testdata/catalog.
 //
 //go:embed catalog/*.yaml
 var catalog embed.FS
@@ -44,3 +46,15 @@ func Catalog() []Entry {
 	_, entries := builtin()
 	return slices.SortedFunc(slices.Values(entries), func(a, b Entry) int { return strings.Compare(a.Name, b.Name) })
 }
+
+// CatalogDigest returns a few characters that are the same for two builds only if their catalogs are.
+func CatalogDigest() string {
+	return catalogDigest()
+}
+
+var catalogDigest = sync.OnceValue(func() string {
+	hash := sha256.New()
+	// An Entry holds nothing that JSON cannot, and a hash never fails.
+	_ = json.NewEncoder(hash).Encode(Catalog())
+	return fmt.Sprintf("%.6x", hash.Sum(nil))
+})

@@ -2,13 +2,9 @@ package dialect
 
 import (
 	"errors"
-	"fmt"
-	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/util/validation"
-
-	"github.com/leasetune/leasetune/policy/internal/text"
+	"github.com/leasetune/leasetune/policy/internal/helptext"
 	"github.com/leasetune/leasetune/policy/timers"
 )
 
@@ -25,91 +21,25 @@ type Detection struct {
 // Detect reads the help text of Go's flag package, pflag or kingpin. Its error says why the text does not settle how
 // the program takes its timers.
 func Detect(output string) (Detection, error) {
-	h := parseHelp(output)
-	if len(h.flags) == 0 {
-		return Detection{}, errors.New("the input lists no flags; many programs print their help to stderr, so run PROGRAM --help 2>&1")
+	program, err := helptext.Read(output, genericNames)
+	if err != nil || program.Generic != "" {
+		return Detection{Generic: program.Generic}, err
 	}
-	flags, err := theElection(h.elections())
-	if err != nil {
-		return Detection{}, err
+	d := Detection{Entry: &Entry{
+		Name:       program.Name,
+		Binaries:   program.Syntax.Binaries,
+		Subcommand: strings.Join(program.Syntax.Subcommand, " "),
+		Parser:     program.Syntax.Parser,
+		Timers:     map[timers.Name]TimerEntry{timers.RetryPeriod: {Fixed: "2s"}},
+	}}
+	for name, flag := range program.Flags {
+		d.Entry.Timers[name] = TimerEntry{Flag: flag.Name, Unit: flag.Unit}
 	}
-	if i := slices.IndexFunc(genericNames, flags.speaks); i >= 0 {
-		return Detection{Generic: genericNames[i]}, nil
-	}
-
-	e := &Entry{Name: h.name(), Binaries: h.syntax.Binaries, Subcommand: strings.Join(h.syntax.Subcommand, " "), Parser: h.syntax.Parser}
-	e.Timers = map[timers.Name]TimerEntry{}
-	d := Detection{Entry: e}
-	if flags[timers.RetryPeriod] == nil {
-		// A retry period that is left at a long default would keep the program from starting.
-		if doubtful := slices.DeleteFunc(slices.Clone(h.flags), helpFlag.isNoRetry); len(doubtful) > 0 {
-			return Detection{}, ambiguous(timers.RetryPeriod, doubtful)
-		}
-		e.Timers[timers.RetryPeriod] = TimerEntry{Fixed: "2s"}
+	if _, isSet := program.Flags[timers.RetryPeriod]; !isSet {
 		d.Assumption = "no flag sets retryPeriod, so it is taken to be controller-runtime's 2s; check that in the program's source"
 	}
-	for _, name := range timers.TripleNames() {
-		for _, f := range flags[name] {
-			unit, known := f.unit()
-			if len(flags[name]) > 1 {
-				return Detection{}, ambiguous(name, flags[name])
-			} else if !known {
-				return Detection{}, fmt.Errorf("the help does not say which unit %s takes; find it in the program's source, and write the entry by hand", f.name)
-			}
-			e.Timers[name] = TimerEntry{Flag: f.name, Unit: unit}
-		}
-	}
-	if _, problems := e.compile(); len(problems) > 0 {
+	if _, problems := d.Entry.compile(); len(problems) > 0 {
 		return Detection{}, errors.New(problems[0])
 	}
 	return d, nil
-}
-
-// theElection returns the one family that sets both the lease and its renewal.
-func theElection(families []family) (family, error) {
-	var whole []family
-	var all, leases []helpFlag
-	for _, flags := range families {
-		all = append(all, flags.all()...)
-		if flags[timers.LeaseDuration] != nil && flags[timers.RenewDeadline] != nil {
-			whole, leases = append(whole, flags), append(leases, flags[timers.LeaseDuration]...)
-		}
-	}
-	switch {
-	case len(all) == 0:
-		return nil, errors.New("no flag sets a leader-election timer; try the help of a subcommand, or look for variables and a config file")
-	case len(whole) == 0:
-		return nil, fmt.Errorf("the help has only %s, and does not say how the other timers follow; "+
-			"look for the program in leasetune dialects, or write its entry with fixed or from", text.List(flagNames(all)))
-	case len(whole) > 1:
-		return nil, ambiguous(timers.LeaseDuration, leases)
-	}
-	return whole[0], nil
-}
-
-func ambiguous(timer timers.Name, flags []helpFlag) error {
-	return fmt.Errorf("the help leaves in doubt whether %s is set by %s; write the entry by hand", timer, text.List(flagNames(flags)))
-}
-
-// isNoRetry is true of every flag but those that might set the election's retry period under an unusual name.
-func (f helpFlag) isNoRetry() bool {
-	name := f.plainName()
-	return !strings.Contains(name, "retry") || !f.takesTime() || !f.isAboutElection() && !strings.HasPrefix(name, "retry") && !strings.HasPrefix(name, "lease")
-}
-
-// name suggests a name for the program's entry, and never one that would hide a built-in dialect.
-func (h help) name() string {
-	name := strings.ToLower(strings.NewReplacer("_", "-", ".", "-").Replace(strings.Join(slices.Concat(h.syntax.Binaries, h.syntax.Subcommand), "-")))
-	if name = "my-" + name; len(validation.IsDNS1123Label(name)) > 0 {
-		return "my-controller"
-	}
-	return name
-}
-
-func flagNames(flags []helpFlag) []string {
-	names := make([]string, len(flags))
-	for i, f := range flags {
-		names[i] = f.name
-	}
-	return names
 }

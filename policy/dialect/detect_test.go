@@ -91,7 +91,8 @@ func detected(t *testing.T, help string) string {
 
 func TestDetect(t *testing.T) {
 	const assumed = " 2s no flag sets retryPeriod, so it is taken to be controller-runtime's 2s; check that in the program's source"
-	const none = "no flag sets a leader-election timer; try the help of a subcommand, or look for variables and a config file"
+	const none = "no flag sets a leader-election timer; try the help of a subcommand, or look for variables and a config file; " +
+		`if the program is yours, see "Make your operator tunable" in docs/recipes.md`
 	doubt := func(timer, flags string) string {
 		return "the help leaves in doubt whether " + timer + " is set by " + flags + "; write the entry by hand"
 	}

@@ -101,6 +101,10 @@ func (d *Dialect) Agrees(other *Dialect) bool {
 	})
 }
 
+func (d *Dialect) takesNoTimers() bool {
+	return d.notConfigurable != ""
+}
+
 func (d *Dialect) hasTriple() bool {
 	_, ok := d.bindings[timers.LeaseDuration]
 	return ok

@@ -112,6 +112,9 @@ func (s *Set) Program(c *corev1.Container) *Dialect {
 			if i := slices.IndexFunc(running, func(d *Dialect) bool { return d.hasTriple() && d.covers(img.version) }); i >= 0 {
 				return running[i]
 			}
+			if i := slices.IndexFunc(running, func(d *Dialect) bool { return d.takesNoTimers() && d.covers(img.version) }); i >= 0 {
+				return running[i]
+			}
 			if running != nil {
 				return running[0]
 			}

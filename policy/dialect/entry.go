@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -58,8 +57,6 @@ var (
 		"registration", "config", "fixed", "notConfigurable", "source",
 	}
 	parsers = []string{string(cmdline.GoFlag), string(cmdline.PFlag), string(cmdline.Cobra), string(cmdline.Kingpin)}
-
-	binaryName = regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9._+-]*$`)
 )
 
 // problems collects what is wrong with one entry.
@@ -140,7 +137,7 @@ func note(field, written string, p *problems) string {
 
 func (e Entry) syntax(p *problems) cmdline.Syntax {
 	for _, binary := range e.Binaries {
-		if !binaryName.MatchString(binary) {
+		if !cmdline.IsBinaryName(binary) {
 			p.addf("binary %s is not a file name; write it without its directory or arguments", text.Quote(binary))
 		}
 	}

@@ -48,7 +48,7 @@ func ByFlags(c *corev1.Container) (*Dialect, *reason.Skip) {
 	case 0:
 		return nil, reason.Skipf(reason.Unrecognized,
 			"no dialect lists image %s with this command, and an unknown flag would crash it; "+
-				"if its --help shows timer flags, name their dialect in leasetune.io/dialect", text.Quote(c.Image))
+				"if its --help shows timer flags, name their dialect in leasetune.io/dialect, and since --help does not show variables, look for those in its manual", text.Quote(c.Image))
 	case 1:
 		return Builtin().byName[present[0]], nil
 	default:

@@ -103,6 +103,10 @@ func (d *Dialect) covers(version *semver.Version) bool {
 
 // wrongVersion explains that none of a program's entries covers the version.
 func wrongVersion(entries []*Dialect, version *semver.Version) *reason.Skip {
+	// The range of an entry that takes no timers is no advice.
+	if configurable := slices.DeleteFunc(slices.Clone(entries), (*Dialect).takesNoTimers); len(configurable) > 0 {
+		entries = configurable
+	}
 	var ranges []string
 	for _, d := range entries {
 		ranges = append(ranges, d.versions.String())

@@ -199,7 +199,7 @@ func TestWarnings(t *testing.T) {
 		{annotations{p: "default", d: "leader-election"}, containers{attacher}, ""},
 		{annotations{p: "default", c: "attacher=leader-election"}, containers{attacher}, ""},
 		{annotations{p: "default"}, containers{manager}, `container "manager" gets no timers (Unrecognized): no dialect lists image "controller:latest" ` +
-			"with this command, and an unknown flag would crash it; if its --help shows timer flags, name their dialect in leasetune.io/dialect"},
+			"with this command, and an unknown flag would crash it; if its --help shows timer flags, name their dialect in leasetune.io/dialect, and since --help does not show variables, look for those in its manual"},
 		{annotations{p: "default", d: "leader-elect"}, containers{proxy, manager}, `no timers are set (AmbiguousContainer): ` +
 			`leasetune.io/dialect could be meant for any of "mesh-proxy", "manager"; name the container in leasetune.io/containers`},
 		{annotations{p: "default", d: "leaderelect"}, containers{manager}, `container "manager" gets no timers (UnknownDialect): ` +

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -31,11 +32,17 @@ func (c catalogCase) container() corev1.Container {
 
 func catalogCases(t *testing.T) []catalogCase {
 	t.Helper()
-	file, err := os.ReadFile("testdata/catalog.yaml")
+	paths, err := filepath.Glob("testdata/catalog/*.yaml")
 	check(t, err)
-	var cases []catalogCase
-	check(t, yaml.UnmarshalStrict(file, &cases))
-	return cases
+	var all []catalogCase
+	for _, path := range append(paths, "testdata/catalog.yaml") {
+		file, err := os.ReadFile(path)
+		check(t, err)
+		var cases []catalogCase
+		check(t, yaml.UnmarshalStrict(file, &cases))
+		all = append(all, cases...)
+	}
+	return all
 }
 
 // leasetune runs the real binary, and returns its exit status too.

@@ -3,7 +3,11 @@ package integration
 import (
 	"encoding/base64"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -79,6 +83,22 @@ func TestDoctor(t *testing.T) {
 			out, status := leasetune(t, "", "doctor", "--wait", "1m", "--kubeconfig", control.Kubeconfig)
 			if status != 0 || strings.Count(out.Stdout, "\nok  ") != 9 || !strings.Contains(out.Stdout, "a Pod in default gets 75s/65s/5s\n") {
 				t.Errorf("it ends with %d: %v", status, out)
+			}
+		},
+		"the webhook has another catalog": func(t *testing.T) {
+			// One build has only one catalog, so this one is linked with another file of it.
+			dir := t.TempDir()
+			other, overlay := filepath.Join(dir, "other.yaml"), filepath.Join(dir, "overlay.json")
+			check(t, os.WriteFile(other, []byte("- {name: other, images: [other], speaks: leader-elect}"), 0o600))
+			replaced, err := filepath.Abs("../../policy/dialect/catalog/no-election.yaml")
+			check(t, errors.Join(err, os.WriteFile(overlay, []byte(toJSON(t, map[string]stringMap{"Replace": {replaced: other}})), 0o600)))
+			newer, err := cluster.Build(t.Context(), dir, "cmd/leasetune", "-overlay="+overlay)
+			check(t, err)
+			out, err := exec.CommandContext(t.Context(), newer, "doctor", "--kubeconfig", control.Kubeconfig).Output()
+			check(t, err)
+			contains(t, strings.Join(strings.Fields(string(out)), " "), "warn catalog the webhook has another catalog than this command line")
+			if same, _ := leasetune(t, "", "doctor", "--kubeconfig", control.Kubeconfig); strings.Contains(same.Stdout, "catalog") {
+				t.Errorf("with the same catalog: %v", same)
 			}
 		},
 		"a webhook is missing": func(t *testing.T) {

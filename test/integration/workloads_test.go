@@ -139,7 +139,7 @@ func TestTemplateAnnotationsOfJobsAndCronJobs(t *testing.T) {
 
 func TestAWorkloadThatWouldBeSkippedPrintsAWarning(t *testing.T) {
 	const want = `Warning: leasetune: container "main" gets no timers (Unrecognized): no dialect lists image "controller:latest" with this command, ` +
-		"and an unknown flag would crash it; if its --help shows timer flags, name their dialect in leasetune.io/dialect\n"
+		"and an unknown flag would crash it; if its --help shows timer flags, name their dialect in leasetune.io/dialect, and since --help does not show variables, look for those in its manual\n"
 	const on = "{leasetune.io/profile: default}"
 	for _, manifest := range []string{
 		workloadYAML("Deployment", "controller:latest", on, "null"),

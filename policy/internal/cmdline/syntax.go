@@ -1,6 +1,7 @@
 package cmdline
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -33,6 +34,13 @@ type Syntax struct {
 	Parser        Parser
 	// Entrypoint is set where the image runs the program with no help from its CMD.
 	Entrypoint bool
+}
+
+var binaryName = regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9._+-]*$`)
+
+// IsBinaryName reports whether a word is the name of a file, with no directory or argument.
+func IsBinaryName(word string) bool {
+	return binaryName.MatchString(word)
 }
 
 // Runs reports whether the binary and the subcommand, as far as the line spells them out, are those of s.

@@ -95,6 +95,10 @@ func Run(ctx context.Context, c kube.Cluster, probeNamespace string) ([]Check, e
 		run("dry-run-workload", p.checkWorkload)
 	}
 	run("dry-run-policy", p.checkPolicy)
+	if p.hasOtherCatalog {
+		add("catalog", "", warning{errors.New("the webhook has another catalog than this command line, so status, audit and rollout " +
+			"may expect timers that it does not give; use the same version of both")})
+	}
 	if i.nodeClaimHook != nil || policies.For(c.PolicyNamespace).Policies.HasNodePoolRules() {
 		run("karpenter", func(ctx context.Context) (string, error) { return i.checkKarpenter(ctx, policies) })
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -11,8 +12,11 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/net"
+	"k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/leasetune/leasetune/policy"
+	"github.com/leasetune/leasetune/policy/dialect"
 	"github.com/leasetune/leasetune/policy/inject"
 	"github.com/leasetune/leasetune/policy/internal/kube"
 )
@@ -26,6 +30,8 @@ type probe struct {
 	namespace string
 	// policies is nil where they could not be read.
 	policies *kube.Policies
+	// hasOtherCatalog is set once the webhook has answered with another catalog's digest, or is too old to give one.
+	hasOtherCatalog bool
 }
 
 func (p probe) refused(err error) error {
@@ -96,11 +102,19 @@ func (p probe) checkWorkload(ctx context.Context) (string, error) {
 }
 
 // checkPolicy creates one whether or not it exists, since admission comes before that is noticed.
-func (p probe) checkPolicy(ctx context.Context) (string, error) {
+func (p *probe) checkPolicy(ctx context.Context) (string, error) {
 	const preset = "leasetune-doctor"
-	bad := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: policy.ConfigMapName, Namespace: p.namespace}, Data: map[string]string{"preset": preset}}
-	switch _, err := p.Client.CoreV1().ConfigMaps(p.namespace).Create(ctx, bad, kube.DryRun()); {
+	bad := &corev1.ConfigMap{
+		ObjectMeta: metav1.ObjectMeta{Name: policy.ConfigMapName, Namespace: p.namespace, Annotations: map[string]string{policy.CatalogKey: ""}},
+		Data:       map[string]string{"preset": preset},
+	}
+	answer := p.Client.CoreV1().RESTClient().Post().Namespace(p.namespace).Resource("configmaps").
+		VersionedParams(new(kube.DryRun()), scheme.ParameterCodec).Body(bad).Do(ctx)
+	switch err := answer.Error(); {
 	case apierrors.IsInvalid(err) && strings.Contains(err.Error(), fmt.Sprintf("preset %q is not a preset", preset)):
+		p.hasOtherCatalog = !slices.ContainsFunc(answer.Warnings(), func(w net.WarningHeader) bool {
+			return strings.HasSuffix(w.Text, policy.CatalogKey+"="+dialect.CatalogDigest())
+		})
 		return "a bad policy is refused", nil
 	case apierrors.IsInvalid(err):
 		return "", fmt.Errorf("something else refuses the policy before the webhook is asked (%w); try another namespace, with -n", err)

@@ -1,4 +1,5 @@
-# What containers get from the profile "openshift", which is 137s/107s/26s. Every entry of the catalog needs a case.
+# What containers get from the profile "openshift", which is 137s/107s/26s. Every entry of the catalog needs a case,
+# here or in a file of the folder catalog.
 #
 #   entry   the entry that must recognize the container, if that is the point of the case
 #   image   DIGEST stands for a digest

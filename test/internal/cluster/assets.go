@@ -46,18 +46,22 @@ func Tool(ctx context.Context, name string) (string, error) {
 	return strings.TrimSpace(string(out)), nil
 }
 
-// Build compiles one of the module's commands into dir, with the race detector if the caller has it.
-func Build(ctx context.Context, dir, command string) (string, error) {
-	binary := filepath.Join(dir, filepath.Base(command))
+// Build compiles a command into dir, with the race detector if the caller has it. The command is a folder of the
+// checkout, or the absolute path of a Go file.
+func Build(ctx context.Context, dir, command string, flags ...string) (string, error) {
+	binary, source := filepath.Join(dir, strings.TrimSuffix(filepath.Base(command), ".go")), command
+	if !filepath.IsAbs(command) {
+		source = "./" + command
+	}
 	root, err := Root()
 	if err != nil {
 		return "", err
 	}
-	args := []string{"build", "-C", root, "-o", binary}
+	args := append([]string{"build", "-C", root, "-o", binary}, flags...)
 	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
 		args = append(args, "-race")
 	}
-	if out, err := exec.CommandContext(ctx, "go", append(args, "github.com/leasetune/leasetune/"+command)...).CombinedOutput(); err != nil {
+	if out, err := exec.CommandContext(ctx, "go", append(args, source)...).CombinedOutput(); err != nil {
 		return "", fmt.Errorf("building %s: %w\n%s", command, err, out)
 	}
 	return binary, nil

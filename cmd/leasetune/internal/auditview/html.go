@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
@@ -73,5 +74,6 @@ func (s Section) rowHTML(row Row) g.Node {
 
 func (a Advice) html() g.Node {
 	command := func(line string) g.Node { return h.Pre(g.Text(line)) }
-	return g.Group{h.Dt(g.Text(a.Subject)), h.Dd(g.Text(a.Message), g.Map(a.Commands, command))}
+	lines := g.If(a.Lines != nil, command(strings.Join(a.Lines, "\n")))
+	return g.Group{h.Dt(g.Text(a.Subject)), h.Dd(g.Text(a.Message), lines, g.Map(a.Commands, command))}
 }

@@ -1,4 +1,4 @@
-package dialect
+package helptext
 
 import (
 	"regexp"
@@ -61,7 +61,7 @@ func parseHelp(output string) help {
 }
 
 func (h *help) readUsage(program, words string) {
-	if program = strings.TrimSuffix(program[strings.LastIndexAny(program, `/\`)+1:], ".exe"); binaryName.MatchString(program) {
+	if program = strings.TrimSuffix(program[strings.LastIndexAny(program, `/\`)+1:], ".exe"); cmdline.IsBinaryName(program) {
 		h.syntax.Binaries = []string{program}
 	}
 	h.syntax.Subcommand = strings.Fields(words)

@@ -1,4 +1,4 @@
-package dialect
+package helptext
 
 import (
 	"regexp"
@@ -116,12 +116,15 @@ func (flags family) all() []helpFlag {
 	return slices.Concat(flags[timers.LeaseDuration], flags[timers.RenewDeadline], flags[timers.RetryPeriod])
 }
 
+// genericEndings follow the name of a generic dialect in its flags.
+var genericEndings = map[timers.Name]string{timers.LeaseDuration: "-lease-duration", timers.RenewDeadline: "-renew-deadline", timers.RetryPeriod: "-retry-period"}
+
 // speaks reports whether the flags of a generic dialect are all there, and take durations.
 func (flags family) speaks(generic string) bool {
-	for name, b := range genericBindings[generic] {
+	for name, ending := range genericEndings {
 		if !slices.ContainsFunc(flags[name], func(f helpFlag) bool {
 			unit, known := f.unit()
-			return f.name == b.flag && known && unit == ""
+			return f.name == "--"+generic+ending && known && unit == ""
 		}) {
 			return false
 		}

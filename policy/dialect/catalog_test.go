@@ -1,0 +1,152 @@
+package dialect
+
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/Masterminds/semver/v3"
+	"github.com/google/go-cmp/cmp"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/leasetune/leasetune/policy/internal/cmdline"
+	"github.com/leasetune/leasetune/policy/timers"
+)
+
+// tagsAround returns a tag at each edge of the entries' versions, one just past it, and some that are at none.
+func tagsAround(entries []*Dialect) []string {
+	tags := []string{"latest", "v0.0.1", "v99.0.0"}
+	for _, d := range entries {
+		for _, edge := range regexp.MustCompile(`\d+\.\d+(\.\d+)?`).FindAllString(fmt.Sprint(d.versions), -1) {
+			version := semver.MustParse(edge)
+			tags = append(tags, "v"+version.String(), "v"+version.IncPatch().String())
+		}
+	}
+	return tags
+}
+
+// linesOf returns containers that run each entry's program in each way that a manifest can, and some that name none.
+func linesOf(entries []*Dialect) (named, unnamed []corev1.Container) {
+	for _, d := range entries {
+		args := append(slices.Clone(d.syntax.Subcommand), "--v=2")
+		if len(d.syntax.Binaries) == 0 {
+			named = append(named, corev1.Container{Command: []string{"/any"}, Args: args})
+		}
+		for _, binary := range d.syntax.Binaries {
+			named = append(named, corev1.Container{Command: []string{"/" + binary}, Args: args})
+		}
+		unnamed = append(unnamed, corev1.Container{Args: args})
+	}
+	return named, append(unnamed, corev1.Container{}, corev1.Container{Command: []string{"sh", "-c", "run"}})
+}
+
+// gives returns what a dialect would do to a container, which is nothing for any skip.
+func gives(d *Dialect, c *corev1.Container) string {
+	preset, _ := timers.Preset("default")
+	settings, _ := d.Settings(c, preset.Values())
+	return fmt.Sprint(settings.Edits, settings.Env)
+}
+
+// overlaps returns the pairs of entries between which only their order, or the length of an image's path, decides.
+// Where the container names its program, one entry may claim it. Where it does not, several may, if they agree.
+func overlaps(s *Set) []string {
+	found := map[string]bool{}
+	for path := range s.byImage {
+		var entries []*Dialect
+		for suffix := range (image{name: path}).suffixes() {
+			entries = append(entries, s.byImage[suffix]...)
+		}
+		named, unnamed := linesOf(entries)
+		for _, tag := range tagsAround(entries) {
+			for i, c := range slices.Concat(named, unnamed) {
+				c.Image = path + ":" + tag
+				claimants := slices.DeleteFunc(slices.Clone(entries), func(d *Dialect) bool {
+					return !cmdline.Parse(c.Command, c.Args).Runs(d.syntax) || !d.covers(versionIn(c.Image))
+				})
+				for _, other := range claimants[min(1, len(claimants)):] {
+					first := claimants[0]
+					isMeant := first.program == other.program && (isFallback(other) || !slices.Contains(s.byImage[path], other))
+					if first != other && !isMeant && (i < len(named) || gives(first, &c) != gives(other, &c)) {
+						found[first.name+" and "+other.name] = true
+					}
+				}
+			}
+		}
+	}
+	return slices.Sorted(maps.Keys(found))
+}
+
+// isFallback is true of an entry that has only other timers than the three, for the versions that lack those.
+func isFallback(d *Dialect) bool {
+	return !d.hasTriple() && !d.takesNoTimers()
+}
+
+func TestNoTwoEntriesClaimOneContainer(t *testing.T) {
+	if found := overlaps(Builtin()); found != nil {
+		t.Errorf("tell these apart by their images, binaries, subcommands or versions: %q", found)
+	}
+}
+
+func TestAnOverlapIsFound(t *testing.T) {
+	s, problems := Parse("", `
+- {name: a1, images: [a], speaks: leader-elect, versions: "<2.0.0"}
+- {name: a2, images: [a], speaks: leader-election, versions: ">=1.9.0", requireVersion: true}
+- {name: b1, images: [b], binaries: [b], speaks: leader-elect}
+- {name: b2, images: [acme/b], notConfigurable: none}
+- {name: c1, images: [c], binaries: [c1], speaks: leader-elect}
+- {name: c2, images: [c], binaries: [c2], speaks: leader-election}
+- {name: d1, program: d, images: [d], timers: {ttl: {env: TTL}}}
+- {name: d2, program: d, images: [d], speaks: leader-elect}
+- {name: e1, images: [e], binaries: [e], subcommand: one, speaks: leader-elect}
+- {name: e2, images: [e], binaries: [e], subcommand: two, speaks: leader-election}
+`)
+	if diff := cmp.Diff([]string{"a1 and a2", "b2 and b1", "c1 and c2", "d1 and d2"}, overlaps(s)); diff != "" || problems != nil {
+		t.Errorf("%q (-want +got):\n%s", problems, diff)
+	}
+}
+
+// A longer lease beside a renew deadline that stays as it is would only slow the takeover.
+func TestEveryEntryThatIsGivenTimersSurvivesLongerForThem(t *testing.T) {
+	preset, _ := timers.Preset("openshift")
+	for _, d := range Builtin().byName {
+		for _, own := range d.election.Defaults {
+			if given := d.runsWith(preset); d.hasTriple() && own.Lease < preset.Lease && given.Guarantees().Outage <= own.Guarantees().Outage {
+				t.Errorf("%s survives no more with %s than with %s", d.name, given, own)
+			}
+		}
+	}
+}
+
+func TestARangeWithGapsRequiresAVersion(t *testing.T) {
+	// These have been patched without a version in their tags, and an upgrade takes no timers away.
+	exempt := []string{"cloudnative-pg", "cluster-autoscaler", "cluster-autoscaler-gardener"}
+	for _, e := range Catalog() {
+		if e.NotConfigurable == "" && strings.Contains(e.Versions, "<") && !e.RequireVersion && !slices.Contains(exempt, e.Name) {
+			t.Errorf("%s has the versions %s, and no requireVersion", e.Name, e.Versions)
+		}
+	}
+}
+
+func TestConfigLines(t *testing.T) {
+	triple := timers.Triple{Lease: 75e9, Renew: 65e9, Retry: 1500e6}
+	for config, want := range map[string]string{
+		"{place: a file, keys: [a.b.lease, a.b.renew, a.b.retry]}":                      "a:|  b:|    lease: 75s|    renew: 65s|    retry: 1.5s",
+		"{place: a file, keys: [a.lease, a.renew, a.retry], flat: true, unit: seconds}": "a.lease: 75|a.renew: 65|a.retry: 2",
+		"{place: a file, keys: [a.lease, b.renew, a.retry]}":                            "config.keys is not three keys of one mapping",
+		"{place: a file, keys: [lease, renew]}":                                         "config.keys is not three keys of one mapping",
+		"{keys: [lease, renew, retry]}":                                                 "config has no place",
+	} {
+		s, problems := Parse("", "- {name: a, config: "+config+"}")
+		got := strings.Join(problems, "")
+		if problems == nil {
+			_, lines := s.byName["a"].ConfigLines(triple)
+			got = strings.Join(lines, "|")
+		}
+		if !strings.Contains(got, want) {
+			t.Errorf("%s gives %q, want %q", config, got, want)
+		}
+	}
+}
