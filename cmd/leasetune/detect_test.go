@@ -20,7 +20,8 @@ func TestDetect(t *testing.T) {
 	}.check(t, "\ufeff"+generic, "detect")
 	outcome{stdout: "{\n  \"dialect\": \"leader-elect\"\n}\n"}.check(t, generic, "detect", "-o", "json")
 	outcome{
-		stderr: "no flag sets a leader-election timer; try the help of a subcommand, or look for variables and a config file\n", status: 1,
+		stderr: "no flag sets a leader-election timer; try the help of a subcommand, or look for variables and a config file; " +
+			`if the program is yours, see "Make your operator tunable" in docs/recipes.md` + "\n", status: 1,
 	}.check(t, "  -leader-elect\n", "detect")
 	outcome{
 		stderr: "leasetune: standard input: the input is over 1 MiB; pass less at a time\n", status: 2,

@@ -32,6 +32,11 @@ var builtin = sync.OnceValues(func() (*Set, []Entry) {
 		}
 		all = append(all, entries...)
 	}
+	// A container that names no program fits each entry of its image. One that takes no timers then decides, whichever file it is in.
+	for image, entries := range s.byImage {
+		with := slices.DeleteFunc(slices.Clone(entries), (*Dialect).takesNoTimers)
+		s.byImage[image] = append(slices.DeleteFunc(entries, func(d *Dialect) bool { return !d.takesNoTimers() }), with...)
+	}
 	return s, all
 })
 

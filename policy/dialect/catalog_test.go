@@ -51,7 +51,8 @@ func gives(d *Dialect, c *corev1.Container) string {
 }
 
 // overlaps returns the pairs of entries between which only their order, or the length of an image's path, decides.
-// Where the container names its program, one entry may claim it. Where it does not, several may, if they agree.
+// Where the container names its program, one entry may claim it. Where it does not, several may, if they agree,
+// or if one has the longer path or takes no timers.
 func overlaps(s *Set) []string {
 	found := map[string]bool{}
 	for path := range s.byImage {
@@ -68,8 +69,10 @@ func overlaps(s *Set) []string {
 				})
 				for _, other := range claimants[min(1, len(claimants)):] {
 					first := claimants[0]
-					isMeant := first.program == other.program && (isFallback(other) || !slices.Contains(s.byImage[path], other))
-					if first != other && !isMeant && (i < len(named) || gives(first, &c) != gives(other, &c)) {
+					isShorter := !slices.Contains(s.byImage[path], other)
+					isMeant := first == other || first.program == other.program && (isShorter || isFallback(other))
+					isSettled := isShorter || first.takesNoTimers() || gives(first, &c) == gives(other, &c)
+					if !isMeant && (i < len(named) || !isSettled) {
 						found[first.name+" and "+other.name] = true
 					}
 				}
@@ -122,7 +125,7 @@ func TestEveryEntryThatIsGivenTimersSurvivesLongerForThem(t *testing.T) {
 
 func TestARangeWithGapsRequiresAVersion(t *testing.T) {
 	// These have been patched without a version in their tags, and an upgrade takes no timers away.
-	exempt := []string{"cloudnative-pg", "cluster-autoscaler", "cluster-autoscaler-gardener"}
+	exempt := []string{"cloudnative-pg", "cluster-autoscaler", "cluster-autoscaler-gardener", "kube-scheduler"}
 	for _, e := range Catalog() {
 		if e.NotConfigurable == "" && strings.Contains(e.Versions, "<") && !e.RequireVersion && !slices.Contains(exempt, e.Name) {
 			t.Errorf("%s has the versions %s, and no requireVersion", e.Name, e.Versions)

@@ -66,7 +66,7 @@
   source: kube-vip/kube-vip-cloud-provider main.go
 
 - name: alibaba-cloud-controller-manager
-  images: [acs/cloud-controller-manager-amd64]
+  images: [acs/cloud-controller-manager-amd64, acs/cloud-controller-manager]
   binaries: [cloud-controller-manager]
   entrypoint: true
   parser: pflag
@@ -84,5 +84,5 @@
   versions: ">=1.2.2"
   speaks: leader-elect
   defaults: [15s/10s/2s]
-  leaseNames: [ingress-gce-lock, ingress-gce-neg-lock, l4-lb-controller-gce-lock]
+  leaseNames: [ingress-gce-lock, ingress-gce-neg-lock, l4-lb-controller-gce-lock, ingress-gce-multi-project-lock]
   source: kubernetes/ingress-gce pkg/flags/flags.go, cmd/glbc/main.go

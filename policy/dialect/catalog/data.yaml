@@ -104,11 +104,10 @@
   leaseNames: [messaging-topology-operator-leader-election]
   source: rabbitmq/messaging-topology-operator cmd/main.go
 
-# Its manifests start it through a script that passes the flags on, so such a container needs
-# NAME=arkmq-broker-operator in leasetune.io/containers. A flag in the variable ARGS outranks the command line.
+# Its manifests start it through the script entrypoint, which passes the flags on. A flag in the variable ARGS outranks them.
 - name: arkmq-broker-operator
   images: [activemq-artemis-operator, arkmq-org-broker-operator]
-  binaries: [activemq-artemis-operator, arkmq-org-broker-operator]
+  binaries: [activemq-artemis-operator, arkmq-org-broker-operator, entrypoint]
   parser: flag
   versions: ">=1.0.16"
   timers:

@@ -9,13 +9,17 @@
   leaseNames: [karmada-controller-manager]
   source: karmada-io/karmada cmd/controller-manager/app/options/options.go
 
-# Only the leader sends its cluster's heartbeat, for which the control plane waits 40s by default.
 - name: karmada-agent
   images: [karmada-agent]
   binaries: [karmada-agent]
   parser: cobra
   versions: ">=1.3.0"
   speaks: leader-elect
+  harm:
+    - maxLease: 25s
+      effect: >-
+        only the leader sends its cluster's heartbeat, so a takeover of over 40s has Karmada mark the cluster as
+        unreachable, and schedule nothing new to it
   defaults: [15s/10s/2s]
   leaseNames: ["karmada-agent-*"]
   source: karmada-io/karmada cmd/agent/app/options/options.go
@@ -122,10 +126,11 @@
   images: [rancher/fleet-agent]
   binaries: [fleetagent]
   parser: cobra
-  versions: ">=0.12.0"
+  versions: ">=0.9.1 <0.10.0 || >=0.12.0"
   requireVersion: true
   timers: *cattle
-  leaseNames: [fleet-agent]
+  defaults: [45s/30s/2s]
+  leaseNames: [fleet-agent, fleet-agent-lock]
   # The number is its process ID, which is the same at each start.
   holders: ["{host}-1"]
   source: rancher/fleet internal/cmd/options.go, internal/cmd/agent/root.go

@@ -93,7 +93,8 @@
   leaseNames: [chaos-mesh]
   source: chaos-mesh/chaos-mesh pkg/config/controller.go, cmd/chaos-controller-manager/provider/controller.go
 
-# Event sources and sensors take a Lease only with a Kafka event bus or LEADER_ELECTION=k8s. Otherwise they ignore these.
+# An event source that elects takes a Lease only with a Kafka event bus, or with LEADER_ELECTION=k8s. A sensor takes one
+# only with that variable and another bus. Otherwise they ignore these variables.
 - name: argo-events-eventsource
   images: [argo-events]
   binaries: [argo-events]

@@ -66,7 +66,8 @@
   images: [vpa-recommender]
   binaries: [recommender]
   parser: pflag
-  versions: "1.2.x"
+  versions: 1.2.x
+  requireVersion: true
   speaks: leader-elect
   defaults: [15s/10s/2s]
   leaseNames: [vpa-recommender-lease, vpa-recommender]
@@ -77,7 +78,8 @@
   images: [vpa-updater]
   binaries: [updater]
   parser: pflag
-  versions: "1.2.x"
+  versions: 1.2.x
+  requireVersion: true
   speaks: leader-elect
   defaults: [15s/10s/2s]
   leaseNames: [vpa-updater]

@@ -29,6 +29,9 @@
   parser: flag
   versions: ">=0.9.0"
   speaks: leader-election
+  harm: &fencing
+    - maxLease: 15s
+      effect: only the leader fences a lost node and promotes a replicated volume, so after a crash both wait until the lease has run out
   defaults: [15s/10s/5s]
   leaseNames: [e8cd140a.openshift.io]
   source: csi-addons/kubernetes-csi-addons cmd/manager/main.go
@@ -41,6 +44,7 @@
   parser: flag
   versions: ">=0.8.0"
   speaks: leader-election
+  harm: *fencing
   defaults: [15s/10s/5s]
   leaseNames: ["*-csi-addons"]
   source: csi-addons/kubernetes-csi-addons sidecar/main.go

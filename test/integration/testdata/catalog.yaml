@@ -377,7 +377,10 @@
   skip: Unrecognized
 - image: ghcr.io/external-secrets/external-secrets:v2.8.0
   line: "| certcontroller --enable-leader-election"
-  skip: Unrecognized
+  skip: NotConfigurable
+- entry: external-secrets
+  image: ghcr.io/external-secrets/external-secrets:v2.9.0
+  gets: *election
 - image: ghcr.io/external-secrets/external-secrets:v2.8.0
   line: "/bin/external-secrets | webhook"
   skip: Unrecognized

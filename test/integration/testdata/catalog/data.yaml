@@ -116,13 +116,9 @@
   line: "/manager |"
   skip: UnsupportedVersion
 
-# ArkMQ's own manifests start it through a script, which gets no flags by its image alone.
-- image: quay.io/arkmq-org/activemq-artemis-operator:2.2.0
-  line: "/home/activemq-artemis-operator/bin/entrypoint | --zap-log-level=info --leader-elect"
-  skip: Unrecognized
 - entry: arkmq-broker-operator
   image: quay.io/arkmq-org/activemq-artemis-operator:2.2.0
-  line: "/home/activemq-artemis-operator/bin/activemq-artemis-operator | --zap-log-level=info --leader-elect"
+  line: "/home/activemq-artemis-operator/bin/entrypoint | --zap-log-level=info --leader-elect"
   gets: &arkmq --lease-duration=137 --renew-deadline=107 --retry-period=26
 - entry: arkmq-broker-operator
   image: quay.io/artemiscloud/activemq-artemis-operator:1.0.16

@@ -77,4 +77,4 @@
 # The operator holds an election too, and has none of the flags.
 - image: quay.io/kubevirt/virt-operator:v1.9.0
   line: "virt-operator | --port 8443 -v 2"
-  skip: Unrecognized
+  skip: NotConfigurable
