@@ -60,9 +60,9 @@ deploy: overlay ## Install deploy/default with the image IMG and any COMPONENTS,
 	kubectl apply -k bin/overlay
 	kubectl rollout status deployment leasetune -n leasetune-system --timeout=5m
 
-dist: overlay ## Build archives for DIST_PLATFORMS, and an install.yaml for the image IMG, into dist
+dist: overlay ## Build archives for DIST_PLATFORMS, and the chart and an install.yaml for the image IMG, into dist
 	@folder=$$(test/tools.sh kubectl) && "$$folder/kubectl" kustomize bin/overlay >bin/install.yaml
-	@$(STATIC) go run ./deploy/internal/dist -version "$$VERSION" $(DIST_PLATFORMS) <bin/install.yaml
+	@$(STATIC) go run ./deploy/internal/dist -version "$$VERSION" -image "$$IMG" $(DIST_PLATFORMS) <bin/install.yaml
 
 # This is deploy/default with the image IMG and the COMPONENTS. It lies in bin, which git ignores.
 overlay:

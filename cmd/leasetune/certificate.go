@@ -1,38 +1,70 @@
 package main
 
 import (
+	"context"
 	"crypto/tls"
+	"errors"
 	"fmt"
 	"path/filepath"
+	"sync/atomic"
+	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/certwatcher"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 )
 
 // certificate is the serving certificate. Once started it follows its files, and keeps the last good pair.
 type certificate struct {
-	*certwatcher.CertWatcher
+	dir string
+	// watcher is nil until the files have been read.
+	watcher atomic.Pointer[certwatcher.CertWatcher]
 }
 
-func loadCertificate(dir string) (certificate, error) {
-	watcher, err := certwatcher.New(filepath.Join(dir, "tls.crt"), filepath.Join(dir, "tls.key"))
+func (c *certificate) load() error {
+	watcher, err := certwatcher.New(filepath.Join(c.dir, "tls.crt"), filepath.Join(c.dir, "tls.key"))
 	if err != nil {
-		return certificate{}, fmt.Errorf("--cert-dir %q: %w; put the serving certificate there, as tls.crt and tls.key", dir, err)
+		return fmt.Errorf("--cert-dir %q: %w; put the serving certificate there, as tls.crt and tls.key", c.dir, err)
 	}
-	return certificate{watcher}, nil
+	c.watcher.Store(watcher)
+	return nil
+}
+
+// Start implements manager.Runnable. If the files have not been read, it first waits for the kubelet to mount them.
+func (c *certificate) Start(ctx context.Context) error {
+	if c.watcher.Load() == nil {
+		log.Log.Info("Waiting for the certificate to be mounted", "dir", c.dir)
+		isLoaded := func(context.Context) (bool, error) { return c.load() == nil, nil }
+		if wait.Interrupted(wait.PollUntilContextCancel(ctx, time.Second, true, isLoaded)) {
+			return nil
+		}
+	}
+	return c.watcher.Load().Start(ctx)
+}
+
+func (c *certificate) get(hello *tls.ClientHelloInfo) (*tls.Certificate, error) {
+	watcher := c.watcher.Load()
+	if watcher == nil {
+		return nil, errors.New("the certificate has not been mounted yet")
+	}
+	return watcher.GetCertificate(hello)
 }
 
 // configure offers HTTP/1.1 only. The API server speaks nothing else to a Service, and a drain relies on it.
-func (c certificate) configure(config *tls.Config) {
-	config.GetCertificate, config.NextProtos = c.GetCertificate, []string{"http/1.1"}
+func (c *certificate) configure(config *tls.Config) {
+	config.GetCertificate, config.NextProtos = c.get, []string{"http/1.1"}
 }
 
-func (c certificate) expiryMetric() prometheus.Collector {
+func (c *certificate) expiryMetric() prometheus.Collector {
 	return prometheus.NewGaugeFunc(prometheus.GaugeOpts{
 		Name: "leasetune_certificate_expiry_timestamp_seconds",
-		Help: "When the certificate that is being served expires, in Unix time.",
+		Help: "When the certificate that is being served expires, in Unix time. It is 0 while there is none.",
 	}, func() float64 {
-		current, _ := c.GetCertificate(nil)
+		current, err := c.get(nil)
+		if err != nil {
+			return 0
+		}
 		return float64(current.Leaf.NotAfter.Unix())
 	})
 }

@@ -71,7 +71,7 @@ func (o *controllerOptions) run() error {
 	})
 	if err == nil {
 		err = errors.Join(
-			registerRuntimeMetrics(), mgr.Add(controller.New(c.Cluster, o.Options, metrics.Registry)),
+			mgr.Add(controller.New(c.Cluster, o.Options, metrics.Registry)),
 			mgr.AddHealthzCheck("ping", healthz.Ping), mgr.AddReadyzCheck("ping", healthz.Ping),
 		)
 	}

@@ -1,16 +1,13 @@
 package main
 
 import (
-	"errors"
 	"log/slog"
 	"os"
 
 	"github.com/go-logr/logr"
-	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/spf13/pflag"
 	"k8s.io/klog/v2"
 	"sigs.k8s.io/controller-runtime/pkg/log"
-	"sigs.k8s.io/controller-runtime/pkg/metrics"
 )
 
 func addProbeFlags(flags *pflag.FlagSet, metricsAddress, probeAddress *string) {
@@ -24,11 +21,4 @@ func logAsJSON() logr.Logger {
 	log.SetLogger(logger)
 	klog.SetLogger(logger)
 	return logger
-}
-
-func registerRuntimeMetrics() error {
-	return errors.Join(
-		metrics.Registry.Register(collectors.NewGoCollector()),
-		metrics.Registry.Register(collectors.NewProcessCollector(collectors.ProcessCollectorOpts{})),
-	)
 }

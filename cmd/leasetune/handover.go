@@ -70,7 +70,7 @@ func (o *handoverOptions) run() error {
 	}
 	mgr, err := manager.New(c.config, manager.Options{Metrics: metricsserver.Options{BindAddress: o.metricsAddress}, HealthProbeBindAddress: o.probeAddress})
 	if err == nil {
-		err = errors.Join(registerRuntimeMetrics(), mgr.Add(controller), mgr.AddHealthzCheck("ping", healthz.Ping), mgr.AddReadyzCheck("read", isReady))
+		err = errors.Join(mgr.Add(controller), mgr.AddHealthzCheck("ping", healthz.Ping), mgr.AddReadyzCheck("read", isReady))
 	}
 	if err != nil {
 		return fmt.Errorf("setting up the handover: %w", err)

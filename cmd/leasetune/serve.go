@@ -20,6 +20,7 @@ import (
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 	webhookserver "sigs.k8s.io/controller-runtime/pkg/webhook"
 
+	"github.com/leasetune/leasetune/cmd/leasetune/internal/selfsigned"
 	"github.com/leasetune/leasetune/policy/store"
 	"github.com/leasetune/leasetune/webhook"
 )
@@ -32,6 +33,9 @@ type serveOptions struct {
 	metricsAddress  string
 	probeAddress    string
 	shutdownDelay   time.Duration
+	clientCAFile    string
+	// selfSignedSecret is empty where something else makes the certificate.
+	selfSignedSecret, serviceName string
 }
 
 func newServeCommand() *cobra.Command {
@@ -47,6 +51,9 @@ func newServeCommand() *cobra.Command {
 	addKubeconfigFlag(flags, &o.kubeconfig)
 	addPolicyNamespaceFlag(flags, &o.policyNamespace)
 	flags.StringVar(&o.certDir, "cert-dir", "/etc/leasetune/tls", "Folder with tls.crt and tls.key, which are read again when they change")
+	flags.StringVar(&o.selfSignedSecret, "self-signed-secret", "", "Keep a CA and a certificate in this Secret of the policy's namespace, which is mounted at --cert-dir")
+	flags.StringVar(&o.serviceName, "service-name", "leasetune", "With --self-signed-secret, the name of the Service and of both webhook configurations")
+	flags.StringVar(&o.clientCAFile, "client-ca-file", "", "Answer only a caller that has a certificate from a CA in this file")
 	flags.StringVar(&o.webhookAddress, "webhook-bind-address", ":10250", "Address of the webhooks")
 	addProbeFlags(flags, &o.metricsAddress, &o.probeAddress)
 	flags.DurationVar(&o.shutdownDelay, "shutdown-delay", 5*time.Second, "How long to serve on after SIGTERM, while the Service drops this Pod")
@@ -58,7 +65,11 @@ func (o serveOptions) serve() error {
 	if err != nil {
 		return err
 	}
-	cert, err := loadCertificate(o.certDir)
+	cert := &certificate{dir: o.certDir}
+	if err := cert.load(); err != nil && o.selfSignedSecret == "" {
+		return err
+	}
+	callers, err := loadCallers(o.clientCAFile)
 	if err != nil {
 		return err
 	}
@@ -71,7 +82,7 @@ func (o serveOptions) serve() error {
 	ctx := delayed(signalled, o.shutdownDelay)
 
 	mgr, err := manager.New(config, manager.Options{
-		WebhookServer:          webhookserver.NewServer(webhookserver.Options{Host: host, Port: port, TLSOpts: []func(*tls.Config){cert.configure}}),
+		WebhookServer:          webhookserver.NewServer(webhookserver.Options{Host: host, Port: port, TLSOpts: []func(*tls.Config){cert.configure, callers.configure}}),
 		Metrics:                metricsserver.Options{BindAddress: o.metricsAddress},
 		HealthProbeBindAddress: o.probeAddress,
 	})
@@ -90,12 +101,17 @@ func (o serveOptions) serve() error {
 	for path, handler := range webhook.Handlers(webhook.Config{
 		Policies: policies, PolicyNamespace: o.policyNamespace, Events: events, Metrics: metrics.Registry, Draining: signalled.Done(),
 	}) {
-		server.Register(path, handler)
+		server.Register(path, callers.guard(handler))
+	}
+	if o.selfSignedSecret != "" {
+		names := selfsigned.Options{Namespace: o.policyNamespace, Secret: o.selfSignedSecret, CertDir: o.certDir, Name: o.serviceName}
+		if err := selfsigned.Add(mgr, names); err != nil {
+			return fmt.Errorf("setting up the self-signed certificate: %w", err)
+		}
 	}
 	if err := errors.Join(
 		mgr.Add(policies),
 		mgr.Add(cert),
-		registerRuntimeMetrics(),
 		metrics.Registry.Register(policies),
 		metrics.Registry.Register(cert.expiryMetric()),
 		mgr.AddHealthzCheck("ping", healthz.Ping),
@@ -118,6 +134,12 @@ func (o serveOptions) serve() error {
 func (o serveOptions) validate() (host string, port int, err error) {
 	if err := checkNamespace("--policy-namespace", o.policyNamespace); err != nil {
 		return "", 0, err
+	}
+	if o.selfSignedSecret != "" && len(validation.IsDNS1123Subdomain(o.selfSignedSecret)) > 0 {
+		return "", 0, fmt.Errorf("--self-signed-secret %q is not the name of a Secret; write one such as leasetune-self-signed", o.selfSignedSecret)
+	}
+	if len(validation.IsDNS1123Label(o.serviceName)) > 0 {
+		return "", 0, fmt.Errorf("--service-name %q is not the name of a Service; write one such as leasetune", o.serviceName)
 	}
 	if o.shutdownDelay < 0 {
 		return "", 0, fmt.Errorf("--shutdown-delay %s is negative; write 0s or more", o.shutdownDelay)

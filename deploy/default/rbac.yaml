@@ -2,6 +2,8 @@ apiVersion: v1
 kind: ServiceAccount
 metadata:
   name: leasetune
+  # Only with this does kustomize follow a renamed account into the bindings of a component.
+  namespace: leasetune-system
 ---
 # All that the webhook may do: read the ConfigMaps of one name, and report skips.
 apiVersion: rbac.authorization.k8s.io/v1
@@ -28,3 +30,4 @@ roleRef:
 subjects:
   - kind: ServiceAccount
     name: leasetune
+    namespace: leasetune-system

@@ -31,8 +31,9 @@ prepare() {
 	((EUID == 0)) || die "a kubelet needs root: run sudo -E env \"PATH=\$PATH\" make e2e"
 	install_packages
 	E2E_BIN=$("$root/test/tools.sh" node)
+	E2E_HELM=$("$root/test/tools.sh" helm-4)
 	E2E_DIR=$(mktemp -d)
-	export E2E_BIN E2E_DIR
+	export E2E_BIN E2E_HELM E2E_DIR
 	trap 'rm -rf "$E2E_DIR"' EXIT
 
 	echo "Compiling cert-manager and the tests"
@@ -53,9 +54,9 @@ fi
 # shellcheck source-path=SCRIPTDIR
 . "$here/images.sh"
 . "$here/cluster.sh"
-PATH=$E2E_DIR/bin:$E2E_BIN:$PATH
+PATH=$E2E_DIR/bin:$E2E_BIN:$E2E_HELM:$PATH
 # The caller's cluster and proxies have no part in this.
-export KUBECONFIG=$E2E_DIR/node/kubeconfig KUBERC=off
+export KUBECONFIG=$E2E_DIR/node/kubeconfig KUBERC=off HELM_CONFIG_HOME=$E2E_DIR/helm HELM_CACHE_HOME=$E2E_DIR/helm HELM_DATA_HOME=$E2E_DIR/helm
 unset {http,https,all}_proxy {HTTP,HTTPS,ALL}_PROXY
 
 isolate

@@ -15,11 +15,14 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/leasetune/leasetune/test/internal/cluster"
 )
 
 const (
-	image    = "registry.example.com:5000/platform/leasetune:" + tag
-	platform = runtime.GOOS + "/" + runtime.GOARCH
+	image        = "registry.example.com:5000/platform/leasetune:" + tag
+	chartArchive = "leasetune-0.98.7.tgz"
+	platform     = runtime.GOOS + "/" + runtime.GOARCH
 )
 
 var allPlatforms = []string{"darwin/amd64", "darwin/arm64", "linux/amd64", "linux/arm64", "windows/amd64", "windows/arm64"}
@@ -59,7 +62,7 @@ func TestMakeDist(t *testing.T) {
 	u.env = append(u.env, "GOFLAGS="+strings.TrimSpace(u.sh("go env GOFLAGS"))+" -buildvcs=false")
 	u.sh(`git clone --quiet "$REPOSITORY" clone && make -C clone dist IMG=` + image + only + ` && mv clone/dist . && rm -rf clone`)
 
-	names := []string{"install.yaml"}
+	names := []string{"install.yaml", chartArchive}
 	for _, p := range platforms {
 		names = append(names, archiveFor(p))
 		if !bytes.Contains(must(os.ReadFile(u.checkArchive(p))), []byte(tag)) {
@@ -79,6 +82,9 @@ func TestMakeDist(t *testing.T) {
 	if got := u.sh("cat dist/install.yaml"); got != want || !strings.Contains(got, image) {
 		t.Errorf("install.yaml (-want +got):\n%s", cmp.Diff(want, got))
 	}
+
+	u.hasTheLicenses(u.unpack(platform))
+	u.canInstallTheChart()
 
 	u.sh(fmt.Sprintf("mkdir bin && mv '%s' bin", u.unpack(platform)))
 	u.canUse("bin/leasetune")
@@ -112,6 +118,34 @@ func (u *user) checkArchive(platform string) string {
 		}
 	}
 	return binary
+}
+
+// hasTheLicenses goes by the binary's own record of its modules.
+func (u *user) hasTheLicenses(binary string) {
+	u.Helper()
+	modules := must(buildinfo.ReadFile(binary)).Deps
+	for _, m := range modules {
+		if must(filepath.Glob(filepath.Join(filepath.Dir(binary), "licenses", m.Path, "[LCl][IOi][CPc]*"))) == nil {
+			u.Errorf("the archive has no license of %s", m.Path)
+		}
+	}
+	if len(modules) == 0 {
+		u.Error("the binary records no modules")
+	}
+}
+
+// canInstallTheChart needs no checkout, and no value for the image.
+func (u *user) canInstallTheChart() {
+	u.Helper()
+	control := must(cluster.Start(u.Context()))
+	defer func() { must(0, control.Stop()) }()
+	got := u.sh(fmt.Sprintf(`export HOME=$PWD KUBECONFIG='%s' PATH='%s':$PATH
+		helm install leasetune dist/%s -n leasetune-system --create-namespace --set selfSigned.enabled=true >/dev/null
+		helm list -n leasetune-system
+		kubectl get deployment leasetune -n leasetune-system -o jsonpath='{..image}'`, control.Kubeconfig, must(cluster.Tool(u.Context(), "helm-4")), chartArchive))
+	if !strings.HasSuffix(got, "\n"+image) || !strings.Contains(got, "leasetune-0.98.7") || !strings.Contains(got, "\t"+tag) {
+		u.Errorf("the chart gives:\n%s", got)
+	}
 }
 
 func (u *user) canUseItAsAPlugin() {

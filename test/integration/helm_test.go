@@ -27,9 +27,11 @@ func TestRenderIsAHelmPostRenderer(t *testing.T) {
 			check(t, err)
 			dir, ns := t.TempDir(), newNamespace(t, nil)
 			check(t, os.MkdirAll(filepath.Join(dir, "chart", "templates"), 0o700))
+			check(t, os.CopyFS(filepath.Join(dir, "deploy", "helm-plugin"), os.DirFS("../../deploy/helm-plugin")))
 			files := stringMap{"Chart.yaml": "{apiVersion: v2, name: chart, version: 0.1.0}"}
-			for _, name := range []string{"controller", "webhook"} {
-				manifest := workloadYAML("Deployment", "quay.io/jetstack/cert-manager-"+name+":v1.21.3", "null", "null")
+			const certManager = "quay.io/jetstack/cert-manager-"
+			for name, image := range (stringMap{"controller": certManager + "controller:v1.21.3", "webhook": certManager + "webhook:v1.21.3", "www": "nginx:1.29"}) {
+				manifest := workloadYAML("Deployment", image, "null", "null")
 				files["templates/"+name+".yaml"] = strings.NewReplacer("name: w,", "name: "+name+",", "app: w", "app: "+name).Replace(manifest)
 			}
 			for name, text := range files {
@@ -43,10 +45,47 @@ func TestRenderIsAHelmPostRenderer(t *testing.T) {
 				t.Fatalf("%v\n%s", err, out)
 			}
 			const want = "--leader-election --leader-election-lease-duration=75s --leader-election-renew-deadline=65s --leader-election-retry-period=5s" +
-				" --leader-election"
+				" --leader-election --leader-election"
 			if got := kubectl(t, "", "get", "deployments", "-n", ns, "-o", "jsonpath={.items[*].spec.template.spec.containers[0].args[*]}").Stdout; got != want {
-				t.Errorf("the controller and the webhook have %q", got)
+				t.Errorf("the controller, its webhook and the web server have %q", got)
 			}
 		})
+	}
+}
+
+func TestTheChartLeavesThePolicyToItsUser(t *testing.T) {
+	// The chart's cluster-scoped objects have the names of those that the other tests use.
+	own, err := cluster.Start(t.Context())
+	check(t, err)
+	defer func() { check(t, own.Stop()) }()
+	for tool := range helmScripts(t) {
+		tools, err := cluster.Tool(t.Context(), tool)
+		check(t, err)
+		run := func(script string) string {
+			t.Helper()
+			out, err := own.Shell(t.Context(), "set -e; export PATH='"+tools+"':$PATH HELM_NAMESPACE="+tool+"; "+strings.ReplaceAll(script, "kubectl", "kubectl -n "+tool))
+			check(t, err)
+			return out
+		}
+		const upgrade = "helm upgrade --install any deploy/chart --create-namespace --reset-values --set selfSigned.enabled=true"
+		if notes := run(upgrade); !strings.HasSuffix(notes, "\n  leasetune doctor --wait=5m --policy-namespace="+tool+"\n") {
+			t.Errorf("%s prints:\n%s", tool, notes)
+		}
+		run(`kubectl patch secret leasetune-self-signed -p '{"stringData":{"tls.crt":"kept"}}'`)
+		for _, step := range []struct{ script, want string }{
+			{"kubectl create configmap leasetune-policy --from-literal=preset=fast; " + upgrade + " --set replicas=3", "fast"},
+			{"helm rollback any 1", "fast"},
+			{"kubectl delete configmap leasetune-policy; " + upgrade + " --set policy.preset=openshift", "openshift"},
+			{"helm rollback any 1", "openshift"},
+			{upgrade + " --set policy.preset=kubernetes", "kubernetes"},
+			{upgrade, "kubernetes"},
+		} {
+			run(step.script)
+			got := run("kubectl get configmap/leasetune-policy secret/leasetune-self-signed -o jsonpath='{.items[*].data}'")
+			if got != `{"preset":"`+step.want+`"} {"tls.crt":"a2VwdA=="}` {
+				t.Errorf("with %s, after %s: %s", tool, step.script, got)
+			}
+		}
+		run("helm uninstall any; kubectl get configmap leasetune-policy")
 	}
 }

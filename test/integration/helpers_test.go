@@ -177,10 +177,10 @@ func leaseLasts(t *testing.T, c *cluster.Cluster, name string, seconds int32) {
 }
 
 // inAClusterOfItsOwn is for a test that looks at every namespace, and so would see what other tests have left.
-func inAClusterOfItsOwn(t *testing.T) {
+func inAClusterOfItsOwn(t *testing.T, apiServerFlags ...string) {
 	t.Helper()
 	shared, sharedHook := control, hook
-	own, err := cluster.Start(t.Context())
+	own, err := cluster.Start(t.Context(), apiServerFlags...)
 	check(t, err)
 	t.Cleanup(func() {
 		control, hook = shared, sharedHook

@@ -1,13 +1,19 @@
 package integration
 
 import (
+	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
+	"sigs.k8s.io/yaml"
+
+	"github.com/leasetune/leasetune/test/internal/cluster"
 	"github.com/leasetune/leasetune/test/internal/manual"
 )
 
@@ -25,8 +31,12 @@ func TestTheProductAcceptsEveryManifestInTheManual(t *testing.T) {
 		}
 		t.Run(fmt.Sprint(filepath.Base(block.Page), ":", block.Line), func(t *testing.T) {
 			switch excerpt := excerptOf.FindStringSubmatch(block.Text); {
-			case block.Text == transformer(t), block.Text == helmScripts(t)["helm-4"]:
-				// TestRenderIsAKRMFunction and TestRenderIsAHelmPostRenderer give these to kustomize and Helm.
+			case block.Text == transformer(t):
+				// TestRenderIsAKRMFunction gives this to kustomize.
+			case slices.Contains(callerFiles(t), block.Text):
+				// TestOnlyACallerWithACertificateIsAnswered gives these to kube-apiserver.
+			case strings.Contains(block.Text, "deploy/chart"):
+				hasValuesOfTheChart(t, block.Text)
 			case strings.HasPrefix(block.Text, "apiVersion:"):
 				manifests++
 				isAccepted(t, block.Text)
@@ -73,6 +83,26 @@ func isAccepted(t *testing.T, manifests string) {
 	if out, status := leasetune(t, pod, args...); status != 0 || out.Stderr != "" {
 		t.Errorf("render ends with %d:\n%s", status, out.Stderr)
 	}
+}
+
+// hasValuesOfTheChart gives Helm the values of an Argo CD Application or a Flux HelmRelease.
+func hasValuesOfTheChart(t *testing.T, manifest string) {
+	t.Helper()
+	var release struct {
+		Spec struct {
+			Values json.RawMessage
+			Source struct {
+				Helm struct{ ValuesObject json.RawMessage }
+			}
+		}
+	}
+	tools, err := cluster.Tool(t.Context(), "helm-4")
+	check(t, errors.Join(err, yaml.Unmarshal([]byte(manifest), &release)))
+	values := filepath.Join(t.TempDir(), "values.json")
+	check(t, os.WriteFile(values, slices.Concat(release.Spec.Values, release.Spec.Source.Helm.ValuesObject), 0o600))
+	out, err := control.Shell(t.Context(), tools+"/helm template leasetune deploy/chart -f "+values)
+	check(t, err)
+	contains(t, out, `image: "registry.example.com/leasetune:v1"`, "--self-signed-secret")
 }
 
 // isAnOverlay builds a kustomization in a folder beside deploy. It must give the Deployment an image of the user's.

@@ -1,4 +1,4 @@
-// Command dist fills the folder dist with an archive for each platform, install.yaml and their checksums.
+// Command dist fills the folder dist with an archive for each platform, the chart, install.yaml and their checksums.
 // Run it with `make dist`, which gives it install.yaml on standard input.
 package main
 
@@ -24,15 +24,16 @@ var validVersion = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._+-]*$`)
 
 func main() {
 	version := flag.String("version", "", "what `leasetune version` is to print")
+	image := flag.String("image", "", "the chart's default image")
 	flag.Parse()
-	if err := run(context.Background(), *version, flag.Args()); err != nil {
+	if err := run(context.Background(), *version, *image, flag.Args()); err != nil {
 		fmt.Fprintln(os.Stderr, "dist:", err)
 		os.Exit(1)
 	}
 }
 
 // run leaves the last dist as it is until everything for the new one is built.
-func run(ctx context.Context, version string, platforms []string) error {
+func run(ctx context.Context, version, image string, platforms []string) error {
 	if !validVersion.MatchString(version) {
 		return fmt.Errorf("VERSION %q cannot be part of a file's name; set one such as VERSION=v1.2.3", version)
 	}
@@ -44,7 +45,11 @@ func run(ctx context.Context, version string, platforms []string) error {
 	if err != nil {
 		return err
 	}
-	files := map[string][]byte{"install.yaml": manifests}
+	chartName, chart, err := packChart(version, image)
+	if err != nil {
+		return err
+	}
+	files := map[string][]byte{"install.yaml": manifests, chartName: chart}
 	for _, platform := range platforms {
 		goos, goarch, ok := strings.Cut(platform, "/")
 		if !ok {
@@ -59,8 +64,12 @@ func run(ctx context.Context, version string, platforms []string) error {
 		if err != nil {
 			return fmt.Errorf("building for %s: %w", platform, err)
 		}
+		licenses, err := readLicenses(ctx, goos, goarch)
+		if err != nil {
+			return fmt.Errorf("reading the licenses for %s: %w", platform, err)
+		}
 		name := fmt.Sprintf("leasetune_%s_%s_%s%s", version, goos, goarch, extension)
-		if files[name], err = pack(append([]member{{program, 0o755, binary}}, manual...)); err != nil {
+		if files[name], err = pack(slices.Concat([]member{{program, 0o755, binary}}, manual, licenses)); err != nil {
 			return err
 		}
 	}
@@ -74,7 +83,7 @@ func readManual() (members []member, err error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, path := range append(pages, "README.md", "deploy/policy.yaml") {
+	for _, path := range append(pages, "README.md", "deploy/policy.yaml", "deploy/helm-plugin/plugin.yaml") {
 		content, err := os.ReadFile(path)
 		if err != nil {
 			return nil, err
@@ -92,12 +101,18 @@ func build(ctx context.Context, version, goos, goarch string) ([]byte, error) {
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
 	binary := filepath.Join(dir, "leasetune")
-	cmd := exec.CommandContext(ctx, "go", "build", "-trimpath", "-ldflags=-s -w -X main.stampedVersion="+version, "-o", binary, "./cmd/leasetune")
-	cmd.Env, cmd.Stderr = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+goos, "GOARCH="+goarch), os.Stderr
+	cmd := goFor(ctx, goos, goarch, "build", "-trimpath", "-ldflags=-s -w -X main.stampedVersion="+version, "-o", binary, "./cmd/leasetune")
 	if err := cmd.Run(); err != nil {
 		return nil, err
 	}
 	return os.ReadFile(binary)
+}
+
+// goFor returns a go command for a platform.
+func goFor(ctx context.Context, goos, goarch string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, "go", args...)
+	cmd.Env, cmd.Stderr = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+goos, "GOARCH="+goarch), os.Stderr
+	return cmd
 }
 
 // checksums is what sha256sum would print.

@@ -61,9 +61,13 @@ func Run(ctx context.Context, c kube.Cluster, probeNamespace string) ([]Check, e
 
 	i := &installation{Cluster: c}
 	run("webhooks", i.checkWebhooks)
+	i.findSelfSigned(ctx)
 	run("ca-bundle", i.checkBundle)
 	run("endpoints", i.checkEndpoints)
 	run("certificate", i.checkCertificate)
+	if i.selfSigned != nil {
+		run("self-signed", i.checkSelfSigned)
+	}
 
 	policies, err := c.ReadPolicies(ctx)
 	if err != nil || len(policies.All()) == 0 {

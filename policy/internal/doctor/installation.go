@@ -13,6 +13,7 @@ import (
 	"time"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -36,6 +37,10 @@ type installation struct {
 	hooks []hook
 	// pod is one that the Service leads to.
 	pod string
+	// configuration is the name of the mutating one, and secret that of the Secret with the certificate, where these are known.
+	configuration, secret string
+	// selfSigned is the webhook's Deployment, if that keeps its own certificate.
+	selfSigned *appsv1.Deployment
 	// isLabelledOnly is set where the API server calls for no Pod outside the labelled namespaces.
 	isLabelledOnly bool
 	// nodeClaimHook is nil without the component karpenter.
@@ -65,7 +70,9 @@ func (i *installation) checkWebhooks(ctx context.Context) (string, error) {
 		kube.Each(ctx, api.MutatingWebhookConfigurations().List, metav1.ListOptions{}, func(c *admissionv1.MutatingWebhookConfiguration) {
 			for _, w := range c.Webhooks {
 				add(w.Name, w.ClientConfig, w.FailurePolicy)
-				i.isLabelledOnly = i.isLabelledOnly || w.Name == webhookNames[0] && len(w.Rules) == 0
+				if w.Name == webhookNames[0] {
+					i.configuration, i.isLabelledOnly = c.Name, len(w.Rules) == 0
+				}
 				if w.Name == nodeClaimWebhook {
 					i.nodeClaimHook = &w
 				}
@@ -103,7 +110,8 @@ func (i *installation) checkBundle(context.Context) (string, error) {
 	for _, h := range i.hooks {
 		// Behind a URL, the API server's own roots may be meant.
 		if _, err := cert.NewPoolFromBytes(h.CABundle); err != nil && (h.URL == nil || len(h.CABundle) > 0) {
-			return "", fmt.Errorf("the caBundle of %s holds no certificate; check cert-manager's CA injector, or your overlay's ca.crt", h.name)
+			return "", fmt.Errorf("the caBundle of %s holds no certificate; %s", h.name,
+				i.certificateAdvice("check cert-manager's CA injector, or your overlay's ca.crt"))
 		}
 	}
 	return "each webhook has a CA to trust", nil
@@ -152,7 +160,8 @@ func (i *installation) checkCertificate(ctx context.Context) (string, error) {
 	}
 	expiry := chain[0].NotAfter.UTC().Format(time.RFC3339)
 	if time.Until(chain[0].NotAfter) < minCertificateLife {
-		return "", fmt.Errorf("it is valid only until %s; renew it, or see why cert-manager does not with kubectl describe certificates -A", expiry)
+		return "", fmt.Errorf("it is valid only until %s; %s", expiry,
+			i.certificateAdvice("renew it, or see why cert-manager does not with kubectl describe certificates -A"))
 	}
 	options := x509.VerifyOptions{DNSName: host, Intermediates: x509.NewCertPool()}
 	for _, intermediate := range chain[1:] {
@@ -170,18 +179,14 @@ func (i *installation) checkCertificate(ctx context.Context) (string, error) {
 
 // certificateFromSecret reads the Secret that the webhook's Pods mount, since a Service cannot be reached from outside.
 func (i *installation) certificateFromSecret(ctx context.Context) (chain []*x509.Certificate, host string, err error) {
-	service, name := i.hooks[0].Service, "leasetune-tls"
+	service, name := i.hooks[0].Service, cmp.Or(i.secret, "leasetune-tls")
 	core := i.Client.CoreV1()
 	if i.pod != "" {
 		pod, err := core.Pods(service.Namespace).Get(ctx, i.pod, metav1.GetOptions{})
 		if err != nil {
 			return nil, "", kube.Explained(err)
 		}
-		for _, volume := range pod.Spec.Volumes {
-			if volume.Name == "tls" && volume.Secret != nil {
-				name = volume.Secret.SecretName
-			}
-		}
+		name = cmp.Or(mountedSecret(pod.Spec), name)
 	}
 	secret, err := core.Secrets(service.Namespace).Get(ctx, name, metav1.GetOptions{})
 	if err == nil {
@@ -190,9 +195,20 @@ func (i *installation) certificateFromSecret(ctx context.Context) (chain []*x509
 		return nil, "", kube.Explained(err)
 	}
 	if len(chain) == 0 {
-		return nil, "", fmt.Errorf("no Secret %s/%s holds one; create it, or see kubectl describe certificates -n %[1]s", service.Namespace, name)
+		return nil, "", fmt.Errorf("no Secret %s/%s holds one; %s", service.Namespace, name,
+			i.certificateAdvice("create it, or see kubectl describe certificates -n "+service.Namespace))
 	}
 	return chain, service.Name + "." + service.Namespace + ".svc", nil
+}
+
+// mountedSecret returns the name of the Secret that holds the certificate of a webhook's Pod, or "".
+func mountedSecret(pod corev1.PodSpec) string {
+	for _, volume := range pod.Volumes {
+		if volume.Name == "tls" && volume.Secret != nil {
+			return volume.Secret.SecretName
+		}
+	}
+	return ""
 }
 
 func (i *installation) certificateFromHandshake(ctx context.Context) (chain []*x509.Certificate, host string, err error) {

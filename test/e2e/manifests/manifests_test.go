@@ -37,7 +37,7 @@ func same[T comparable](t *testing.T, what string, got, want T) {
 	}
 }
 
-// build returns the objects of a kustomization. It fails on any field that their types do not have.
+// build returns the objects of a kustomization.
 func build(t *testing.T, folder string) []runtime.Object {
 	t.Helper()
 	assets, err := cluster.Assets(t.Context())
@@ -49,6 +49,12 @@ func build(t *testing.T, folder string) []runtime.Object {
 	if err != nil || stderr.Len() > 0 {
 		t.Fatalf("%s: %v\n%s", folder, err, &stderr)
 	}
+	return decode(t, out)
+}
+
+// decode fails on any field that the objects' types do not have.
+func decode(t *testing.T, out []byte) []runtime.Object {
+	t.Helper()
 	scheme := runtime.NewScheme()
 	builder := runtime.NewSchemeBuilder(clientscheme.AddToScheme, certmanagerv1.AddToScheme, monitoringv1.AddToScheme)
 	check(t, builder.AddToScheme(scheme))

@@ -60,6 +60,7 @@ func takeComponent(objects []runtime.Object, name string) (own, rest []runtime.O
 
 // checkWiring follows the names along the path from the API server to the Pod, and from the Pod to the policy.
 func checkWiring(t *testing.T, objects []runtime.Object) {
+	selfSigned, objects := takeSelfSigned(objects)
 	controller, objects := takeComponent(objects, "controller")
 	handover, objects := takeComponent(objects, "handover")
 	if len(controller) > 0 {
@@ -103,6 +104,10 @@ func checkWiring(t *testing.T, objects []runtime.Object) {
 		same(t, "the policy", cm.Namespace+"/"+cm.Name, deployment.Namespace+"/leasetune-policy")
 	}
 
+	if len(selfSigned) > 0 {
+		checkSelfSigned(t, selfSigned, objects)
+		return
+	}
 	if len(all[*certmanagerv1.Certificate](objects)) > 0 {
 		checkCertificates(t, objects)
 		return
@@ -112,6 +117,37 @@ func checkWiring(t *testing.T, objects []runtime.Object) {
 	}
 	same(t, "what is left of cert-manager and the CA's Secret",
 		len(all[*certmanagerv1.Issuer](objects))+len(all[*corev1.Secret](objects))+len(annotations[0])+len(annotations[1])-2, 0)
+}
+
+func takeSelfSigned(objects []runtime.Object) (own, rest []runtime.Object) {
+	for _, o := range objects {
+		if strings.Contains(o.(metav1.Object).GetName(), "-self-signed") {
+			own = append(own, o)
+		} else {
+			rest = append(rest, o)
+		}
+	}
+	return own, rest
+}
+
+func checkSelfSigned(t *testing.T, objects, others []runtime.Object) {
+	secret, deployment := find[*corev1.Secret](t, objects), find[*appsv1.Deployment](t, others)
+	pod, name := deployment.Spec.Template.Spec, find[*corev1.Service](t, others).Name
+	env := map[string]string{}
+	for _, variable := range pod.Containers[0].Env {
+		env[variable.Name] = variable.Value
+	}
+	same(t, "the Secret", secret.Namespace+"/"+secret.Name, deployment.Namespace+"/"+env["SECRET_NAME"])
+	same(t, "the mounted Secret", pod.Volumes[0].Secret.SecretName, secret.Name)
+	same(t, "the Secret that it may write", fmt.Sprint(find[*rbacv1.Role](t, objects).Rules[0].ResourceNames), "["+secret.Name+"]")
+	same(t, "the Service's name", env["SERVICE_NAME"], name)
+	same(t, "the configuration's name", find[*admissionv1.ValidatingWebhookConfiguration](t, others).Name, name)
+	same(t, "the configurations that it may write", fmt.Sprint(find[*rbacv1.ClusterRole](t, objects).Rules[0].ResourceNames), "["+name+"]")
+	for _, subject := range slices.Concat(find[*rbacv1.RoleBinding](t, objects).Subjects, find[*rbacv1.ClusterRoleBinding](t, objects).Subjects) {
+		same(t, "who is bound for the certificate", subject.Namespace+"/"+subject.Name, deployment.Namespace+"/"+pod.ServiceAccountName)
+	}
+	_, annotations := webhooks(t, others)
+	same(t, "what is left of cert-manager", len(all[*certmanagerv1.Issuer](others))+len(annotations[0])+len(annotations[1])-2, 0)
 }
 
 // checkOwnAccount checks a component that runs the webhook's image under a ServiceAccount of its own.
@@ -185,6 +221,8 @@ func TestEveryOverlayIsWiredUp(t *testing.T) {
 		"a namespace alone": "namespace: a\nresources: [deploy/default]\ntransformers: [deploy/components/renamed]",
 		"all with cert-manager": policy + "namespace: a\nnamePrefix: b-\nnameSuffix: -c\nresources: [deploy/default]\n" +
 			"components: [" + others + "]\ntransformers: [deploy/components/renamed]",
+		"all self-signed": policy + "namespace: a\nnamePrefix: b-\nnameSuffix: -c\nresources: [deploy/default]\n" +
+			"components: [deploy/components/self-signed, " + others + "]\ntransformers: [deploy/components/renamed/self-signed]",
 		"all without": policy + "namespace: a\nnamePrefix: b-\nresources: [deploy/default, deploy/examples/own-certificate/ca.yaml]\n" +
 			"components: [deploy/components/own-certificate, " + others + "]\ntransformers: [deploy/components/renamed/policy]",
 	} {

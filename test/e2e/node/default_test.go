@@ -88,27 +88,31 @@ func caBundle(t *testing.T) []byte {
 	return configuration.Webhooks[0].ClientConfig.CABundle
 }
 
-// servedSerial shakes hands with a replica as the API server would.
-func servedSerial(t *testing.T, pod corev1.Pod, caBundle []byte) string {
+// servedCertificate shakes hands with a replica as the API server would.
+func servedCertificate(t *testing.T, pod corev1.Pod, caBundle []byte) string {
 	t.Helper()
 	dialer := tls.Dialer{Config: &tls.Config{RootCAs: x509.NewCertPool(), ServerName: "leasetune.leasetune-system.svc"}}
 	dialer.Config.RootCAs.AppendCertsFromPEM(caBundle)
 	conn, err := dialer.DialContext(t.Context(), "tcp", net.JoinHostPort(pod.Status.PodIP, "10250"))
 	check(t, err)
 	defer func() { _ = conn.Close() }()
-	return conn.(*tls.Conn).ConnectionState().PeerCertificates[0].SerialNumber.String()
+	return string(conn.(*tls.Conn).ConnectionState().PeerCertificates[0].Raw)
 }
 
 func renew(t *testing.T) {
+	// This is what cmctl renew does.
+	renewWith(t, `kubectl patch certificate leasetune -n leasetune-system --subresource=status --type=json \
+		-p '[{"op":"add","path":"/status/conditions/-","value":{"type":"Issuing","status":"True","reason":"ManuallyTriggered","lastTransitionTime":"'$(date -u +%FT%TZ)'"}}]'`)
+}
+
+func renewWith(t *testing.T, command string) {
 	pods, bundle := replicas(t), caBundle(t)
-	old := servedSerial(t, pods[0], bundle)
+	old := servedCertificate(t, pods[0], bundle)
 	missesNoPod(t, "90s", func() {
-		// This is what cmctl renew does.
-		sh(t, `kubectl patch certificate leasetune -n leasetune-system --subresource=status --type=json \
-			-p '[{"op":"add","path":"/status/conditions/-","value":{"type":"Issuing","status":"True","reason":"ManuallyTriggered","lastTransitionTime":"'$(date -u +%FT%TZ)'"}}]'`)
+		sh(t, command)
 		for _, pod := range pods {
 			eventually(t, func() error {
-				if servedSerial(t, pod, bundle) == old {
+				if servedCertificate(t, pod, bundle) == old {
 					return fmt.Errorf("%s serves the old certificate", pod.Name)
 				}
 				return nil

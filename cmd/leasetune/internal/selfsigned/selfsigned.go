@@ -1,0 +1,74 @@
+// Package selfsigned has the webhook keep its own CA and serving certificate in a Secret, and renew them.
+package selfsigned
+
+import (
+	"net/http"
+	"path"
+
+	"github.com/open-policy-agent/cert-controller/pkg/rotator"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+)
+
+// Options name the objects of an installation.
+type Options struct {
+	// Namespace holds the Secret and the Service.
+	Namespace string
+	// Secret must exist, and may be empty. The kubelet mounts it at CertDir.
+	Secret, CertDir string
+	// Name is that of the Service and of both webhook configurations.
+	Name string
+}
+
+// Add has the manager fill the Secret, and write its CA into the webhook configurations. Every replica does so. The API
+// server takes only the first write to an empty Secret, and the others then use that.
+func Add(mgr manager.Manager, o Options) error {
+	config := rest.CopyConfig(mgr.GetConfig())
+	config.Wrap(func(next http.RoundTripper) http.RoundTripper {
+		return byName{next, map[string]string{
+			"secrets":                         o.Secret,
+			"mutatingwebhookconfigurations":   o.Name,
+			"validatingwebhookconfigurations": o.Name,
+		}}
+	})
+	return rotator.AddRotator(withConfig{mgr, config}, &rotator.CertRotator{
+		SecretKey:      types.NamespacedName{Namespace: o.Namespace, Name: o.Secret},
+		CertDir:        o.CertDir,
+		CAName:         "leasetune-ca",
+		CAOrganization: "leasetune",
+		DNSName:        o.Name + "." + o.Namespace + ".svc",
+		Webhooks:       []rotator.WebhookInfo{{Name: o.Name, Type: rotator.Mutating}, {Name: o.Name, Type: rotator.Validating}},
+		FieldOwner:     "leasetune",
+		IsReady:        make(chan struct{}),
+	})
+}
+
+// withConfig gives the library another configuration for its watches than the manager's own.
+type withConfig struct {
+	manager.Manager
+	config *rest.Config
+}
+
+func (m withConfig) GetConfig() *rest.Config {
+	return m.config
+}
+
+// byName narrows each list and watch of a resource to one object. The library would watch every Secret of the namespace
+// and every webhook configuration, which RBAC could not then confine to a name.
+type byName struct {
+	next http.RoundTripper
+	// names has the one object's name, by the resource.
+	names map[string]string
+}
+
+func (t byName) RoundTrip(req *http.Request) (*http.Response, error) {
+	if name, isNarrowed := t.names[path.Base(req.URL.Path)]; isNarrowed {
+		req = req.Clone(req.Context())
+		query := req.URL.Query()
+		query.Set("fieldSelector", fields.OneTermEqualSelector("metadata.name", name).String())
+		req.URL.RawQuery = query.Encode()
+	}
+	return t.next.RoundTrip(req)
+}

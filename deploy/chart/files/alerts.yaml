@@ -1,0 +1,62 @@
+# The spec of deploy/components/monitoring/alerts.yaml. It is no template, since Prometheus has the same braces as Helm.
+groups:
+  - name: leasetune
+    rules:
+      - alert: LeasetuneDown
+        expr: absent(leasetune_policies)
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: No leasetune replica is ready, so new Pods go without their timers. Look at its Pods.
+      - alert: LeasetuneCallsFailing
+        expr: |
+          sum by (name) (
+            increase(apiserver_admission_webhook_fail_open_count{name=~".+[.]leasetune[.]io"}[15m]) > 0
+            or
+            (
+              apiserver_admission_webhook_fail_open_count{name=~".+[.]leasetune[.]io"}
+              unless apiserver_admission_webhook_fail_open_count{name=~".+[.]leasetune[.]io"} offset 15m
+            )
+          )
+        labels: {severity: warning}
+        annotations:
+          summary: The API server admitted objects without an answer from {{ $labels.name }}. Run leasetune doctor, and leasetune status -A.
+      - alert: LeasetunePolicyInvalid
+        expr: max by (scope) (leasetune_policies{valid="false"}) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: A {{ $labels.scope }} policy is invalid. The webhook's log names the ConfigMap and the key.
+      - alert: LeasetunePodsSkipped
+        expr: sum by (reason) (increase(leasetune_admissions_total{kind="pod", result="skipped", dry_run="false"}[15m])) > 0
+        labels: {severity: info}
+        annotations:
+          summary: Pods went without their timers. Run kubectl get events -A --field-selector reason={{ $labels.reason }}
+      - alert: LeasetuneCertificateExpiring
+        expr: min(leasetune_certificate_expiry_timestamp_seconds) - time() < 7 * 86400
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: leasetune's certificate has under seven days left, and then new Pods go without their timers. Renew it.
+      - alert: LeasetuneDrift
+        expr: max(sum without (state) (leasetune_containers{state=~"Stale|Missed"}) + leasetune_disagreeing_leases) > 0
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: Some controllers do not run with the policy's timers. Run leasetune status -A.
+      - alert: LeasetuneStatusOutdated
+        expr: time() - max(leasetune_status_timestamp_seconds) > 30 * 60
+        labels: {severity: warning}
+        annotations:
+          summary: The leasetune controller has not read the status for 30 minutes. Read its log.
+      - alert: LeasetuneHandoverDown
+        expr: count(last_over_time(leasetune_handover_ready[1d])) unless max(leasetune_handover_ready) == 1
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: No replica of the leasetune handover is ready, so a successor must wait out the whole lease. Look at its Pods.
+      - alert: LeasetuneHandoverFailing
+        expr: sum(increase(leasetune_handovers_total{result="failed"}[15m])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: The leasetune handover could not release a Lease. Read its log, and run leasetune doctor.

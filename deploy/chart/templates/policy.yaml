@@ -1,0 +1,13 @@
+{{- if .Values.policy }}
+apiVersion: v1
+kind: ConfigMap
+metadata: {{- include "leasetune.namespaced" (list "leasetune-policy" .) | nindent 2 }}
+  # The policy is the user's, so it outlasts values that no longer give one.
+  annotations:
+    helm.sh/resource-policy: keep
+    argocd.argoproj.io/sync-options: Prune=false
+data:
+  {{- range $key, $value := .Values.policy }}
+  {{ quote $key }}: {{ kindIs "string" $value | ternary $value (toYaml $value) | toJson }}
+  {{- end }}
+{{- end }}
