@@ -26,8 +26,8 @@ var (
 	reservedNames = []string{NoProfile, "timer", "dialects"}
 )
 
-// key is a key of the ConfigMap, taken apart. A misspelt key still has the profile and the field that it was most
-// likely meant for, so that it spoils that profile and not a neighbor, and is not also reported as missing.
+// key is a parsed key of the ConfigMap. A misspelt key gets the profile and the field that its author most likely meant.
+// The typo then invalidates only that profile, and the field is not also reported as missing.
 type key struct {
 	written string
 	// profile is empty for a key of the whole cluster.
@@ -36,7 +36,7 @@ type key struct {
 	problem string
 }
 
-// String returns the key as it was written, quoted if no API server would have stored it.
+// String returns the key as it was written, in quotes if it is not a valid ConfigMap key.
 func (k key) String() string {
 	if len(validation.IsConfigMapKey(k.written)) > 0 {
 		return text.Quote(k.written)
@@ -44,7 +44,8 @@ func (k key) String() string {
 	return k.written
 }
 
-// splitKey returns the profile that a key names, the prefix with which it does so, and the rest of the key.
+// splitKey splits a key such as "ci.preset" into its profile ("ci"), its prefix as written ("ci.") and its field. A key
+// without a profile prefix belongs to the default profile.
 func splitKey(written string) (profile, prefix, field string) {
 	head, rest, dotted := strings.Cut(written, ".")
 	if !dotted || strings.EqualFold(head, "timer") {
@@ -65,8 +66,11 @@ func parseKey(written string) key {
 		}
 	}
 	k := key{written: written, profile: profile, field: field, problem: problem}
-	switch head := strings.TrimSuffix(prefix, "."); {
-	case prefix == "":
+	if prefix == "" {
+		return k
+	}
+	head := strings.TrimSuffix(prefix, ".")
+	switch {
 	case len(validation.IsDNS1123Label(head)) > 0:
 		k.problem = fmt.Sprintf("names the profile %s, which is not a DNS label; write up to 63 lower-case letters, digits and dashes",
 			text.Quote(head))

@@ -11,8 +11,8 @@ import (
 // packed holds the items of a ConfigMap in little more memory than their own bytes, grouped by the profile that each
 // key names. Any tenant can write a policy with thousands of keys, and maps would take up to a hundred times its size.
 type packed struct {
-	// text has each item as the length of its key, its key, the length of its value plus one, and its value.
-	// An item of binaryData has a zero in place of the last two.
+	// text holds the items back to back. Each is the length of its key, its key, the length of its value plus one, and
+	// its value. An item of binaryData has only a zero after its key.
 	text string
 	// starts has the offset in text of each group, in the order of the profiles' names.
 	starts []uint32
@@ -25,7 +25,7 @@ type item struct {
 	isBinary bool
 }
 
-// pack keeps the order of the items within each group.
+// pack groups the items by profile, and keeps their order within each group.
 func pack(items []item) packed {
 	groups := map[string][]item{}
 	for _, it := range items {

@@ -24,8 +24,8 @@ const (
 	DefaultProfile = "default"
 	// NoProfile is the name with which a Pod opts out.
 	NoProfile = "none"
-	// PageSize is how many policies to list at a time. A ConfigMap that is full of short keys takes megabytes from when
-	// it is decoded until it is parsed, so the usual pages of 500 could exceed a Pod's memory limit.
+	// PageSize is how many policies to list at a time. A ConfigMap that is full of short keys takes megabytes between
+	// being decoded and being parsed, so the usual pages of 500 could exceed a Pod's memory limit.
 	PageSize = 10
 
 	maxSize = 64 << 10
@@ -37,39 +37,44 @@ const CatalogKey = "leasetune.io/catalog"
 
 // Policy is a parsed ConfigMap, valid or not. It never changes, so it is safe for concurrent use.
 //
-// It keeps its profiles as they were written, and reads the few keys of one each time that it is asked for.
+// Profiles are stored as they were written, and a profile's few keys are parsed each time the profile is requested.
 // That way a policy takes about its own size in memory, whatever its shape.
 type Policy struct {
 	// source is the ConfigMap's namespace and name.
 	source    string
 	isCluster bool
 
-	// items has every key but the cluster's own.
+	// items holds every key except the cluster-wide keys of the cluster's policy.
 	items    packed
 	dialects *dialect.Set
 	rules    []rule
 	// denyOverrides is set where namespaces' policies are to be ignored.
 	denyOverrides bool
 
-	// clusterProblems are those with the values of the cluster's own keys.
+	// clusterProblems are the problems in the values of dialects.yaml, namespaceOverrides and rules.yaml.
 	clusterProblems []string
-	// These are the problems that reach beyond one profile.
-	unreadable, unclearOverrides, unclearRules string
+	// sizeProblem is set if the policy is too large. None of its profiles can then be used.
+	sizeProblem string
+	// overridesProblem is set if namespaceOverrides is invalid. No profile of a namespace's policy can then be used.
+	overridesProblem string
+	// rulesProblem is set if rules.yaml is invalid. No rule can then be used.
+	rulesProblem string
 }
 
 // Parse reads a policy. It is the cluster's if it lies in clusterNamespace, and otherwise that of its own namespace.
-// A problem spoils only the part of the policy that it is in.
+// A problem invalidates only the part of the policy that contains it.
 func Parse(cm *corev1.ConfigMap, clusterNamespace string) *Policy {
 	p := &Policy{source: cm.Namespace + "/" + cm.Name, isCluster: cm.Namespace == clusterNamespace, dialects: dialect.Builtin()}
 	if p.isCluster {
-		// These two bear on every namespace, so they are read even from a policy that is too large.
+		// dialects.yaml and namespaceOverrides affect every namespace, so they are read even from a policy that is too
+		// large.
 		p.readClusterKeys(cm.Data)
 	}
 	if size := sizeOf(cm); size > maxSize {
-		p.unreadable = fmt.Sprintf("the policy holds %d bytes, and the limit is 64 KiB; remove profiles or dialects", size)
+		p.sizeProblem = fmt.Sprintf("the policy holds %d bytes, and the limit is 64 KiB; remove profiles or dialects", size)
 		p.clusterProblems = nil
 		if _, hasRules := cm.Data[rulesKey]; hasRules {
-			p.unclearRules = p.unreadable
+			p.rulesProblem = p.sizeProblem
 		}
 		return p
 	}
@@ -117,13 +122,14 @@ func (p *Policy) readClusterKeys(data map[string]string) {
 		}
 	}
 	if value, ok := data[overridesKey]; ok {
-		switch value = text.Clean(value); value {
+		value = text.Clean(value)
+		switch value {
 		case "allow":
 		case "deny":
 			p.denyOverrides = true
 		default:
-			p.unclearOverrides = overridesKey + " " + text.Quote(value) + " is not a choice; write allow or deny"
-			p.clusterProblems = append(p.clusterProblems, p.unclearOverrides)
+			p.overridesProblem = overridesKey + " " + text.Quote(value) + " is not a choice; write allow or deny"
+			p.clusterProblems = append(p.clusterProblems, p.overridesProblem)
 		}
 	}
 }
@@ -131,16 +137,18 @@ func (p *Policy) readClusterKeys(data map[string]string) {
 // findMisplacedKeys looks for a namespaceOverrides or a rules.yaml that is misspelt, or is under binaryData.
 func (p *Policy) findMisplacedKeys(items []item) {
 	for _, it := range items {
-		switch k := p.keyOf(it); {
+		k := p.keyOf(it)
+		switch {
 		case k.profile == "" && k.field == overridesKey:
-			p.unclearOverrides = k.String() + " " + k.problem
+			p.overridesProblem = k.String() + " " + k.problem
 		case k.field == rulesKey:
-			p.unclearRules = k.String() + " " + k.problem
+			p.rulesProblem = k.String() + " " + k.problem
 		}
 	}
 }
 
-// keyOf takes an item's key apart. A key that belongs to no profile always has a problem.
+// keyOf parses an item's key. Valid cluster-wide keys are not kept as items, so a key that belongs to no profile is
+// always returned with a problem.
 func (p *Policy) keyOf(it item) key {
 	k := parseKey(it.key)
 	switch {

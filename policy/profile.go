@@ -11,7 +11,7 @@ import (
 	"github.com/leasetune/leasetune/policy/timers"
 )
 
-// profile is the keys of one policy that share a prefix.
+// profile is built from the keys of one policy that share a prefix, such as ci.preset and ci.retryPeriod.
 type profile struct {
 	name string
 	// keys holds each field that was given, even with a bad value or a misspelt key.
@@ -25,6 +25,7 @@ func newProfile(name string) *profile {
 	return &profile{name: name, keys: map[string]key{}, timers: timers.Values{}}
 }
 
+// set reads one key and its value into the profile, or records why they are invalid.
 func (p *profile) set(k key, value string) {
 	if k.problem != "" {
 		p.refuse(k, k.problem)
@@ -50,6 +51,7 @@ func (p *profile) set(k key, value string) {
 	p.timers[timers.Name(strings.TrimPrefix(k.field, timerPrefix))] = d
 }
 
+// refuse records a problem with a key. The key's field still counts as given, so it is not also reported as missing.
 func (p *profile) refuse(k key, message string) {
 	if !p.has(k.field) {
 		p.keys[k.field] = k
@@ -85,8 +87,8 @@ func (p *profile) tripleFields() (given, absent []timers.Name) {
 	return given, absent
 }
 
-// inProse lists the keys of one or two timers, as in "ci.leaseDuration and ci.retryPeriod".
-func (p *profile) inProse(names []timers.Name) string {
+// joinKeys lists the keys of one or two timers, as in "ci.leaseDuration and ci.retryPeriod".
+func (p *profile) joinKeys(names []timers.Name) string {
 	keys := make([]string, len(names))
 	for i, name := range names {
 		keys[i] = p.keyFor(string(name)).String()
@@ -97,14 +99,15 @@ func (p *profile) inProse(names []timers.Name) string {
 // finish fills in the preset once every key is set, and adds the problems of the profile as a whole.
 func (p *profile) finish() {
 	given, absent := p.tripleFields()
-	base := p.preset
+	var base string
 	switch {
 	case p.has(presetKey):
+		base = p.preset
 	case len(given) == 0:
 		base = p.name
 	case len(absent) > 0:
 		p.problems = append(p.problems, fmt.Sprintf("%s cannot stand alone; add %s, or add %s to supply the rest",
-			p.inProse(given), p.inProse(absent), p.keyFor(presetKey)))
+			p.joinKeys(given), p.joinKeys(absent), p.keyFor(presetKey)))
 	}
 	if triple, ok := timers.Preset(base); ok {
 		for name, d := range triple.Values() {
@@ -118,8 +121,9 @@ func (p *profile) finish() {
 	}
 }
 
-// warnings takes the timer.NAME fields that some dialect maps.
-func (p *profile) warnings(mapped []string) []string {
+// warnings returns the profile's risky timers and ineffective keys. knownFields lists the timer.NAME fields that at
+// least one dialect can set.
+func (p *profile) warnings(knownFields []string) []string {
 	var warnings []string
 	if triple, ok := p.timers.Triple(); ok {
 		for _, warning := range triple.Warnings() {
@@ -130,8 +134,8 @@ func (p *profile) warnings(mapped []string) []string {
 		warnings = append(warnings, fmt.Sprintf("%s has no effect, since all three timers are given; remove it, or them", p.keyFor(presetKey)))
 	}
 	for _, field := range slices.Sorted(maps.Keys(p.keys)) {
-		if strings.HasPrefix(field, timerPrefix) && !slices.Contains(mapped, field) {
-			nearest, _ := text.Nearest(field, mapped)
+		if strings.HasPrefix(field, timerPrefix) && !slices.Contains(knownFields, field) {
+			nearest, _ := text.Nearest(field, knownFields)
 			warnings = append(warnings, fmt.Sprintf("%s has no effect, since no dialect maps it; write %s",
 				p.keys[field], cmp.Or(nearest, "a dialect that does, in the cluster's "+dialectsKey)))
 		}

@@ -16,14 +16,14 @@ type rule struct {
 	// programs and namespaces are names, in which * stands for any text.
 	programs, namespaces []string
 	selector             labels.Selector
-	// nodePools are such names too. A rule that has them is for NodeClaims, and matches no Pod.
+	// nodePools are name patterns too. A rule with nodePools applies to NodeClaims, and matches no Pod.
 	nodePools []string
 	profile   string
 }
 
-// Choice is the rule that decides a Pod's profile. The zero value says that none does.
+// Choice is the rule that decides a Pod's profile. The zero value means that no rule matches.
 type Choice struct {
-	// Rule is its place in the list, counting from 1.
+	// Rule is the rule's position in rules.yaml, counting from 1.
 	Rule    int
 	Profile string
 
@@ -37,19 +37,24 @@ func (c Choice) AsksFor(program string) bool {
 
 // HasRules reports whether Choose can return anything but the zero value.
 func (v View) HasRules() bool {
-	return v.Cluster != nil && (v.Cluster.rules != nil || v.Cluster.unclearRules != "")
+	return v.Cluster != nil && (v.Cluster.rules != nil || v.Cluster.rulesProblem != "")
 }
 
 // Choose returns the first rule that matches a Pod of the view's namespace, by its labels and the programs in it.
-// A list with any problem is a skip, since the broken rule might have been the one to match.
+// If rules.yaml has any problem, Choose returns a skip, since the broken rule might have matched first.
 func (v View) Choose(podLabels map[string]string, programs []string) (Choice, *reason.Skip) {
 	return v.firstRule(func(r *rule) bool {
-		return r.nodePools == nil && matchesAny(r.programs, programs...) && matchesAny(r.namespaces, v.namespaceName) &&
-			(r.selector == nil || r.selector.Matches(labels.Set(podLabels)))
+		if r.nodePools != nil {
+			return false
+		}
+		if !matchesAny(r.programs, programs...) || !matchesAny(r.namespaces, v.namespaceName) {
+			return false
+		}
+		return r.selector == nil || r.selector.Matches(labels.Set(podLabels))
 	})
 }
 
-// ChooseForNodePool does the same for the NodeClaims of a node pool. A claim that belongs to no pool matches no rule.
+// ChooseForNodePool is like Choose, for the NodeClaims of a NodePool. A NodeClaim without a NodePool matches no rule.
 func (v View) ChooseForNodePool(name string) (Choice, *reason.Skip) {
 	return v.firstRule(func(r *rule) bool { return r.nodePools != nil && name != "" && matchesAny(r.nodePools, name) })
 }
@@ -64,8 +69,8 @@ func (v View) firstRule(matches func(*rule) bool) (Choice, *reason.Skip) {
 	if !v.HasRules() {
 		return Choice{}, nil
 	}
-	if v.Cluster.unclearRules != "" {
-		return Choice{}, v.Cluster.invalid(v.Cluster.unclearRules)
+	if v.Cluster.rulesProblem != "" {
+		return Choice{}, v.Cluster.invalid(v.Cluster.rulesProblem)
 	}
 	for i := range v.Cluster.rules {
 		if r := &v.Cluster.rules[i]; matches(r) {
@@ -75,13 +80,14 @@ func (v View) firstRule(matches func(*rule) bool) (Choice, *reason.Skip) {
 	return Choice{}, nil
 }
 
-// ruleWarnings names the rules for node pools whose profile has no TTL to give.
+// ruleWarnings warns of each rule for NodePools whose profile sets no registration TTL.
 func (p *Policy) ruleWarnings() (warnings []string) {
 	for i, r := range p.rules {
 		if r.nodePools == nil || r.profile == NoProfile {
 			continue
 		}
-		if profile, _ := (View{Cluster: p}).Resolve(r.profile); profile.Timers[timers.RegistrationTTL] == 0 {
+		profile, _ := View{Cluster: p}.Resolve(r.profile)
+		if profile.Timers[timers.RegistrationTTL] == 0 {
 			warnings = append(warnings, fmt.Sprintf("%s rule %d gives its node pools no TTL; add %s.%s%s, or write the profile none",
 				rulesKey, i+1, r.profile, timerPrefix, timers.RegistrationTTL))
 		}
@@ -89,7 +95,7 @@ func (p *Policy) ruleWarnings() (warnings []string) {
 	return warnings
 }
 
-// matchesAny reports whether some pattern matches some name. No patterns at all match anything.
+// matchesAny reports whether any pattern matches any name. A nil list of patterns matches everything.
 func matchesAny(patterns []string, names ...string) bool {
 	for _, pattern := range patterns {
 		for _, name := range names {

@@ -58,16 +58,16 @@ type ruleReader struct {
 	// programs maps each name that a rule may use to the program that it stands for.
 	programs map[string]string
 	profiles []string
-	// at says which rule is being read, for the start of a problem.
-	at       string
+	// location names the rule that is being read. Each problem starts with it.
+	location string
 	problems []string
 }
 
 func (r *ruleReader) addf(format string, args ...any) {
-	r.problems = append(r.problems, r.at+fmt.Sprintf(format, args...))
+	r.problems = append(r.problems, r.location+fmt.Sprintf(format, args...))
 }
 
-// readAll returns rules that are of use only if there are no problems.
+// readAll parses rules.yaml. The returned rules must not be used unless r.problems is empty.
 func (r *ruleReader) readAll(file string) (rules []rule) {
 	nodes, problem := yamllist.Items(file, `start each rule with "- "`)
 	if problem != "" {
@@ -79,7 +79,7 @@ func (r *ruleReader) readAll(file string) (rules []rule) {
 			r.problems = append(r.problems, yamllist.Describe(err, ruleShapes)...)
 			continue
 		}
-		r.at = fmt.Sprintf("line %d, rule %d: ", node.Line, i+1)
+		r.location = fmt.Sprintf("line %d, rule %d: ", node.Line, i+1)
 		r.refuseUnknown("", e.Unknown, ruleFields...)
 		r.refuseEmpty(node)
 		rules = append(rules, rule{
@@ -105,7 +105,7 @@ func (r *ruleReader) refuseEmpty(node *yaml.Node) {
 		Programs, Namespaces, Selector yaml.Node
 		NodePools                      yaml.Node `yaml:"nodePools"`
 	}
-	// The node has been decoded once already.
+	// readAll has decoded this node already, so decoding cannot fail.
 	_ = node.Decode(&fields)
 	for i, value := range []yaml.Node{fields.Programs, fields.Namespaces, fields.Selector, fields.NodePools} {
 		var items []string
@@ -117,7 +117,8 @@ func (r *ruleReader) refuseEmpty(node *yaml.Node) {
 
 func (r *ruleReader) readPrograms(written []string) (patterns []string) {
 	for _, name := range written {
-		switch program, isKnown := r.programs[name]; {
+		program, isKnown := r.programs[name]
+		switch {
 		case isKnown:
 			patterns = append(patterns, program)
 		case namePattern.MatchString(name) && matchesAny([]string{name}, slices.Collect(maps.Values(r.programs))...):
@@ -185,7 +186,7 @@ func (r *ruleReader) readProfile(name string) string {
 	return name
 }
 
-// readRules needs the policy's dialects and profiles to have been read.
+// readRules parses rules.yaml into the policy. Rules refer to dialects and profiles, so both must be read first.
 func (p *Policy) readRules(file string) {
 	r := ruleReader{programs: p.dialects.ProgramNames(), profiles: View{Cluster: p}.profileNames()}
 	rules := r.readAll(file)
@@ -195,6 +196,6 @@ func (p *Policy) readRules(file string) {
 	if r.problems == nil {
 		p.rules = rules
 	} else {
-		p.unclearRules = rulesKey + " " + r.problems[0]
+		p.rulesProblem = rulesKey + " " + r.problems[0]
 	}
 }

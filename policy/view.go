@@ -9,18 +9,18 @@ import (
 	"github.com/leasetune/leasetune/policy/timers"
 )
 
-// View is the policies that bear on one namespace. The zero value has none, so the presets serve.
+// View holds the policies that apply to one namespace. The zero value has no policies, and resolves only the presets.
 type View struct {
 	// Cluster and Namespace are nil where there is no such ConfigMap.
 	Cluster, Namespace *Policy
-	// Unsynced is set while it is not yet known which policies there are.
+	// Unsynced is set until the informer has synced, when it is not yet known which policies exist.
 	Unsynced bool
 
-	// namespaceName is what a rule's namespaces are matched with.
+	// namespaceName is matched against the namespaces field of each rule.
 	namespaceName string
 }
 
-// ViewOf picks, from all policies by their namespaces, those that bear on one namespace.
+// ViewOf returns the policies that apply to a namespace, given all policies keyed by their namespaces.
 // The cluster's policy is the one in clusterNamespace, and does not count a second time as that namespace's own.
 func ViewOf(byNamespace map[string]*Policy, clusterNamespace, namespace string) View {
 	view := View{Cluster: byNamespace[clusterNamespace], namespaceName: namespace}
@@ -43,15 +43,16 @@ func (v View) Resolve(name string) (Profile, *reason.Skip) {
 	if v.Unsynced {
 		return Profile{}, reason.Skipf(reason.PolicyNotSynced, "the webhook had not yet read the policies; create the Pod again once it is ready")
 	}
-	for _, p := range v.places() {
+	for _, p := range v.byPrecedence() {
 		found := p.profile(name)
+		isOverride := v.Cluster != nil && p != v.Cluster
 		switch {
-		case found == nil && p.unreadable == "":
+		case found == nil && p.sizeProblem == "":
 			continue
-		case p != v.Cluster && v.Cluster != nil && v.Cluster.unclearOverrides != "":
-			return Profile{}, v.Cluster.invalid(v.Cluster.unclearOverrides)
-		case p.unreadable != "":
-			return Profile{}, p.invalid(p.unreadable)
+		case isOverride && v.Cluster.overridesProblem != "":
+			return Profile{}, v.Cluster.invalid(v.Cluster.overridesProblem)
+		case p.sizeProblem != "":
+			return Profile{}, p.invalid(p.sizeProblem)
 		case len(found.problems) > 0:
 			return Profile{}, p.invalid(found.problems[0])
 		}
@@ -64,7 +65,7 @@ func (v View) Resolve(name string) (Profile, *reason.Skip) {
 		text.Quote(name), ConfigMapName, text.Advise(name, v.profileNames()))
 }
 
-// Dialects returns the cluster's own dialects in front of the built-in ones.
+// Dialects returns the cluster's own dialects and the built-in ones. The cluster's take precedence.
 func (v View) Dialects() *dialect.Set {
 	if v.Cluster == nil {
 		return dialect.Builtin()
@@ -72,21 +73,21 @@ func (v View) Dialects() *dialect.Set {
 	return v.Cluster.dialects
 }
 
-// places returns the policies that count, strongest first.
-func (v View) places() []*Policy {
-	var places []*Policy
+// byPrecedence returns the policies in which a profile is looked up, highest precedence first.
+func (v View) byPrecedence() []*Policy {
+	var policies []*Policy
 	if v.Namespace != nil && (v.Cluster == nil || !v.Cluster.denyOverrides) {
-		places = append(places, v.Namespace)
+		policies = append(policies, v.Namespace)
 	}
 	if v.Cluster != nil {
-		places = append(places, v.Cluster)
+		policies = append(policies, v.Cluster)
 	}
-	return places
+	return policies
 }
 
 func (v View) profileNames() []string {
 	names := append(timers.PresetNames(), NoProfile)
-	for _, p := range v.places() {
+	for _, p := range v.byPrecedence() {
 		names = append(names, p.profileNames()...)
 	}
 	slices.Sort(names)
