@@ -7,15 +7,16 @@ import (
 	"time"
 )
 
-// Needs are what a user wants of a triple. At least one is set.
+// Needs are a user's requirements for a triple. At least one field is set.
 type Needs struct {
-	// Survive is the least Outage of its Guarantees, and Failover the most Failover. Zero leaves one open.
+	// Survive is the minimum for Guarantees.Outage, and Failover the maximum for Guarantees.Failover. Zero means no
+	// requirement.
 	Survive, Failover time.Duration
 }
 
-// UnmetError says that no triple fails over so soon.
+// UnmetError says that no triple fails over as quickly as Needs.Failover asks.
 type UnmetError struct {
-	// Shortest is the least failover that goes with the outage to survive.
+	// Shortest is the shortest failover of any triple that survives the requested outage.
 	Shortest time.Duration
 }
 
@@ -23,9 +24,9 @@ func (e UnmetError) Error() string {
 	return fmt.Sprintf("no timers meet that; the shortest failover that would do is %.2fs", e.Shortest.Seconds())
 }
 
-// Derive returns a valid triple that meets the needs and earns no warning, in steps of 100 ms. With both needs it has
-// the longest retry period that can, and so the fewest writes. With one, its retry period is moderate, and the other
-// figure is as good as that allows.
+// Derive returns a valid triple that meets the needs and causes no warning, in steps of 100 ms. Given both needs, it
+// picks the longest retry period that meets them, which gives the fewest writes. Given one need, it picks a moderate
+// retry period, and makes the other figure as good as that period allows.
 func Derive(n Needs) (Triple, error) {
 	fastest := surviving(n.Survive, minRetry)
 	if fastest.Lease > maxDuration {
@@ -35,7 +36,7 @@ func Derive(n Needs) (Triple, error) {
 		if shortest > maxDuration {
 			return Triple{}, errors.New("no timers meet that, since the failover would be over 24h; ask to survive less")
 		}
-		return Triple{}, UnmetError{shortest}
+		return Triple{}, UnmetError{Shortest: shortest}
 	}
 	longest := n.Failover
 	if n.Survive == 0 || n.Failover == 0 {
@@ -43,7 +44,9 @@ func Derive(n Needs) (Triple, error) {
 	}
 	t := fastest
 	for retry := range retryPeriods(longest) {
-		if t = surviving(n.Survive, retry); t.Lease <= maxDuration && (n.Failover == 0 || t.Guarantees().Failover <= n.Failover) {
+		t = surviving(n.Survive, retry)
+		meetsFailover := n.Failover == 0 || t.Guarantees().Failover <= n.Failover
+		if t.Lease <= maxDuration && meetsFailover {
 			break
 		}
 	}
@@ -53,19 +56,24 @@ func Derive(n Needs) (Triple, error) {
 	spare := min(n.Failover-t.Guarantees().Failover, maxDuration-t.Lease).Truncate(time.Second)
 	if n.Survive == 0 {
 		t.Lease += spare
-		t.Renew = t.Lease - t.Retry - unseen(t.Retry)
+		t.Renew = t.Lease - t.Retry - unseenRenewals(t.Retry)
 		return t, nil
 	}
-	// Real requests take time, so a little of what is left goes to the margin, and then to the last try.
+	// Real requests take time, so some of the spare time goes to the safety margin, and then to the last renewal
+	// attempt.
 	margin := min(spare, time.Second)
 	lastTry := min(spare-margin, 2*time.Second)
-	return Triple{t.Lease + margin + lastTry, t.Renew + lastTry, t.Retry}, nil
+	return Triple{Lease: t.Lease + margin + lastTry, Renew: t.Renew + lastTry, Retry: t.Retry}, nil
 }
 
-// retryPeriods yields whole seconds from longest down, and then tenths.
+// retryPeriods yields the retry periods to try: whole seconds from longest down to 1s, and then tenths of a second.
 func retryPeriods(longest time.Duration) iter.Seq[time.Duration] {
 	return func(yield func(time.Duration) bool) {
-		for retry := max(longest.Truncate(time.Second), time.Second); retry >= minRetry && yield(retry); {
+		retry := max(longest.Truncate(time.Second), time.Second)
+		for retry >= minRetry {
+			if !yield(retry) {
+				return
+			}
 			if retry > time.Second {
 				retry -= time.Second
 			} else {
@@ -75,9 +83,10 @@ func retryPeriods(longest time.Duration) iter.Seq[time.Duration] {
 	}
 }
 
-// surviving returns the shortest timers with a retry period that survive an outage and earn no warning.
-// The last try gets a second to succeed in, or else the whole period.
+// surviving returns the shortest triple that has the given retry period, survives the outage and causes no warning. The
+// last renewal attempt gets one second to succeed, or one retry period if that is shorter.
 func surviving(outage, retry time.Duration) Triple {
 	renew := max(RoundUp(outage, retry), 2*retry) + min(retry, time.Second)
-	return Triple{RoundUp(renew+retry+unseen(retry), time.Second), renew, retry}
+	lease := RoundUp(renew+retry+unseenRenewals(retry), time.Second)
+	return Triple{Lease: lease, Renew: renew, Retry: retry}
 }

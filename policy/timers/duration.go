@@ -14,7 +14,7 @@ import (
 var bareNumber = regexp.MustCompile(`^[1-9][0-9]{0,4}(\.[0-9]{1,3})?$`)
 
 // Parse reads a positive Go duration of at most 24 hours, forgiving space and quotes around it.
-// Its error reads on from the name of the key that held the value.
+// The error has no subject: the caller puts the name of the key in front of it.
 func Parse(value string) (time.Duration, error) {
 	value = text.Clean(value)
 	d, err := time.ParseDuration(value)
@@ -33,7 +33,7 @@ func Parse(value string) (time.Duration, error) {
 	return d, nil
 }
 
-// isAllowed reports whether Parse would take a suggestion.
+// isAllowed reports whether Parse would accept a value that an error is about to suggest.
 func isAllowed(suggestion string) bool {
 	d, err := time.ParseDuration(suggestion)
 	return err == nil && d > 0 && d <= maxDuration

@@ -5,34 +5,37 @@ import (
 	"time"
 )
 
-// Guarantees are what client-go's elector does with a valid triple, at worst. They take the requests that succeed to be
-// prompt, and clocks to run at one rate. docs/timers.md derives each.
+// Guarantees describe the worst case of client-go's leader election with a valid triple. They assume that successful
+// requests are fast, and that all clocks run at the same rate. docs/timers.md derives each figure.
 type Guarantees struct {
 	// Outage is the longest outage of the API server that a leader survives, when its requests fail at once.
 	Outage time.Duration
-	// HangingOutage is the same when they hang, for a client that times out as controller-runtime's does.
-	// A client with no timeout survives none.
+	// HangingOutage is like Outage, but for requests that hang until a client timeout like controller-runtime's. A
+	// client with no timeout survives no such outage.
 	HangingOutage time.Duration
-	// Look is the longest time between two looks of a standby at the Lease, and so the takeover after a release.
+	// Look is the longest time between two reads of the Lease by a standby. It is therefore also the longest takeover
+	// after the Lease is released.
 	Look time.Duration
 	// Failover is the longest time from a leader's crash until a standby leads.
 	Failover time.Duration
-	// Margin is the least time from when a cut-off leader stops until a standby leads. Below zero, the two overlap.
+	// Margin is the shortest time from when a leader that cannot reach the API server stops until a standby leads. If it
+	// is negative, two leaders can overlap.
 	Margin time.Duration
-	// ReleasingMargin is the same for a leader that tries to release the Lease before it stops, and hangs in that too.
+	// ReleasingMargin is like Margin, for a leader that tries to release the Lease before it stops, when the release
+	// request hangs too.
 	ReleasingMargin time.Duration
 	WritesPerMinute float64
 }
 
-// Guarantees returns those of a valid triple.
+// Guarantees computes the guarantees of the triple, which must be valid.
 func (t Triple) Guarantees() Guarantees {
 	// A standby may take the Lease this long after the last renewal, so a try that comes later may come too late.
-	expiry := t.Lease - unseen(t.Retry)
+	expiry := t.Lease - unseenRenewals(t.Retry)
 	tries := min(RoundUp(t.Renew, t.Retry), RoundUp(expiry, t.Retry)-t.Retry) / t.Retry
 	g := Guarantees{
 		Outage:          max(tries-1, 0) * t.Retry,
-		Look:            look(t.Retry),
-		Failover:        t.Lease + 2*look(t.Retry),
+		Look:            maxPollInterval(t.Retry),
+		Failover:        t.Lease + 2*maxPollInterval(t.Retry),
 		Margin:          expiry - t.Retry - t.Renew,
 		ReleasingMargin: expiry - t.Retry - 2*t.Renew,
 		WritesPerMinute: float64(time.Minute) / float64(t.Retry),
@@ -43,7 +46,8 @@ func (t Triple) Guarantees() Guarantees {
 	return g
 }
 
-// reportTime is what a healthy kubelet is allowed for reporting that a container has ended, and leasetune for acting on it.
+// reportTime is the time allowed for a healthy kubelet to report that a container has terminated, and for leasetune to
+// release the Lease.
 const reportTime = 3 * time.Second
 
 // Handover returns the longest time from a leader's end until a standby leads, where leasetune releases its Lease.
@@ -51,17 +55,19 @@ func (g Guarantees) Handover() time.Duration {
 	return reportTime + g.Look
 }
 
-// look adds client-go's jitter, which is up to 1.2 times the period.
-func look(retry time.Duration) time.Duration {
+// maxPollInterval returns the longest time between two reads of the Lease by a standby: the retry period plus
+// client-go's jitter, which is up to 1.2 times the period.
+func maxPollInterval(retry time.Duration) time.Duration {
 	return 2*retry + retry/5
 }
 
-// unseen is for how long renewals can look the same to a standby, which compares their times in whole seconds.
-func unseen(retry time.Duration) time.Duration {
+// unseenRenewals returns how long a leader's renewals can go unnoticed by a standby, which compares renewal times in
+// whole seconds.
+func unseenRenewals(retry time.Duration) time.Duration {
 	return RoundUp(time.Second, retry) - retry
 }
 
-// Warnings returns what is risky about a valid triple. Each reads on from the triple's name.
+// Warnings returns what is risky about a valid triple. The caller puts the triple's name in front of each warning.
 func (t Triple) Warnings() []string {
 	var warnings []string
 	if t.Renew <= 2*t.Retry {
@@ -74,12 +80,12 @@ func (t Triple) Warnings() []string {
 			cause = "a standby sees renewals only to the second"
 		}
 		warnings = append(warnings, fmt.Sprintf("two leaders can overlap for up to %s, since %s; to rule that out, %s",
-			Format(overlap), cause, t.adviseAgainst(overlap)))
+			Format(overlap), cause, t.adviseAgainstOverlap(overlap)))
 	}
 	return warnings
 }
 
-// adviseMoreRetries lowers the retry period, unless that would take it below its limit.
+// adviseMoreRetries suggests a shorter retry period, or a longer renew deadline if the period would fall below 100 ms.
 func (t Triple) adviseMoreRetries() string {
 	if t.Renew/2 > minRetry {
 		return "lower retryPeriod to below " + Format(t.Renew/2)
@@ -87,13 +93,14 @@ func (t Triple) adviseMoreRetries() string {
 	return "raise renewDeadline to " + Format(3*t.Retry)
 }
 
-// adviseAgainst raises the lease by an overlap, unless that would take it over its limit.
-func (t Triple) adviseAgainst(overlap time.Duration) string {
+// adviseAgainstOverlap suggests a lease that is longer by the overlap, or shorter renewal timers if that lease would
+// exceed 24 hours.
+func (t Triple) adviseAgainstOverlap(overlap time.Duration) string {
 	if lease := RoundUp(t.Lease+overlap, time.Second); lease <= maxDuration {
 		return "raise leaseDuration to " + Format(lease)
 	}
 	retry := min(t.Retry, (t.Lease / 4).Truncate(time.Second))
-	advice := "set renewDeadline to " + Format(t.Lease-retry-unseen(retry))
+	advice := "set renewDeadline to " + Format(t.Lease-retry-unseenRenewals(retry))
 	if retry != t.Retry {
 		advice += " and retryPeriod to " + Format(retry)
 	}

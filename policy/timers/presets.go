@@ -7,11 +7,11 @@ import (
 )
 
 var presets = map[string]Triple{
-	"default":       {75 * time.Second, 65 * time.Second, 5 * time.Second},
-	"kubernetes":    {15 * time.Second, 10 * time.Second, 2 * time.Second},
-	"fast":          {6 * time.Second, 4 * time.Second, time.Second},
-	"openshift":     {137 * time.Second, 107 * time.Second, 26 * time.Second},
-	"openshift-sno": {270 * time.Second, 240 * time.Second, 60 * time.Second},
+	"default":       {Lease: 75 * time.Second, Renew: 65 * time.Second, Retry: 5 * time.Second},
+	"kubernetes":    {Lease: 15 * time.Second, Renew: 10 * time.Second, Retry: 2 * time.Second},
+	"fast":          {Lease: 6 * time.Second, Renew: 4 * time.Second, Retry: time.Second},
+	"openshift":     {Lease: 137 * time.Second, Renew: 107 * time.Second, Retry: 26 * time.Second},
+	"openshift-sno": {Lease: 270 * time.Second, Renew: 240 * time.Second, Retry: 60 * time.Second},
 }
 
 // Preset returns the built-in triple of that name.

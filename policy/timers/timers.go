@@ -49,7 +49,7 @@ func (n Name) Validate() error {
 	return nil
 }
 
-// Values gives timers their durations. In JSON each is a string, as Format writes it.
+// Values maps each timer to its duration. In JSON each duration is a string, as Format writes it.
 type Values map[Name]time.Duration
 
 // MarshalJSON implements json.Marshaler.
@@ -71,7 +71,7 @@ func (v Values) Triple() (Triple, bool) {
 	lease, hasLease := v[LeaseDuration]
 	renew, hasRenew := v[RenewDeadline]
 	retry, hasRetry := v[RetryPeriod]
-	return Triple{lease, renew, retry}, hasLease && hasRenew && hasRetry
+	return Triple{Lease: lease, Renew: renew, Retry: retry}, hasLease && hasRenew && hasRetry
 }
 
 // Values returns the triple by name, in a new map.

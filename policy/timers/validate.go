@@ -15,7 +15,7 @@ const (
 // Violation is a rule that a timer breaks.
 type Violation struct {
 	Timer Name
-	// Message reads on from the timer's name, and ends with what to do.
+	// Message continues a sentence that starts with the timer's name, and ends with what to do.
 	Message string
 }
 
@@ -24,7 +24,7 @@ type Violation struct {
 func (v Values) Validate() []Violation {
 	var found []Violation
 	add := func(name Name, message string) {
-		found = append(found, Violation{name, Format(v[name]) + " " + message})
+		found = append(found, Violation{Timer: name, Message: Format(v[name]) + " " + message})
 	}
 	lease, hasLease := v[LeaseDuration]
 	renew, hasRenew := v[RenewDeadline]
@@ -39,7 +39,8 @@ func (v Values) Validate() []Violation {
 	}
 	// 1.2 is client-go's jitter factor: its elector refuses to start unless this holds.
 	if jittered := retry + retry/5; hasRenew && hasRetry && renew <= jittered {
-		advice := raiseOrLower(jittered, RetryPeriod, renew > minRetry+minRetry/5)
+		canLowerRetry := renew > minRetry+minRetry/5
+		advice := raiseOrLower(jittered, RetryPeriod, canLowerRetry)
 		add(RenewDeadline, fmt.Sprintf("must exceed 1.2 × retryPeriod (%s); %s", Format(jittered), advice))
 	}
 	if hasRetry && retry < minRetry {
@@ -53,7 +54,8 @@ func (v Values) Validate() []Violation {
 	return found
 }
 
-// raiseOrLower advises on a timer that must exceed a bound, which another timer sets. It offers only what the limits allow.
+// raiseOrLower returns the advice for a timer that must exceed a bound set by the other timer. It suggests only changes
+// that stay within the limits of 100 ms and 24 hours.
 func raiseOrLower(bound time.Duration, other Name, canLower bool) string {
 	switch {
 	case !canLower:
@@ -64,8 +66,8 @@ func raiseOrLower(bound time.Duration, other Name, canLower bool) string {
 	return "raise it or lower " + string(other)
 }
 
-// NearestValid raises each timer of an invalid triple as little as it must, and lowers one only to stay within 24 hours.
-// A timer in whole seconds stays so.
+// NearestValid makes an invalid triple valid by raising each timer as little as possible. It lowers a timer only to stay
+// within 24 hours. A timer in whole seconds stays in whole seconds.
 func (t Triple) NearestValid() Triple {
 	t.Retry = min(max(t.Retry, minRetry), maxDuration*3/4)
 	if least := t.Retry + t.Retry/5; t.Renew <= least {
