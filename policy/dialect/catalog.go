@@ -32,10 +32,12 @@ var builtin = sync.OnceValues(func() (*Set, []Entry) {
 		}
 		all = append(all, entries...)
 	}
-	// A container that names no program fits each entry of its image. One that takes no timers then decides, whichever file it is in.
+	// A container that names no program matches every entry of its image, and the first entry wins. The entries that
+	// take no timers are put first, so that such a container is left alone whatever the order of the files.
 	for image, entries := range s.byImage {
-		with := slices.DeleteFunc(slices.Clone(entries), (*Dialect).takesNoTimers)
-		s.byImage[image] = append(slices.DeleteFunc(entries, func(d *Dialect) bool { return !d.takesNoTimers() }), with...)
+		withTimers := slices.DeleteFunc(slices.Clone(entries), (*Dialect).takesNoTimers)
+		withoutTimers := slices.DeleteFunc(entries, func(d *Dialect) bool { return !d.takesNoTimers() })
+		s.byImage[image] = append(withoutTimers, withTimers...)
 	}
 	return s, all
 })
@@ -52,7 +54,7 @@ func Catalog() []Entry {
 	return slices.SortedFunc(slices.Values(entries), func(a, b Entry) int { return strings.Compare(a.Name, b.Name) })
 }
 
-// CatalogDigest returns a few characters that are the same for two builds only if their catalogs are.
+// CatalogDigest returns a short hash of the catalog, with which two builds can check that they have the same catalog.
 func CatalogDigest() string {
 	return catalogDigest()
 }

@@ -17,7 +17,7 @@ import (
 type ConfigEntry struct {
 	// Place completes the sentence "its timers are in".
 	Place string `yaml:"place" json:"place"`
-	// Keys are those of the lease duration, the renew deadline and the retry period, in that order.
+	// Keys are the config keys of the lease duration, the renew deadline and the retry period, in that order.
 	Keys []string `yaml:"keys,flow" json:"keys"`
 	// IsFlat is set where a dot is part of a key, and does not lead into a mapping.
 	IsFlat bool   `yaml:"flat,omitempty" json:"flat,omitempty"`
@@ -34,18 +34,19 @@ func (e Entry) config(p *problems) *ConfigEntry {
 	}
 	c := *e.Config
 	p.addUnknown("config: ", c.Unknown, []string{"place", "keys", "flat", "unit"})
-	if c.Place = note("config.place", c.Place, p); c.Place == "" {
+	c.Place = oneLine("config.place", c.Place, p)
+	if c.Place == "" {
 		p.addf("config has no place; write one such as: the file that its --config names")
 	}
 	if _, isKnown := units[c.Unit]; !isKnown && c.Unit != "" {
 		p.addf("config.unit %s is not known; write duration, seconds or milliseconds", text.Quote(c.Unit))
 	}
-	isMisfit := func(key string) bool {
+	isInvalidKey := func(key string) bool {
 		parents, _ := c.split(key)
 		first, _ := c.split(c.Keys[0])
 		return !configKey.MatchString(key) || !slices.Equal(parents, first)
 	}
-	if len(c.Keys) != len(timers.TripleNames()) || slices.ContainsFunc(c.Keys, isMisfit) {
+	if len(c.Keys) != len(timers.TripleNames()) || slices.ContainsFunc(c.Keys, isInvalidKey) {
 		p.addf("config.keys is not three keys of one mapping; write those of the lease, the renew deadline and the retry period, such as leaderElection.leaseDuration")
 	}
 	return &c
@@ -60,8 +61,8 @@ func (c *ConfigEntry) split(key string) (parents []string, name string) {
 	return parts[:len(parts)-1], parts[len(parts)-1]
 }
 
-// ConfigLines returns where the program reads its timers, and the lines of YAML that give it these.
-// The place is empty for a program that reads none from a file or a ConfigMap.
+// ConfigLines returns where the program reads its timers, and the lines of YAML that set the triple there.
+// The place is empty for a program that reads no timers from a file or a ConfigMap.
 func (d *Dialect) ConfigLines(t timers.Triple) (place string, lines []string) {
 	if d.config == nil {
 		return "", nil
@@ -75,7 +76,8 @@ func (d *Dialect) ConfigLines(t timers.Triple) (place string, lines []string) {
 	form := binding{unit: units[d.config.Unit]}
 	for i, value := range []time.Duration{t.Lease, t.Renew, t.Retry} {
 		_, name := d.config.split(d.config.Keys[i])
-		lines = append(lines, fmt.Sprintf("%s%s: %s", indent, name, form.format(timers.RoundUp(value, max(form.unit, 1)))))
+		rounded := timers.RoundUp(value, max(form.unit, 1))
+		lines = append(lines, fmt.Sprintf("%s%s: %s", indent, name, form.format(rounded)))
 	}
 	return d.config.Place, lines
 }

@@ -8,13 +8,13 @@ import (
 	"github.com/leasetune/leasetune/policy/timers"
 )
 
-// Detection is how a program takes its timers, by its own account. One of Generic and Entry is set.
+// Detection is how a program takes its timers, according to its --help. One of Generic and Entry is set.
 type Detection struct {
 	// Generic names the generic dialect that the program speaks.
 	Generic string `json:"dialect,omitempty"`
-	// Entry describes a program that speaks none. It lists no images.
+	// Entry describes a program that speaks no generic dialect. The entry lists no images.
 	Entry *Entry `json:"entry,omitempty"`
-	// Assumption is what Entry says and the help does not, if anything.
+	// Assumption, if set, names what Entry assumes without evidence from the help text.
 	Assumption string `json:"assumption,omitempty"`
 }
 

@@ -1,4 +1,4 @@
-// Package dialect knows how programs take their timers, and how to tell those programs by their containers.
+// Package dialect knows how programs take their timers, and how to recognize those programs in containers.
 package dialect
 
 import (
@@ -33,7 +33,8 @@ type Dialect struct {
 	notConfigurable string
 	bindings        map[timers.Name]binding
 	election        election.Facts
-	// noTriple is set on a dialect that was chosen because the version rules out one with the leader-election timers.
+	// noTriple is set if this dialect was chosen only because the image's version rules out the program's dialect with
+	// leader-election timers. It is the skip to return when a profile asks for those timers.
 	noTriple *reason.Skip
 	elector  elector
 	harms    []harm
@@ -41,11 +42,11 @@ type Dialect struct {
 	config *ConfigEntry
 	// registration is nil for any program but one that creates NodeClaims.
 	registration *Registration
-	// takesCatalogHarm is set on a user's dialect that has no field harm.
+	// takesCatalogHarm is set on a user's dialect whose entry has no harm field. The catalog's limits then apply.
 	takesCatalogHarm bool
 }
 
-// binding is how a program comes by one timer. Exactly one of flag, env, fixed and from is set.
+// binding is how a program gets one timer. Exactly one of flag, env, fixed and from is set.
 type binding struct {
 	flag, env string
 	// unit is what a plain integer counts. It is zero where the program takes a Go duration.
@@ -70,7 +71,7 @@ func (b binding) format(d time.Duration) string {
 	case d%time.Second == 0:
 		return timers.Format(d)
 	}
-	// Rendered manifests hold this spelling, and another would restart their workloads.
+	// Go's spelling must be kept here: rendered manifests contain it, and a change would restart their workloads.
 	return d.String()
 }
 
@@ -84,7 +85,7 @@ func (d *Dialect) ProgramName() string {
 	return d.program
 }
 
-// Speaks returns the name under which a Pod's status reports the dialect: the generic one that it builds on, or its own.
+// Speaks returns the name under which a Pod's status reports the dialect: the generic dialect that it builds on, or else its own name.
 func (d *Dialect) Speaks() string {
 	return cmp.Or(d.speaks, d.name)
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/leasetune/leasetune/policy/timers"
 )
 
-// leaseName takes the name of a Lease, in which * stands for any text. Some text must be its own.
+// leaseName matches the name of a Lease, in which * stands for any text. At least one letter or digit is required.
 var leaseName = regexp.MustCompile(`^[a-z0-9.*-]*[a-z0-9][a-z0-9.*-]*$`)
 
 // electionFacts checks the fields that describe the program's election.
@@ -51,10 +51,11 @@ func (e Entry) electionFacts(p *problems) election.Facts {
 }
 
 func parseTriple(written string) (timers.Triple, bool) {
-	parts, values := strings.Split(written, "/"), timers.Values{}
+	parts := strings.Split(written, "/")
 	if len(parts) != len(timers.TripleNames()) {
 		return timers.Triple{}, false
 	}
+	values := timers.Values{}
 	for i, name := range timers.TripleNames() {
 		if d, err := timers.Parse(parts[i]); err == nil {
 			values[name] = d
@@ -91,8 +92,8 @@ func (s *Set) collectElections() election.Known {
 	return election.Collect(all)
 }
 
-// Program returns the entry that lists the container's image and command, or nil. Unlike ByImage it also returns one
-// whose timers cannot be set, by its version or at all, since such a program holds a Lease all the same.
+// Program returns the dialect that lists the container's image and command, or nil. Unlike ByImage, it also returns a
+// dialect whose timers cannot be set, in this version or in any, since such a program still holds a Lease.
 func (s *Set) Program(c *corev1.Container) *Dialect {
 	img, ok := parseImage(c.Image)
 	if !ok {
@@ -103,9 +104,10 @@ func (s *Set) Program(c *corev1.Container) *Dialect {
 		for suffix := range img.suffixes() {
 			var running []*Dialect
 			for _, d := range set.byImage[suffix] {
-				// Where an entry of one segment requires a version, only that may tell it from unrelated programs.
-				isInDoubt := d.requireVersion && img.version == nil && !strings.Contains(suffix, "/")
-				if line.Runs(d.syntax) && !isInDoubt {
+				// An image suffix of one segment can match unrelated programs. If the entry requires a version, only a
+				// version in the tag distinguishes its program from them.
+				mayBeUnrelated := d.requireVersion && img.version == nil && !strings.Contains(suffix, "/")
+				if line.Runs(d.syntax) && !mayBeUnrelated {
 					running = append(running, d)
 				}
 			}

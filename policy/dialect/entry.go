@@ -72,7 +72,7 @@ func (p *problems) addUnknown(prefix string, unknown map[string]yaml.Node, known
 	}
 }
 
-// compile checks the entry. The Dialect is of use only if there are no problems.
+// compile validates the entry and builds its Dialect, which must not be used if there are problems.
 func (e Entry) compile() (*Dialect, problems) {
 	var p problems
 	p.addUnknown("", e.Unknown, entryFields)
@@ -94,7 +94,7 @@ func (e Entry) compile() (*Dialect, problems) {
 		syntax:          e.syntax(&p),
 		versions:        e.versions(&p),
 		requireVersion:  e.RequireVersion,
-		notConfigurable: note("notConfigurable", e.NotConfigurable, &p),
+		notConfigurable: oneLine("notConfigurable", e.NotConfigurable, &p),
 		bindings:        e.bindings(&p),
 		election:        e.electionFacts(&p),
 		config:          e.config(&p),
@@ -104,7 +104,8 @@ func (e Entry) compile() (*Dialect, problems) {
 	if e.Elector != "" && !slices.Contains(electors, string(e.Elector)) {
 		p.addf("elector %s is not known; %s", text.Quote(string(e.Elector)), text.Advise(string(e.Elector), electors))
 	}
-	if hasTimers := len(e.Timers) > 0 || e.Speaks != ""; hasTimers == (d.notConfigurable != "") {
+	hasTimers := len(e.Timers) > 0 || e.Speaks != ""
+	if hasTimers == d.takesNoTimers() {
 		p.addf("must say how the program takes its timers, or that it takes none; write speaks or timers, or else notConfigurable")
 	}
 	if e.Fixed && (len(e.Defaults) == 0 || e.Config != nil) {
@@ -126,8 +127,9 @@ func (e Entry) withReason() Entry {
 	return e
 }
 
-// note returns a field that holds a sentence, on one line.
-func note(field, written string, p *problems) string {
+// oneLine returns the text of a free-text field on one line, and adds a problem if it is too long or has control
+// characters.
+func oneLine(field, written string, p *problems) string {
 	sentence := strings.Join(strings.Fields(written), " ")
 	if len(sentence) > maxNote || strings.ContainsFunc(sentence, unicode.IsControl) {
 		p.addf("%s is not a short sentence; write at most %d bytes of plain text", field, maxNote)

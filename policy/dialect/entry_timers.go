@@ -16,7 +16,7 @@ import (
 // maxRatio keeps a derived timer well inside a time.Duration.
 const maxRatio = 100
 
-// TimerEntry says how a program comes by one timer, as it is written in an Entry.
+// TimerEntry says how a program gets one timer, as it is written in an Entry.
 type TimerEntry struct {
 	Flag    string               `yaml:"flag,omitempty" json:"flag,omitempty"`
 	Env     string               `yaml:"env,omitempty" json:"env,omitempty"`
@@ -75,7 +75,7 @@ func checkDistinct(bindings map[timers.Name]binding, p *problems) {
 	}
 }
 
-// checkTriple demands all three timers or none: a program exits if the one left at its default does not fit the others.
+// checkTriple demands all three timers or none: a program exits if a timer left at its default does not fit the others.
 func checkTriple(bindings map[timers.Name]binding, p *problems) {
 	var missing []string
 	fixed := 0
@@ -116,8 +116,9 @@ func (t TimerEntry) compile(name timers.Name, p *problems) binding {
 	}
 
 	if t.Unit != "" {
-		var known bool
-		if b.unit, known = units[t.Unit]; !known {
+		unit, known := units[t.Unit]
+		b.unit = unit
+		if !known {
 			p.addf("%s.unit %s is not known; %s", at, text.Quote(t.Unit), text.Advise(t.Unit, slices.Sorted(maps.Keys(units))))
 		} else if !b.settable() {
 			p.addf("%s.unit goes only with flag or env; remove it", at)

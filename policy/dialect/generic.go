@@ -18,7 +18,8 @@ func isGeneric(name string) bool {
 	return slices.Contains(genericNames, name)
 }
 
-// genericBindings has the timers of each generic dialect. Every entry that only speaks one shares them.
+// genericBindings has the timers of each generic dialect. Entries that speak a generic dialect and add no timers share
+// these maps.
 var genericBindings = func() map[string]map[timers.Name]binding {
 	all := map[string]map[timers.Name]binding{}
 	for _, name := range genericNames {

@@ -17,7 +17,7 @@ import (
 type HarmEntry struct {
 	// MaxLease is the longest lease that is harmless.
 	MaxLease string `yaml:"maxLease" json:"maxLease"`
-	// Versions are those that come to harm. Left out, all do.
+	// Versions is the range of versions that a longer lease harms. Empty means every version.
 	Versions string `yaml:"versions,omitempty" json:"versions,omitempty"`
 	// Effect says what a longer lease does.
 	Effect  string               `yaml:"effect" json:"effect"`
@@ -29,7 +29,7 @@ var harmFields = []string{"maxLease", "versions", "effect"}
 // harm is a HarmEntry that has been checked.
 type harm struct {
 	maxLease time.Duration
-	// versions is nil where every version comes to harm.
+	// versions is nil if every version is affected.
 	versions *semver.Constraints
 	effect   string
 }
@@ -45,7 +45,7 @@ func (e Entry) harms(hasTriple bool, p *problems) []harm {
 		h := harm{
 			maxLease: optionalDuration(at+".maxLease", written.MaxLease, p),
 			versions: versionRange(at+".versions", written.Versions, p),
-			effect:   strings.TrimSuffix(note(at+".effect", written.Effect, p), "."),
+			effect:   strings.TrimSuffix(oneLine(at+".effect", written.Effect, p), "."),
 		}
 		if written.MaxLease == "" || h.effect == "" {
 			p.addf("%s must say which lease is harmless, and what a longer one does; write both maxLease and effect", at)
@@ -55,14 +55,15 @@ func (e Entry) harms(hasTriple bool, p *problems) []harm {
 	return harms
 }
 
-// reaches takes nil for a tag that names no version, which may be any. A pre-release may have been cut before the
-// harm was mended, or after it began, so it counts if either it or its release is in range.
-func (h harm) reaches(version *semver.Version) bool {
+// affects reports whether the harm applies to a version. A nil version stands for a tag that names none, and counts as
+// affected. A pre-release may have been cut before the harm was fixed, or after it was introduced, so a pre-release is
+// affected if either it or its release is in range.
+func (h harm) affects(version *semver.Version) bool {
 	return h.versions == nil || version == nil || h.versions.Check(version) || h.versions.Check(releaseOf(version))
 }
 
-// HarmTo is like Harm, but knows that a user's dialect only describes a program anew, and does not make it harmless.
-// Unless that dialect says what harm there is, the catalog's entry for the container does.
+// HarmTo is like Harm, but uses the catalog's entry for the container if d is a user's dialect without a harm field.
+// Describing a program again does not make a long lease safe for it.
 func (d *Dialect) HarmTo(c *corev1.Container, lease time.Duration) string {
 	if d.takesCatalogHarm {
 		if listed, _ := Builtin().ByImage(c); listed != nil {
@@ -81,7 +82,8 @@ func (d *Dialect) Harm(image string, lease time.Duration) string {
 	version := versionIn(image)
 	var worst *harm
 	for i, h := range d.harms {
-		if lease > h.maxLease && h.reaches(version) && (worst == nil || h.maxLease < worst.maxLease) {
+		isHarmful := lease > h.maxLease && h.affects(version)
+		if isHarmful && (worst == nil || h.maxLease < worst.maxLease) {
 			worst = &d.harms[i]
 		}
 	}

@@ -20,11 +20,11 @@ type image struct {
 	version *semver.Version
 }
 
-// recentImages holds what parseImage made of the last references. A cluster's Pods share few images, and parsing them
-// would be a tenth of an admission.
+// recentImages caches the results of parseImage. A cluster's Pods share few images, and parsing them would take a tenth
+// of the time of an admission.
 var recentImages = lru.New(256)
 
-// maxRecentImage bounds the memory of each, since a registry's name may have any length.
+// maxRecentImage is the length of the longest reference that is cached, since a registry's name may have any length.
 const maxRecentImage = 512
 
 func parseImage(ref string) (image, bool) {
@@ -60,7 +60,7 @@ func (img image) suffixes() iter.Seq[string] {
 	}
 }
 
-// tagVersion takes v3.4.0-eks-1-27, 1.34, v4 and v2.0.0-rc.1, but not a date, a build number or a commit.
+// tagVersion matches v3.4.0-eks-1-27, 1.34, v4 and v2.0.0-rc.1, but not a date, a build number or a commit.
 var tagVersion = regexp.MustCompile(`^((?:v?\d{1,3}\.\d{1,4}(?:\.\d{1,4})?|v\d{1,2})(?:-(?:alpha|beta|rc)(?:\.?(?:0|[1-9]\d{0,3}))?)?)(?:$|[-_.])`)
 
 // versionOf returns the version that the tag names, without any vendor's suffix, or nil if it names none.
@@ -82,7 +82,7 @@ func versionIn(ref string) *semver.Version {
 	return img.version
 }
 
-// releaseOf returns the release that a pre-release leads up to. A release is its own.
+// releaseOf returns the release that a pre-release leads up to. A release is returned unchanged.
 func releaseOf(version *semver.Version) *semver.Version {
 	return semver.New(version.Major(), version.Minor(), version.Patch(), "", "")
 }
@@ -90,6 +90,6 @@ func releaseOf(version *semver.Version) *semver.Version {
 // IsOtherVersion reports whether an image's tag names a version that an earlier image's did not.
 // A mirror or a digest gives the same build another name, but never another version.
 func IsOtherVersion(earlier, image string) bool {
-	was, is := versionIn(earlier), versionIn(image)
-	return is != nil && (was == nil || !was.Equal(is))
+	before, now := versionIn(earlier), versionIn(image)
+	return now != nil && (before == nil || !before.Equal(now))
 }

@@ -9,18 +9,19 @@ import (
 	"github.com/leasetune/leasetune/policy/internal/yamllist"
 )
 
-// maxFileSize is that of a whole policy. It keeps the parser's work small where that limit was bypassed.
+// maxFileSize equals the size limit of a whole policy. It bounds the YAML parser's work on a policy that exceeds the
+// limit.
 const maxFileSize = 64 << 10
 
 // Parse reads a dialects.yaml, and returns its dialects in front of the built-in ones, with every problem that it has.
-// Each problem reads on from the name of the file, which is origin.
+// The caller puts the file's name in front of each problem. origin is the file's name in the skips that the Set returns.
 //
-// The Set is of use even with problems: it answers InvalidPolicy for the programs that the broken part may describe.
+// The Set is usable even with problems: it returns InvalidPolicy for the programs that an invalid part may describe.
 func Parse(origin, file string) (*Set, []string) {
 	s := newSet(Builtin())
 	if len(file) > maxFileSize {
 		problem := "is over 64 KiB; shorten it"
-		s.markText(file, origin+" "+problem)
+		s.recordBrokenText(file, origin+" "+problem)
 		return s, []string{problem}
 	}
 	_, problems := s.read(origin, file)
@@ -31,7 +32,7 @@ func Parse(origin, file string) (*Set, []string) {
 func (s *Set) read(origin, file string) (valid []Entry, problems []string) {
 	nodes, problem := yamllist.Items(file, `start each dialect with "- name:"`)
 	if problem != "" {
-		s.markText(file, origin+" "+problem)
+		s.recordBrokenText(file, origin+" "+problem)
 		return nil, []string{problem}
 	}
 	for _, node := range nodes {
@@ -40,7 +41,7 @@ func (s *Set) read(origin, file string) (valid []Entry, problems []string) {
 			valid = append(valid, e)
 			continue
 		}
-		s.markEntry(node, origin+" "+found[0])
+		s.recordBrokenEntry(node, origin+" "+found[0])
 		problems = append(problems, found...)
 	}
 	return valid, problems
@@ -58,7 +59,8 @@ func (s *Set) readEntry(node *yaml.Node) (Entry, []string) {
 		found.addf("its name is taken; choose another")
 	}
 	if len(found) == 0 {
-		d.takesCatalogHarm = s.next != nil && e.Harm == nil
+		isUserDialect := s.next != nil
+		d.takesCatalogHarm = isUserDialect && e.Harm == nil
 		s.add(d, e.Images...)
 	}
 	for i, problem := range found {
@@ -67,7 +69,7 @@ func (s *Set) readEntry(node *yaml.Node) (Entry, []string) {
 	return e, found
 }
 
-// shapes says in the user's terms what each Go type of an entry is. Any other takes one word or sentence.
+// shapes describes each Go type of an entry in the user's terms. A type that is not listed is described as plain text.
 var shapes = map[string]string{
 	"dialect.Entry":                      "a dialect, with a name and timers",
 	"dialect.TimerEntry":                 "a mapping, such as {flag: --lease}",

@@ -10,15 +10,16 @@ import (
 	"github.com/leasetune/leasetune/policy/timers"
 )
 
-// Read returns the timers that a container's spec gives its program. One that the spec leaves to a default, or to a
-// reference, is absent. Those that are fixed or derived are there once all that can be set are.
+// Read returns the timers that a container's spec gives its program. A timer that is left at its default, or is set
+// through a reference, is absent. Fixed and derived timers are included only if every settable leader-election timer was
+// found.
 func (d *Dialect) Read(c *corev1.Container) timers.Values {
 	values, _ := d.read(c)
 	return values
 }
 
 // ReadsAll reports whether Read finds every leader-election timer that the container's spec sets.
-// It does not where one is given by a reference, such as $(NAME) or valueFrom.
+// It returns false if a timer is set through a reference, such as $(NAME) or valueFrom.
 func (d *Dialect) ReadsAll(c *corev1.Container) bool {
 	_, isComplete := d.read(c)
 	return isComplete
@@ -30,7 +31,8 @@ func (d *Dialect) read(c *corev1.Container) (values timers.Values, isComplete bo
 		flags = append(flags, cmdline.Flag{Name: name})
 	}
 	written := cmdline.Parse(c.Command, c.Args).Values(flags, d.syntax)
-	values, isComplete = timers.Values{}, true
+	values = timers.Values{}
+	isComplete = true
 	hasAllSettable := true
 	for name, b := range d.bindings {
 		value, isGiven := written[b.flag]
@@ -43,11 +45,13 @@ func (d *Dialect) read(c *corev1.Container) (values timers.Values, isComplete bo
 			values[name] = duration
 		} else if b.settable() && name.InTriple() {
 			hasAllSettable = false
-			isComplete = isComplete && !isGiven
+			if isGiven {
+				isComplete = false
+			}
 		}
 	}
 	if hasAllSettable {
-		d.complete(values)
+		d.addFixedAndDerived(values)
 	}
 	return values, isComplete
 }

@@ -34,9 +34,9 @@ func (s *Set) ByImage(c *corev1.Container) (*Dialect, *reason.Skip) {
 	return nil, nil
 }
 
-// OtherProgram returns a skip where the set knows the container's image, and the command runs something that is
-// neither a program of that image nor one of the dialect's own. The dialect's flags would go to that other program,
-// which is often a wrapper. Variables get through a wrapper, so a dialect without flags is never skipped.
+// OtherProgram returns a skip if the set knows the container's image, but the command runs a binary that neither the
+// image's entries nor d list. That binary is often a wrapper, and would receive the dialect's flags. Environment
+// variables pass through a wrapper, so a dialect without flags is never skipped.
 func (s *Set) OtherProgram(c *corev1.Container, d *Dialect) *reason.Skip {
 	img, ok := parseImage(c.Image)
 	program := cmdline.Parse(c.Command, c.Args).Program()
@@ -70,30 +70,33 @@ func (d *Dialect) Assumption(image string) string {
 
 // choose picks among the entries for one image, which may differ by command or by version.
 func choose(entries []*Dialect, img image, line cmdline.Line) (*Dialect, *reason.Skip) {
-	var others []*Dialect
+	// otherVersions collects the entries that match the command, but not the image's version.
+	var otherVersions []*Dialect
 	for _, d := range entries {
 		switch {
 		case !line.Runs(d.syntax):
+			continue
 		case !d.covers(img.version):
-			others = append(others, d)
+			otherVersions = append(otherVersions, d)
 		case d.notConfigurable != "":
 			return nil, d.unconfigurable()
-		case others != nil && others[0].hasTriple() && !d.hasTriple():
-			lesser := *d
-			lesser.noTriple = wrongVersion(others, img.version)
-			return &lesser, nil
+		case otherVersions != nil && otherVersions[0].hasTriple() && !d.hasTriple():
+			// This version takes some timers, but only other versions take the leader-election timers.
+			withoutTriple := *d
+			withoutTriple.noTriple = wrongVersion(otherVersions, img.version)
+			return &withoutTriple, nil
 		default:
 			return d, nil
 		}
 	}
-	if others == nil {
+	if otherVersions == nil {
 		return nil, nil
 	}
-	return nil, wrongVersion(others, img.version)
+	return nil, wrongVersion(otherVersions, img.version)
 }
 
-// covers takes nil for a tag that names no version. A pre-release may have been cut before the timers were added,
-// or after they were lost, so both it and its release must be in range.
+// covers reports whether the dialect applies to a version, which is nil for a tag that names none. A pre-release may
+// have been cut before the timers were added, or after they were removed, so both it and its release must be in range.
 func (d *Dialect) covers(version *semver.Version) bool {
 	if version == nil || d.versions == nil {
 		return !d.requireVersion
@@ -103,7 +106,7 @@ func (d *Dialect) covers(version *semver.Version) bool {
 
 // wrongVersion explains that none of a program's entries covers the version.
 func wrongVersion(entries []*Dialect, version *semver.Version) *reason.Skip {
-	// The range of an entry that takes no timers is no advice.
+	// The message recommends versions, so it leaves out the ranges of entries that take no timers.
 	if configurable := slices.DeleteFunc(slices.Clone(entries), (*Dialect).takesNoTimers); len(configurable) > 0 {
 		entries = configurable
 	}
@@ -111,7 +114,8 @@ func wrongVersion(entries []*Dialect, version *semver.Version) *reason.Skip {
 	for _, d := range entries {
 		ranges = append(ranges, d.versions.String())
 	}
-	name, covered := text.Quote(entries[0].name), strings.Join(ranges, " || ")
+	name := text.Quote(entries[0].name)
+	covered := strings.Join(ranges, " || ")
 	if version == nil {
 		return reason.Skipf(reason.UnknownVersion,
 			"%s takes timers only in versions %s, and the image's tag names no version; use a tag that does, such as v1.2.3 before any digest",

@@ -22,7 +22,7 @@ type RegistrationEntry struct {
 type Registration struct {
 	// Timeout is a constant in the program's source.
 	Timeout time.Duration
-	// versions are those whose source is known to have that constant.
+	// versions is the range of releases whose source is known to have that constant.
 	versions *semver.Constraints
 }
 
@@ -38,10 +38,11 @@ func (e Entry) registration(p *problems) *Registration {
 	if e.Registration.Versions == "" {
 		p.addf(`registration has no versions; write those whose source you have read, such as ">=1.0.0 <1.15.0"`)
 	}
-	return &Registration{timeout, versionRange("registration's versions", e.Registration.Versions, p)}
+	return &Registration{Timeout: timeout, versions: versionRange("registration's versions", e.Registration.Versions, p)}
 }
 
-// Registration returns that of the cluster's own dialects, or else the catalog's.
+// Registration returns the Registration from the cluster's own dialects if they have one, and otherwise from the
+// catalog.
 func (s *Set) Registration() Registration {
 	if s.registration == nil {
 		return s.next.Registration()
@@ -62,7 +63,7 @@ func (r Registration) Versions() string {
 	return r.versions.String()
 }
 
-// IsConfirmedFor reports whether an image's tag names one of those versions.
+// IsConfirmedFor reports whether an image's tag names a version in which the timeout is confirmed.
 func (r Registration) IsConfirmedFor(image string) bool {
 	version := versionIn(image)
 	return version != nil && r.versions.Check(releaseOf(version))

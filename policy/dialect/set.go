@@ -16,13 +16,14 @@ import (
 type Set struct {
 	byName  map[string]*Dialect
 	byImage map[string][]*Dialect
-	// brokenImages and brokenNames map what the unusable parts of the file may describe to the problem of that part.
+	// brokenImages and brokenNames hold the images and the dialect names that an invalid part of the file may describe.
+	// Each maps to the problem of that part.
 	brokenImages, brokenNames map[string]string
-	// registration is that of the first entry that has one.
+	// registration comes from the first entry with a registration field.
 	registration *Registration
-	// next is asked after this set. It is nil for the built-in one.
+	// next is the set to search when this set has no match. It is nil for the built-in set.
 	next *Set
-	// elections is worked out when it is first needed, which in the webhook is never.
+	// elections is computed on first use, because the webhook never needs it.
 	elections func() election.Known
 }
 
@@ -85,7 +86,8 @@ func (s *Set) ProgramNames() map[string]string {
 	}
 	for name, d := range s.byName {
 		if d.program != "" {
-			names[name], names[d.program] = d.program, d.program
+			names[name] = d.program
+			names[d.program] = d.program
 		}
 	}
 	return names

@@ -42,7 +42,7 @@ func (d *Dialect) Settings(c *corev1.Container, want timers.Values) (Settings, *
 			continue
 		}
 		value := d.valueFor(name, want)
-		if value != d.aim(name, want) {
+		if value != d.targetValue(name, want) {
 			s.Warnings = append(s.Warnings, fmt.Sprintf("%s is rounded up to %s, since %s takes a whole number; write that in the profile",
 				name, timers.Format(value), b.flag+b.env))
 		}
@@ -58,7 +58,7 @@ func (d *Dialect) Settings(c *corev1.Container, want timers.Values) (Settings, *
 			"dialect %s takes none of the profile's timers; use a profile that sets %s", text.Quote(d.name), d.timerNames()[0])
 	}
 	if wantsTriple {
-		d.complete(s.Timers)
+		d.addFixedAndDerived(s.Timers)
 	}
 	if violations := s.Timers.Validate(); len(violations) > 0 {
 		return Settings{}, reason.Skipf(reason.InvalidTimers, "after what dialect %s fixes, derives or rounds, %s %s, or use another profile",
@@ -73,32 +73,34 @@ func (d *Dialect) Settings(c *corev1.Container, want timers.Values) (Settings, *
 	if len(flags) == 0 {
 		return s, nil
 	}
-	var skip *reason.Skip
-	if s.Edits, skip = cmdline.Parse(c.Command, c.Args).Set(flags, d.syntax); skip != nil {
+	edits, skip := cmdline.Parse(c.Command, c.Args).Set(flags, d.syntax)
+	if skip != nil {
 		return Settings{}, skip
 	}
+	s.Edits = edits
 	return s, nil
 }
 
-// valueFor returns the value that a timer is given: the one to aim at, rounded up to the timer's unit.
+// valueFor returns the value that a timer is given: its target value, rounded up to the timer's unit.
 func (d *Dialect) valueFor(name timers.Name, want timers.Values) time.Duration {
 	if unit := d.bindings[name].unit; unit != 0 {
-		return timers.RoundUp(d.aim(name, want), unit)
+		return timers.RoundUp(d.targetValue(name, want), unit)
 	}
-	return d.aim(name, want)
+	return d.targetValue(name, want)
 }
 
-// aim returns the value to give a timer: the wanted one, unless the lease follows from it by ratio.
-// The lease is what a policy is written for, so then it is the least whole second that reaches the wanted lease.
-func (d *Dialect) aim(name timers.Name, want timers.Values) time.Duration {
+// targetValue returns a timer's value before it is rounded to its unit. That is normally the wanted value. If the
+// program derives its lease as a multiple of this timer, the wanted lease takes priority: the result is then the fewest
+// whole seconds that give at least that lease.
+func (d *Dialect) targetValue(name timers.Name, want timers.Values) time.Duration {
 	if lease := d.bindings[timers.LeaseDuration]; lease.from == name && lease.times != 1 {
 		return timers.RoundUp(scale(want[timers.LeaseDuration], 1/lease.times), time.Second)
 	}
 	return want[name]
 }
 
-// complete adds the timers that the program fixes or derives to those that it is given.
-func (d *Dialect) complete(values timers.Values) {
+// addFixedAndDerived adds to values the timers that the program hard-codes, or computes from the timers in values.
+func (d *Dialect) addFixedAndDerived(values timers.Values) {
 	for name, b := range d.bindings {
 		switch {
 		case b.fixed != 0:

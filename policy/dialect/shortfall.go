@@ -37,8 +37,9 @@ func (d *Dialect) shortfalls(image string, profile, running timers.Triple) []str
 	return []string{fmt.Sprintf("it runs with %s, after what it fixes, derives or rounds: %s; %s", running, strings.Join(faults, ", and "), advice)}
 }
 
-// Stretch lengthens a profile's lease and renew deadline as little as it must, until the program survives an outage.
-// It returns the new profile, and the timers that the program has under it. It reports false where nothing would do.
+// Stretch lengthens a profile's lease and renew deadline as little as possible, so that the program survives the outage.
+// It returns the new profile, and the timers that the program runs with under it. ok is false if no valid profile is
+// long enough.
 func (d *Dialect) Stretch(profile timers.Triple, outage time.Duration) (longer, running timers.Triple, ok bool) {
 	if !d.hasTriple() {
 		return longer, running, false
@@ -47,11 +48,17 @@ func (d *Dialect) Stretch(profile timers.Triple, outage time.Duration) (longer, 
 		by := time.Duration(seconds) * time.Second
 		return timers.Triple{Lease: profile.Lease + by, Renew: profile.Renew + by, Retry: profile.Retry}
 	}
-	longer = stretched(sort.Search(maxStretch, func(seconds int) bool { return d.runsWith(stretched(seconds)).Guarantees().Outage >= outage }))
+	survives := func(seconds int) bool { return d.runsWith(stretched(seconds)).Guarantees().Outage >= outage }
+	longer = stretched(sort.Search(maxStretch, survives))
 	running = d.runsWith(longer)
-	// Where the lease follows by a ratio it comes out a little longer, and that is the figure to name.
+	// A lease that the program derives by a ratio can come out a little longer. The profile then states that longer
+	// lease.
 	longer.Lease = max(longer.Lease, running.Lease)
-	return longer, running, running.Guarantees().Outage >= outage && longer.Values().Validate() == nil && running.Values().Validate() == nil
+	if running.Guarantees().Outage < outage {
+		return longer, running, false
+	}
+	areValid := longer.Values().Validate() == nil && running.Values().Validate() == nil
+	return longer, running, areValid
 }
 
 // adviseFor names the shortest timers with which the program would survive the outage that the profile promises.
@@ -79,7 +86,7 @@ func (d *Dialect) runsWith(profile timers.Triple) timers.Triple {
 			values[name] = d.valueFor(name, want)
 		}
 	}
-	d.complete(values)
+	d.addFixedAndDerived(values)
 	running, _ := values.Triple()
 	return running
 }
