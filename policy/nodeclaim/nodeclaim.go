@@ -1,7 +1,7 @@
 // Package nodeclaim gives Karpenter's NodeClaims a registration TTL.
 //
 // Karpenter deletes a claim whose node has not registered, a fixed time after the lastTransitionTime of the claim's
-// condition Registered. It has no setting for that. So this package moves the time from which Karpenter counts.
+// condition Registered. Karpenter has no setting for that timeout, so this package moves the lastTransitionTime.
 package nodeclaim
 
 import (
@@ -18,7 +18,7 @@ import (
 	"github.com/leasetune/leasetune/policy/timers"
 )
 
-// These name the resource, in the one version that is known.
+// Group, Version and Resource identify NodeClaims, in the only API version that leasetune supports.
 const (
 	Group    = "karpenter.sh"
 	Version  = "v1"
@@ -39,7 +39,7 @@ type Claim struct {
 	} `json:"status"`
 }
 
-// registeredIndex returns the place of the condition Registered, or -1.
+// registeredIndex returns the index of the Registered condition, or -1.
 func (c Claim) registeredIndex() int {
 	return slices.IndexFunc(c.Status.Conditions, func(condition metav1.Condition) bool { return condition.Type == registered })
 }
@@ -47,7 +47,8 @@ func (c Claim) registeredIndex() int {
 // HasRegistered reports whether the claim's node has ever joined the cluster.
 func (c Claim) HasRegistered() bool {
 	i := c.registeredIndex()
-	return c.Status.NodeName != "" || i >= 0 && c.Status.Conditions[i].Status == metav1.ConditionTrue
+	isConditionTrue := i >= 0 && c.Status.Conditions[i].Status == metav1.ConditionTrue
+	return c.Status.NodeName != "" || isConditionTrue
 }
 
 // IsWaiting reports whether Karpenter is counting the time until it gives up on the claim's node.
@@ -60,11 +61,11 @@ type Wait struct {
 	Name     string `json:"name"`
 	NodePool string `json:"nodePool,omitempty"`
 	Profile  string `json:"profile,omitempty"`
-	// Rule is the place of the rule that chooses the profile, counting from 1.
+	// Rule is the position of the rule that chooses the profile, counting from 1.
 	Rule int `json:"rule,omitempty"`
 	// TTL is zero where the policy leaves the claim alone.
 	TTL timers.Seconds `json:"ttlSeconds,omitzero"`
-	// Deadline is when Karpenter will delete the claim, as it stands.
+	// Deadline is when Karpenter will delete the claim, unless the claim is patched.
 	Deadline time.Time `json:"deadline"`
 	// WantedDeadline is the claim's creation plus the TTL. It is zero where there is no TTL.
 	WantedDeadline time.Time `json:"wantedDeadline,omitzero"`
@@ -77,10 +78,12 @@ func (w Wait) IsBehind() bool {
 	return w.TTL != 0 && !w.Deadline.Equal(w.WantedDeadline)
 }
 
-// Plan takes a claim that is waiting, and the view of the cluster's own namespace. The patch sets the deadline by the
-// claim's creation, which never changes, so that every pass gives the same time.
+// Plan returns a claim's Wait, and the patch that gives the claim its TTL, if one is needed. The claim must be waiting
+// (see IsWaiting), and policies must be the view of the cluster policy's namespace. The deadline counts from the claim's
+// creationTimestamp, which never changes, so every pass gives the same time.
 func Plan(c Claim, policies policy.View) (Wait, []jsonpatch.Operation) {
-	i, timeout := c.registeredIndex(), policies.Dialects().Registration().Timeout
+	i := c.registeredIndex()
+	timeout := policies.Dialects().Registration().Timeout
 	w := Wait{
 		Name:     c.Metadata.Name,
 		NodePool: c.Metadata.Labels[nodePoolLabel],
@@ -91,7 +94,8 @@ func Plan(c Claim, policies policy.View) (Wait, []jsonpatch.Operation) {
 		w.Skip = skip
 		return w, nil
 	}
-	w.Profile, w.Rule = cmp.Or(choice.Profile, policy.DefaultProfile), choice.Rule
+	w.Profile = cmp.Or(choice.Profile, policy.DefaultProfile)
+	w.Rule = choice.Rule
 	if w.Profile == policy.NoProfile {
 		return w, nil
 	}
@@ -102,10 +106,12 @@ func Plan(c Claim, policies policy.View) (Wait, []jsonpatch.Operation) {
 		w.Skip = skip
 		return w, nil
 	}
-	w.TTL, w.WantedDeadline = timers.Seconds(ttl), c.Metadata.CreationTimestamp.Add(ttl).UTC()
+	w.TTL = timers.Seconds(ttl)
+	w.WantedDeadline = c.Metadata.CreationTimestamp.Add(ttl).UTC()
 	if !w.IsBehind() {
 		return w, nil
 	}
 	path := fmt.Sprintf("/status/conditions/%d/lastTransitionTime", i)
-	return w, []jsonpatch.Operation{jsonpatch.NewOperation("add", path, w.WantedDeadline.Add(-timeout).Format(time.RFC3339))}
+	transitionTime := w.WantedDeadline.Add(-timeout).Format(time.RFC3339)
+	return w, []jsonpatch.Operation{jsonpatch.NewOperation("add", path, transitionTime)}
 }
