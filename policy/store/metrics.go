@@ -24,12 +24,13 @@ func (s *Store) Collect(metrics chan<- prometheus.Metric) {
 	counts := map[series]float64{}
 	s.mu.RLock()
 	for namespace, isValid := range s.isValid {
-		counts[series{namespace == s.clusterNamespace, isValid}]++
+		counts[series{isCluster: namespace == s.clusterNamespace, valid: isValid}]++
 	}
 	s.mu.RUnlock()
 	for scope, isCluster := range map[string]bool{"cluster": true, "namespace": false} {
 		for _, valid := range []bool{true, false} {
-			metrics <- prometheus.MustNewConstMetric(policiesMetric, prometheus.GaugeValue, counts[series{isCluster, valid}], scope, strconv.FormatBool(valid))
+			count := counts[series{isCluster: isCluster, valid: valid}]
+			metrics <- prometheus.MustNewConstMetric(policiesMetric, prometheus.GaugeValue, count, scope, strconv.FormatBool(valid))
 		}
 	}
 }

@@ -14,9 +14,10 @@ import (
 )
 
 const (
-	// byName is needed on every request, since RBAC grants list and watch by resourceNames only to one that selects the name.
+	// byName is the field selector of every request. RBAC grants list and watch by resourceNames only to requests that
+	// select the name.
 	byName = "metadata.name=" + policy.ConfigMapName
-	// maxLoggedProblems bounds a line of the log. leasetune doctor lists them all.
+	// maxLoggedProblems bounds the length of a log line. leasetune doctor lists every problem.
 	maxLoggedProblems = 10
 )
 
@@ -25,7 +26,7 @@ const (
 type parsed struct {
 	metav1.PartialObjectMetadata
 	policy *policy.Policy
-	// hash tells an edit of the data from one of the metadata.
+	// hash covers only the data, so that an edit of the policy can be distinguished from an edit of the metadata.
 	hash     uint64
 	problems []string
 }
@@ -35,7 +36,8 @@ func (p *parsed) DeepCopyObject() runtime.Object {
 	return new(*p)
 }
 
-// transform is the informer's. The items of a list have passed through parse already.
+// transform is the informer's TransformFunc, and parses the ConfigMaps that arrive by watch. Objects from list are
+// parsed already.
 func (s *Store) transform(object any) (any, error) {
 	if cm, ok := object.(*corev1.ConfigMap); ok {
 		return s.parse(cm), nil
@@ -76,7 +78,8 @@ func (s *Store) list(ctx context.Context, _ metav1.ListOptions) (runtime.Object,
 		for i := range page.Items {
 			all.Items = append(all.Items, s.parse(&page.Items[i]))
 		}
-		all.ResourceVersion, options.Continue = page.ResourceVersion, page.Continue
+		all.ResourceVersion = page.ResourceVersion
+		options.Continue = page.Continue
 		if page.Continue == "" {
 			return all, nil
 		}

@@ -30,9 +30,9 @@ type Store struct {
 }
 
 // New returns a Store that fills once it is started. The cluster's policy is the one in clusterNamespace.
-// It does not contact the API server, so the webhook can start while that is away.
+// It does not contact the API server, so the webhook can start while the API server is unavailable.
 func New(_ context.Context, config *rest.Config, clusterNamespace string) (*Store, error) {
-	// It makes one request at a time, and client-go's rate limit would only slow down the pages of a long list.
+	// The store makes one request at a time, and client-go's rate limit would only slow down the pages of a long list.
 	config = rest.CopyConfig(config)
 	config.QPS = -1
 	client, err := corev1client.NewForConfig(config)
@@ -67,7 +67,7 @@ func (s *Store) Synced() bool {
 	return s.registration.HasSynced()
 }
 
-// View returns the policies that bear on a namespace.
+// View returns the policies that apply to a namespace.
 func (s *Store) View(namespace string) policy.View {
 	if !s.Synced() {
 		return policy.View{Unsynced: true}
@@ -87,9 +87,10 @@ func (s *Store) add(object any) {
 	}
 }
 
-// update logs only an edit of the data. It always takes the new policy, so that the old one is not kept beside it.
+// update logs a policy only if its data changed. It always stores the new object, so that the old one can be freed.
 func (s *Store) update(old, object any) {
-	if p := object.(*parsed); p.hash == old.(*parsed).hash {
+	p := object.(*parsed)
+	if p.hash == old.(*parsed).hash {
 		s.put(p)
 	} else {
 		s.add(p)
@@ -99,7 +100,8 @@ func (s *Store) update(old, object any) {
 func (s *Store) put(p *parsed) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.policies[p.Namespace], s.isValid[p.Namespace] = p.policy, len(p.problems) == 0
+	s.policies[p.Namespace] = p.policy
+	s.isValid[p.Namespace] = len(p.problems) == 0
 }
 
 func (s *Store) remove(object any) {
