@@ -18,7 +18,7 @@ type Line struct {
 	program string
 	// start is the index of the first word that the program reads.
 	start int
-	// hidden says why the program's own words cannot be found, as in `sh -c`.
+	// hidden is set if the program's own arguments cannot be located, as in `sh -c`, and says why.
 	hidden *reason.Skip
 	// mayBeInterpreter is set on `args: [node, --x, y]` with no command. The first word is either a subcommand of the
 	// image's ENTRYPOINT, or an interpreter with its script among the other words.
@@ -28,18 +28,22 @@ type Line struct {
 // Parse finds the program in a container's command and args, looking through the wrappers that it knows.
 func Parse(command, args []string) Line {
 	l := Line{words: slices.Concat(command, args), commandLen: len(command)}
-	if len(command) == 0 && len(args) > 0 && (isFlag(args[0]) || isData(args[0])) {
-		// The image's ENTRYPOINT runs these words. It is a shell if they are -c and a script.
-		if len(args) > 1 && shellCommandFlag.MatchString(args[0]) && strings.ContainsAny(args[1], " \n") {
-			l.hidden = throughShell("the image's shell")
-		}
-		return l
-	}
 	if len(command) == 0 && len(args) > 0 {
-		// An interpreter needs a script, and env needs a program. With only flags after it, the word is a subcommand.
-		onlyFlagsFollow := !slices.ContainsFunc(args[1:], func(word string) bool { return !isFlag(word) || scriptInFlag.MatchString(word) })
-		if slices.Contains(interpreters, args[0]) || args[0] == "env" && onlyFlagsFollow {
-			l.program, l.start, l.mayBeInterpreter = args[0], 1, !onlyFlagsFollow
+		first := args[0]
+		if isFlag(first) || isData(first) {
+			// The args go to the image's ENTRYPOINT, which must be a shell if they are -c and a script.
+			if len(args) > 1 && shellCommandFlag.MatchString(first) && strings.ContainsAny(args[1], " \n") {
+				l.hidden = throughShell("the image's shell")
+			}
+			return l
+		}
+		// An interpreter needs a script, and env needs a program. If only flags follow, the first word is a subcommand.
+		onlyFlagsFollow := !slices.ContainsFunc(args[1:], mayBeScript)
+		isEnvSubcommand := first == "env" && onlyFlagsFollow
+		if slices.Contains(interpreters, first) || isEnvSubcommand {
+			l.program = first
+			l.start = 1
+			l.mayBeInterpreter = !onlyFlagsFollow
 			return l
 		}
 	}
@@ -62,8 +66,8 @@ func Parse(command, args []string) Line {
 	return l
 }
 
-// Program returns the base name of the program that the line runs. It returns "" where that is left to the image,
-// is hidden, or may be a subcommand.
+// Program returns the base name of the program that the line runs. It returns "" if the image's ENTRYPOINT chooses the
+// program, if a shell hides the program, or if the first word may be a subcommand.
 func (l Line) Program() string {
 	if l.programMayBeSubcommand() {
 		return ""
@@ -80,7 +84,7 @@ func (l Line) Obstacle(s Syntax) *reason.Skip {
 	return l.CertainObstacle(s)
 }
 
-// CertainObstacle is like Obstacle, but does not count a word that only may be an interpreter.
+// CertainObstacle is like Obstacle, but ignores a first word that could be either an interpreter or a subcommand.
 func (l Line) CertainObstacle(s Syntax) *reason.Skip {
 	switch {
 	case l.hidden != nil:

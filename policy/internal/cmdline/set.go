@@ -23,7 +23,8 @@ const (
 	Args    Field = "args"
 )
 
-// Edit puts Insert into a list at Index. With Remove it takes the word at Index out, and inserts at most one.
+// Edit inserts words into command or args at Index. If Remove is set, it first removes the word at Index, and Insert
+// holds at most one word.
 type Edit struct {
 	Field  Field
 	Index  int
@@ -31,22 +32,25 @@ type Edit struct {
 	Insert []string
 }
 
-// occurrence is one of the wanted flags as the line has it: one word, or two when its value stands apart.
+// occurrence is a place where the line already has one of the wanted flags.
 type occurrence struct {
-	flag      Flag
-	at, words int
+	flag Flag
+	// at is the index of the flag on the line.
+	at int
+	// words is 1 for --name=value, and 2 for --name value.
+	words int
 }
 
 // Set returns the edits after which the program reads each flag once, with its value. They are to be applied in order.
 //
-// A flag that is already there stays where it is, and the missing ones join it. All end up in one stretch of the line
+// A flag that is already there stays where it is, and the missing flags are added near it. All end up in a run of words
 // that the parser reads whole or not at all, because a program that reads only some of its timers may refuse to start.
 func (l Line) Set(flags []Flag, s Syntax) ([]Edit, *reason.Skip) {
 	if skip := l.Obstacle(s); skip != nil {
 		return nil, skip
 	}
 	found := l.find(flags)
-	if word, ok := l.handsOver(s); ok && len(found) == 0 {
+	if word, ok := l.wrappedProgram(s); ok && len(found) == 0 {
 		return nil, reason.Skipf(reason.ShellCommand,
 			"its command may be a wrapper around %s, so leasetune cannot tell where flags go; "+
 				"write one of the timer flags where it belongs, or name the program in its dialect's binaries", text.Quote(baseName(word)))
@@ -55,18 +59,21 @@ func (l Line) Set(flags []Flag, s Syntax) ([]Edit, *reason.Skip) {
 
 	var edits []Edit
 	missing := slices.Clone(flags)
+	// Missing flags are not moved in front of floor, which follows the subcommand and every flag that is kept.
 	floor := l.flagsFrom(s)
 	for _, o := range found {
-		drop := o.at
+		// The first occurrence that the parser reads is kept, as one word. Every other occurrence is removed.
+		removeFrom := o.at
 		if i := slices.Index(missing, o.flag); i >= 0 && o.at < limit {
 			missing = slices.Delete(missing, i, i+1)
-			drop, floor = o.at+1, o.at+o.words
+			removeFrom = o.at + 1
+			floor = o.at + o.words
 			if word := l.rewrite(o, s); word != l.words[o.at] {
 				edits = append(edits, l.edit(o.at, true, word))
 			}
 		}
-		for ; drop < o.at+o.words; drop++ {
-			edits = append(edits, l.edit(drop, true))
+		for at := removeFrom; at < o.at+o.words; at++ {
+			edits = append(edits, l.edit(at, true))
 		}
 	}
 	if len(missing) > 0 {
@@ -80,7 +87,7 @@ func (l Line) Set(flags []Flag, s Syntax) ([]Edit, *reason.Skip) {
 		}
 		edits = append(edits, l.edit(limit, false, words...))
 	}
-	// Last first, so that no edit moves the words of a later one. At one index a removal goes before an insertion.
+	// Highest index first, so that no edit shifts the words of a later edit. At one index, a removal precedes an insertion.
 	slices.SortStableFunc(edits, func(a, b Edit) int { return cmp.Compare(b.Index, a.Index) })
 	return edits, nil
 }
@@ -94,7 +101,7 @@ func (l Line) find(flags []Flag) []occurrence {
 			continue
 		}
 		o := occurrence{flag: flags[f], at: i, words: 1}
-		if mayTakeValue(l.words[i]) && i+1 < end && (!isFlag(l.words[i+1]) || negativeNumber.MatchString(l.words[i+1])) {
+		if mayTakeValue(l.words[i]) && i+1 < end && mayBeValue(l.words[i+1]) {
 			o.words++
 			i++
 		}
@@ -103,19 +110,22 @@ func (l Line) find(flags []Flag) []occurrence {
 	return found
 }
 
-// readUpTo returns the end of the stretch that the flags belong in: that of the first flag found,
-// unless the parser never gets there, and otherwise the first stretch of the line.
+// readUpTo returns the end of the run of words in which the flags belong. Runs are separated by words at which the
+// parser may stop. The chosen run holds the first flag found. If no flag was found, or the parser never reaches the
+// flag, the first run of the line is chosen.
 func (l Line) readUpTo(found []occurrence, s Syntax) int {
 	end := l.end()
-	firstStop, anchored := end, false
+	firstStop := end
+	passedFlag := false
 	for i := l.flagsFrom(s); i < end; i++ {
 		switch {
 		case len(found) > 0 && found[0].at == i:
-			anchored = true
+			passedFlag = true
 			i += found[0].words - 1
 			found = found[1:]
 		case !l.mayStopAt(i, s.Parser):
-		case anchored:
+			continue
+		case passedFlag:
 			return i
 		case len(found) == 0 || l.stopsAt(i, s.Parser):
 			return min(firstStop, i)
@@ -126,7 +136,8 @@ func (l Line) readUpTo(found []occurrence, s Syntax) int {
 	return end
 }
 
-// rewrite returns an occurrence as one word. With an unknown parser its name keeps its underscores, which may matter.
+// rewrite returns an occurrence as the single word --name=value. If the parser is unknown, the name keeps any
+// underscores, because that parser may not treat them as dashes.
 func (l Line) rewrite(o occurrence, s Syntax) string {
 	if s.Parser == AnyParser {
 		return "--" + flagName(l.words[o.at]) + "=" + o.flag.Value
@@ -134,12 +145,14 @@ func (l Line) rewrite(o occurrence, s Syntax) string {
 	return o.flag.Name + "=" + o.flag.Value
 }
 
-// edit turns an index on the line into one in command or args. What follows the last word joins its list.
+// edit converts an index on the line into an Edit of command or args. Words that are appended to the line go to the list
+// that holds its last word.
 func (l Line) edit(at int, remove bool, insert ...string) Edit {
-	if at < l.commandLen || l.commandLen > 0 && l.commandLen == len(l.words) {
-		return Edit{Command, at, remove, insert}
+	hasOnlyCommand := l.commandLen > 0 && l.commandLen == len(l.words)
+	if at < l.commandLen || hasOnlyCommand {
+		return Edit{Field: Command, Index: at, Remove: remove, Insert: insert}
 	}
-	return Edit{Args, at - l.commandLen, remove, insert}
+	return Edit{Field: Args, Index: at - l.commandLen, Remove: remove, Insert: insert}
 }
 
 // Values returns the value that the program reads for each of the flags that it is given, by the flag's name.
@@ -151,9 +164,13 @@ func (l Line) Values(flags []Flag, s Syntax) map[string]string {
 	found := l.find(flags)
 	limit := l.readUpTo(found, s)
 	for _, o := range found {
-		if _, value, _ := strings.Cut(l.words[o.at], "="); o.at < limit && o.words == 1 {
+		if o.at >= limit {
+			continue
+		}
+		if o.words == 1 {
+			_, value, _ := strings.Cut(l.words[o.at], "=")
 			values[o.flag.Name] = value
-		} else if o.at < limit {
+		} else {
 			values[o.flag.Name] = l.words[o.at+1]
 		}
 	}

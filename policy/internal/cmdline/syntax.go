@@ -29,7 +29,8 @@ type Syntax struct {
 	Binaries []string
 	// Subcommand holds the words that select the controller among the program's commands.
 	Subcommand []string
-	// OtherCommands are words that select something else. They count even where they could be a flag's value.
+	// OtherCommands are subcommands that do not run the controller. Such a word rules the program out even where the
+	// word could be a flag's value.
 	OtherCommands []string
 	Parser        Parser
 	// Entrypoint is set where the image runs the program with no help from its CMD.
@@ -48,7 +49,10 @@ func (l Line) Runs(s Syntax) bool {
 	if slices.ContainsFunc(l.words[:l.end()], func(word string) bool { return slices.Contains(s.OtherCommands, word) }) {
 		return false
 	}
-	if len(s.Binaries)+len(s.Subcommand) == 0 || l.hidden != nil || l.namesNothing() || l.mayBeInterpreter && len(s.Subcommand) == 0 {
+	matchesAnyLine := len(s.Binaries)+len(s.Subcommand) == 0
+	isProgramUnknown := l.hidden != nil || l.namesNothing()
+	mayRunAsScript := l.mayBeInterpreter && len(s.Subcommand) == 0
+	if matchesAnyLine || isProgramUnknown || mayRunAsScript {
 		return true
 	}
 	subcommand := l.subcommand(s.Parser)
@@ -86,20 +90,27 @@ func (l Line) isPositional(i int) bool {
 // flagsFrom returns the index after the subcommand, from which the program reads the controller's flags.
 func (l Line) flagsFrom(s Syntax) int {
 	i, end := l.start, l.end()
-	for i < end && !isFlag(l.words[i]) && !isData(l.words[i]) &&
-		(s.Parser != GoFlag || slices.Contains(s.Subcommand, l.words[i])) {
+	for i < end {
+		word := l.words[i]
+		if isFlag(word) || isData(word) {
+			break
+		}
+		if s.Parser == GoFlag && !slices.Contains(s.Subcommand, word) {
+			break
+		}
 		i++
 	}
 	return i
 }
 
-// mayStopAt reports whether the parser may give up at word i.
+// mayStopAt reports whether the parser may stop reading flags at word i.
 func (l Line) mayStopAt(i int, p Parser) bool {
 	return (p == GoFlag || p == AnyParser) && !isFlag(l.words[i])
 }
 
-// stopsAt reports whether flags after word i must be taken as unread. With an unknown parser, a flag that someone
-// wrote after a positional word is evidence that the parser gets there, but `--leader-elect true` is a common slip.
+// stopsAt reports whether the flags after word i must be treated as unread. If the parser is unknown, a flag after a
+// positional word is taken as evidence that the parser reads that far. The exception is `--leader-elect true`, a common
+// mistake that stops Go's flag package at the word true.
 func (l Line) stopsAt(i int, p Parser) bool {
 	if !l.mayStopAt(i, p) {
 		return false
@@ -110,14 +121,15 @@ func (l Line) stopsAt(i int, p Parser) bool {
 	return isBoolean(l.words[i])
 }
 
-// handsOver returns a word that looks like a second program, run by a wrapper that this package does not know.
-func (l Line) handsOver(s Syntax) (string, bool) {
+// wrappedProgram returns a word that looks like a second program, run by a wrapper that this package does not know.
+func (l Line) wrappedProgram(s Syntax) (string, bool) {
 	if len(s.Binaries) > 0 && l.Runs(s) {
 		return "", false
 	}
 	end := l.end()
 	for i := l.start; i < min(end+2, len(l.words)); i++ {
-		if (i > end || l.isPositional(i)) && looksLikeProgram(l.words[i]) {
+		followsDashes := i > end
+		if (followsDashes || l.isPositional(i)) && looksLikeProgram(l.words[i]) {
 			return l.words[i], true
 		}
 	}

@@ -15,8 +15,8 @@ var (
 	scriptInFlag = regexp.MustCompile(`^(-[cem][^=]+$|--(eval|module)=)`)
 
 	shells = []string{"sh", "ash", "bash", "dash", "ksh", "zsh", "busybox", "powershell", "pwsh"}
-	// interpreters hide a program as shells do: a flag in the wrong place would go to them. Unlike the names of shells,
-	// theirs are ordinary words, which programs also use for subcommands.
+	// interpreters hide a program as shells do: a misplaced flag would go to the interpreter. They are listed apart from
+	// shells because their names are ordinary words, which programs also use for subcommands.
 	interpreters = []string{"cmd", "java", "node", "perl", "python", "ruby"}
 
 	dataExtensions = []string{".cfg", ".conf", ".ini", ".json", ".properties", ".toml", ".txt", ".xml", ".yaml", ".yml"}
@@ -37,6 +37,11 @@ func runsScripts(name string) bool {
 	return slices.Contains(shells, name) || slices.Contains(interpreters, name)
 }
 
+// mayBeScript reports whether word could tell an interpreter what to run.
+func mayBeScript(word string) bool {
+	return !isFlag(word) || scriptInFlag.MatchString(word)
+}
+
 func isFlag(word string) bool {
 	return len(word) > 1 && word[0] == '-'
 }
@@ -46,13 +51,19 @@ func mayTakeValue(word string) bool {
 	return isFlag(word) && !strings.Contains(word, "=")
 }
 
+// mayBeValue reports whether word may be the value of the flag before it.
+func mayBeValue(word string) bool {
+	return !isFlag(word) || negativeNumber.MatchString(word)
+}
+
 // isData reports whether word can only be input to a program: not a program, and not a subcommand.
 func isData(word string) bool {
 	return word == "" || slices.Contains(dataExtensions, path.Ext(word))
 }
 
 func looksLikeProgram(word string) bool {
-	return (strings.HasPrefix(word, "/") || strings.HasPrefix(word, "./")) && !isData(word) || runsScripts(word)
+	isPath := strings.HasPrefix(word, "/") || strings.HasPrefix(word, "./")
+	return (isPath && !isData(word)) || runsScripts(word)
 }
 
 func isBoolean(word string) bool {

@@ -35,8 +35,9 @@ var (
 
 // ownWords counts the leading words that belong to the wrapper.
 func (w wrapper) ownWords(name string, words []string) (int, *reason.Skip) {
-	n, dashes := 0, false
-	for n < len(words) && isFlag(words[n]) && !dashes {
+	n := 0
+	sawDashes := false
+	for n < len(words) && isFlag(words[n]) && !sawDashes {
 		word := words[n]
 		if slices.Contains(w.scriptFlags, flagName(word)) {
 			return n, throughShell(name + " -S")
@@ -44,12 +45,13 @@ func (w wrapper) ownWords(name string, words []string) (int, *reason.Skip) {
 		if mayTakeValue(word) && slices.Contains(w.valueFlags, flagName(word)) {
 			n++
 		}
-		n, dashes = min(n+1, len(words)), word == "--"
+		n = min(n+1, len(words))
+		sawDashes = word == "--"
 	}
 	for w.assigns && n < len(words) && strings.Contains(words[n], "=") {
 		n++
 	}
-	if w.needsDashes && !dashes {
+	if w.needsDashes && !sawDashes {
 		return n, reason.Skipf(reason.ShellCommand, `%s would take the flags for its own and exit; write "--" between it and the program`, name)
 	}
 	return n, nil
