@@ -37,7 +37,9 @@ func Nearest(word string, choices []string) (string, bool) {
 	for _, choice := range choices {
 		lower := strings.ToLower(choice)
 		distance := levenshtein.ComputeDistance(word, lower)
-		near := distance <= max(2, len(word)/3) || len(word) >= 4 && strings.Contains(lower, word)
+		isTypo := distance <= max(2, len(word)/3)
+		isFragment := len(word) >= 4 && strings.Contains(lower, word)
+		near := isTypo || isFragment
 		if near && (least < 0 || distance < least) {
 			nearest, least = choice, distance
 		}
@@ -71,7 +73,8 @@ func List(words []string) string {
 
 var shellWord = regexp.MustCompile(`^[A-Za-z0-9_./][A-Za-z0-9_./:=@,+-]*$`)
 
-// IsShellWord reports whether a shell takes a word as it is. No other word from a cluster goes into a printed command.
+// IsShellWord reports whether a word is safe in a shell command without quoting. Text from a cluster must pass this
+// check before it goes into a printed command.
 func IsShellWord(word string) bool {
 	return shellWord.MatchString(word)
 }
