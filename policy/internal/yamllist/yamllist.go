@@ -1,4 +1,4 @@
-// Package yamllist reads the keys of a policy that hold a YAML list, and words their problems.
+// Package yamllist reads the keys of a policy that hold a YAML list, and describes their problems to the user.
 package yamllist
 
 import (
@@ -18,12 +18,15 @@ func Items(file, advice string) ([]*yaml.Node, string) {
 	decoder := yaml.NewDecoder(strings.NewReader(file))
 	for {
 		var document yaml.Node
-		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+		err := decoder.Decode(&document)
+		if errors.Is(err, io.EOF) {
 			return nodes, ""
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, Describe(err, nil)[0]
 		}
-		switch root := document.Content[0]; {
+		root := document.Content[0]
+		switch {
 		case root.Kind == yaml.SequenceNode:
 			nodes = append(nodes, root.Content...)
 		case root.Tag != "!!null":
@@ -35,7 +38,7 @@ func Items(file, advice string) ([]*yaml.Node, string) {
 var wrongType = regexp.MustCompile(`(?s)^(line \d+): cannot unmarshal .* into (\S+)$`)
 
 // Describe rewords the YAML library's errors, which name Go types and may span lines.
-// shapes says in the user's terms what each of those types is. Any other takes plain text.
+// shapes maps each Go type to a description for the user. A type that is not in shapes is described as plain text.
 func Describe(err error, shapes map[string]string) []string {
 	messages := []string{strings.TrimPrefix(err.Error(), "yaml: ")}
 	if typeError, ok := errors.AsType[*yaml.TypeError](err); ok {
