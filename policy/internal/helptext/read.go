@@ -21,7 +21,7 @@ type Program struct {
 	// Name is a suggestion for the name of its dialect.
 	Name   string
 	Syntax cmdline.Syntax
-	// Flags has the lease duration and the renew deadline, and the retry period if a flag sets that.
+	// Flags has the lease duration and the renew deadline, and the retry period if the program has a flag for it.
 	Flags map[timers.Name]Flag
 }
 
@@ -30,7 +30,7 @@ type Flag struct {
 	Name, Unit string
 }
 
-// Read takes the help text of Go's flag package, pflag or kingpin, and the names of the generic dialects.
+// Read parses the help text of Go's flag package, pflag or kingpin. generics lists the names of the generic dialects.
 // Its error says why the text does not settle how the program takes its timers.
 func Read(output string, generics []string) (Program, error) {
 	h := parseHelp(output)
@@ -42,7 +42,7 @@ func Read(output string, generics []string) (Program, error) {
 		return Program{}, errors.New("no flag sets a leader-election timer; try the help of a subcommand, or look for variables and a config file; " +
 			`if the program is yours, see "Make your operator tunable" in docs/recipes.md`)
 	}
-	flags, err := theElection(families)
+	flags, err := electionFamily(families)
 	if err != nil {
 		return Program{}, err
 	}
@@ -50,7 +50,7 @@ func Read(output string, generics []string) (Program, error) {
 		return Program{Generic: generics[i]}, nil
 	}
 	// A retry period that is left at a long default would keep the program from starting.
-	doubtful := slices.DeleteFunc(slices.Clone(h.flags), helpFlag.isNoRetry)
+	doubtful := slices.DeleteFunc(slices.Clone(h.flags), helpFlag.cannotSetRetry)
 	if flags[timers.RetryPeriod] == nil && len(doubtful) > 0 {
 		return Program{}, ambiguous(timers.RetryPeriod, doubtful)
 	}
@@ -65,25 +65,28 @@ func Read(output string, generics []string) (Program, error) {
 			if !isKnown {
 				return Program{}, fmt.Errorf("the help does not say which unit %s takes; find it in the program's source, and write the entry by hand", f.name)
 			}
-			program.Flags[name] = Flag{f.name, unit}
+			program.Flags[name] = Flag{Name: f.name, Unit: unit}
 		}
 	}
 	return program, nil
 }
 
-// turnsElectionOn is true of the switch that kubebuilder scaffolds, under its present name or its earlier one.
+// turnsElectionOn reports whether this is the flag that kubebuilder scaffolds to enable leader election, under either of
+// its names.
 func (f helpFlag) turnsElectionOn() bool {
 	return f.name == "--leader-elect" || f.name == "--enable-leader-election"
 }
 
-// theElection returns the one family that sets both the lease and its renewal.
-func theElection(families []family) (family, error) {
+// electionFamily returns the only family that sets both the lease duration and the renew deadline. It fails if there is
+// no such family, or more than one.
+func electionFamily(families []family) (family, error) {
 	var whole []family
 	var all, leases []helpFlag
 	for _, flags := range families {
 		all = append(all, flags.all()...)
 		if flags[timers.LeaseDuration] != nil && flags[timers.RenewDeadline] != nil {
-			whole, leases = append(whole, flags), append(leases, flags[timers.LeaseDuration]...)
+			whole = append(whole, flags)
+			leases = append(leases, flags[timers.LeaseDuration]...)
 		}
 	}
 	switch {
@@ -102,16 +105,20 @@ func ambiguous(timer timers.Name, flags []helpFlag) error {
 	return fmt.Errorf("the help leaves in doubt whether %s is set by %s; write the entry by hand", timer, text.List(flagNames(flags)))
 }
 
-// isNoRetry is true of every flag but those that might set the election's retry period under an unusual name.
-func (f helpFlag) isNoRetry() bool {
+// cannotSetRetry reports whether the flag is certainly not the election's retry period, even under an unusual name.
+func (f helpFlag) cannotSetRetry() bool {
 	name := f.plainName()
-	return !strings.Contains(name, "retry") || !f.takesTime() || !f.isAboutElection() && !strings.HasPrefix(name, "retry") && !strings.HasPrefix(name, "lease")
+	if !strings.Contains(name, "retry") || !f.takesTime() {
+		return true
+	}
+	return !f.isAboutElection() && !strings.HasPrefix(name, "retry") && !strings.HasPrefix(name, "lease")
 }
 
 // name suggests a name for the program's entry, and never one that would hide a built-in dialect.
 func (h help) name() string {
-	name := strings.ToLower(strings.NewReplacer("_", "-", ".", "-").Replace(strings.Join(slices.Concat(h.syntax.Binaries, h.syntax.Subcommand), "-")))
-	if name = "my-" + name; len(validation.IsDNS1123Label(name)) > 0 {
+	command := strings.Join(slices.Concat(h.syntax.Binaries, h.syntax.Subcommand), "-")
+	name := "my-" + strings.ToLower(strings.NewReplacer("_", "-", ".", "-").Replace(command))
+	if len(validation.IsDNS1123Label(name)) > 0 {
 		return "my-controller"
 	}
 	return name

@@ -9,7 +9,7 @@ import (
 	"github.com/leasetune/leasetune/policy/timers"
 )
 
-// family is the flags of a help text that look like timers and share a prefix, so that they time the same thing.
+// family groups the flags that look like timers and share a prefix. Such flags configure the same mechanism.
 type family map[timers.Name][]helpFlag
 
 var (
@@ -42,25 +42,35 @@ func (f helpFlag) plainName() string {
 	return unitEnding.ReplaceAllString(punctuation.ReplaceAllString(strings.ToLower(f.name), ""), "")
 }
 
-// elections returns the families that time a leader election, in the order of the help. Programs also lease addresses,
-// renew certificates and retry requests, so a prefix must say so. With none, the flags' own words must.
+// elections returns the families that configure a leader election, in the order of the help. Programs also lease
+// addresses, renew certificates and retry requests. So a flag's prefix must mention an election, unless the flag has no
+// prefix or has client-go's name for a timer. In addition, some flag of the family must suggest an election.
 func (h help) elections() []family {
 	var all []family
 	byPrefix, seen := map[string]family{}, map[string]bool{}
 	for _, f := range h.flags {
 		timer, prefix := f.timer()
-		if timer == "" || seen[f.name] || prefix != "" && !electionPrefix.MatchString(prefix) && !f.hasClientGoName() {
+		if timer == "" || seen[f.name] {
+			continue
+		}
+		hasUnrelatedPrefix := prefix != "" && !electionPrefix.MatchString(prefix)
+		if hasUnrelatedPrefix && !f.hasClientGoName() {
 			continue
 		}
 		if byPrefix[prefix] == nil {
 			byPrefix[prefix] = family{}
 			all = append(all, byPrefix[prefix])
 		}
-		seen[f.name], byPrefix[prefix][timer] = true, append(byPrefix[prefix][timer], f)
+		seen[f.name] = true
+		byPrefix[prefix][timer] = append(byPrefix[prefix][timer], f)
 	}
 	return slices.DeleteFunc(all, func(flags family) bool {
-		return !slices.ContainsFunc(flags.all(), func(f helpFlag) bool { return f.isAboutElection() || strings.HasSuffix(f.plainName(), "renewdeadline") })
+		return !slices.ContainsFunc(flags.all(), helpFlag.suggestsElection)
 	})
+}
+
+func (f helpFlag) suggestsElection() bool {
+	return f.isAboutElection() || strings.HasSuffix(f.plainName(), "renewdeadline")
 }
 
 // timer returns the timer that the flag may set, if any, and the flag's prefix.
@@ -71,7 +81,12 @@ func (f helpFlag) timer() (timer timers.Name, prefix string) {
 	}
 	for _, t := range timerEndings {
 		at := t.ending.FindStringIndex(name)
-		if at != nil && (at[0] > 0 || strings.HasPrefix(name, "lease") || f.hasClientGoName() || f.isAboutElection()) {
+		if at == nil {
+			continue
+		}
+		// A bare name such as --ttl or --retry needs some other sign that it belongs to an election.
+		hasPrefix := at[0] > 0
+		if hasPrefix || strings.HasPrefix(name, "lease") || f.hasClientGoName() || f.isAboutElection() {
 			return t.timer, name[:at[0]]
 		}
 	}
@@ -86,14 +101,15 @@ func (f helpFlag) isAboutElection() bool {
 	return aboutElection.MatchString(f.name + " " + f.usage)
 }
 
-// takesTime leaves out switches and names.
+// takesTime reports whether the flag's value may be a length of time, as opposed to a boolean or a name.
 func (f helpFlag) takesTime() bool {
 	_, known := f.unit()
-	return known || number.MatchString(f.value) || f.value != "" && aboutTime.MatchString(f.name)
+	isNamedLikeTime := f.value != "" && aboutTime.MatchString(f.name)
+	return known || number.MatchString(f.value) || isNamedLikeTime
 }
 
-// unit returns the flag's unit as an entry writes it. The type outranks the prose, since the CSI sidecars speak of
-// seconds and take durations.
+// unit returns the flag's unit as a dialect entry writes it. The flag's type takes precedence over its description,
+// since the CSI sidecars describe their flags in seconds but take Go durations.
 func (f helpFlag) unit() (unit string, known bool) {
 	value := strings.Trim(f.value, `"`)
 	example := value
@@ -101,12 +117,18 @@ func (f helpFlag) unit() (unit string, known bool) {
 		example = match[1]
 	}
 	_, err := time.ParseDuration(example)
-	switch prose := f.name + " " + f.usage; {
-	case value == "duration" || err == nil && example != "0":
+	isExampleDuration := err == nil && example != "0"
+	if value == "duration" || isExampleDuration {
 		return "", true
-	case !number.MatchString(value) && !number.MatchString(example), inOtherUnits.MatchString(prose), inMillis.MatchString(prose) == inSeconds.MatchString(prose):
+	}
+	prose := f.name + " " + f.usage
+	isNumber := number.MatchString(value) || number.MatchString(example)
+	saysMillis := inMillis.MatchString(prose)
+	saysSeconds := inSeconds.MatchString(prose)
+	switch {
+	case !isNumber, inOtherUnits.MatchString(prose), saysMillis == saysSeconds:
 		return "", false
-	case inMillis.MatchString(prose):
+	case saysMillis:
 		return "milliseconds", true
 	}
 	return "seconds", true
