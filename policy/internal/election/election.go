@@ -1,4 +1,5 @@
-// Package election describes how a program holds its Lease: under which name, as whom, and with which timers of its own.
+// Package election describes how a program holds its Lease: the Lease's name, the holderIdentity, and the default
+// timers.
 package election
 
 import (
@@ -9,28 +10,30 @@ import (
 	"github.com/leasetune/leasetune/policy/timers"
 )
 
-// DriverName stands among a program's Lease names for the name of its CSI driver, with dashes for dots.
+// DriverName is a placeholder in Facts.Names for the name of the program's CSI driver, with dashes for dots.
 const DriverName = "{driver}"
 
-// Facts are what a dialect says about its program's election. The zero value knows nothing.
+// Facts are what a dialect says about its program's election. The zero value means that nothing is known.
 type Facts struct {
 	// Defaults are the timers that the program has when it is given none. Versions and commands may differ in them.
 	Defaults []timers.Triple
-	// Names are those of its Leases, in which * stands for any text. Prefix is how such a name starts, or is empty.
+	// Names are the names of the program's Leases, in which * stands for any text. Prefix, if set, is how such a name
+	// starts.
 	Names  []string
 	Prefix string
-	// OtherLeases are the names of Leases that its Pod takes, and that are no election.
+	// OtherLeases are the names of Leases that the program's Pod holds for a purpose other than leader election.
 	OtherLeases []string
-	// Holders are the forms of its holderIdentity, beside the Usual ones.
+	// Holders are the forms of the program's holderIdentity, in addition to the Usual forms.
 	Holders []Form
 }
 
 // NamesLease reports whether the program is known to have a Lease of that name.
 func (f Facts) NamesLease(name string) bool {
-	return f.Prefix != "" && strings.HasPrefix(name, f.Prefix) || matchesAny(f.Names, name)
+	hasPrefix := f.Prefix != "" && strings.HasPrefix(name, f.Prefix)
+	return hasPrefix || matchesAny(f.Names, name)
 }
 
-// IsOtherLease reports whether a Lease of that name is known to be no election.
+// IsOtherLease reports whether a Lease of that name is known not to be used for leader election.
 func (f Facts) IsOtherLease(name string) bool {
 	return matchesAny(f.OtherLeases, name)
 }
@@ -40,14 +43,14 @@ func (f Facts) NamesLeaseAfterDriver() bool {
 	return slices.Contains(f.Names, DriverName)
 }
 
-// HasForm reports whether the program writes its holderIdentity in a form that is not among the Usual ones.
+// HasForm reports whether form is one of the program's own Holders. The Usual forms are not considered.
 func (f Facts) HasForm(form Form) bool {
 	return slices.ContainsFunc(f.Holders, func(own Form) bool { return own.written == form.written })
 }
 
-// Known is what several dialects say together.
+// Known combines the Facts of several dialects.
 type Known struct {
-	// Forms has each form of holder once.
+	// Forms lists the holderIdentity forms of all the dialects, without duplicates.
 	Forms []Form
 	facts []Facts
 }

@@ -17,7 +17,8 @@ type Form struct {
 	pattern *regexp.Regexp
 }
 
-// placeholders maps each to what it matches. docs/dialects.md explains them.
+// placeholders maps each placeholder of a form to the regular expression that it stands for. docs/dialects.md explains
+// them.
 var placeholders = map[string]string{
 	"{host}":   `(?P<host>[^_]+)`,
 	"{node}":   `(?P<node>[^_]+)`,
@@ -42,7 +43,7 @@ func mustParse(written string) Form {
 	return f
 }
 
-// ParseForm reads a form. Its error reads on from the form's own text.
+// ParseForm parses a form. The error has no subject: the caller puts the form's text in front of it.
 func ParseForm(written string) (Form, error) {
 	if written == "" || len(written) > maxFormLength {
 		return Form{}, fmt.Errorf("is empty, or over %d bytes; write a form such as {host}-leader", maxFormLength)
@@ -52,9 +53,10 @@ func ParseForm(written string) (Form, error) {
 	}
 	var pattern strings.Builder
 	for _, piece := range formPiece.FindAllString(written, -1) {
-		switch matched, isPlaceholder := placeholders[piece]; {
+		expression, isPlaceholder := placeholders[piece]
+		switch {
 		case isPlaceholder:
-			pattern.WriteString(matched)
+			pattern.WriteString(expression)
 		case strings.ContainsAny(piece, "{}"):
 			return Form{}, fmt.Errorf("holds %s, which is no placeholder; %s", text.Quote(piece), text.Advise(piece, slices.Sorted(maps.Keys(placeholders))))
 		default:
@@ -65,7 +67,7 @@ func ParseForm(written string) (Form, error) {
 	if err != nil {
 		return Form{}, errors.New("is not plain text; write a form such as {host}-leader")
 	}
-	return Form{written, compiled}, nil
+	return Form{written: written, pattern: compiled}, nil
 }
 
 // String returns the form as it was written.
@@ -73,15 +75,15 @@ func (f Form) String() string {
 	return f.written
 }
 
-// Identity is whom a holderIdentity names. At most one field is set, and some forms name nobody.
+// Identity is the host or the node that a holderIdentity names. At most one field is set, and some forms set neither.
 type Identity struct {
-	// Host is the host name that the program saw: its Pod's, or on the host's network its node's.
+	// Host is the hostname that the program saw: the Pod's hostname, or the node's if the Pod uses hostNetwork.
 	Host string
-	// Node is the name of its node, whatever its network.
+	// Node is the name of the Pod's node, with or without hostNetwork.
 	Node string
 }
 
-// Match reads the holderIdentity of a Lease, if that has this form.
+// Match parses the holderIdentity of a Lease, and reports whether the holderIdentity has this form.
 func (f Form) Match(holderIdentity, leaseName string) (Identity, bool) {
 	match := f.pattern.FindStringSubmatch(holderIdentity)
 	if match == nil {
