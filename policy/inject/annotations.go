@@ -21,7 +21,7 @@ const (
 	RevisionKey = keyPrefix + "revision"
 	// InjectKey is the label with which a namespace opts its Pods in.
 	InjectKey = keyPrefix + "inject"
-	// RolloutKey marks a workload whose restart has yet to succeed. It is not inherited.
+	// RolloutKey marks a workload whose restart has yet to succeed. Pods do not inherit this annotation.
 	RolloutKey = keyPrefix + "rollout"
 )
 
@@ -36,7 +36,7 @@ const (
 )
 
 var (
-	// optInKeys are those that people write.
+	// optInKeys are the annotations that users write to ask for timers.
 	optInKeys = []string{ProfileKey, containersKey, dialectKey}
 	// inheritableKeys pass from a workload to its Pods.
 	inheritableKeys = append([]string{RevisionKey}, optInKeys...)
@@ -53,8 +53,8 @@ func OptsIn(labels map[string]string) bool {
 	return labels[InjectKey] == "enabled"
 }
 
-// IsOptedIn reports whether a Pod with these annotations is opted in, where its namespace is labelled or is not.
-// One whose annotations cannot be read is not.
+// IsOptedIn reports whether a Pod with these annotations is opted in. isLabelled says whether its namespace has the
+// label leasetune.io/inject=enabled. A Pod whose annotations are invalid is not opted in.
 func IsOptedIn(annotations map[string]string, isLabelled bool) bool {
 	in, skip := readOptIn(annotations, Namespace{OptedIn: isLabelled})
 	return in != nil && skip == nil
@@ -68,7 +68,7 @@ type optIn struct {
 	dialect    string
 	// hasProfile is set where an annotation names the profile, and not the namespace's label.
 	hasProfile bool
-	// implicit is set where only the namespace's label asks. Then what is not recognized goes unmentioned.
+	// implicit is set where only the namespace's label asks for timers. Unrecognized containers are then not reported.
 	implicit bool
 }
 
@@ -90,7 +90,9 @@ func readOptIn(annotations map[string]string, ns Namespace) (*optIn, *reason.Ski
 	containers := text.Clean(values[containersKey])
 	in := &optIn{profile: text.Clean(profile), hasProfile: hasProfile, dialect: text.Clean(values[dialectKey])}
 	switch {
-	case in.profile == policy.NoProfile, !hasProfile && !ns.OptedIn:
+	case in.profile == policy.NoProfile:
+		return nil, nil
+	case !hasProfile && !ns.OptedIn:
 		return nil, nil
 	case !hasProfile:
 		in.profile = cmp.Or(ns.Profile, policy.DefaultProfile)
@@ -105,10 +107,15 @@ func readOptIn(annotations map[string]string, ns Namespace) (*optIn, *reason.Ski
 	return in, skip
 }
 
-// withInherited returns the keys that a Pod inherits, overruled by its own.
+// withInherited returns the annotations that a Pod inherits from its workload, overridden by the Pod's own.
 func withInherited(annotations map[string]string) (map[string]string, *reason.Skip) {
 	values := map[string]string{}
-	if inherited, ok := annotations[inheritedKey]; ok && json.Unmarshal([]byte(inherited), &values) != nil || values == nil {
+	var err error
+	if inherited, ok := annotations[inheritedKey]; ok {
+		err = json.Unmarshal([]byte(inherited), &values)
+	}
+	// The JSON value null decodes without an error, and sets the map to nil.
+	if err != nil || values == nil {
 		return nil, reason.Skipf(reason.InvalidAnnotation,
 			"%s is not a JSON object of strings; remove it from the Pod template, and annotate the workload", inheritedKey)
 	}
@@ -122,16 +129,18 @@ func parseContainers(value string) ([]namedContainer, *reason.Skip) {
 	}
 	var named []namedContainer
 	for item := range strings.SplitSeq(value, ",") {
-		if item = text.Clean(item); item == "" {
+		item = text.Clean(item)
+		if item == "" {
 			continue
 		}
 		name, dialect, hasDialect := strings.Cut(item, "=")
-		c := namedContainer{text.Clean(name), text.Clean(dialect)}
-		if !isLabel(c.name) || hasDialect && !isLabel(c.dialect) {
+		c := namedContainer{name: text.Clean(name), dialect: text.Clean(dialect)}
+		if !isDNSLabel(c.name) || hasDialect && !isDNSLabel(c.dialect) {
 			return nil, reason.Skipf(reason.InvalidAnnotation,
 				"%s holds %s; write NAME or NAME=DIALECT in lower case, with commas between them", containersKey, text.Quote(item))
 		}
-		switch i := slices.IndexFunc(named, func(other namedContainer) bool { return other.name == c.name }); {
+		i := slices.IndexFunc(named, func(other namedContainer) bool { return other.name == c.name })
+		switch {
 		case i < 0:
 			named = append(named, c)
 		case named[i] != c:
@@ -144,11 +153,11 @@ func parseContainers(value string) ([]namedContainer, *reason.Skip) {
 	return named, nil
 }
 
-func isLabel(word string) bool {
+func isDNSLabel(word string) bool {
 	return len(validation.IsDNS1123Label(word)) == 0
 }
 
-// pick returns those of the keys that are among the annotations.
+// pick returns a new map of the annotations that have one of the keys.
 func pick(annotations map[string]string, keys []string) map[string]string {
 	picked := map[string]string{}
 	for _, key := range keys {
@@ -159,7 +168,7 @@ func pick(annotations map[string]string, keys []string) map[string]string {
 	return picked
 }
 
-// misspeltKeys warns of each annotation that has leasetune's prefix and no meaning.
+// misspeltKeys returns a warning for each unknown annotation that has the prefix leasetune.io/.
 func misspeltKeys(annotations map[string]string) []string {
 	var warnings []string
 	for key := range annotations {

@@ -9,54 +9,58 @@ import (
 	"github.com/leasetune/leasetune/policy/timers"
 )
 
-// maxEdits bounds the patch of one container, since whoever applies it copies a list for each operation.
+// maxEdits bounds the patch of one container, because applying a JSON patch copies a list for each operation on it.
 const maxEdits = 1000
 
-// containerPlan is what becomes of one container under a profile. Its patch is empty where its status has a skip.
+// containerPlan is the status and the patch of one container under a profile. The patch is empty if the status has a skip.
 type containerPlan struct {
-	verdict verdict
-	status  containerStatus
-	patch   patch
+	recognition recognition
+	status      containerStatus
+	patch       patch
 }
 
-// planContainer gives a container the profile's timers. A program that takes none of them becomes a bystander,
-// unless it was asked for.
-func planContainer(v verdict, profile policy.Profile) containerPlan {
-	if v.skip != nil {
-		return v.skipped(v.skip)
+// planContainer plans the edits that give a container the profile's timers. A program that takes none of those timers
+// is marked as a bystander, unless an annotation names its container or its dialect.
+func planContainer(r recognition, profile policy.Profile) containerPlan {
+	if r.skip != nil {
+		return r.skipped(r.skip)
 	}
-	settings, skip := v.dialect.Settings(v.Container, profile.Timers)
+	settings, skip := r.dialect.Settings(r.Container, profile.Timers)
 	if skip != nil {
-		v.bystander = v.excused(skip)
-		return v.skipped(skip)
+		r.bystander = r.isBystander(skip)
+		return r.skipped(skip)
 	}
-	harm := v.harm(settings.Timers)
-	if harm != "" && !v.annotated {
-		return v.skipped(&reason.Skip{Reason: reason.UnsafeTimers, Message: harm})
+	harm := r.harm(settings.Timers)
+	if harm != "" && !r.annotated {
+		return r.skipped(&reason.Skip{Reason: reason.UnsafeTimers, Message: harm})
 	}
 	var p patch
-	p.editWords(v.target, settings.Edits)
-	p.setEnv(v.target, settings.Env)
+	p.editWords(r.target, settings.Edits)
+	p.setEnv(r.target, settings.Env)
 	if len(p) > maxEdits {
-		return v.skipped(reason.Skipf(reason.InvalidTimers,
+		return r.skipped(reason.Skipf(reason.InvalidTimers,
 			"it repeats its timers so often that setting them takes over %d edits; remove the repeats", maxEdits))
 	}
-	warnings := slices.Concat(v.doubts, settings.Warnings)
+	warnings := slices.Concat(r.warnings, settings.Warnings)
 	if harm != "" {
 		warnings = slices.Insert(warnings, 0, harm)
 	}
-	return containerPlan{v, containerStatus{Name: v.Name, Dialect: v.dialect.Speaks(), Timers: settings.Timers, Warnings: warnings}, p}
+	return containerPlan{
+		recognition: r,
+		status:      containerStatus{Name: r.Name, Dialect: r.dialect.Speaks(), Timers: settings.Timers, Warnings: warnings},
+		patch:       p,
+	}
 }
 
-func (v verdict) skipped(skip *reason.Skip) containerPlan {
-	return containerPlan{verdict: v, status: containerStatus{Name: v.Name, Skip: skip}}
+func (r recognition) skipped(skip *reason.Skip) containerPlan {
+	return containerPlan{recognition: r, status: containerStatus{Name: r.Name, Skip: skip}}
 }
 
-// harm says what the timers would do to the program, or returns "". A program comes to the same harm when an
-// annotation gives it another dialect than the one that lists it.
-func (v verdict) harm(running timers.Values) string {
+// harm describes how the timers would harm the program, or returns "". It also asks the dialect that lists the image,
+// because an annotation that chooses another dialect does not make the timers any safer for the program.
+func (r recognition) harm(running timers.Values) string {
 	lease := running[timers.LeaseDuration]
-	return cmp.Or(v.dialect.Harm(v.Image, lease), cmp.Or(v.listed, v.dialect).HarmTo(v.Container, lease))
+	return cmp.Or(r.dialect.Harm(r.Image, lease), cmp.Or(r.listed, r.dialect).HarmTo(r.Container, lease))
 }
 
 func (p containerPlan) setsTimers() bool {

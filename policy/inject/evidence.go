@@ -9,88 +9,99 @@ import (
 	"github.com/leasetune/leasetune/policy/reason"
 )
 
-// verdict is what the evidence says about one container: its dialect, or why it has none.
-type verdict struct {
+// recognition is the result of recognizing one container: its dialect, or the reason why it has none.
+type recognition struct {
 	target
 	dialect *dialect.Dialect
 	skip    *reason.Skip
-	// listed is the dialect that lists the container's image and command, whether or not that decided.
+	// listed is the dialect that lists the container's image and command, even if an annotation chose another dialect.
 	listed *dialect.Dialect
-	// bystander is set where nobody asked for the container and it has no timers that leasetune knows of.
+	// bystander is set where no annotation names the container, and leasetune knows of no timers to set in it.
 	bystander bool
-	// doubts warn that the dialect may not be the program's.
-	doubts []string
+	// warnings say why the dialect may be the wrong one for the program.
+	warnings []string
 }
 
-// weigh takes the strongest evidence that there is.
-func weigh(t target, dialects *dialect.Set) verdict {
+// recognize finds a container's dialect from the strongest evidence. In order, that is NAME=DIALECT in
+// leasetune.io/containers, the image, leasetune.io/dialect, and the flags that the container already has.
+func recognize(t target, dialects *dialect.Set) recognition {
 	listed, listedSkip := dialects.ByImage(t.Container)
-	v := verdict{target: t, listed: listed}
+	r := recognition{target: t, listed: listed}
 	switch {
-	case t.forced != "":
-		v.dialect, v.skip = dialects.Named(t.forced)
-		if v.skip == nil {
-			v.doubt(v.disagreement(listedSkip, dialects))
+	case t.forcedDialect != "":
+		r.dialect, r.skip = dialects.Named(t.forcedDialect)
+		if r.skip == nil {
+			r.warn(r.disagreement(listedSkip, dialects))
 		}
 	case listed != nil:
-		v.dialect = listed
+		r.dialect = listed
 	case listedSkip != nil:
-		v.skip, v.bystander = listedSkip, t.excused(listedSkip)
-	case t.fallback != "":
-		v.dialect, v.skip = dialects.Named(t.fallback)
-		if v.skip == nil && !v.dialect.HasFlagsIn(t.Container) {
-			v.skip = dialects.OtherProgram(t.Container, v.dialect)
+		r.skip = listedSkip
+		r.bystander = t.isBystander(listedSkip)
+	case t.fallbackDialect != "":
+		r.dialect, r.skip = dialects.Named(t.fallbackDialect)
+		if r.skip == nil && !r.dialect.HasFlagsIn(t.Container) {
+			r.skip = dialects.OtherProgram(t.Container, r.dialect)
 		}
 	default:
-		v.dialect, v.skip = dialect.ByFlags(t.Container)
-		v.bystander = !t.named && v.skip != nil
+		r.dialect, r.skip = dialect.ByFlags(t.Container)
+		r.bystander = !t.named && r.skip != nil
 	}
-	if v.dialect != nil && listedSkip == nil {
-		v.doubt(cmp.Or(listed, v.dialect).Assumption(t.Image))
+	if r.dialect != nil && listedSkip == nil {
+		r.warn(cmp.Or(listed, r.dialect).Assumption(t.Image))
 	}
-	// A leasetune.io/dialect that the catalog overrules was meant for something else, so it asks nothing of this program.
-	if t.fallback != "" && v.dialect != nil {
-		asked, _ := dialects.Named(t.fallback)
-		v.annotated = v.annotated || asked != nil && asked.Agrees(v.dialect)
+	// leasetune.io/dialect counts as a request for this container's timers only if it agrees with the chosen dialect.
+	// If the catalog overruled the annotation, the annotation was meant for another program.
+	if t.fallbackDialect != "" && r.dialect != nil {
+		asked, _ := dialects.Named(t.fallbackDialect)
+		if asked != nil && !r.annotated {
+			r.annotated = asked.Agrees(r.dialect)
+		}
 	}
-	return v
+	return r
 }
 
-// doubt adds a warning, unless it is empty.
-func (v *verdict) doubt(warning string) {
+// warn adds a warning, unless the warning is empty.
+func (r *recognition) warn(warning string) {
 	if warning != "" {
-		v.doubts = append(v.doubts, warning)
+		r.warnings = append(r.warnings, warning)
 	}
 }
 
-// excused reports whether the skip only says that a container which nobody asked for has no timers to set.
-func (t target) excused(skip *reason.Skip) bool {
-	return !t.named && t.fallback == "" && skip != nil && skip.Reason == reason.NotConfigurable
+// isBystander reports whether the skip says only that the program has no timers to set, in a container that neither
+// leasetune.io/containers nor leasetune.io/dialect asks for.
+func (t target) isBystander(skip *reason.Skip) bool {
+	isAskedFor := t.named || t.fallbackDialect != ""
+	return !isAskedFor && skip != nil && skip.Reason == reason.NotConfigurable
 }
 
-// disagreement warns that the catalog speaks against a dialect that NAME=DIALECT has forced, or returns "".
-func (v verdict) disagreement(listedSkip *reason.Skip, dialects *dialect.Set) string {
+// disagreement returns a warning if the catalog contradicts the dialect that NAME=DIALECT has forced, and otherwise "".
+func (r recognition) disagreement(listedSkip *reason.Skip, dialects *dialect.Set) string {
 	var objection string
-	switch other := dialects.OtherProgram(v.Container, v.dialect); {
+	other := dialects.OtherProgram(r.Container, r.dialect)
+	switch {
 	case listedSkip != nil:
 		objection = fmt.Sprintf("its image alone gives %s", listedSkip.Reason)
-	case v.listed != nil && !v.listed.Agrees(v.dialect):
-		objection = fmt.Sprintf("its image speaks %q", v.listed.Speaks())
-	case v.listed == nil && other != nil:
+	case r.listed != nil && !r.listed.Agrees(r.dialect):
+		objection = fmt.Sprintf("its image speaks %q", r.listed.Speaks())
+	case r.listed == nil && other != nil:
 		objection, _, _ = strings.Cut(other.Message, "; ")
 	default:
 		return ""
 	}
 	return fmt.Sprintf("dialect %q is used as asked, though %s; if the program does not start, remove the dialect from %s",
-		v.dialect.Name(), objection, containersKey)
+		r.dialect.Name(), objection, containersKey)
 }
 
-// heeded reports whether leasetune.io/dialect decided for some container, or agrees with what did.
-func heeded(name string, plans []containerPlan, dialects *dialect.Set) bool {
-	asked, unknown := dialects.Named(name)
+// isDialectUsed reports whether the dialect that leasetune.io/dialect names had an effect on some container: either the
+// container got a dialect that agrees with it, or the container was skipped because the name could not be resolved.
+func isDialectUsed(name string, plans []containerPlan, dialects *dialect.Set) bool {
+	asked, unresolved := dialects.Named(name)
 	for _, plan := range plans {
-		v := plan.verdict
-		if asked != nil && v.dialect != nil && v.dialect.Agrees(asked) || unknown != nil && v.skip != nil && *v.skip == *unknown {
+		r := plan.recognition
+		agrees := asked != nil && r.dialect != nil && r.dialect.Agrees(asked)
+		causedSkip := unresolved != nil && r.skip != nil && *r.skip == *unresolved
+		if agrees || causedSkip {
 			return true
 		}
 	}

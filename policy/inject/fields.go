@@ -10,8 +10,8 @@ import (
 
 // PodFields is the part of a Pod, or of a Pod template, that a plan reads. It decodes from the JSON of either.
 //
-// Callers use it to leave the rest alone: decoding a whole Pod costs more than planning it, a cluster's templates take
-// much memory, and other fields of a manifest may still hold placeholders, such as a port of ${PORT}.
+// Callers use it to avoid decoding the other fields: decoding a whole Pod costs more than planning it, a cluster's
+// templates take much memory, and a manifest may still hold placeholders, such as a port of ${PORT}.
 type PodFields struct {
 	Metadata struct {
 		Annotations map[string]string `json:"annotations"`
@@ -23,13 +23,13 @@ type PodFields struct {
 	} `json:"spec"`
 }
 
-// lenientLabels takes a label whose value is not text for an empty one. Only a rule's selector reads labels, so a
-// manifest that has version: 1 among them can still be rendered.
+// lenientLabels decodes a label whose value is not a string as an empty label, so that a manifest with a label such as
+// version: 1 can still be rendered. That is safe because only a rule's selector reads labels.
 type lenientLabels map[string]string
 
 // UnmarshalJSON implements json.Unmarshaler.
 func (l *lenientLabels) UnmarshalJSON(data []byte) error {
-	// After a value of another type, the decoder goes on with the rest.
+	// The error can be ignored: after a value that is not a string, the decoder still decodes the remaining labels.
 	_ = json.Unmarshal(data, (*map[string]string)(l))
 	return nil
 }

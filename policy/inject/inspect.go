@@ -23,20 +23,20 @@ type Owner struct {
 	Template *corev1.PodTemplateSpec
 }
 
-// InStep reports whether the template has inherited the workload's annotations. It has not where they were written
-// while the webhook was down.
+// InStep reports whether the template has inherited the workload's current annotations. It is false if they were
+// written while the webhook was down.
 func (o Owner) InStep() bool {
 	return podOf(o.Meta, o.Template).Annotations[inheritedKey] == o.Template.Annotations[inheritedKey]
 }
 
-// AsAdmitted is for a Pod that was made from the owner's present template. Any annotation of leasetune's that it had at
-// admission beside the template's came from another webhook, which will give it to the next Pod too.
-// So this returns the owner with those annotations on its template.
+// AsAdmitted returns the owner with the Pod's opt-in annotations added to its template. The Pod must have been created
+// from the owner's current template. If the Pod was admitted with opt-in annotations that the template lacks, another
+// webhook added them, and will add them to the next Pod too.
 func (o Owner) AsAdmitted(pod *corev1.Pod) *Owner {
 	recorded := readStatus(pod.Annotations)
 	profile, hasProfile := pod.Annotations[ProfileKey]
 	profile = text.Clean(profile)
-	// A profile that the status does not know of was written on the Pod later, by hand.
+	// A profile that the status does not record was written on the Pod after admission, so the next Pod will not have it.
 	if hasProfile && profile != policy.NoProfile && text.Clip(profile) != recorded.Profile {
 		return &o
 	}
@@ -54,34 +54,35 @@ func (o Owner) AsAdmitted(pod *corev1.Pod) *Owner {
 // Inspection compares a Pod with what it would be given today.
 type Inspection struct {
 	Profile, Source string
-	// Rule is the place of the rule that chooses the profile, counting from 1. It is 0 where none does.
+	// Rule is the position of the rule that chooses the profile, counting from 1. It is 0 if no rule does.
 	Rule int
-	// Admitted is set where the Pod has a status, and so has met the webhook.
+	// Admitted is set where the Pod has the annotation leasetune.io/status, which shows that the webhook admitted it.
 	Admitted bool
-	// Containers is empty for a Pod that is none of leasetune's business. A skip of the whole Pod has no name.
+	// Containers is empty for a Pod that leasetune has nothing to do for. A skip of the whole Pod is an item with no name.
 	Containers []InspectedContainer
 }
 
-// InspectedContainer is one that is to have timers, is skipped, or has timers that it is no longer to have.
+// InspectedContainer is a container that should have timers, is skipped, or still has timers that it should no longer have.
 type InspectedContainer struct {
 	Name            string
 	Wanted, Running timers.Values
 	Skip            *reason.Skip
-	// Current is set where the container's spec has the wanted timers, and no others that a new one would lack.
+	// Current is set where the container's spec has the wanted timers, and no other timers that a new Pod would lack.
 	Current     bool
 	LeasePrefix string
-	// Warnings are those of a new Pod's status. For a skipped container, they say if it still has timers of leasetune's.
+	// Warnings are what the status of a new Pod would say. For a skipped container, they say whether it still runs with
+	// timers that leasetune set.
 	Warnings []string
 }
 
-// Inspect plans a Pod that exists as if it were new. With an owner, which may be nil, the owner's annotations count and
-// not the Pod's own, which may be older. It modifies no argument.
+// Inspect plans an existing Pod as if it were new. If owner is not nil, the owner's annotations are used instead of
+// the Pod's own, which may be older. It modifies no argument.
 func Inspect(pod *corev1.Pod, owner *Owner, ns Namespace) Inspection {
 	asNew := pod
 	if owner != nil {
 		asNew = podOf(owner.Meta, owner.Template)
 		asNew.Spec = pod.Spec
-		// Its controller, or another webhook, gives each Pod labels beside the template's.
+		// The Pod's controller, or another webhook, adds labels that the template does not have.
 		asNew.Labels = labels.Merge(pod.Labels, owner.Template.Labels)
 		// The Pod's images may have been rewritten, and only its own status knows what they were.
 		asNew.Annotations[statusKey] = pod.Annotations[statusKey]
@@ -107,33 +108,36 @@ func Inspect(pod *corev1.Pod, owner *Owner, ns Namespace) Inspection {
 
 // inspect compares one container of the outcome's status with the Pod.
 func (o outcome) inspect(c containerStatus, recorded recordedStatus, owner *Owner) InspectedContainer {
-	var v verdict
+	var r recognition
 	if i := slices.IndexFunc(o.containers, func(plan containerPlan) bool { return plan.status.Name == c.Name }); i >= 0 {
-		v = o.containers[i].verdict
+		r = o.containers[i].recognition
 	}
 	if c.Skip == nil {
-		inspected := compare(v.Container, v.dialect, c.Timers, owner)
+		inspected := compareTimers(r.Container, r.dialect, c.Timers, owner)
 		inspected.Warnings = c.Warnings
 		return inspected
 	}
-	// This stays a skip, and does not count as behind: a new catalog must not make the controller restart anything.
+	// A skipped container is reported as skipped and never as stale, even if it still has timers from leasetune.
+	// Otherwise a new catalog could make the controller restart workloads.
 	skipped := InspectedContainer{Name: c.Name, Skip: c.Skip}
-	if v.dialect != nil && recorded.gaveTimersTo(c.Name) {
-		skipped.Running = v.dialect.Read(v.Container)
+	if r.dialect != nil && recorded.gaveTimersTo(c.Name) {
+		skipped.Running = r.dialect.Read(r.Container)
 		skipped.Warnings = []string{"it still runs with timers that leasetune gave it earlier; delete its Pods, one at a time, to give it its own again"}
 	}
 	return skipped
 }
 
-func compare(c *corev1.Container, d *dialect.Dialect, wanted timers.Values, owner *Owner) InspectedContainer {
+// compareTimers compares the timers in a container's spec with the wanted timers.
+func compareTimers(c *corev1.Container, d *dialect.Dialect, wanted timers.Values, owner *Owner) InspectedContainer {
 	running := d.Read(c)
-	// A timer that is not wanted is as it should be if the template has it too, or if there is no telling.
+	// A timer that the profile does not set is expected to stay if the owner's template has the same value,
+	// or if there is no template to compare with.
 	expected := maps.Clone(running)
 	if owner != nil {
 		for _, t := range longRunning(&owner.Template.Spec) {
 			if t.Name == c.Name {
-				own := d.Read(t.Container)
-				maps.DeleteFunc(expected, func(name timers.Name, d time.Duration) bool { return own[name] != d })
+				inTemplate := d.Read(t.Container)
+				maps.DeleteFunc(expected, func(name timers.Name, value time.Duration) bool { return inTemplate[name] != value })
 			}
 		}
 	}
@@ -141,25 +145,32 @@ func compare(c *corev1.Container, d *dialect.Dialect, wanted timers.Values, owne
 	return InspectedContainer{Name: c.Name, Wanted: wanted, Running: running, Current: maps.Equal(running, expected), LeasePrefix: d.LeasePrefix()}
 }
 
-// addLeftovers adds the containers that were patched, and would not be now. The status only says where to look.
+// addLeftovers adds the containers that were given timers at admission, and would not be given any now. The recorded
+// status only says which containers to check. Their timers are read from the Pod's spec.
 func (in *Inspection) addLeftovers(pod *corev1.Pod, recorded recordedStatus, owner *Owner, dialects *dialect.Set) {
 	all := longRunning(&pod.Spec)
-	for _, was := range recorded.Containers {
-		i := slices.IndexFunc(all, func(t target) bool { return t.Name == was.Name })
-		if i < 0 || was.Dialect == "" || slices.ContainsFunc(in.Containers, func(c InspectedContainer) bool { return c.Name == was.Name }) {
+	for _, earlier := range recorded.Containers {
+		i := slices.IndexFunc(all, func(t target) bool { return t.Name == earlier.Name })
+		if i < 0 || earlier.Dialect == "" {
+			continue
+		}
+		if slices.ContainsFunc(in.Containers, func(c InspectedContainer) bool { return c.Name == earlier.Name }) {
 			continue
 		}
 		original := *all[i].Container
-		original.Image = cmp.Or(recorded.Images[was.Name], original.Image)
+		original.Image = cmp.Or(recorded.Images[earlier.Name], original.Image)
 		d, _ := dialects.ByImage(&original)
-		if d == nil || d.Speaks() != was.Dialect {
-			d, _ = dialects.Named(was.Dialect)
+		if d == nil || d.Speaks() != earlier.Dialect {
+			d, _ = dialects.Named(earlier.Dialect)
 		}
-		c := InspectedContainer{Name: was.Name}
-		if d != nil {
-			c = compare(all[i].Container, d, nil, owner)
+		if d == nil {
+			// Without the dialect the timers cannot be read, so the container is assumed to have them still.
+			in.Containers = append(in.Containers, InspectedContainer{Name: earlier.Name})
+			continue
 		}
-		if d == nil || len(c.Running) > 0 && (owner == nil || !c.Current) {
+		c := compareTimers(all[i].Container, d, nil, owner)
+		matchesTemplate := owner != nil && c.Current
+		if len(c.Running) > 0 && !matchesTemplate {
 			c.Current = false
 			in.Containers = append(in.Containers, c)
 		}

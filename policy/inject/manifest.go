@@ -7,24 +7,27 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// ManifestPlan is a Plan for a Pod template that is written down, and not admitted. Its patch holds only the timers.
+// ManifestPlan is a Plan for a Pod template in a manifest. Its patch holds only the timers, and no status annotation.
 type ManifestPlan struct {
 	Plan
 	// OptedIn is set where the template asks for timers, and Skipped where some of them are not set.
 	OptedIn, Skipped bool
-	// Annotated is set where it is an annotation that asks, and not just the namespace's label.
+	// Annotated is set where an annotation asks for the timers, and not just the namespace's label.
 	Annotated bool
-	// Profile is the name of the profile that it asks for.
+	// Profile is the name of the profile that the template asks for.
 	Profile string
 }
 
-// PlanManifest plans the timers that the webhook would give the Pods of a template. They inherit the annotations of
-// workload, which is nil for a kind that passes none on. If no annotation names a profile, they are planned as if one
-// named profile, which may be empty. It modifies no argument.
+// PlanManifest plans the timers that the webhook would give the Pods of a template. The Pods inherit the annotations of
+// workload, which is nil for a kind that passes none on. If no annotation names a profile and the profile argument is not
+// empty, the Pods are planned as if they were annotated with that profile. It modifies no argument.
 func PlanManifest(workload *metav1.ObjectMeta, template *corev1.PodTemplateSpec, ns Namespace, profile string) ManifestPlan {
 	pod := podOf(workload, template)
 	values, _ := withInherited(pod.Annotations)
-	if _, annotated := values[ProfileKey]; !annotated && pod.Annotations[ProfileKey] == "" && profile != "" {
+	_, hasProfileKey := values[ProfileKey]
+	// values is nil if leasetune.io/inherited is invalid, so the Pod's own annotation is checked too.
+	namesProfile := hasProfileKey || pod.Annotations[ProfileKey] != ""
+	if !namesProfile && profile != "" {
 		pod.Annotations[ProfileKey] = profile
 	}
 	o := decide(pod, ns)
@@ -37,7 +40,8 @@ func PlanManifest(workload *metav1.ObjectMeta, template *corev1.PodTemplateSpec,
 	}
 	plan := ManifestPlan{OptedIn: true, Annotated: !o.implicit, Profile: o.status.Profile}
 	if isMirror(pod) {
-		plan.Skipped, plan.Warnings = true, []string{"this only mirrors a static Pod; render that Pod's file on its node"}
+		plan.Skipped = true
+		plan.Warnings = []string{"this only mirrors a static Pod; render that Pod's file on its node"}
 		return plan
 	}
 	plan.Plan = Plan{Patch: o.patch, Warnings: append(warnings, o.warnings()...), Skips: o.status.skips()}

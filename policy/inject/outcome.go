@@ -14,10 +14,10 @@ import (
 
 // outcome is what was decided for a Pod.
 type outcome struct {
-	// status is nil for a Pod that is none of leasetune's business.
+	// status is nil for a Pod that leasetune leaves alone and does not report on.
 	status *status
 	patch  patch
-	// containers has a plan for each container that the opt-in covers, unless the whole Pod is skipped before that.
+	// containers has a plan for each container that the opt-in covers. It is empty if the Pod has no usable profile.
 	containers []containerPlan
 	// notes are warnings about the Pod as a whole.
 	notes []string
@@ -25,23 +25,24 @@ type outcome struct {
 	implicit bool
 }
 
-// decide is for a Pod that is yet to be created.
+// decide returns the outcome for a Pod that is about to be created.
 func decide(pod *corev1.Pod, ns Namespace) outcome {
 	return decideFor(pod, ns, false)
 }
 
-// decideFor takes a Pod that is yet to be created, or one that exists.
+// decideFor returns the outcome for a Pod. exists is true for a Pod that has already been created.
 func decideFor(pod *corev1.Pod, ns Namespace, exists bool) outcome {
 	images := readStatus(pod.Annotations).Images
 	o := decideWith(images, pod, ns, exists)
 	if o.status == nil && images != nil {
-		// Images that lead to no status were not recorded by an earlier pass under this policy, and go with the old status.
+		// An earlier pass under this policy would have written no status for these images, so they come from a stale
+		// status. That status is about to be removed, so decide again without its images.
 		return decideWith(nil, pod, ns, exists)
 	}
 	return o
 }
 
-// decideWith takes the images that the Pod's status records, by the container's name.
+// decideWith returns the outcome for a Pod. recordedImages maps container names to the images in the Pod's status.
 func decideWith(recordedImages map[string]string, pod *corev1.Pod, ns Namespace, exists bool) outcome {
 	in, skip := readOptIn(pod.Annotations, ns)
 	if skip != nil {
@@ -54,9 +55,9 @@ func decideWith(recordedImages map[string]string, pod *corev1.Pod, ns Namespace,
 	targets, unknown := findTargets(pod, in)
 	all := make([]evidence, len(targets))
 	for i, t := range targets {
-		all[i] = gather(t, recordedImages[t.Name], dialects)
+		all[i] = gatherEvidence(t, recordedImages[t.Name], dialects)
 	}
-	if in.implicit && !slices.ContainsFunc(all, evidence.concerned) {
+	if in.implicit && !slices.ContainsFunc(all, evidence.isRelevant) {
 		return outcome{}
 	}
 
@@ -68,14 +69,17 @@ func decideWith(recordedImages map[string]string, pod *corev1.Pod, ns Namespace,
 	var profile policy.Profile
 	switch {
 	case skip != nil:
-		// With rules that cannot be read, it is not known which profile the Pod would get.
+		// The policy's rules are invalid, so the Pod's profile is unknown.
 		name = ""
 	case name == policy.NoProfile:
 		return outcome{}
 	default:
 		profile, skip = ns.Policies.Resolve(name)
 	}
-	o := outcome{implicit: in.implicit, status: &status{Profile: text.Clip(name), Source: profile.Source, Rule: choice.Rule, Skip: skip, Images: map[string]string{}}}
+	o := outcome{
+		implicit: in.implicit,
+		status:   &status{Profile: text.Clip(name), Source: profile.Source, Rule: choice.Rule, Skip: skip, Images: map[string]string{}},
+	}
 	if skip != nil {
 		for _, e := range all {
 			o.status.Images[e.current.Name] = e.image()
@@ -84,13 +88,18 @@ func decideWith(recordedImages map[string]string, pod *corev1.Pod, ns Namespace,
 	}
 	for _, e := range all {
 		plan := e.plan(profile, exists)
-		o.containers, o.patch = append(o.containers, plan), append(o.patch, plan.patch...)
-		o.status.Images[plan.verdict.Name] = plan.verdict.Image
+		o.containers = append(o.containers, plan)
+		o.patch = append(o.patch, plan.patch...)
+		o.status.Images[plan.recognition.Name] = plan.recognition.Image
 	}
-	patched := slices.ContainsFunc(o.containers, containerPlan.setsTimers)
-	ambiguous := !patched && in.dialect != "" && in.containers == nil && defaultContainer(pod) < 0
+
+	anyGetsTimers := slices.ContainsFunc(o.containers, containerPlan.setsTimers)
+	dialectLacksContainer := in.dialect != "" && in.containers == nil && defaultContainer(pod) < 0
+	ambiguous := !anyGetsTimers && dialectLacksContainer
+	// Bystanders are listed only to explain why an annotated Pod gets no timers at all.
+	listBystanders := !anyGetsTimers && !ambiguous && !in.implicit
 	for _, plan := range o.containers {
-		if !plan.verdict.bystander || !patched && !ambiguous && !in.implicit {
+		if !plan.recognition.bystander || listBystanders {
 			o.status.Containers = append(o.status.Containers, plan.status)
 		}
 	}
@@ -101,8 +110,8 @@ func decideWith(recordedImages map[string]string, pod *corev1.Pod, ns Namespace,
 		return outcome{}
 	case ambiguous:
 		o.status.Skip = reason.Skipf(reason.AmbiguousContainer, "%s could be meant for any of %s; name the container in %s",
-			dialectKey, text.List(names(targets)), containersKey)
-	case in.dialect != "" && len(targets) > 0 && !heeded(in.dialect, o.containers, dialects):
+			dialectKey, text.List(containerNames(targets)), containersKey)
+	case in.dialect != "" && len(targets) > 0 && !isDialectUsed(in.dialect, o.containers, dialects):
 		o.notes = append(o.notes, fmt.Sprintf("%s %s is used for no container; remove it, or write NAME=DIALECT in %s, which outranks the catalog",
 			dialectKey, text.Quote(in.dialect), containersKey))
 	}
@@ -125,12 +134,13 @@ func (o outcome) warnings() []string {
 
 func (o outcome) plan(pod *corev1.Pod) Plan {
 	warnings := append(o.warnings(), misspeltKeys(pod.Annotations)...)
-	// With nothing to say the value stays empty, which removes any status that the Pod was copied or restored with.
+	// If there is no status, the value stays empty, which removes any status that the Pod was copied or restored with.
 	var value string
 	if o.status != nil {
 		value = o.status.encode()
 	}
-	if !o.patch.setAnnotation("/metadata", &pod.ObjectMeta, statusKey, value) {
+	fits := o.patch.setAnnotation("/metadata", &pod.ObjectMeta, statusKey, value)
+	if !fits {
 		warnings = append(warnings, statusKey+" is left out, since the Pod's annotations would exceed 256 KiB; shorten them")
 	}
 	return Plan{Patch: o.patch, Warnings: warnings, Skips: o.status.skips()}

@@ -30,10 +30,11 @@ func (p *patch) remove(path string) {
 	*p = append(*p, jsonpatch.NewOperation("remove", path, nil))
 }
 
-func index(list string, i int) string {
+func itemPath(list string, i int) string {
 	return list + "/" + strconv.Itoa(i)
 }
 
+// editWords adds the operations that apply the edits to the container's command and args.
 func (p *patch) editWords(t target, edits []cmdline.Edit) {
 	for _, e := range edits {
 		list := t.path + "/" + string(e.Field)
@@ -41,18 +42,19 @@ func (p *patch) editWords(t target, edits []cmdline.Edit) {
 		case e.Field == cmdline.Args && len(t.Args) == 0:
 			p.add(list, e.Insert)
 		case e.Remove && len(e.Insert) == 0:
-			p.remove(index(list, e.Index))
+			p.remove(itemPath(list, e.Index))
 		case e.Remove:
-			p.replace(index(list, e.Index), e.Insert[0])
+			p.replace(itemPath(list, e.Index), e.Insert[0])
 		default:
 			for i, word := range e.Insert {
-				p.add(index(list, e.Index+i), word)
+				p.add(itemPath(list, e.Index+i), word)
 			}
 		}
 	}
 }
 
-// setEnv leaves one of each variable, at the place of its first: later values may refer to it as $(NAME).
+// setEnv sets each wanted variable and removes its duplicates. A variable keeps the position of its first occurrence,
+// because later values may refer to it as $(NAME).
 func (p *patch) setEnv(t target, want []corev1.EnvVar) {
 	list := t.path + "/env"
 	if len(t.Env) == 0 && len(want) > 0 {
@@ -69,7 +71,7 @@ func (p *patch) setEnv(t target, want []corev1.EnvVar) {
 			case present:
 				repeats = append(repeats, i)
 			case existing != variable:
-				p.replace(index(list, i), variable)
+				p.replace(itemPath(list, i), variable)
 			}
 			present = true
 		}
@@ -79,12 +81,12 @@ func (p *patch) setEnv(t target, want []corev1.EnvVar) {
 	}
 	slices.Sort(repeats)
 	for _, i := range slices.Backward(repeats) {
-		p.remove(index(list, i))
+		p.remove(itemPath(list, i))
 	}
 }
 
-// setAnnotation gives an annotation of the metadata at path its value, or removes it if the value is empty.
-// It reports false where the value would make the object invalid by its size, and then too it removes the old one.
+// setAnnotation sets an annotation in the metadata at path, or removes the annotation if value is empty.
+// If the value would take the annotations over their size limit, it removes the annotation and returns false.
 func (p *patch) setAnnotation(path string, meta *metav1.ObjectMeta, key, value string) bool {
 	size := len(key) + len(value)
 	for other, otherValue := range meta.Annotations {
@@ -95,12 +97,14 @@ func (p *patch) setAnnotation(path string, meta *metav1.ObjectMeta, key, value s
 	fits := value == "" || size <= apivalidation.TotalAnnotationSizeLimitB
 
 	keyPath := path + "/annotations/" + strings.ReplaceAll(key, "/", "~1")
-	switch old, present := meta.Annotations[key]; {
+	old, present := meta.Annotations[key]
+	switch {
 	case value == "" || !fits:
 		if present {
 			p.remove(keyPath)
 		}
 	case old == value:
+		// The annotation needs no change.
 	case len(meta.Annotations) > 0:
 		p.add(keyPath, value)
 	case reflect.ValueOf(*meta).IsZero():

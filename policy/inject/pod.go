@@ -16,7 +16,7 @@ import (
 type Plan struct {
 	// Patch applies to the object's JSON. It is empty for an object that is already as planned.
 	Patch []jsonpatch.Operation
-	// Warnings has a line for each skip, and for whatever else may not be as its author meant.
+	// Warnings has a line for each skip, and for anything else that the object's author may not have intended.
 	Warnings []string
 	// Skips are the Pod, or the containers, that go without timers.
 	Skips []Skip
@@ -41,7 +41,7 @@ type Namespace struct {
 	Policies policy.View
 	// OptedIn is set where the namespace is labelled leasetune.io/inject=enabled.
 	OptedIn bool
-	// Profile is the one that the label gives to Pods that name none, and that no rule matches. Empty stands for default.
+	// Profile is the profile that the label gives to Pods that name none and match no rule. If empty, it is "default".
 	Profile string
 }
 
@@ -53,16 +53,19 @@ func PlanPod(pod *corev1.Pod, ns Namespace) Plan {
 	return decide(pod, ns).plan(pod)
 }
 
-// PlanFailure plans for a Pod on which PlanPod panicked: it stays as it came, but says so if it asked for timers.
+// PlanFailure is the plan for a Pod on which PlanPod panicked. The Pod gets no timers. If its annotations asked for
+// timers, it gets a status and a warning that report the failure.
 func PlanFailure(pod *corev1.Pod) Plan {
-	if in, skip := readOptIn(pod.Annotations, Namespace{}); in == nil && skip == nil || isMirror(pod) {
+	in, skip := readOptIn(pod.Annotations, Namespace{})
+	askedForTimers := in != nil || skip != nil
+	if !askedForTimers || isMirror(pod) {
 		return Plan{}
 	}
-	return outcome{status: &status{Skip: reason.Skipf(reason.InternalError,
-		"leasetune failed on this Pod; report it as a bug, with the webhook's log")}}.plan(pod)
+	failure := reason.Skipf(reason.InternalError, "leasetune failed on this Pod; report it as a bug, with the webhook's log")
+	return outcome{status: &status{Skip: failure}}.plan(pod)
 }
 
-// isMirror is true of the API server's copy of a static Pod. A change to it would only misreport what runs.
+// isMirror reports whether the Pod is the mirror of a static Pod. Patching a mirror Pod would not change what the kubelet runs.
 func isMirror(pod *corev1.Pod) bool {
 	_, ok := pod.Annotations[corev1.MirrorPodAnnotationKey]
 	return ok

@@ -13,38 +13,38 @@ import (
 
 // Program is what runs in one container or native sidecar, as far as leasetune can tell.
 type Program struct {
-	// Container has the image by which it was recognized, which is the one before any other webhook rewrote it.
+	// Container has the image by which the program was recognized: the image from before any other webhook rewrote it.
 	Container *corev1.Container
-	// Entry is the dialect that describes the program, even if its timers cannot be set. It is nil for an unknown one.
+	// Entry is the dialect that describes the program, even if its timers cannot be set. It is nil for an unknown program.
 	Entry *dialect.Dialect
-	// Dialect is the one through which its timers are read. It is nil only if Entry is.
+	// Dialect is the dialect through which the program's timers are read. It is nil only if Entry is nil.
 	Dialect *dialect.Dialect
 
-	verdict verdict
+	recognition recognition
 }
 
 // Trial is what a program would get if an annotation asked for a profile.
 type Trial struct {
-	// Timers are those that it would run with, unless it would be skipped.
+	// Timers are the timers that the program would run with. They are nil if Skip is set.
 	Timers timers.Values
 	Skip   *reason.Skip
-	// Harm says what those timers would do to it, or is empty.
+	// Harm describes how the timers would harm the program, or is empty.
 	Harm string
 }
 
 // Try plans the program's container under a profile.
 func (p Program) Try(profile policy.Profile) Trial {
-	v := p.verdict
-	v.annotated = true
-	plan := planContainer(v, profile)
+	r := p.recognition
+	r.annotated = true
+	plan := planContainer(r, profile)
 	if !plan.setsTimers() {
 		return Trial{Skip: plan.status.Skip}
 	}
-	return Trial{Timers: plan.status.Timers, Harm: v.harm(plan.status.Timers)}
+	return Trial{Timers: plan.status.Timers, Harm: r.harm(plan.status.Timers)}
 }
 
-// Programs recognizes each container of a Pod that exists, whether or not the Pod is opted in.
-// It weighs the same evidence as a plan does, the Pod's own annotations included.
+// Programs recognizes each container of an existing Pod, whether or not the Pod is opted in.
+// It uses the same evidence as a plan does, including the Pod's own annotations.
 func Programs(pod *corev1.Pod, dialects *dialect.Set) []Program {
 	asked := map[string]target{}
 	if in, _ := readOptIn(pod.Annotations, Namespace{OptedIn: true}); in != nil {
@@ -59,13 +59,13 @@ func Programs(pod *corev1.Pod, dialects *dialect.Set) []Program {
 		if withAnnotations, ok := asked[t.Name]; ok {
 			t = withAnnotations
 		}
-		e := gather(t, images[t.Name], dialects)
-		v := e.current
+		e := gatherEvidence(t, images[t.Name], dialects)
+		r := e.current
 		if e.first != nil && !dialect.IsOtherVersion(e.first.Image, t.Image) {
-			v = *e.first
+			r = *e.first
 		}
-		entry := cmp.Or(dialects.Program(v.Container), v.dialect)
-		programs = append(programs, Program{Container: v.Container, Entry: entry, Dialect: cmp.Or(v.dialect, entry), verdict: v})
+		entry := cmp.Or(dialects.Program(r.Container), r.dialect)
+		programs = append(programs, Program{Container: r.Container, Entry: entry, Dialect: cmp.Or(r.dialect, entry), recognition: r})
 	}
 	return programs
 }

@@ -14,33 +14,37 @@ import (
 // The API server then calls leasetune again, with an image that may no longer show the program or its version.
 // So the status records each image as it was first seen, and that image goes on deciding.
 //
-// Anyone can write a status, and a copied Pod brings an old one. So at admission a recorded image only ever keeps what
-// is there: it upholds a skip, or timers that the container has already. It never gives a container a new flag.
+// Anyone can write the status annotation, and a copied Pod brings an old status with it. So at admission a recorded
+// image can only keep a skip, or keep timers that the container already has. It never gives a container a new flag.
 
-// evidence is what the images of one container say about it.
+// evidence holds the recognition of one container by each of its two images.
 type evidence struct {
-	// current is by the image that the container has now.
-	current verdict
-	// first is by the image that the status records. It is nil where that is the same image, or there is none.
-	first *verdict
+	// current is the recognition by the image that the container has now.
+	current recognition
+	// first is the recognition by the image in the status. It is nil if the status has the same image, or no image.
+	first *recognition
 }
 
-func gather(t target, recordedImage string, dialects *dialect.Set) evidence {
-	e := evidence{current: weigh(t, dialects)}
+// gatherEvidence recognizes a container by its current image, and also by the recorded image if that differs.
+func gatherEvidence(t target, recordedImage string, dialects *dialect.Set) evidence {
+	e := evidence{current: recognize(t, dialects)}
 	if recordedImage != "" && recordedImage != t.Image {
 		t.Container = new(*t.Container)
 		t.Image = recordedImage
-		e.first = new(weigh(t, dialects))
+		e.first = new(recognize(t, dialects))
 	}
 	return e
 }
 
-// concerned reports whether the container is any business of leasetune's, by either image.
-func (e evidence) concerned() bool {
-	return !e.current.bystander || e.first != nil && !e.first.bystander
+// isRelevant reports whether, by either image, the container is more than a bystander.
+func (e evidence) isRelevant() bool {
+	if !e.current.bystander {
+		return true
+	}
+	return e.first != nil && !e.first.bystander
 }
 
-// image returns the image to record where no container is planned.
+// image returns the image to record in the status when the whole Pod is skipped.
 func (e evidence) image() string {
 	if e.first != nil {
 		return e.first.Image
@@ -48,19 +52,23 @@ func (e evidence) image() string {
 	return e.current.Image
 }
 
-// plan chooses the image that decides. For a Pod that exists, the question is what its replacement would get.
-// That will come with the first image, so there the first image may call for timers that the container lacks.
+// plan plans the container by whichever of its two images decides. For an existing Pod, it plans what a replacement
+// Pod would get. The replacement will arrive with the first image, so in that case the first image may call for timers
+// that the container lacks.
 func (e evidence) plan(profile policy.Profile, exists bool) containerPlan {
 	if e.first == nil {
 		return planContainer(e.current, profile)
 	}
 	first := planContainer(*e.first, profile)
-	// Another version is no other name for the same build: someone has upgraded the container, or a copy of its Pod.
+	// A mirror or a digest never changes the version. If the version differs, someone has upgraded the container,
+	// or a copy of its Pod.
 	if dialect.IsOtherVersion(e.first.Image, e.current.Image) {
 		if first.hasTimersAlready() && (exists || len(first.patch) == 0) {
 			return first.warnOfVersion(e.current)
 		}
-	} else if exists || !first.setsTimers() || first.hasTimersAlready() {
+		return planContainer(e.current, profile)
+	}
+	if exists || !first.setsTimers() || first.hasTimersAlready() {
 		return first
 	}
 	return planContainer(e.current, profile)
@@ -71,7 +79,7 @@ func (p containerPlan) hasTimersAlready() bool {
 	if !p.setsTimers() {
 		return false
 	}
-	present := p.verdict.dialect.Read(p.verdict.Container)
+	present := p.recognition.dialect.Read(p.recognition.Container)
 	for name := range p.status.Timers {
 		if _, isPresent := present[name]; !isPresent {
 			return false
@@ -80,11 +88,11 @@ func (p containerPlan) hasTimersAlready() bool {
 	return true
 }
 
-// warnOfVersion is for a container that keeps timers which were chosen for another version than it now has.
-func (p containerPlan) warnOfVersion(current verdict) containerPlan {
+// warnOfVersion adds the warnings for a container that keeps timers which were chosen for another version of its image.
+func (p containerPlan) warnOfVersion(current recognition) containerPlan {
 	p.status.Warnings = append(p.status.Warnings, fmt.Sprintf(
-		"its timers were chosen for the image %s, and it now has another version; check that this one takes them", text.Quote(p.verdict.Image)))
-	harm := p.verdict.dialect.HarmTo(current.Container, p.status.Timers[timers.LeaseDuration])
+		"its timers were chosen for the image %s, and it now has another version; check that this one takes them", text.Quote(p.recognition.Image)))
+	harm := p.recognition.dialect.HarmTo(current.Container, p.status.Timers[timers.LeaseDuration])
 	if harm != "" && !slices.Contains(p.status.Warnings, harm) {
 		p.status.Warnings = append(p.status.Warnings, harm)
 	}

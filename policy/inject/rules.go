@@ -1,7 +1,6 @@
 package inject
 
 import (
-	"cmp"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -11,7 +10,8 @@ import (
 	"github.com/leasetune/leasetune/policy/reason"
 )
 
-// chooseByRule is for a Pod that names no profile. It marks each container that the rule asks for by name.
+// chooseByRule finds the rule that gives a profile to a Pod that names none. If the rule names a container's program
+// exactly, that counts as an annotation, so chooseByRule sets annotated on the container's item in all.
 func chooseByRule(pod *corev1.Pod, all []evidence, recordedImages map[string]string, policies policy.View) (policy.Choice, *reason.Skip) {
 	if !policies.HasRules() {
 		return policy.Choice{}, nil
@@ -22,8 +22,10 @@ func chooseByRule(pod *corev1.Pod, all []evidence, recordedImages map[string]str
 	}
 	for _, e := range all {
 		// An annotation may say what a container is, where its image does not.
-		if v := e.current; v.dialect != nil && v.listed == nil && v.dialect.ProgramName() != "" {
-			byContainer[v.Name] = append(byContainer[v.Name], v.dialect.ProgramName())
+		r := e.current
+		isUnlisted := r.dialect != nil && r.listed == nil
+		if isUnlisted && r.dialect.ProgramName() != "" {
+			byContainer[r.Name] = append(byContainer[r.Name], r.dialect.ProgramName())
 		}
 	}
 	var programs []string
@@ -34,7 +36,9 @@ func chooseByRule(pod *corev1.Pod, all []evidence, recordedImages map[string]str
 	for i, e := range all {
 		if slices.ContainsFunc(byContainer[e.current.Name], choice.AsksFor) {
 			all[i].current.annotated = true
-			cmp.Or(e.first, &all[i].current).annotated = true
+			if e.first != nil {
+				e.first.annotated = true
+			}
 		}
 	}
 	return choice, skip
@@ -50,7 +54,8 @@ func asFirstSeen(c *corev1.Container, recordedImage string) *corev1.Container {
 	return &first
 }
 
-// programNames returns what a container is to a rule. One that a user's dialect describes anew is still the catalog's program too.
+// programNames returns the program names by which a rule can match a container. If a user's dialect redefines a
+// program of the built-in catalog, the container matches by both names.
 func programNames(c *corev1.Container, dialects *dialect.Set) (names []string) {
 	for _, set := range slices.Compact([]*dialect.Set{dialects, dialect.Builtin()}) {
 		if d := set.Program(c); d != nil {

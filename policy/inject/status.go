@@ -17,14 +17,14 @@ const maxStatusSize = 4 << 10
 type status struct {
 	Profile string `json:"profile,omitempty"`
 	Source  string `json:"source,omitempty"`
-	// Rule is the place of the rule that chose the profile, counting from 1.
+	// Rule is the position of the rule that chose the profile, counting from 1.
 	Rule int `json:"rule,omitempty"`
 	// Skip is a failure of the whole Pod.
 	*reason.Skip
 	Containers []containerStatus `json:"containers,omitempty"`
-	// Images has, by the container's name, the image by which each container was judged. rewritten.go says why.
+	// Images maps each container's name to the image by which it was recognized. rewritten.go says why.
 	Images map[string]string `json:"images,omitempty"`
-	// Omitted counts the containers that did not fit.
+	// Omitted counts the containers that were left out to keep the status within maxStatusSize.
 	Omitted int `json:"omitted,omitempty"`
 }
 
@@ -32,19 +32,19 @@ type containerStatus struct {
 	Name    string        `json:"name"`
 	Dialect string        `json:"dialect,omitempty"`
 	Timers  timers.Values `json:"timers,omitempty"`
-	// Warnings say what is doubtful or harmful about the timers, and where they buy less than the profile promises.
+	// Warnings say where the timers may be wrong or harmful, and where they guarantee less than the profile promises.
 	Warnings []string `json:"warnings,omitempty"`
 	*reason.Skip
 }
 
-// recordedStatus is what leasetune reads back of a status. It is only a hint, since anyone can write the annotation.
+// recordedStatus is the part of a status that leasetune reads back. It is only a hint, since anyone can write the annotation.
 type recordedStatus struct {
 	Profile    string
 	Containers []recordedContainer
 	Images     map[string]string
 }
 
-// recordedContainer has a dialect if it was given timers.
+// recordedContainer is a container in a recordedStatus. Dialect is set only if the container was given timers.
 type recordedContainer struct {
 	Name, Dialect string
 }
@@ -53,11 +53,14 @@ func (s recordedStatus) gaveTimersTo(name string) bool {
 	return slices.ContainsFunc(s.Containers, func(c recordedContainer) bool { return c.Name == name && c.Dialect != "" })
 }
 
-// readStatus returns an empty status where there is none, or none that leasetune could have written.
+// readStatus returns an empty status if the annotation is missing, too large or not valid JSON.
 func readStatus(annotations map[string]string) recordedStatus {
 	var s recordedStatus
 	value, ok := annotations[statusKey]
-	if !ok || len(value) > maxStatusSize || json.Unmarshal([]byte(value), &s) != nil {
+	if !ok || len(value) > maxStatusSize {
+		return recordedStatus{}
+	}
+	if err := json.Unmarshal([]byte(value), &s); err != nil {
 		return recordedStatus{}
 	}
 	return s
@@ -74,53 +77,87 @@ func (s *status) skips() []Skip {
 	}
 	for _, c := range s.Containers {
 		if c.Skip != nil {
-			all = append(all, Skip{c.Name, *c.Skip})
+			all = append(all, Skip{Container: c.Name, Skip: *c.Skip})
 		}
 	}
 	return all
 }
 
-// encode returns the status in at most 4 KiB. Where containers must go, those that were skipped are the last to:
-// the timers of the others can be read from the Pod itself. The images of the rest fill whatever room is left.
+// encode returns the status as JSON of at most 4 KiB.
 func (s status) encode() string {
 	if whole := compactJSON(s); len(whole) <= maxStatusSize {
 		return whole
 	}
-	all, images := s.Containers, s.Images
-	s.Containers, s.Images, s.Omitted = nil, map[string]string{}, len(all)
-	room := maxStatusSize - len(compactJSON(s)) - len(`,"containers":[],"images":{}`)
-	take := func(text string) bool {
-		size := len(text) + len(",")
-		if size > room {
-			return false
-		}
-		room -= size
-		return true
+	return compactJSON(s.truncated())
+}
+
+// truncated returns as much of the status as fits in maxStatusSize. Skipped containers are kept first, because the
+// timers of the other containers can be read from the Pod itself. The remaining images fill any room that is left.
+func (s status) truncated() status {
+	short := s
+	short.Containers = nil
+	short.Images = map[string]string{}
+	short.Omitted = len(s.Containers)
+	budget := statusBudget{
+		room:       maxStatusSize - len(compactJSON(short)) - len(`,"containers":[],"images":{}`),
+		allImages:  s.Images,
+		keptImages: short.Images,
 	}
-	takeImage := func(name string) {
-		image, isRecorded := images[name]
-		if _, isKept := s.Images[name]; isRecorded && !isKept && take(compactJSON(map[string]string{name: image})) {
-			s.Images[name] = image
-		}
-	}
-	var kept []int
-	for _, skipped := range []bool{true, false} {
-		for i, c := range all {
-			if (c.Skip != nil) == skipped && take(compactJSON(c)) {
-				kept = append(kept, i)
-				takeImage(c.Name)
-			}
+	for i, c := range s.Containers {
+		if c.Skip != nil {
+			budget.keepContainer(i, c)
 		}
 	}
-	slices.Sort(kept)
-	for _, i := range kept {
-		s.Containers = append(s.Containers, all[i])
+	for i, c := range s.Containers {
+		if c.Skip == nil {
+			budget.keepContainer(i, c)
+		}
 	}
-	s.Omitted -= len(kept)
-	for _, name := range slices.Sorted(maps.Keys(images)) {
-		takeImage(name)
+	for _, name := range slices.Sorted(maps.Keys(s.Images)) {
+		budget.keepImage(name)
 	}
-	return compactJSON(s)
+
+	slices.Sort(budget.keptIndexes)
+	for _, i := range budget.keptIndexes {
+		short.Containers = append(short.Containers, s.Containers[i])
+	}
+	short.Omitted -= len(budget.keptIndexes)
+	return short
+}
+
+// statusBudget tracks which containers and images fit into a truncated status.
+type statusBudget struct {
+	// room is the number of bytes that are still free.
+	room int
+	// keptIndexes are the indexes of the containers that fit.
+	keptIndexes           []int
+	allImages, keptImages map[string]string
+}
+
+// keepContainer keeps the container at index i if it fits, and then its image if that fits too.
+func (b *statusBudget) keepContainer(i int, c containerStatus) {
+	size := len(compactJSON(c)) + len(",")
+	if size > b.room {
+		return
+	}
+	b.room -= size
+	b.keptIndexes = append(b.keptIndexes, i)
+	b.keepImage(c.Name)
+}
+
+// keepImage keeps the image of the named container if it fits.
+func (b *statusBudget) keepImage(name string) {
+	image, isRecorded := b.allImages[name]
+	_, isKept := b.keptImages[name]
+	if !isRecorded || isKept {
+		return
+	}
+	size := len(compactJSON(map[string]string{name: image})) + len(",")
+	if size > b.room {
+		return
+	}
+	b.room -= size
+	b.keptImages[name] = image
 }
 
 // compactJSON leaves < and > as they are, since people read these annotations.

@@ -17,21 +17,23 @@ type target struct {
 	*corev1.Container
 	// path is the container's JSON pointer in the Pod.
 	path string
-	// named is set where leasetune.io/containers has the container, and forced is the dialect that it gives it.
-	named  bool
-	forced string
-	// fallback is the value of leasetune.io/dialect, where that applies to this container.
-	fallback string
+	// named is set where leasetune.io/containers lists the container.
+	named bool
+	// forcedDialect is the dialect that leasetune.io/containers gives the container, as NAME=DIALECT.
+	forcedDialect string
+	// fallbackDialect is the value of leasetune.io/dialect, where that applies to this container.
+	fallbackDialect string
 	// annotated is set where an annotation asks for this container's timers, and not just the namespace's label.
 	annotated bool
 }
 
-// findTargets returns the containers that the opt-in covers, and a status for each name that matches none.
+// findTargets returns the containers that the opt-in covers. It also returns a status for each name in
+// leasetune.io/containers that matches no container.
 func findTargets(pod *corev1.Pod, in *optIn) (targets []target, unknown []containerStatus) {
 	all := longRunning(&pod.Spec)
 	if in.containers == nil {
 		if i := defaultContainer(pod); i >= 0 {
-			all[i].fallback = in.dialect
+			all[i].fallbackDialect = in.dialect
 		}
 		for i := range all {
 			all[i].annotated = in.hasProfile
@@ -45,8 +47,10 @@ func findTargets(pod *corev1.Pod, in *optIn) (targets []target, unknown []contai
 			continue
 		}
 		t := all[i]
-		t.named, t.annotated = true, true
-		t.forced, t.fallback = named.dialect, in.dialect
+		t.named = true
+		t.annotated = true
+		t.forcedDialect = named.dialect
+		t.fallbackDialect = in.dialect
 		targets = append(targets, t)
 	}
 	return targets, unknown
@@ -66,8 +70,8 @@ func longRunning(spec *corev1.PodSpec) []target {
 	return all
 }
 
-// defaultContainer returns the index of the container that the Pod is about, or -1. It is never simply the first,
-// since that is where meshes put their proxies.
+// defaultContainer returns the index of the Pod's only container, or of the container that kubectl's default-container
+// annotation names, or -1. It never falls back to the first container, since service meshes put their proxies there.
 func defaultContainer(pod *corev1.Pod) int {
 	if len(pod.Spec.Containers) == 1 {
 		return 0
@@ -81,10 +85,10 @@ func unknownContainer(name string, spec *corev1.PodSpec, all []target) *reason.S
 		return reason.Skipf(reason.UnknownContainer,
 			"%s names an init container that is not a sidecar; name one that keeps running", containersKey)
 	}
-	return reason.Skipf(reason.UnknownContainer, "the Pod has no such container; in %s, %s", containersKey, text.Advise(name, names(all)))
+	return reason.Skipf(reason.UnknownContainer, "the Pod has no such container; in %s, %s", containersKey, text.Advise(name, containerNames(all)))
 }
 
-func names(targets []target) []string {
+func containerNames(targets []target) []string {
 	all := make([]string, len(targets))
 	for i, t := range targets {
 		all[i] = t.Name

@@ -14,21 +14,22 @@ import (
 
 const noProfileWarning = "this workload has no " + ProfileKey + "; add it, unless the namespace is labelled leasetune.io/inject=enabled"
 
-// PlanWorkload keeps leasetune.io/inherited, on the template of a Deployment, StatefulSet or DaemonSet, in step with
-// the workload's own annotations. It warns of whatever its Pods would be skipped for, since the warnings on a Pod
-// reach only the controller that creates it. It modifies neither argument.
+// PlanWorkload copies the annotations of a Deployment, StatefulSet or DaemonSet into leasetune.io/inherited on its Pod
+// template. It also returns the warnings that the Pods would get, because a warning about a Pod reaches only the
+// controller that creates the Pod. It modifies neither argument.
 func PlanWorkload(meta *metav1.ObjectMeta, template *corev1.PodTemplateSpec, policies policy.View) Plan {
 	if meta.DeletionTimestamp != nil {
 		return Plan{}
 	}
 	pod := podOf(meta, template)
 	var p patch
-	if !p.setAnnotation("/spec/template/metadata", &template.ObjectMeta, inheritedKey, pod.Annotations[inheritedKey]) {
+	fits := p.setAnnotation("/spec/template/metadata", &template.ObjectMeta, inheritedKey, pod.Annotations[inheritedKey])
+	if !fits {
 		return Plan{Patch: p, Warnings: []string{
 			"the Pods do not inherit this workload's annotations, since those of its template would exceed 256 KiB; shorten them",
 		}}
 	}
-	// The namespace's label is not known here, so a workload that relies on it is checked as if it were there.
+	// The namespace's label is not known here, so a workload that relies on the label is checked as if the label were set.
 	warnings, needsLabel := checkAnnotations(meta, template)
 	if needsLabel {
 		warnings = append(warnings, noProfileWarning)
@@ -37,8 +38,9 @@ func PlanWorkload(meta *metav1.ObjectMeta, template *corev1.PodTemplateSpec, pol
 	return Plan{Patch: p, Warnings: append(warnings, o.warnings()...), Skips: o.status.skips()}
 }
 
-// UndoWarnings is for an update that PlanWorkload has to patch. If the stored template was in step with the workload's
-// annotations, then it is the update that changed leasetune.io/inherited, and its author is told that it has no effect.
+// UndoWarnings returns the warnings for an update that PlanWorkload has to patch. If the stored template already matched
+// the workload's annotations, then the update itself changed leasetune.io/inherited, as kubectl rollout undo does.
+// PlanWorkload reverts that change, so the warning says that it has no effect.
 func UndoWarnings(meta *metav1.ObjectMeta, stored *corev1.PodTemplateSpec) []string {
 	if !(Owner{Meta: meta, Template: stored}).InStep() {
 		return nil
@@ -47,10 +49,11 @@ func UndoWarnings(meta *metav1.ObjectMeta, stored *corev1.PodTemplateSpec) []str
 		"to change its timers, change or remove " + ProfileKey + " on the workload"}
 }
 
-// podOf returns a Pod as a workload makes them, once its template is in step with its annotations.
+// podOf returns the Pod that a workload would create once its template has inherited the workload's annotations.
 func podOf(meta *metav1.ObjectMeta, template *corev1.PodTemplateSpec) *corev1.Pod {
 	pod := &corev1.Pod{Spec: template.Spec}
-	pod.Labels, pod.Annotations = template.Labels, map[string]string{}
+	pod.Labels = template.Labels
+	pod.Annotations = map[string]string{}
 	maps.Copy(pod.Annotations, template.Annotations)
 	if meta == nil {
 		return pod
@@ -62,7 +65,8 @@ func podOf(meta *metav1.ObjectMeta, template *corev1.PodTemplateSpec) *corev1.Po
 	return pod
 }
 
-// checkAnnotations warns of keys that mean nothing or are overruled, and reports whether those that are left lack a profile.
+// checkAnnotations warns of unknown annotations, and of workload annotations that the template overrides.
+// lacksProfile is true if there are opt-in annotations, but leasetune.io/profile is not among them.
 func checkAnnotations(meta *metav1.ObjectMeta, template *corev1.PodTemplateSpec) (warnings []string, lacksProfile bool) {
 	warnings = slices.Concat(misspeltKeys(meta.Annotations), misspeltKeys(template.Annotations))
 	asked := pick(meta.Annotations, optInKeys)
