@@ -19,9 +19,9 @@ import (
 )
 
 const (
-	// eventBurst is how many Events an owner gets at once. After that it gets one every five minutes.
+	// eventBurst is how many Events one owner can get in a burst. After the burst, the owner gets one every five minutes.
 	eventBurst = 5
-	// ownersRemembered is how many recent owners are counted so. client-go's 4,096 would take megabytes.
+	// ownersRemembered is how many recent owners that rate limit tracks. client-go's default of 4,096 would take megabytes.
 	ownersRemembered = 256
 	// eventsPerSecond bounds the writes for all owners together.
 	eventsPerSecond = 5
@@ -33,12 +33,14 @@ const (
 // and drops those that do not fit.
 func NewRecorder(ctx context.Context, config *rest.Config) (record.EventRecorder, error) {
 	config = rest.CopyConfig(config)
-	config.QPS, config.Burst = eventsPerSecond, 2*eventsPerSecond
+	config.QPS = eventsPerSecond
+	config.Burst = 2 * eventsPerSecond
 	client, err := corev1client.NewForConfig(config)
 	if err != nil {
 		return nil, fmt.Errorf("creating the client for Events: %w", err)
 	}
-	// client-go logs the whole of an Event that it cannot send, and a message may quote a word of a container's command.
+	// client-go's logs are discarded, because it logs the whole of an Event that it cannot send. The Event's message
+	// may quote a word of a container's command, which may be a secret.
 	quiet := logr.Discard()
 	broadcaster := record.NewBroadcaster(record.WithContext(logr.NewContext(ctx, quiet)),
 		record.WithCorrelatorOptions(record.CorrelatorOptions{BurstSize: eventBurst, LRUCacheSize: ownersRemembered}))
@@ -46,7 +48,7 @@ func NewRecorder(ctx context.Context, config *rest.Config) (record.EventRecorder
 	return broadcaster.NewRecorder(scheme.Scheme, corev1.EventSource{Component: "leasetune"}).WithLogger(quiet), nil
 }
 
-// loggingSink says which Event could not be created, without its message.
+// loggingSink logs each Event that could not be created, but leaves out the Event's message.
 type loggingSink struct {
 	record.EventSink
 }
@@ -59,9 +61,9 @@ func (s loggingSink) Create(event *corev1.Event) (*corev1.Event, error) {
 	return created, err
 }
 
-// tellOwner records a Pod's skips on its controller, since the Pod has no UID yet. Whoever creates a Pod that has
-// no controller gets the warnings.
-func tellOwner(events record.EventRecorder, namespace string, pod *corev1.Pod, skips []inject.Skip) {
+// recordSkips records a Pod's skips as an Event on the Pod's controller, since the Pod itself has no UID yet. A Pod with
+// no controller gets no Event, because the client that creates it sees the admission warnings.
+func recordSkips(events record.EventRecorder, namespace string, pod *corev1.Pod, skips []inject.Skip) {
 	owner := metav1.GetControllerOfNoCopy(pod)
 	if owner == nil || len(skips) == 0 {
 		return
@@ -70,6 +72,8 @@ func tellOwner(events record.EventRecorder, namespace string, pod *corev1.Pod, s
 	if len(skips) > 1 {
 		message = fmt.Sprintf("the first of %d skips in the Pod's leasetune.io/status: %s", len(skips), message)
 	}
-	events.Event(&corev1.ObjectReference{APIVersion: owner.APIVersion, Kind: owner.Kind, Namespace: namespace, Name: owner.Name, UID: owner.UID},
-		corev1.EventTypeWarning, string(skips[0].Reason), strings.ToValidUTF8(message[:min(len(message), maxEventMessage)], ""))
+	// Truncating may cut a character in half.
+	message = strings.ToValidUTF8(message[:min(len(message), maxEventMessage)], "")
+	involved := &corev1.ObjectReference{APIVersion: owner.APIVersion, Kind: owner.Kind, Namespace: namespace, Name: owner.Name, UID: owner.UID}
+	events.Event(involved, corev1.EventTypeWarning, string(skips[0].Reason), message)
 }

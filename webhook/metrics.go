@@ -8,17 +8,17 @@ import (
 	"github.com/leasetune/leasetune/policy/reason"
 )
 
-// subject and result label leasetune_admissions_total. docs/monitoring.md explains their values.
+// objectKind and result label leasetune_admissions_total. docs/monitoring.md explains their values.
 type (
-	subject string
-	result  string
+	objectKind string
+	result     string
 )
 
 const (
-	aPod       subject = "pod"
-	aWorkload  subject = "workload"
-	aPolicy    subject = "policy"
-	aNodeClaim subject = "nodeclaim"
+	kindPod       objectKind = "pod"
+	kindWorkload  objectKind = "workload"
+	kindPolicy    objectKind = "policy"
+	kindNodeClaim objectKind = "nodeclaim"
 
 	patched   result = "patched"
 	skipped   result = "skipped"
@@ -26,7 +26,7 @@ const (
 	refused   result = "refused"
 )
 
-// admissions counts answers. No label holds a user's text, so the number of series is fixed.
+// admissions counts answered requests. No label value comes from a user's text, so the number of series is fixed.
 type admissions struct {
 	*prometheus.CounterVec
 }
@@ -39,15 +39,15 @@ func newAdmissions(registry prometheus.Registerer) admissions {
 	registry.MustRegister(a)
 
 	// A series must exist at 0 for increase() to see its first event.
-	a.series(aPod, patched, "", false)
+	a.series(kindPod, patched, "", false)
 	for _, code := range reason.Codes() {
-		a.series(aPod, skipped, code, false)
+		a.series(kindPod, skipped, code, false)
 	}
-	a.series(aWorkload, skipped, reason.InternalError, false)
-	a.series(aPolicy, skipped, reason.InternalError, false)
+	a.series(kindWorkload, skipped, reason.InternalError, false)
+	a.series(kindPolicy, skipped, reason.InternalError, false)
 	return a
 }
 
-func (a admissions) series(s subject, r result, code reason.Code, dryRun bool) prometheus.Counter {
-	return a.WithLabelValues(string(s), string(r), string(code), strconv.FormatBool(dryRun))
+func (a admissions) series(kind objectKind, r result, code reason.Code, dryRun bool) prometheus.Counter {
+	return a.WithLabelValues(string(kind), string(r), string(code), strconv.FormatBool(dryRun))
 }

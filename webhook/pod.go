@@ -16,19 +16,20 @@ import (
 type podHandler struct {
 	policies Policies
 	events   record.EventRecorder
-	// namespaceOptedIn is set on the path that the API server calls for labelled namespaces.
-	// So the webhook needs no right to read namespaces, and no watch of them that could lag.
+	// namespaceOptedIn is set on the path that the API server calls for labelled namespaces. The API server matches the
+	// label, so the webhook needs no permission to read Namespaces, and no Namespace cache that could lag.
 	namespaceOptedIn bool
 }
 
-func (h podHandler) decide(req admission.Request) (verdict, error) {
-	// A Pod's command, args and env cannot change, so a patch to an update would have it refused.
-	if req.Operation != admissionv1.Create || req.SubResource != "" || req.Kind.Group != "" || req.Kind.Kind != "Pod" {
-		return verdict{}, nil
+func (h podHandler) decide(req admission.Request) (decision, error) {
+	isPod := req.Kind.Group == "" && req.Kind.Kind == "Pod" && req.SubResource == ""
+	// A Pod's command, args and env are immutable, so the API server would reject an update that the webhook patched.
+	if !isPod || req.Operation != admissionv1.Create {
+		return decision{}, nil
 	}
 	pod, err := decodePod(req.Object.Raw)
 	if err != nil {
-		return verdict{}, fmt.Errorf("decoding the Pod: %w", err)
+		return decision{}, fmt.Errorf("decoding the Pod: %w", err)
 	}
 	plan, err := recovering(func() (inject.Plan, error) {
 		return inject.PlanPod(pod, inject.Namespace{Policies: h.policies.View(req.Namespace), OptedIn: h.namespaceOptedIn}), nil
@@ -39,12 +40,12 @@ func (h podHandler) decide(req admission.Request) (verdict, error) {
 	}
 	if !isDryRun(req) {
 		logPod(req, pod, plan)
-		tellOwner(h.events, req.Namespace, pod, plan.Skips)
+		recordSkips(h.events, req.Namespace, pod, plan.Skips)
 	}
-	return verdict{Plan: plan}, nil
+	return decision{Plan: plan}, nil
 }
 
-// logPod gives a skip's code and not its message, which may quote a word of the container's command.
+// logPod logs a skip's reason code but not its message, which may quote a word of the container's command.
 func logPod(req admission.Request, pod *corev1.Pod, plan inject.Plan) {
 	req.Name = cmp.Or(req.Name, pod.GenerateName)
 	if len(plan.Skips) > 0 {

@@ -11,7 +11,8 @@ import (
 // sentPod is what the webhook decodes of a Pod: the fields that a plan reads, and the whole metadata.
 type sentPod struct {
 	inject.PodFields
-	// A patch adds the metadata anew where it is empty. So it is whole, but for what the managed fields hold.
+	// Metadata is decoded in full, except for the contents of managedFields. The patch adds /metadata anew if the
+	// metadata is empty, so the plan must see every field that such a patch would overwrite.
 	Metadata struct {
 		metav1.ObjectMeta
 		ManagedFields []struct{} `json:"managedFields"`

@@ -16,39 +16,41 @@ import (
 	"github.com/leasetune/leasetune/policy/inject"
 )
 
-// policyHandler refuses a bad policy as it is written.
+// policyHandler rejects the creation or update of an invalid policy ConfigMap.
 type policyHandler struct {
 	policies         Policies
 	clusterNamespace string
 }
 
-func (h policyHandler) decide(req admission.Request) (verdict, error) {
+func (h policyHandler) decide(req admission.Request) (decision, error) {
 	if !isWrite(req) || req.Kind.Kind != "ConfigMap" || req.Name != policy.ConfigMapName {
-		return verdict{}, nil
+		return decision{}, nil
 	}
 	var cm, old corev1.ConfigMap
 	if err := json.Unmarshal(req.Object.Raw, &cm); err != nil {
-		return verdict{}, fmt.Errorf("decoding the ConfigMap: %w", err)
+		return decision{}, fmt.Errorf("decoding the ConfigMap: %w", err)
 	}
 	if req.Operation == admissionv1.Update {
 		if err := json.Unmarshal(req.OldObject.Raw, &old); err != nil {
-			return verdict{}, fmt.Errorf("decoding the old ConfigMap: %w", err)
+			return decision{}, fmt.Errorf("decoding the old ConfigMap: %w", err)
 		}
-		// A bad policy that is stored already must not hold up a label, or the removal of a finalizer.
+		// An invalid policy that is already stored must not block a change of its labels, or the removal of a finalizer.
 		if policy.SameData(&old, &cm) {
-			return verdict{}, nil
+			return decision{}, nil
 		}
 	}
 	cm.Namespace = req.Namespace
 	p := policy.Parse(&cm, h.clusterNamespace)
 	if problems := p.Problems(); len(problems) > 0 {
-		v := verdict{refusal: refusal(p.Source(), problems)}
-		if _, asks := cm.Annotations[policy.CatalogKey]; asks && isDryRun(req) {
-			v.Warnings = []string{policy.CatalogKey + "=" + dialect.CatalogDigest()}
+		d := decision{refusal: refusal(p.Source(), problems)}
+		if _, asksForCatalog := cm.Annotations[policy.CatalogKey]; asksForCatalog && isDryRun(req) {
+			d.Warnings = []string{policy.CatalogKey + "=" + dialect.CatalogDigest()}
 		}
-		return v, nil
+		return d, nil
 	}
-	return verdict{Plan: inject.Plan{Warnings: append(p.Warnings(h.policies.View(req.Namespace).Cluster), h.restartWarning(req.Namespace))}}, nil
+	warnings := p.Warnings(h.policies.View(req.Namespace).Cluster)
+	warnings = append(warnings, h.restartWarning(req.Namespace))
+	return decision{Plan: inject.Plan{Warnings: warnings}}, nil
 }
 
 func (h policyHandler) restartWarning(namespace string) string {
@@ -62,8 +64,8 @@ func (h policyHandler) restartWarning(namespace string) string {
 	return "running Pods keep their timers; to change them, run: " + command
 }
 
-// refusal answers as the API server's own validation does, so that kubectl edit opens the editor again with the
-// edit intact. kubectl prints the causes, and other clients the message.
+// refusal returns the same kind of Status as the API server's own validation, so that kubectl edit reopens the editor
+// with the edit intact. kubectl prints the causes, and other clients print the message.
 func refusal(source string, problems []string) *metav1.Status {
 	details := &metav1.StatusDetails{Kind: "ConfigMap", Name: policy.ConfigMapName}
 	lines := make([]string, len(problems))

@@ -10,25 +10,29 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 )
 
-// operation is a jsonpatch.Operation without its MarshalJSON, which has each one encoded twice.
+// operation is a jsonpatch.Operation without its MarshalJSON method, which would encode every operation twice.
 type operation struct {
 	Operation string `json:"op"`
 	Path      string `json:"path"`
 	Value     any    `json:"value,omitzero"`
 }
 
-// response returns the answer to the request with that UID.
-func (v verdict) response(uid types.UID) (response *admissionv1.AdmissionResponse, err error) {
-	response = &admissionv1.AdmissionResponse{UID: uid, Allowed: v.refusal == nil, Result: cmp.Or(v.refusal, &metav1.Status{Code: http.StatusOK})}
-	for _, warning := range v.Warnings {
-		// kubectl prints a warning with no word of where it came from.
+// response returns the answer to the request with the given UID.
+func (d decision) response(uid types.UID) (response *admissionv1.AdmissionResponse, err error) {
+	response = &admissionv1.AdmissionResponse{
+		UID:     uid,
+		Allowed: d.refusal == nil,
+		Result:  cmp.Or(d.refusal, &metav1.Status{Code: http.StatusOK}),
+	}
+	for _, warning := range d.Warnings {
+		// kubectl does not say which webhook a warning came from.
 		response.Warnings = append(response.Warnings, "leasetune: "+warning)
 	}
-	if len(v.Patch) == 0 {
+	if len(d.Patch) == 0 {
 		return response, nil
 	}
-	patch := make([]operation, len(v.Patch))
-	for i, op := range v.Patch {
+	patch := make([]operation, len(d.Patch))
+	for i, op := range d.Patch {
 		patch[i] = operation(op)
 	}
 	response.PatchType = new(admissionv1.PatchTypeJSONPatch)

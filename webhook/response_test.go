@@ -10,7 +10,7 @@ import (
 )
 
 func TestThePatchKeepsEveryValue(t *testing.T) {
-	response, err := verdict{Plan: inject.Plan{Patch: []jsonpatch.Operation{
+	response, err := decision{Plan: inject.Plan{Patch: []jsonpatch.Operation{
 		jsonpatch.NewOperation("add", "/a", ""),
 		jsonpatch.NewOperation("add", "/b", []string{"\"\n", "\xff"}),
 		jsonpatch.NewOperation("replace", "/c", corev1.EnvVar{Name: "A", Value: "1s"}),

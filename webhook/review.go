@@ -19,10 +19,10 @@ const (
 	readTimeout = 10 * time.Second
 )
 
-// reviewServer carries AdmissionReviews over HTTP. It refuses a bad one with an HTTP error, which
-// failurePolicy: Ignore covers. controller-runtime's own handler would send a denial.
+// reviewServer serves AdmissionReviews over HTTP. It answers a malformed review with an HTTP error, so that
+// failurePolicy: Ignore admits the object. controller-runtime's own handler would deny the request instead.
 type reviewServer struct {
-	answer func(admission.Request) verdict
+	answer func(admission.Request) decision
 	// draining is closed once the process has been told to stop.
 	draining <-chan struct{}
 }
@@ -30,7 +30,7 @@ type reviewServer struct {
 func (s reviewServer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	select {
 	case <-s.draining:
-		// The API server would keep its connection to this Pod, and lose a call when the Pod goes.
+		// Otherwise the API server would keep its connection to this Pod, and a call would fail when the Pod exits.
 		w.Header().Set("Connection", "close")
 	default:
 	}
@@ -58,12 +58,13 @@ func readReview(w http.ResponseWriter, r *http.Request) (review admissionv1.Admi
 	if r.ContentLength > maxReviewSize {
 		return review, http.StatusRequestEntityTooLarge, tooLarge
 	}
-	// Only a recorder in a test has no deadline to set.
+	// This fails only for the httptest.ResponseRecorder of a test, which does not support deadlines.
 	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(readTimeout))
 	body := http.MaxBytesReader(w, r.Body, maxReviewSize)
 	err := json.UnmarshalRead(body, &review, asKubernetesDoes)
 	if err != nil {
-		// The decoder stops at the first fault. A caller that is still sending would get a reset in place of the answer.
+		// The decoder stops at the first error. Read the rest of the body, or a caller that is still sending would get
+		// a connection reset instead of the answer.
 		_, readErr := io.Copy(io.Discard, body)
 		err = errors.Join(err, readErr)
 	}

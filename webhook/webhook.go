@@ -19,7 +19,7 @@ import (
 	"github.com/leasetune/leasetune/policy/reason"
 )
 
-// Policies gives the policies that bear on a namespace, without an API call.
+// Policies returns the policies that apply to a namespace, without an API call.
 type Policies interface {
 	View(namespace string) policy.View
 }
@@ -29,63 +29,66 @@ type Config struct {
 	Policies Policies
 	// PolicyNamespace holds the cluster's policy.
 	PolicyNamespace string
-	// Events must not block, as NewRecorder's does not.
+	// Events must never block. The recorder from NewRecorder meets that requirement.
 	Events  record.EventRecorder
 	Metrics prometheus.Registerer
 	// Draining is closed once the process has been told to stop. From then on, each answer closes its connection.
 	Draining <-chan struct{}
 }
 
-// Handlers returns each webhook by its path in deploy.
+// Handlers maps each URL path in the webhook configurations under deploy to its handler.
 func Handlers(c Config) map[string]http.Handler {
 	counts := newAdmissions(c.Metrics)
-	serve := func(s subject, decide decider) http.Handler {
-		return reviewServer{draining: c.Draining, answer: func(req admission.Request) verdict {
-			v := failOpen(decide, req)
-			result, code := v.result()
-			counts.series(s, result, code, isDryRun(req)).Inc()
-			return v
+	serve := func(kind objectKind, decide decider) http.Handler {
+		return reviewServer{draining: c.Draining, answer: func(req admission.Request) decision {
+			d := failOpen(decide, req)
+			result, code := d.result()
+			counts.series(kind, result, code, isDryRun(req)).Inc()
+			return d
 		}}
 	}
 	return map[string]http.Handler{
-		"/mutate-pods":           serve(aPod, podHandler{policies: c.Policies, events: c.Events}.decide),
-		"/mutate-namespace-pods": serve(aPod, podHandler{policies: c.Policies, events: c.Events, namespaceOptedIn: true}.decide),
-		"/mutate-workloads":      serve(aWorkload, workloadHandler{c.Policies}.decide),
-		"/mutate-nodeclaims":     serve(aNodeClaim, nodeClaimHandler{c.Policies, c.PolicyNamespace}.decide),
-		"/validate-policy":       serve(aPolicy, policyHandler{c.Policies, c.PolicyNamespace}.decide),
+		"/mutate-pods":           serve(kindPod, podHandler{policies: c.Policies, events: c.Events}.decide),
+		"/mutate-namespace-pods": serve(kindPod, podHandler{policies: c.Policies, events: c.Events, namespaceOptedIn: true}.decide),
+		"/mutate-workloads":      serve(kindWorkload, workloadHandler{c.Policies}.decide),
+		"/mutate-nodeclaims":     serve(kindNodeClaim, nodeClaimHandler{c.Policies, c.PolicyNamespace}.decide),
+		"/validate-policy":       serve(kindPolicy, policyHandler{c.Policies, c.PolicyNamespace}.decide),
 	}
 }
 
-type decider func(admission.Request) (verdict, error)
+type decider func(admission.Request) (decision, error)
 
-// verdict is what a webhook makes of a request. The zero value lets it through untouched.
-type verdict struct {
+// decision is a webhook's answer to a request. The zero value admits the object unchanged.
+type decision struct {
 	inject.Plan
 	// refusal is only ever set for a policy.
 	refusal *metav1.Status
 }
 
-func (v verdict) result() (result, reason.Code) {
+func (d decision) result() (result, reason.Code) {
 	switch {
-	case v.refusal != nil:
+	case d.refusal != nil:
 		return refused, reason.InvalidPolicy
-	case len(v.Skips) > 0:
-		return skipped, v.Skips[0].Reason
-	case len(v.Patch) > 0:
+	case len(d.Skips) > 0:
+		return skipped, d.Skips[0].Reason
+	case len(d.Patch) > 0:
 		return patched, ""
 	}
 	return unchanged, ""
 }
 
 // failOpen admits the object unchanged when decide fails or panics.
-func failOpen(decide decider, req admission.Request) verdict {
-	v, err := recovering(func() (verdict, error) { return decide(req) })
+func failOpen(decide decider, req admission.Request) decision {
+	d, err := recovering(func() (decision, error) { return decide(req) })
 	if err != nil {
 		logFor(req).Error(err, "Admitted an object unchecked")
 		skip := reason.Skip{Reason: reason.InternalError, Message: "the object is admitted unchecked; report it as a bug, with the webhook's log"}
-		return verdict{Plan: inject.Plan{Skips: []inject.Skip{{Skip: skip}}, Warnings: []string{string(skip.Reason) + ": " + skip.Message}}}
+		return decision{Plan: inject.Plan{
+			Skips:    []inject.Skip{{Skip: skip}},
+			Warnings: []string{string(skip.Reason) + ": " + skip.Message},
+		}}
 	}
-	return v
+	return d
 }
 
 // recovering turns a panic in f into an error.
@@ -98,12 +101,12 @@ func recovering[T any](f func() (T, error)) (result T, err error) {
 	return f()
 }
 
-// logFor names the object of a request. No log holds more of it than names, since args and env may hold secrets.
+// logFor returns a logger that names the request's object. Logs hold only names, since args and env may hold secrets.
 func logFor(req admission.Request) logr.Logger {
 	return log.Log.WithValues("kind", req.Kind.Kind, "namespace", req.Namespace, "name", req.Name)
 }
 
-// isWrite reports whether the request creates or updates an object itself.
+// isWrite reports whether the request creates or updates an object, and not one of its subresources.
 func isWrite(req admission.Request) bool {
 	return req.SubResource == "" && (req.Operation == admissionv1.Create || req.Operation == admissionv1.Update)
 }

@@ -14,10 +14,11 @@ import (
 	"github.com/leasetune/leasetune/policy/inject"
 )
 
-// workloadKinds leaves out ReplicaSet: its Deployment would not know the changed template, and would make another.
+// workloadKinds leaves out ReplicaSet: a Deployment would not recognize a ReplicaSet whose template was patched, and
+// would create another.
 var workloadKinds = []string{"Deployment", "StatefulSet", "DaemonSet"}
 
-// workload is what those kinds have in common.
+// workload has the fields that all workloadKinds share.
 type workload struct {
 	Metadata metav1.ObjectMeta `json:"metadata"`
 	Spec     struct {
@@ -30,24 +31,25 @@ type workloadHandler struct {
 	policies Policies
 }
 
-func (h workloadHandler) decide(req admission.Request) (verdict, error) {
+func (h workloadHandler) decide(req admission.Request) (decision, error) {
 	if !isWrite(req) || req.Kind.Group != appsv1.GroupName || !slices.Contains(workloadKinds, req.Kind.Kind) {
-		return verdict{}, nil
+		return decision{}, nil
 	}
 	var w workload
 	if err := json.Unmarshal(req.Object.Raw, &w); err != nil {
-		return verdict{}, fmt.Errorf("decoding the %s: %w", req.Kind.Kind, err)
+		return decision{}, fmt.Errorf("decoding the %s: %w", req.Kind.Kind, err)
 	}
 	if w.Spec.Template == nil {
-		return verdict{}, nil
+		return decision{}, nil
 	}
 	plan := inject.PlanWorkload(&w.Metadata, w.Spec.Template, h.policies.View(req.Namespace))
-	// kubectl rollout undo gives a Deployment its old annotations back, but the other kinds only their old template.
+	// kubectl rollout undo restores a Deployment's annotations with its template. For the other kinds it restores only
+	// the template, so the user needs a warning that the workload's annotations still apply.
 	if len(plan.Patch) > 0 && req.Operation == admissionv1.Update && req.Kind.Kind != "Deployment" {
 		var old workload
 		if err := json.Unmarshal(req.OldObject.Raw, &old); err == nil && old.Spec.Template != nil {
 			plan.Warnings = append(plan.Warnings, inject.UndoWarnings(&w.Metadata, old.Spec.Template)...)
 		}
 	}
-	return verdict{Plan: plan}, nil
+	return decision{Plan: plan}, nil
 }
