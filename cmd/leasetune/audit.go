@@ -21,7 +21,7 @@ type auditOptions struct {
 	survive time.Duration
 }
 
-// auditFormat is audit's -o. It is empty for a table.
+// auditFormat is the value of audit's -o flag. It is empty for a table.
 type auditFormat string
 
 const (

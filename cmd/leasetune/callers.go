@@ -10,7 +10,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 )
 
-// callers says who may call the webhooks. With no CAs, anyone may.
+// callers restricts who may call the webhooks, by client certificate. If cas is nil, anyone may call.
 type callers struct {
 	cas *x509.CertPool
 }
@@ -26,10 +26,12 @@ func loadCallers(caFile string) (callers, error) {
 	return callers{cas}, nil
 }
 
-// configure lets a handshake without a certificate through, since the readiness check and doctor make such a one.
+// configure verifies a client certificate if there is one. It still allows a TLS handshake without a certificate,
+// because the readiness check and leasetune doctor connect that way. guard rejects the requests of such a connection.
 func (c callers) configure(config *tls.Config) {
 	if c.cas != nil {
-		config.ClientCAs, config.ClientAuth = c.cas, tls.VerifyClientCertIfGiven
+		config.ClientCAs = c.cas
+		config.ClientAuth = tls.VerifyClientCertIfGiven
 	}
 }
 

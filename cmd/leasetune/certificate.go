@@ -15,7 +15,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 )
 
-// certificate is the serving certificate. Once started it follows its files, and keeps the last good pair.
+// certificate is the serving certificate. Once started, it reloads its files when they change, and keeps the last valid
+// key pair if the new files are invalid.
 type certificate struct {
 	dir string
 	// watcher is nil until the files have been read.
@@ -36,7 +37,7 @@ func (c *certificate) Start(ctx context.Context) error {
 	if c.watcher.Load() == nil {
 		log.Log.Info("Waiting for the certificate to be mounted", "dir", c.dir)
 		isLoaded := func(context.Context) (bool, error) { return c.load() == nil, nil }
-		if wait.Interrupted(wait.PollUntilContextCancel(ctx, time.Second, true, isLoaded)) {
+		if err := wait.PollUntilContextCancel(ctx, time.Second, true, isLoaded); wait.Interrupted(err) {
 			return nil
 		}
 	}
@@ -51,9 +52,11 @@ func (c *certificate) get(hello *tls.ClientHelloInfo) (*tls.Certificate, error) 
 	return watcher.GetCertificate(hello)
 }
 
-// configure offers HTTP/1.1 only. The API server speaks nothing else to a Service, and a drain relies on it.
+// configure serves the certificate, over HTTP/1.1 only. The API server uses no other protocol to call a Service, and
+// draining relies on HTTP/1.1's Connection: close.
 func (c *certificate) configure(config *tls.Config) {
-	config.GetCertificate, config.NextProtos = c.get, []string{"http/1.1"}
+	config.GetCertificate = c.get
+	config.NextProtos = []string{"http/1.1"}
 }
 
 func (c *certificate) expiryMetric() prometheus.Collector {

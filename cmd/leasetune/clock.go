@@ -6,10 +6,11 @@ import (
 	"time"
 )
 
-// serverClock tells the time by the Date of the API server's answers. A Lease's times come from the cluster's clocks,
-// and a laptop's may be minutes off, which would make every Lease seem to have run out.
+// serverClock tells the time by the Date header of the API server's responses. A Lease's timestamps come from the
+// cluster's clocks, and the local clock may be minutes off, which could make every Lease seem expired.
 type serverClock struct {
-	// ahead is by how many nanoseconds the server's clock is ahead of this one. A Date is cut to seconds, so it errs low.
+	// ahead is how many nanoseconds the server's clock is ahead of the local clock. The Date header is truncated to
+	// seconds, so the value errs on the low side.
 	ahead atomic.Int64
 }
 
@@ -37,7 +38,7 @@ func (r clockReader) RoundTrip(request *http.Request) (*http.Response, error) {
 	return response, nil
 }
 
-// WrappedRoundTripper lets client-go cancel a request through this one.
+// WrappedRoundTripper lets client-go cancel a request through this wrapper.
 func (r clockReader) WrappedRoundTripper() http.RoundTripper {
 	return r.next
 }

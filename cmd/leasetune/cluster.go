@@ -19,7 +19,7 @@ import (
 	"github.com/leasetune/leasetune/policy/audit"
 )
 
-// defaultRequestTimeout keeps an API server that accepts and never answers from holding a command for ever.
+// defaultRequestTimeout keeps a command from hanging if the API server accepts the connection and never answers.
 const defaultRequestTimeout = 20 * time.Second
 
 // clusterFlags are kubectl's ways to name a cluster and a namespace.
@@ -52,27 +52,31 @@ func (f *clusterFlags) addConnection(flags *pflag.FlagSet) {
 type connection struct {
 	audit.Cluster
 	config *rest.Config
-	// ownNamespace is that of -n, or else of the context, even with -A.
+	// ownNamespace is the namespace from -n, or else from the kubeconfig's context. It is set even with -A.
 	ownNamespace string
 }
 
-// connect looks at one namespace unless -A is given or, with allByDefault, -n is not.
+// connect creates the clients for the cluster. The connection covers all namespaces if -A is given, or if allByDefault
+// is set and -n is not given. Otherwise it covers one namespace.
 func (f *clusterFlags) connect(allByDefault bool) (c connection, err error) {
 	if err := checkNamespace("--policy-namespace", f.policyNamespace); err != nil {
 		return c, err
 	}
 	loader := loadConfig(f.kubeconfig, &f.overrides)
-	if c.config, err = loader.restConfig(); err != nil {
+	c.config, err = loader.restConfig()
+	if err != nil {
 		return c, err
 	}
-	if c.ownNamespace, _, err = loader.Namespace(); err != nil {
+	c.ownNamespace, _, err = loader.Namespace()
+	if err != nil {
 		return c, err
 	}
 	if err := checkNamespace("--namespace", c.ownNamespace); err != nil {
 		return c, err
 	}
 	c.PolicyNamespace = f.policyNamespace
-	if !f.allNamespaces && (!allByDefault || f.overrides.Context.Namespace != "") {
+	defaultsToAll := allByDefault && f.overrides.Context.Namespace == ""
+	if !f.allNamespaces && !defaultsToAll {
 		c.Namespace = c.ownNamespace
 	}
 
@@ -81,19 +85,23 @@ func (f *clusterFlags) connect(allByDefault bool) (c connection, err error) {
 	clock := &serverClock{}
 	config.Wrap(clock.wrap)
 	c.Now = clock.now
-	if c.Client, err = kubernetes.NewForConfig(config); err != nil {
+	c.Client, err = kubernetes.NewForConfig(config)
+	if err != nil {
 		return c, err
 	}
 	c.Metadata, err = metadata.NewForConfig(config)
 	return c, err
 }
 
-// ownConfig is for leasetune's own clients. They make few requests at a time, so the API server's fairness is limit
-// enough. The webhook's warnings about our dry runs would only repeat the report.
+// ownConfig returns a copy of the loaded configuration for leasetune's own clients.
 func ownConfig(loaded *rest.Config) *rest.Config {
 	config := rest.CopyConfig(loaded)
-	config.QPS, config.ContentType = -1, runtime.ContentTypeProtobuf
-	config.WarningHandler, config.UserAgent = rest.NoWarnings{}, "leasetune/"+version()
+	// The clients make few requests at a time, so API Priority and Fairness is enough of a rate limit.
+	config.QPS = -1
+	config.ContentType = runtime.ContentTypeProtobuf
+	// The webhook's warnings about leasetune's own dry runs would only repeat the report.
+	config.WarningHandler = rest.NoWarnings{}
+	config.UserAgent = "leasetune/" + version()
 	return config
 }
 

@@ -65,9 +65,15 @@ func (o *controllerOptions) run() error {
 	}
 	logger := logAsJSON()
 	mgr, err := manager.New(c.config, manager.Options{
-		LeaderElection: o.elect, LeaderElectionID: "leasetune-controller", LeaderElectionNamespace: o.policyNamespace, LeaderElectionReleaseOnCancel: true,
-		LeaseDuration: &o.election.Lease, RenewDeadline: &o.election.Renew, RetryPeriod: &o.election.Retry,
-		Metrics: metricsserver.Options{BindAddress: o.metricsAddress}, HealthProbeBindAddress: o.probeAddress,
+		LeaderElection:                o.elect,
+		LeaderElectionID:              "leasetune-controller",
+		LeaderElectionNamespace:       o.policyNamespace,
+		LeaderElectionReleaseOnCancel: true,
+		LeaseDuration:                 &o.election.Lease,
+		RenewDeadline:                 &o.election.Renew,
+		RetryPeriod:                   &o.election.Retry,
+		Metrics:                       metricsserver.Options{BindAddress: o.metricsAddress},
+		HealthProbeBindAddress:        o.probeAddress,
 	})
 	if err == nil {
 		err = errors.Join(

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"slices"
 	"time"
 
@@ -23,10 +24,12 @@ func newDoctorCommand() *cobra.Command {
 		Long: "Check the webhooks, their certificate and the policies, and send a Pod, a Deployment and a policy through them as dry runs. It changes nothing.\n" +
 			"It reads the policies of every namespace unless -n names one, and exits with 1 if a check fails.",
 		Example: "  leasetune doctor\n  kubectl apply -k deploy/default && leasetune doctor --wait",
-		// pflag leaves the value of --wait 5m as an argument, since the flag may stand alone.
+		// The value of --wait is optional, so pflag parses the 5m of --wait 5m as a positional argument.
 		Args: func(cmd *cobra.Command, args []string) error {
-			if len(args) == 1 && cmd.Flags().Changed("wait") && cmd.Flags().Set("wait", args[0]) == nil {
-				return nil
+			if len(args) == 1 && cmd.Flags().Changed("wait") {
+				if err := cmd.Flags().Set("wait", args[0]); err == nil {
+					return nil
+				}
 			}
 			return cobra.NoArgs(cmd, args)
 		},
@@ -44,14 +47,7 @@ func (o *doctorOptions) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	var checks []audit.Check
-	var ok bool
-	for deadline, tick := time.Now().Add(o.wait), time.Tick(time.Second); ; <-tick {
-		checks, err = c.Doctor(cmd.Context(), c.ownNamespace)
-		if ok = err == nil && !slices.ContainsFunc(checks, func(c audit.Check) bool { return !c.OK }); ok || time.Now().After(deadline) {
-			break
-		}
-	}
+	checks, err := o.awaitChecks(cmd.Context(), c)
 	if err != nil {
 		return err
 	}
@@ -65,10 +61,28 @@ func (o *doctorOptions) run(cmd *cobra.Command) error {
 		}
 		err = lines.print(cmd.OutOrStdout(), 0)
 	}
-	if err == nil && !ok {
+	if err == nil && !allPass(checks) {
 		return errFinding
 	}
 	return err
+}
+
+// awaitChecks runs the checks every second, until they all pass or --wait has elapsed. It returns the last results.
+func (o *doctorOptions) awaitChecks(ctx context.Context, c connection) ([]audit.Check, error) {
+	deadline := time.Now().Add(o.wait)
+	tick := time.Tick(time.Second)
+	for {
+		checks, err := c.Doctor(ctx, c.ownNamespace)
+		passed := err == nil && allPass(checks)
+		if passed || time.Now().After(deadline) {
+			return checks, err
+		}
+		<-tick
+	}
+}
+
+func allPass(checks []audit.Check) bool {
+	return !slices.ContainsFunc(checks, func(c audit.Check) bool { return !c.OK })
 }
 
 func resultOf(check audit.Check) string {

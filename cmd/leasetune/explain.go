@@ -55,7 +55,8 @@ func (o *explainOptions) run(cmd *cobra.Command, args []string) error {
 			cmd.PrintErrln("The nearest valid timers are " + report.NearestValid)
 		}
 	}
-	if err == nil && (report.Problems != nil || report.MeetsNeeds != nil && !*report.MeetsNeeds) {
+	missesNeeds := report.MeetsNeeds != nil && !*report.MeetsNeeds
+	if err == nil && (report.Problems != nil || missesNeeds) {
 		return errFinding
 	}
 	return err

@@ -25,7 +25,7 @@ func checkNamespace(flag, namespace string) error {
 	return nil
 }
 
-// outputFlag is -o, with which a report is printed for programs and not for people.
+// outputFlag is the -o flag, which selects JSON instead of text.
 type outputFlag struct {
 	isJSON bool
 }
@@ -38,7 +38,8 @@ func (o *outputFlag) String() string { return "" }
 func (o *outputFlag) Type() string   { return "string" }
 
 func (o *outputFlag) Set(format string) error {
-	if o.isJSON = format == "json"; !o.isJSON {
+	o.isJSON = format == "json"
+	if !o.isJSON {
 		return errors.New("write json, or leave it out")
 	}
 	return nil
@@ -51,7 +52,7 @@ func printJSON[T any](out io.Writer, report T) error {
 	return encoder.Encode(report)
 }
 
-// durationFlag takes a duration by the policy's rules, and with its advice.
+// durationFlag parses a duration as a policy does, and gives the same error messages.
 type durationFlag time.Duration
 
 func (d *durationFlag) Type() string { return "duration" }

@@ -47,7 +47,8 @@ func (o *handoverOptions) run() error {
 	if err != nil {
 		return err
 	}
-	logger, ctx := logAsJSON(), signals.SetupSignalHandler()
+	logger := logAsJSON()
+	ctx := signals.SetupSignalHandler()
 	config := ownConfig(c.config)
 	config.Timeout = 0
 	client, err := kubernetes.NewForConfig(config)

@@ -8,21 +8,22 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// kubectl looks on the PATH for a plugin by the first name, and for its completions by the second.
+// kubectl looks on the PATH for a plugin under pluginName, and for the plugin's shell completion under completerName.
 const (
 	pluginName    = "kubectl-leasetune"
 	completerName = "kubectl_complete-leasetune"
 )
 
-// adoptName sets the command up for the name under which it was started, which is the first of argv.
+// adoptName adapts the help and the arguments to the name under which the binary was started, which is argv[0].
 func adoptName(root *cobra.Command, argv []string) {
-	name, args := strings.TrimSuffix(strings.ToLower(filepath.Base(argv[0])), ".exe"), argv[1:]
+	name := strings.TrimSuffix(strings.ToLower(filepath.Base(argv[0])), ".exe")
+	args := argv[1:]
 	switch name {
 	case pluginName:
 		root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl leasetune"}
 		root.Long = root.Short + ".\n\nThis is a kubectl plugin. Where a message or the manual says leasetune, type kubectl leasetune.\n" +
 			"For completion in kubectl, link it as " + completerName + " too."
-		// Its scripts complete only the command leasetune.
+		// The scripts that cobra generates complete the command leasetune, and not kubectl leasetune.
 		root.CompletionOptions.HiddenDefaultCmd = true
 	case completerName:
 		args = append([]string{cobra.ShellCompRequestCmd}, args...)
@@ -34,7 +35,7 @@ func adoptName(root *cobra.Command, argv []string) {
 	renameExamples(root)
 }
 
-// addCobraExamples gives examples to the commands that cobra brings.
+// addCobraExamples adds examples to cobra's built-in help and completion commands.
 func addCobraExamples(root *cobra.Command) {
 	root.InitDefaultHelpCmd()
 	root.InitDefaultCompletionCmd()
@@ -52,7 +53,7 @@ func addCobraExamples(root *cobra.Command) {
 	}
 }
 
-// ownName finds leasetune where it is a command, and not part of an annotation or of a namespace's name.
+// ownName matches the word leasetune where it is a command, and not part of an annotation or of a namespace's name.
 var ownName = regexp.MustCompile(`([ (])leasetune `)
 
 // renameExamples writes the examples of cmd and its subcommands as the user has to type them.

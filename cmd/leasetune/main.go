@@ -9,17 +9,18 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// errFinding ends a command that ran, and has printed what it found.
+// errFinding is returned by a command that ran to its end and found a problem, which it has already printed.
 var errFinding = errors.New("a finding")
 
 func main() {
 	os.Exit(execute(newRootCommand(), os.Args))
 }
 
-// execute returns the exit status: 0 if all is well, 1 for a finding, and 2 if the command could not run.
+// execute returns the exit status: 0 for success, 1 for a finding, and 2 if the command could not run.
 func execute(root *cobra.Command, argv []string) int {
 	adoptName(root, argv)
-	switch err := root.Execute(); {
+	err := root.Execute()
+	switch {
 	case err == nil:
 		return 0
 	case errors.Is(err, errFinding):

@@ -8,7 +8,7 @@ import (
 	"github.com/leasetune/leasetune/policy/nodeclaim"
 )
 
-// describeClaims returns the part of status that is about the NodeClaims which wait for their nodes.
+// describeClaims returns the section of leasetune status that lists the NodeClaims whose nodes have yet to register.
 func describeClaims(waits []nodeclaim.Wait, isPreview bool) string {
 	rows := newTable("WAITING NODECLAIM", "NODEPOOL", "PROFILE", "TTL", "DEADLINE")
 	var advice strings.Builder
@@ -18,7 +18,8 @@ func describeClaims(waits []nodeclaim.Wait, isPreview bool) string {
 			ttl = w.TTL.String()
 		}
 		rows.add(w.Name, w.NodePool, profileOf(w.Profile, w.Rule), ttl, w.Deadline.Format(time.RFC3339))
-		switch wanted := w.WantedDeadline.Format(time.RFC3339); {
+		wanted := w.WantedDeadline.Format(time.RFC3339)
+		switch {
 		case w.Skip != nil:
 			fmt.Fprintf(&advice, "nodeclaim/%s: %s\n", w.Name, w.Message)
 		case w.IsBehind() && isPreview:

@@ -26,7 +26,7 @@ func (p *previewFlag) add(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&p.paths, "policy", nil, "Preview the policy ConfigMaps of this file, in place of the stored ones of the same namespaces; may repeat")
 }
 
-// read gives the connection the policies, and prints their problems.
+// read loads the policies from the files into c.Preview, and prints their problems.
 func (p *previewFlag) read(cmd *cobra.Command, c *connection) error {
 	if p.paths == nil {
 		return nil
@@ -50,7 +50,7 @@ func (p *previewFlag) read(cmd *cobra.Command, c *connection) error {
 	return nil
 }
 
-// describe has a line for each change, or one that says that there is none. It is empty where nothing is previewed.
+// describe returns a line for each change, or a line that says that nothing would change. Without --policy it returns "".
 func (p *previewFlag) describe(changes []audit.Change) string {
 	if p.paths == nil {
 		return ""

@@ -57,15 +57,16 @@ func newRolloutCommand() *cobra.Command {
 	return cmd
 }
 
-// choice checks the flags and the arguments, and returns which workloads they choose.
-func (o *rolloutOptions) choice(args []string) (names []string, selector labels.Selector, err error) {
+// selection checks the flags and the arguments, and returns the workload names and the label selector that they give.
+func (o *rolloutOptions) selection(args []string) (names []string, selector labels.Selector, err error) {
 	switch {
 	case o.preview.paths != nil && !o.dryRun:
 		return nil, nil, errors.New("--policy only previews, since the webhook reads the stored policy; add --dry-run, or apply the file first")
 	case len(args) > 0 && o.allNamespaces:
 		return nil, nil, errors.New("a workload cannot be named across all namespaces; pass its own with -n, in place of -A")
 	}
-	if selector, err = labels.Parse(o.selector); err != nil {
+	selector, err = labels.Parse(o.selector)
+	if err != nil {
 		return nil, nil, fmt.Errorf("--selector: %w; write one such as tier=canary", err)
 	}
 	names, err = workloadNames(args)
@@ -73,7 +74,7 @@ func (o *rolloutOptions) choice(args []string) (names []string, selector labels.
 }
 
 func (o *rolloutOptions) run(cmd *cobra.Command, args []string) error {
-	names, selector, err := o.choice(args)
+	names, selector, err := o.selection(args)
 	if err != nil {
 		return err
 	}
@@ -90,7 +91,8 @@ func (o *rolloutOptions) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	if status, err = status.Select(names, selector); err != nil {
+	status, err = status.Select(names, selector)
+	if err != nil {
 		return err
 	}
 	plan, err := rollout.New(ctx, c.Cluster, status)
@@ -106,7 +108,8 @@ func (o *rolloutOptions) run(cmd *cobra.Command, args []string) error {
 			cmd.PrintErrf("%s %s: %s\n", w.Namespace, plain(w.String()), plain(message))
 		}})
 	}
-	err = o.print(cmd, c, plan, len(names) > 0 || !selector.Empty())
+	hasSelection := len(names) > 0 || !selector.Empty()
+	err = o.print(cmd, c, plan, hasSelection)
 	isLeftBehind := func(s *rollout.Step) bool { return s.Result == rollout.Failed || s.Result == rollout.CannotRestart }
 	switch {
 	case err != nil:
@@ -119,11 +122,11 @@ func (o *rolloutOptions) run(cmd *cobra.Command, args []string) error {
 	return nil
 }
 
-func (o *rolloutOptions) print(cmd *cobra.Command, c connection, plan *rollout.Plan, isChosen bool) error {
+func (o *rolloutOptions) print(cmd *cobra.Command, c connection, plan *rollout.Plan, hasSelection bool) error {
 	switch {
 	case o.output.isJSON:
 		return printJSON(cmd.OutOrStdout(), plan)
-	case len(plan.Steps) == 0 && isChosen:
+	case len(plan.Steps) == 0 && hasSelection:
 		cmd.PrintErrf("Nothing that was chosen in %s is Stale or Missed.\n", c.scope())
 		return nil
 	case len(plan.Steps) == 0:
@@ -134,11 +137,14 @@ func (o *rolloutOptions) print(cmd *cobra.Command, c connection, plan *rollout.P
 	for _, step := range plan.Steps {
 		message := step.Message
 		if step.Result == rollout.Pending {
-			message = map[bool]string{true: "it would be restarted", false: "it is untouched"}[o.dryRun]
+			message = "it is untouched"
+			if o.dryRun {
+				message = "it would be restarted"
+			}
 		}
 		steps.add(step.Namespace, step.String(), string(step.Result), message)
 	}
-	if err := steps.print(cmd.OutOrStdout(), c.namespaceColumns()); err != nil {
+	if err := steps.print(cmd.OutOrStdout(), c.hiddenColumns()); err != nil {
 		return err
 	}
 	if !o.evict && slices.ContainsFunc(plan.Steps, (*rollout.Step).CanEvict) {

@@ -34,7 +34,7 @@ type serveOptions struct {
 	probeAddress    string
 	shutdownDelay   time.Duration
 	clientCAFile    string
-	// selfSignedSecret is empty where something else makes the certificate.
+	// selfSignedSecret is empty if the certificate is issued by something else, such as cert-manager.
 	selfSignedSecret, serviceName string
 }
 
@@ -66,6 +66,7 @@ func (o serveOptions) serve() error {
 		return err
 	}
 	cert := &certificate{dir: o.certDir}
+	// A self-signed certificate may not be mounted yet. cert.Start then waits for it.
 	if err := cert.load(); err != nil && o.selfSignedSecret == "" {
 		return err
 	}
@@ -98,9 +99,14 @@ func (o serveOptions) serve() error {
 		return err
 	}
 	server := mgr.GetWebhookServer()
-	for path, handler := range webhook.Handlers(webhook.Config{
-		Policies: policies, PolicyNamespace: o.policyNamespace, Events: events, Metrics: metrics.Registry, Draining: signalled.Done(),
-	}) {
+	handlers := webhook.Handlers(webhook.Config{
+		Policies:        policies,
+		PolicyNamespace: o.policyNamespace,
+		Events:          events,
+		Metrics:         metrics.Registry,
+		Draining:        signalled.Done(),
+	})
+	for path, handler := range handlers {
 		server.Register(path, callers.guard(handler))
 	}
 	if o.selfSignedSecret != "" {
@@ -145,14 +151,15 @@ func (o serveOptions) validate() (host string, port int, err error) {
 		return "", 0, fmt.Errorf("--shutdown-delay %s is negative; write 0s or more", o.shutdownDelay)
 	}
 	host, digits, _ := net.SplitHostPort(o.webhookAddress)
-	if port, _ = strconv.Atoi(digits); len(validation.IsValidPortNum(port)) > 0 {
+	port, _ = strconv.Atoi(digits)
+	if len(validation.IsValidPortNum(port)) > 0 {
 		return "", 0, fmt.Errorf("--webhook-bind-address %q has no port from 1 to 65535; write it as :10250 or HOST:10250", o.webhookAddress)
 	}
 	return host, port, nil
 }
 
-// delayed returns a context that ends a while after ctx. API servers keep calling a Pod for a moment after its SIGTERM,
-// and a call that fails is a Pod without its timers.
+// delayed returns a context that ends delay after ctx does. API servers keep calling the webhook's Pod for a moment after
+// its SIGTERM, and each call that fails admits a Pod without its timers.
 func delayed(ctx context.Context, delay time.Duration) context.Context {
 	later, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	context.AfterFunc(ctx, func() {

@@ -60,8 +60,8 @@ func (o *statusOptions) run(cmd *cobra.Command) error {
 	return err
 }
 
-// namespaceColumns is how many leading columns a table leaves out: as with kubectl, only -A shows the namespace.
-func (c connection) namespaceColumns() int {
+// hiddenColumns returns how many leading columns a table leaves out. As with kubectl, only -A shows the namespace.
+func (c connection) hiddenColumns() int {
 	if c.Namespace == "" {
 		return 0
 	}
@@ -76,10 +76,54 @@ func (c connection) scope() string {
 }
 
 func (o *statusOptions) print(cmd *cobra.Command, c connection, status *audit.Status) error {
+	rows, advice := describeRows(status.Rows)
+	advice += o.preview.describe(status.Changes)
+	if c.Preview == nil && slices.ContainsFunc(status.Rows, func(row *audit.Row) bool { return row.State.IsBehind() }) {
+		advice += fmt.Sprintf("To restart what is Stale or Missed, run %s rollout with the same flags.\n", cmd.Root().DisplayName())
+	}
+	for _, note := range status.Notes {
+		cmd.PrintErrln(note)
+	}
+
+	var out strings.Builder
+	if len(status.Rows) > 0 {
+		_ = rows.print(&out, c.hiddenColumns())
+	} else if !o.discover {
+		cmd.PrintErrf("Nothing is opted in in %s. To see what could be, run %s -A --discover\n", c.scope(), cmd.CommandPath())
+	}
+	if advice != "" {
+		out.WriteString("\n" + advice)
+	}
+	if len(status.NodeClaims) > 0 {
+		startSection(&out)
+		out.WriteString(describeClaims(status.NodeClaims, c.Preview != nil))
+	}
+	if len(status.Candidates) > 0 {
+		found := newTable("NAMESPACE", "NOT OPTED IN", "CONTAINERS", "TO OPT IT IN")
+		for _, candidate := range status.Candidates {
+			found.add(candidate.Namespace, candidate.String(), strings.Join(candidate.Containers, ","), howToOptIn(candidate))
+		}
+		startSection(&out)
+		_ = found.print(&out, c.hiddenColumns())
+	} else if o.discover {
+		cmd.PrintErrf("No workload that leasetune recognizes in %s is left to opt in.\n", c.scope())
+	}
+	if status.UncoveredLeases > 0 {
+		startSection(&out)
+		fmt.Fprintf(&out, "This does not cover %s. To see whether a leader is at risk, run %s audit with the same flags.\n",
+			countOf(status.UncoveredLeases, "Lease"), cmd.Root().DisplayName())
+	}
+	_, err := fmt.Fprint(cmd.OutOrStdout(), out.String())
+	return err
+}
+
+// describeRows returns the table of opted-in containers, and the lines of advice that go below the table.
+func describeRows(all []*audit.Row) (*table, string) {
 	rows := newTable("NAMESPACE", "WORKLOAD", "CONTAINER", "PROFILE", "SOURCE", "WANTED", "RUNNING", "PODS", "LEASE", "STATE")
 	var advice strings.Builder
-	for _, r := range status.Rows {
-		lease, state, name := "", string(r.State), strings.TrimSpace(r.Namespace+" "+plain(r.String())+" "+r.Container)
+	for _, r := range all {
+		name := strings.TrimSpace(r.Namespace + " " + plain(r.String()) + " " + r.Container)
+		var lease string
 		if r.Lease != nil {
 			lease = fmt.Sprintf("%ds", r.Lease.Seconds)
 		}
@@ -88,6 +132,7 @@ func (o *statusOptions) print(cmd *cobra.Command, c connection, status *audit.St
 				name, r.Lease.Namespace, r.Lease.Name, lease)
 			lease += "(!)"
 		}
+		state := string(r.State)
 		if r.Skip != nil {
 			state += "(" + string(r.Reason) + ")"
 			fmt.Fprintf(&advice, "%s: %s\n", name, r.Message)
@@ -98,43 +143,14 @@ func (o *statusOptions) print(cmd *cobra.Command, c connection, status *audit.St
 		rows.add(r.Namespace, r.String(), r.Container, profileOf(r.Profile, r.Rule), r.Source, audit.FormatTimers(r.Wanted), audit.FormatTimers(r.Running),
 			fmt.Sprintf("%d/%d", r.CurrentPods, r.Pods), lease, state)
 	}
-	advice.WriteString(o.preview.describe(status.Changes))
-	if c.Preview == nil && slices.ContainsFunc(status.Rows, func(row *audit.Row) bool { return row.State.IsBehind() }) {
-		fmt.Fprintf(&advice, "To restart what is Stale or Missed, run %s rollout with the same flags.\n", cmd.Root().DisplayName())
-	}
-	for _, note := range status.Notes {
-		cmd.PrintErrln(note)
-	}
+	return rows, advice.String()
+}
 
-	var out strings.Builder
-	if len(status.Rows) > 0 {
-		_ = rows.print(&out, c.namespaceColumns())
-	} else if !o.discover {
-		cmd.PrintErrf("Nothing is opted in in %s. To see what could be, run %s -A --discover\n", c.scope(), cmd.CommandPath())
+// startSection writes a blank line, unless nothing has been written yet.
+func startSection(out *strings.Builder) {
+	if out.Len() > 0 {
+		out.WriteString("\n")
 	}
-	if advice.Len() > 0 {
-		out.WriteString("\n" + advice.String())
-	}
-	if len(status.NodeClaims) > 0 {
-		out.WriteString(strings.Repeat("\n", min(out.Len(), 1)) + describeClaims(status.NodeClaims, c.Preview != nil))
-	}
-	if len(status.Candidates) > 0 {
-		found := newTable("NAMESPACE", "NOT OPTED IN", "CONTAINERS", "TO OPT IT IN")
-		for _, candidate := range status.Candidates {
-			found.add(candidate.Namespace, candidate.String(), strings.Join(candidate.Containers, ","), wayIn(candidate))
-		}
-		out.WriteString(strings.Repeat("\n", min(out.Len(), 1)))
-		_ = found.print(&out, c.namespaceColumns())
-	} else if o.discover {
-		cmd.PrintErrf("No workload that leasetune recognizes in %s is left to opt in.\n", c.scope())
-	}
-	if status.UncoveredLeases > 0 {
-		out.WriteString(strings.Repeat("\n", min(out.Len(), 1)))
-		fmt.Fprintf(&out, "This does not cover %s. To see whether a leader is at risk, run %s audit with the same flags.\n",
-			countOf(status.UncoveredLeases, "Lease"), cmd.Root().DisplayName())
-	}
-	_, err := fmt.Fprint(cmd.OutOrStdout(), out.String())
-	return err
 }
 
 func countOf(n int, noun string) string {
@@ -151,7 +167,7 @@ func profileOf(name string, rule int) string {
 	return fmt.Sprintf("%s (rule %d)", name, rule)
 }
 
-func wayIn(c audit.Candidate) string {
+func howToOptIn(c audit.Candidate) string {
 	if c.Advice != "" && c.Command != "" {
 		return c.Advice + ": " + c.Command
 	}

@@ -22,7 +22,8 @@ func (t *table) add(cells ...string) {
 	t.rows = append(t.rows, cells)
 }
 
-// print puts a dash in an empty cell, and quotes one that could move the cursor. It leaves out the first skip columns.
+// print writes the table without its first skip columns. An empty cell is printed as a dash, and a cell with unprintable
+// characters is quoted.
 func (t *table) print(out io.Writer, skip int) error {
 	writer := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)
 	for _, row := range t.rows {
@@ -36,7 +37,7 @@ func (t *table) print(out io.Writer, skip int) error {
 	return writer.Flush()
 }
 
-// plain returns text from a cluster so that a terminal shows it as text.
+// plain quotes text that has unprintable characters, so that text from a cluster cannot control the user's terminal.
 func plain(text string) string {
 	if strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) }) {
 		return strconv.Quote(text)

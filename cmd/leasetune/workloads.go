@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// kindsByAlias has kubectl's other names for the kinds that have Pods.
+// kindsByAlias maps kubectl's short and plural resource names to the kinds that they stand for.
 var kindsByAlias = map[string]string{
 	"deploy": "deployment", "deployments": "deployment",
 	"sts": "statefulset", "statefulsets": "statefulset",

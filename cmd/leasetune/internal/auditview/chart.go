@@ -11,28 +11,30 @@ import (
 	"github.com/leasetune/leasetune/policy/audit"
 )
 
-// The chart's lengths across are percentages, so that it fits any width while its text keeps its size.
-// Those down the page are pixels.
+// Horizontal lengths are percentages, so that the chart fits any width while its text keeps its size.
+// Vertical lengths are pixels.
 const (
 	axisHeight = 26
 	rowHeight  = 52
 	// plotWidth leaves room for the figure beside the longest bar.
 	plotWidth = 80.0
-	// maxScale is how many times the need the axis reaches at most. A longer bar is cut, and still has its figure.
+	// maxScale limits the axis to this multiple of the outage to survive. A longer bar is cut off, but keeps its label.
 	maxScale = 6
 )
 
 // axis is the duration that fills the plot's width.
 type axis time.Duration
 
+// across returns the horizontal position of a duration, as a percentage of the chart's width.
 func (a axis) across(d time.Duration) string {
 	return fmt.Sprintf("%.2f%%", plotWidth*float64(min(max(d, 0), time.Duration(a)))/float64(a))
 }
 
-// lengths returns the figures of a leader, or the Lease's duration where only that is known.
+// lengths returns the lengths of a leader's two bars. If the leader's timers are unknown, it uses the Lease's duration.
 func lengths(e *audit.Election) (survives, takeover time.Duration) {
 	duration := time.Duration(e.DurationSeconds) * time.Second
-	switch hasHandover := e.Handover == audit.HandoverOfContainer; {
+	hasHandover := e.Handover == audit.HandoverOfContainer
+	switch {
 	case e.Survives == nil && hasHandover:
 		return duration, 0
 	case e.Survives == nil:
@@ -43,22 +45,24 @@ func lengths(e *audit.Election) (survives, takeover time.Duration) {
 	return time.Duration(*e.Survives), time.Duration(*e.Takeover)
 }
 
-// chartOf has a row for each leader in a Pod.
+// chartOf draws a row for each leader that runs in a Pod. It returns nil if there is no such leader.
 func chartOf(report *audit.Report) g.Node {
 	need := time.Duration(report.Summary.Need)
 	var leaders []*audit.Election
 	longest := need * 3 / 2
 	for _, e := range report.Elections {
-		if !e.IsOutside && !hasRunOut(e) {
+		if !e.IsOutside && !hasExpired(e) {
 			survives, takeover := lengths(e)
-			leaders, longest = append(leaders, e), max(longest, survives, takeover)
+			leaders = append(leaders, e)
+			longest = max(longest, survives, takeover)
 		}
 	}
 	if leaders == nil {
 		return nil
 	}
 	a := axis(min(longest, maxScale*need))
-	x, height := a.across(need), strconv.Itoa(axisHeight+rowHeight*len(leaders))
+	x := a.across(need)
+	height := strconv.Itoa(axisHeight + rowHeight*len(leaders))
 	shapes := g.Group{
 		g.El("line", g.Attr("x1", x), g.Attr("x2", x), g.Attr("y1", "18"), g.Attr("y2", height)),
 		g.El("text", g.Attr("x", x), g.Attr("y", "12"), g.Attr("text-anchor", "middle"), g.Text("need: "+report.Summary.Need.String())),

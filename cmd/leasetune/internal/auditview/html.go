@@ -14,8 +14,8 @@ import (
 	"github.com/leasetune/leasetune/policy/audit"
 )
 
-// The page is built from nodes that escape their text. html/template calls methods by name, which keeps the linker
-// from dropping any, and would make the binary half as large again.
+// The page is built from gomponents nodes, which escape their text. html/template is avoided because it calls methods by
+// name. That keeps the linker from dropping unused methods, and would make the binary 50% larger.
 
 //go:embed page.css
 var style string

@@ -18,7 +18,7 @@ type View struct {
 	*audit.Report
 	// Scope says which namespaces were looked at.
 	Scope string
-	// Sections are the Leases of Pods, and then those that are held from outside. An empty one is left out.
+	// Sections are the Leases held by Pods, and then the Leases held from outside any Pod. An empty section is left out.
 	Sections []Section
 	// Remarks are the latest incidents, and then the recommendation.
 	Remarks []string
@@ -40,22 +40,23 @@ type Row struct {
 	Cells []string
 }
 
-// Advice is a fix, and whom it is for.
+// Advice is a fix. Subject names the workload and containers, or the Leases, that the fix applies to.
 type Advice struct {
 	Subject string
 	*audit.Fix
 }
 
-// maxIncidents keeps a cluster with a long history from burying the summary. JSON has them all.
+// maxIncidents keeps a long list of incidents from burying the summary. The JSON output has every incident.
 const maxIncidents = 3
 
-// New describes the report of a namespace, which is empty for all of them.
+// New returns the view of a report. namespace is the namespace that was audited, or empty for all namespaces.
 func New(report *audit.Report, namespace string) View {
 	v := View{Report: report, Scope: "all namespaces"}
 	ofPods := Section{Headings: []string{"NAMESPACE", "LEASE", "WORKLOAD", "CONTAINER", "TIMERS", "FROM", "SURVIVES", "TAKEOVER", "RESTARTS", "VERDICT"}}
 	outside := Section{Title: "Held from outside any Pod, and not counted", Headings: []string{"NAMESPACE", "LEASE", "HOLDER", "SURVIVES", "TAKEOVER", "VERDICT"}}
 	if namespace != "" {
-		v.Scope, outside.Title = "the namespace "+namespace, "Held from outside any Pod of this namespace, and not counted"
+		v.Scope = "the namespace " + namespace
+		outside.Title = "Held from outside any Pod of this namespace, and not counted"
 	}
 	for _, e := range report.Elections {
 		survives, takeover := figures(e)
@@ -74,7 +75,7 @@ func New(report *audit.Report, namespace string) View {
 		}
 	}
 	for _, incident := range report.Incidents[:min(len(report.Incidents), maxIncidents)] {
-		v.Remarks = append(v.Remarks, describe(incident))
+		v.Remarks = append(v.Remarks, describeIncident(incident))
 	}
 	if report.Recommendation != "" {
 		v.Remarks = append(v.Remarks, report.Recommendation)
@@ -82,13 +83,14 @@ func New(report *audit.Report, namespace string) View {
 	return v
 }
 
-func hasRunOut(e *audit.Election) bool {
+func hasExpired(e *audit.Election) bool {
 	return e.Verdict == audit.Leaderless || e.Verdict == audit.Abandoned
 }
 
-// figures gives only the bounds that the Lease proves, where the timers are not known.
+// figures returns the text of the SURVIVES and TAKEOVER columns. If the timers are unknown, it gives only the bounds that
+// follow from the Lease's duration.
 func figures(e *audit.Election) (survives, takeover string) {
-	if hasRunOut(e) {
+	if hasExpired(e) {
 		return "", ""
 	}
 	survives, takeover = fmt.Sprintf("under %ds", e.DurationSeconds), fmt.Sprintf("over %ds", e.DurationSeconds)
@@ -113,7 +115,7 @@ func timersOf(e *audit.Election) (triple, source string) {
 		return fmt.Sprintf("%s/%s/%s", timers.Seconds(t.Lease), timers.Seconds(t.Renew), timers.Seconds(t.Retry)), string(e.TimersFrom)
 	}
 	if e.Holder == "" {
-		// A release overwrites the duration.
+		// Releasing a Lease overwrites its duration, so the duration says nothing about the timers.
 		return "", ""
 	}
 	return fmt.Sprintf("%ds/?/?", e.DurationSeconds), "lease"
@@ -136,21 +138,26 @@ func restartsOf(e *audit.Election) string {
 	return strconv.Itoa(int(e.Restarts))
 }
 
-// adviceFor gives one piece of advice to the containers of a workload that have the same fix, as CSI sidecars do.
+// adviceFor returns the fixes of the rows. Containers of one workload that need the same fix, as CSI sidecars do, share
+// one piece of advice.
 func adviceFor(rows []Row) []Advice {
 	type key struct{ owner, fix string }
 	var order []key
-	fixes, names := map[key]*audit.Fix{}, map[key][]string{}
-	for _, e := range rows {
-		if e.Fix == nil {
+	fixes := map[key]*audit.Fix{}
+	names := map[key][]string{}
+	for _, row := range rows {
+		if row.Fix == nil {
 			continue
 		}
-		k, name := key{e.Namespace, fmt.Sprint(*e.Fix)}, "lease/"+e.Name
-		if e.Workload != nil {
-			k.owner, name = e.Workload.Namespace+" "+e.Workload.String(), cmp.Or(e.Container, name)
+		k := key{owner: row.Namespace, fix: fmt.Sprint(*row.Fix)}
+		name := "lease/" + row.Name
+		if row.Workload != nil {
+			k.owner = row.Workload.Namespace + " " + row.Workload.String()
+			name = cmp.Or(row.Container, name)
 		}
 		if fixes[k] == nil {
-			order, fixes[k] = append(order, k), e.Fix
+			order = append(order, k)
+			fixes[k] = row.Fix
 		}
 		if !slices.Contains(names[k], name) {
 			names[k] = append(names[k], name)
@@ -158,7 +165,7 @@ func adviceFor(rows []Row) []Advice {
 	}
 	advice := make([]Advice, len(order))
 	for i, k := range order {
-		advice[i] = Advice{k.owner + " " + strings.Join(names[k], ","), fixes[k]}
+		advice[i] = Advice{Subject: k.owner + " " + strings.Join(names[k], ","), Fix: fixes[k]}
 	}
 	return advice
 }
@@ -166,7 +173,7 @@ func adviceFor(rows []Row) []Advice {
 // maxNamed is how many workloads of an incident are named.
 const maxNamed = 5
 
-func describe(incident audit.Incident) string {
+func describeIncident(incident audit.Incident) string {
 	var names []string
 	for _, w := range incident.Workloads[:min(len(incident.Workloads), maxNamed)] {
 		names = append(names, w.Namespace+" "+w.String())

@@ -1,4 +1,4 @@
-// Package controller reads the status again and again, serves it as metrics, and may restart what falls behind.
+// Package controller reads the status at an interval, serves it as metrics, and can restart workloads that lack their timers.
 package controller
 
 import (
@@ -24,7 +24,7 @@ type Controller struct {
 	Options
 	cluster audit.Cluster
 
-	// These have no series until the controller leads, so a standby reports nothing.
+	// The gauges have no series until the controller leads, so a standby reports nothing.
 	containers, disagreeing, leases, readAt *prometheus.GaugeVec
 	restarts                                *prometheus.CounterVec
 }
@@ -50,17 +50,20 @@ func New(cluster audit.Cluster, o Options, registry prometheus.Registerer) *Cont
 	return c
 }
 
-// Start works until ctx ends. A rollout runs beside the loop, so that the metrics keep up with it.
+// Start reads the status until ctx ends. A rollout runs in its own goroutine, so that the metrics stay current meanwhile.
 func (c *Controller) Start(ctx context.Context) error {
-	pacer, ticker := rollout.Pacer{Quiet: c.QuietPeriod}, time.NewTicker(c.Interval)
+	pacer := rollout.Pacer{Quiet: c.QuietPeriod}
+	ticker := time.NewTicker(c.Interval)
 	defer ticker.Stop()
-	// So a controller that never manages to read the status is noticed too.
+	// Set the timestamp now, so that an alert on its age also fires if the status can never be read.
 	c.readAt.WithLabelValues().SetToCurrentTime()
+	// running receives the result of the rollout in progress. It is nil while there is no rollout.
 	var running chan error
 	for {
 		if status, err := c.cluster.Status(ctx, false); err == nil {
 			c.publish(status)
-			if due := pacer.Due(status, time.Now()); due != nil && c.Rollout && running == nil {
+			due := pacer.Due(status, time.Now())
+			if due != nil && c.Rollout && running == nil {
 				running = make(chan error, 1)
 				go func(ended chan<- error) { ended <- c.roll(ctx, due) }(running)
 			}
@@ -82,7 +85,8 @@ func (c *Controller) Start(ctx context.Context) error {
 }
 
 func (c *Controller) publish(status *audit.Status) {
-	counts, disagreeing := map[audit.State]float64{}, 0.0
+	counts := map[audit.State]float64{}
+	var disagreeing float64
 	for _, row := range status.Rows {
 		counts[row.State]++
 		if row.Lease != nil && row.Lease.Disagrees {

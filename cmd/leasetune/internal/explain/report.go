@@ -13,12 +13,12 @@ import (
 	"github.com/leasetune/leasetune/policy/timers"
 )
 
-// Report is all that explain says. docs/timers.md describes its JSON.
+// Report is the output of leasetune explain. docs/timers.md describes its JSON.
 type Report struct {
 	Profiles []Profile `json:"profiles"`
 	// Problems are why a triple or a profile is invalid, or why no triple meets the needs.
 	Problems []string `json:"problems,omitempty"`
-	// Notes name what has no leader-election timers to explain.
+	// Notes name the policies and profiles that have no leader-election timers to explain.
 	Notes            []string `json:"notes,omitempty"`
 	NearestValid     string   `json:"nearestValid,omitempty"`
 	ShortestFailover seconds  `json:"shortestFailoverSeconds,omitempty"`
@@ -90,11 +90,12 @@ func Word(word string) (*Report, error) {
 		r.add(word, "built-in", triple)
 		return r, nil
 	}
-	parts, values := strings.Split(word, "/"), timers.Values{}
+	parts := strings.Split(word, "/")
 	if len(parts) != 3 {
 		return nil, fmt.Errorf("%.63q is neither a triple nor a preset; write LEASE/RENEW/RETRY, such as 137s/107s/26s, or one of %s",
 			word, strings.Join(timers.PresetNames(), ", "))
 	}
+	values := timers.Values{}
 	for i, name := range timers.TripleNames() {
 		if d, err := timers.Parse(parts[i]); err != nil {
 			r.Problems = append(r.Problems, fmt.Sprintf("%s %v", name, err))
@@ -105,9 +106,10 @@ func Word(word string) (*Report, error) {
 	for _, violation := range values.Validate() {
 		r.Problems = append(r.Problems, fmt.Sprintf("%s %s", violation.Timer, violation.Message))
 	}
-	if triple, whole := values.Triple(); r.Problems == nil {
+	triple, isComplete := values.Triple()
+	if r.Problems == nil {
 		r.add("", "", triple)
-	} else if whole {
+	} else if isComplete {
 		r.NearestValid = triple.NearestValid().String()
 	}
 	return r, nil
@@ -136,7 +138,7 @@ func Policies(policies map[string]*render.Policy) *Report {
 	return r
 }
 
-// Needs reports on the triple that meets them.
+// Needs derives the triple that meets the needs, and reports on that triple.
 func Needs(needs timers.Needs) *Report {
 	r := newReport(toPaste)
 	triple, err := timers.Derive(needs)
@@ -151,24 +153,27 @@ func Needs(needs timers.Needs) *Report {
 	return r
 }
 
-// Check answers whether the report's one triple meets the needs. An invalid triple gets no answer.
+// Check answers whether the report's only triple meets the needs. An invalid triple gets no answer.
 func (r *Report) Check(needs timers.Needs) {
 	if len(r.Profiles) != 1 {
 		return
 	}
-	p, meets := r.Profiles[0], true
-	answer := func(isMet bool, sentence string) {
-		word := "Yes"
-		if !isMet {
-			word, meets = "No", false
-		}
-		r.Answers = append(r.Answers, word+": "+sentence)
-	}
+	p := r.Profiles[0]
+	r.MeetsNeeds = new(true)
 	if need := seconds(needs.Survive); need != 0 {
-		answer(p.Outage >= need, fmt.Sprintf("a leader with %s is sure to survive %s, and the outage is %s.", p.triple(), p.Outage, need))
+		r.addAnswer(p.Outage >= need, fmt.Sprintf("a leader with %s is sure to survive %s, and the outage is %s.", p.triple(), p.Outage, need))
 	}
 	if need := seconds(needs.Failover); need != 0 {
-		answer(p.Failover <= need, fmt.Sprintf("a standby with %s leads within %s of a crash, and the need is %s.", p.triple(), p.Failover, need))
+		r.addAnswer(p.Failover <= need, fmt.Sprintf("a standby with %s leads within %s of a crash, and the need is %s.", p.triple(), p.Failover, need))
 	}
-	r.MeetsNeeds = &meets
+}
+
+// addAnswer records whether one need is met.
+func (r *Report) addAnswer(isMet bool, sentence string) {
+	word := "Yes"
+	if !isMet {
+		word = "No"
+		r.MeetsNeeds = new(false)
+	}
+	r.Answers = append(r.Answers, word+": "+sentence)
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/leasetune/leasetune/policy/timers"
 )
 
-// Text returns the report, but for its problems, in plain words.
+// Text returns the report in plain words. It leaves out Problems and NearestValid, which the caller prints to stderr.
 func (r *Report) Text() string {
 	if r.layout == sideBySide {
 		return r.table()
@@ -88,7 +88,7 @@ func margin(m seconds) string {
 
 const timelineWidth = 48
 
-// timeline draws spans of time from 0 to its own length, one a row.
+// timeline is the length of a time axis that starts at 0. It draws each span of time on that axis as a row of text.
 type timeline seconds
 
 func (t timeline) column(at seconds) int {
@@ -107,7 +107,8 @@ func row(label, picture, figure string) string {
 }
 
 func (p Profile) outageTimeline() string {
-	t, tries := timeline(p.Renew), []byte(strings.Repeat(" ", timelineWidth))
+	t := timeline(p.Renew)
+	tries := []byte(strings.Repeat(" ", timelineWidth))
 	for at := seconds(0); at < p.Outage; at += p.Retry {
 		tries[t.column(at)] = 'x'
 	}
@@ -146,7 +147,7 @@ func (r *Report) table() string {
 		for _, p := range r.Profiles {
 			cells = append(cells, row.cell(p))
 		}
-		// A strings.Builder takes every write.
+		// Writing to a strings.Builder never fails.
 		_, _ = fmt.Fprintln(table, strings.Join(cells, "\t"))
 	}
 	_ = table.Flush()

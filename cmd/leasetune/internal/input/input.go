@@ -22,7 +22,7 @@ func IsTerminal(stdin io.Reader) bool {
 	return ok && term.IsTerminal(int(file.Fd()))
 }
 
-// Reader reads files up to a limit on all of them together.
+// Reader reads files. LimitMiB bounds the total size of all the files that it reads.
 type Reader struct {
 	Stdin    io.Reader
 	LimitMiB int64
@@ -60,21 +60,27 @@ func (r *Reader) ReadAll(paths []string) ([]render.File, error) {
 }
 
 func (r *Reader) bytes(path string) ([]byte, error) {
-	from := r.Stdin
-	if path != Stdin {
-		file, err := os.Open(path)
-		if err != nil {
-			return nil, err
+	if path == Stdin {
+		if r.usedStdin {
+			return nil, errors.New("it can be read only once; name a file for one of its uses")
 		}
-		defer func() { _ = file.Close() }()
-		from = file
-	} else if r.usedStdin {
-		return nil, errors.New("it can be read only once; name a file for one of its uses")
+		r.usedStdin = true
+		return r.readWithinLimit(r.Stdin)
 	}
-	r.usedStdin = r.usedStdin || path == Stdin
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	return r.readWithinLimit(file)
+}
 
-	data, err := io.ReadAll(io.LimitReader(from, r.LimitMiB<<20-r.used+1))
-	if r.used += int64(len(data)); r.used > r.LimitMiB<<20 {
+func (r *Reader) readWithinLimit(from io.Reader) ([]byte, error) {
+	limit := r.LimitMiB << 20
+	// Reading one byte past the limit shows whether the input exceeds it.
+	data, err := io.ReadAll(io.LimitReader(from, limit-r.used+1))
+	r.used += int64(len(data))
+	if r.used > limit {
 		return nil, fmt.Errorf("the input is over %d MiB; pass less at a time", r.LimitMiB)
 	}
 	return data, err

@@ -18,12 +18,12 @@ type Options struct {
 	Namespace string
 	// Secret must exist, and may be empty. The kubelet mounts it at CertDir.
 	Secret, CertDir string
-	// Name is that of the Service and of both webhook configurations.
+	// Name is the name of the Service and of both webhook configurations.
 	Name string
 }
 
-// Add has the manager fill the Secret, and write its CA into the webhook configurations. Every replica does so. The API
-// server takes only the first write to an empty Secret, and the others then use that.
+// Add has the manager fill the Secret, and write the Secret's CA into the webhook configurations. Every replica does so.
+// The API server accepts only the first write to the empty Secret, and the other replicas then use that certificate.
 func Add(mgr manager.Manager, o Options) error {
 	config := rest.CopyConfig(mgr.GetConfig())
 	config.Wrap(func(next http.RoundTripper) http.RoundTripper {
@@ -45,7 +45,7 @@ func Add(mgr manager.Manager, o Options) error {
 	})
 }
 
-// withConfig gives the library another configuration for its watches than the manager's own.
+// withConfig is a Manager that hands cert-controller a separate REST config for its watches.
 type withConfig struct {
 	manager.Manager
 	config *rest.Config
@@ -55,11 +55,11 @@ func (m withConfig) GetConfig() *rest.Config {
 	return m.config
 }
 
-// byName narrows each list and watch of a resource to one object. The library would watch every Secret of the namespace
-// and every webhook configuration, which RBAC could not then confine to a name.
+// byName narrows each list and watch of a resource to one object. Otherwise cert-controller would watch every Secret of
+// the namespace and every webhook configuration, and RBAC could not restrict it with resourceNames.
 type byName struct {
 	next http.RoundTripper
-	// names has the one object's name, by the resource.
+	// names maps each resource to the name of the only object that is listed and watched.
 	names map[string]string
 }
 
