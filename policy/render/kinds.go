@@ -8,15 +8,15 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
-// inheritance is what an object's own annotations mean for its Pods in a cluster.
+// inheritance says how an object's own annotations reach its Pods in a cluster.
 type inheritance int
 
 const (
 	// ignored annotations never reach the Pods.
 	ignored inheritance = iota
-	// inherited annotations are passed on by the webhook, and those of the template win.
+	// inherited annotations are passed on by the webhook. The template's own annotations override them.
 	inherited
-	// copied annotations are written over those of each template, as OLM does from 0.18.
+	// copied annotations overwrite each template's own annotations, as OLM does from version 0.18.
 	copied
 )
 
@@ -42,10 +42,10 @@ var kinds = map[schema.GroupKind]kind{
 	{Kind: "Pod"}:                        templatesAt(""),
 	{Kind: "PodTemplate"}:                templatesAt("/template"),
 	{Kind: "ReplicationController"}:      templatesAt(specTemplate),
-	{Group: "apps", Kind: "DaemonSet"}:   {[]string{specTemplate}, inherited},
-	{Group: "apps", Kind: "Deployment"}:  {[]string{specTemplate}, inherited},
+	{Group: "apps", Kind: "DaemonSet"}:   {templates: []string{specTemplate}, annotations: inherited},
+	{Group: "apps", Kind: "Deployment"}:  {templates: []string{specTemplate}, annotations: inherited},
 	{Group: "apps", Kind: "ReplicaSet"}:  templatesAt(specTemplate),
-	{Group: "apps", Kind: "StatefulSet"}: {[]string{specTemplate}, inherited},
+	{Group: "apps", Kind: "StatefulSet"}: {templates: []string{specTemplate}, annotations: inherited},
 	{Group: "batch", Kind: "CronJob"}:    templatesAt("/spec/jobTemplate/spec/template"),
 	{Group: "batch", Kind: "Job"}:        templatesAt(specTemplate),
 
@@ -71,7 +71,7 @@ var kinds = map[schema.GroupKind]kind{
 		"/spec/template/statefulSetTemplate/spec/template",
 	),
 
-	{Group: "operators.coreos.com", Kind: "ClusterServiceVersion"}: {[]string{"/spec/install/spec/deployments/*/spec/template"}, copied},
+	{Group: "operators.coreos.com", Kind: "ClusterServiceVersion"}: {templates: []string{"/spec/install/spec/deployments/*/spec/template"}, annotations: copied},
 }
 
 // hasTemplateAt reports whether a JSON pointer leads to one of the kind's Pod templates.
@@ -82,9 +82,12 @@ func (k kind) hasTemplateAt(pointer string) bool {
 	})
 }
 
-// currentAPIVersion returns what to write for one of Kubernetes' own kinds in a group that no longer has it, or "".
+// currentAPIVersion returns the right apiVersion for a built-in kind that is written with the wrong group, such as a
+// Deployment in extensions. For any other kind it returns "".
 func currentAPIVersion(written schema.GroupKind) string {
-	if _, isKnown := kinds[written]; isKnown || written.Group != "" && written.Group != "extensions" {
+	_, isKnown := kinds[written]
+	isCoreOrExtensions := written.Group == "" || written.Group == "extensions"
+	if isKnown || !isCoreOrExtensions {
 		return ""
 	}
 	for _, group := range []string{"", "apps", "batch"} {

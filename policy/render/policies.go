@@ -8,24 +8,31 @@ import (
 	"github.com/leasetune/leasetune/policy"
 )
 
-// policies are those of --policy, by namespace.
+// policies holds the policies that were passed with --policy, by namespace.
 type policies struct {
 	clusterNamespace string
 	byNamespace      map[string]*Policy
 	// parsed has the same policies, as the planner takes them.
 	parsed map[string]*policy.Policy
-	used   map[string]bool
+	// used has the namespaces in which a workload was found.
+	used map[string]bool
 }
 
-// readPolicies reports what the validating webhook would say of each policy.
+// readPolicies reads o.Policies, and adds to r what the validating webhook would say of each policy.
 func readPolicies(o Options, r *Result) (policies, error) {
 	byNamespace, err := ReadPolicies(o.Policies, o.PolicyNamespace)
-	p := policies{o.PolicyNamespace, byNamespace, map[string]*policy.Policy{}, map[string]bool{}}
+	p := policies{
+		clusterNamespace: o.PolicyNamespace,
+		byNamespace:      byNamespace,
+		parsed:           map[string]*policy.Policy{},
+		used:             map[string]bool{},
+	}
 	for namespace, given := range byNamespace {
 		p.parsed[namespace] = given.Policy
 	}
 	for _, namespace := range slices.Sorted(maps.Keys(byNamespace)) {
-		switch given := byNamespace[namespace]; {
+		given := byNamespace[namespace]
+		switch {
 		case len(given.Problems()) > 0:
 			r.report(given.object, given.Problems()...)
 			r.Incomplete = true
@@ -42,7 +49,7 @@ func (p policies) has(namespace string) bool {
 	return p.byNamespace[namespace] != nil
 }
 
-// view returns the policies that bear on a namespace.
+// view returns the policies that apply to a namespace.
 func (p policies) view(namespace string) policy.View {
 	return policy.ViewOf(p.parsed, p.clusterNamespace, namespace)
 }
@@ -52,7 +59,8 @@ func (p policies) markUsed(namespace string) {
 	p.used[namespace] = true
 }
 
-// reportUnused catches a cluster's policy that was taken for a namespace's, and objects that do not name their namespace.
+// reportUnused warns of each namespace policy that no workload used. Usually either the policy was meant as the
+// cluster's policy, or the manifests do not name their namespace.
 func (p policies) reportUnused(r *Result) {
 	for _, namespace := range slices.Sorted(maps.Keys(p.byNamespace)) {
 		if !p.used[namespace] && namespace != p.clusterNamespace {

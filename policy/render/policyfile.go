@@ -14,7 +14,7 @@ import (
 	"github.com/leasetune/leasetune/policy/render/internal/manifest"
 )
 
-// Policy is a parsed ConfigMap of a file, valid or not.
+// Policy is a policy ConfigMap that was read from a file. It may be invalid.
 type Policy struct {
 	*policy.Policy
 	object  *manifest.Object
@@ -32,7 +32,7 @@ func isPolicy(object *manifest.Object) bool {
 }
 
 // ReadPolicies returns the policies of the files by namespace, as people write them or as kubectl prints them.
-// One that names none is put in clusterNamespace.
+// A policy that names no namespace is put in clusterNamespace.
 func ReadPolicies(files []File, clusterNamespace string) (map[string]*Policy, error) {
 	policies := map[string]*Policy{}
 	for _, file := range files {
@@ -53,7 +53,7 @@ func ReadPolicies(files []File, clusterNamespace string) (map[string]*Policy, er
 			if other := policies[cm.Namespace]; other != nil {
 				return nil, fmt.Errorf("%s: the namespace %q has a policy already, at %s; pass one of them", object, cm.Namespace, other.object)
 			}
-			policies[cm.Namespace] = &Policy{policy.Parse(cm, clusterNamespace), object, len(cm.Data) == 0}
+			policies[cm.Namespace] = &Policy{Policy: policy.Parse(cm, clusterNamespace), object: object, isEmpty: len(cm.Data) == 0}
 		}
 	}
 	return policies, nil
@@ -67,9 +67,10 @@ func decodeConfigMap(object *manifest.Object) (*corev1.ConfigMap, error) {
 		return nil, err
 	}
 	for _, key := range slices.Sorted(maps.Keys(data)) {
-		// A bare 60 is taken as text, so that the policy can say how to mend it.
+		// A scalar that is not a string, such as 60, is kept as text, so that the policy's parser can say how to fix it.
 		text := string(data[key])
-		if json.Unmarshal(data[key], &text) != nil && (text[0] == '[' || text[0] == '{') {
+		err := json.Unmarshal(data[key], &text)
+		if err != nil && (text[0] == '[' || text[0] == '{') {
 			return nil, fmt.Errorf(`%s: the value of %.253q is not text; write "|" after its colon, or one flat key for each value`, object, key)
 		}
 		cm.Data[key] = text

@@ -21,22 +21,23 @@ func NewFile(name string, data []byte) (File, error) {
 
 // Options stand in for the cluster.
 type Options struct {
-	// Policies hold the ConfigMaps. One with no namespace, or in PolicyNamespace, is the cluster's.
+	// Policies are the files that hold the policy ConfigMaps. A ConfigMap with no namespace, or in PolicyNamespace, is the
+	// cluster's policy.
 	Policies        []File
 	PolicyNamespace string
-	// Namespace is that of the objects that name none.
+	// Namespace is the namespace of the objects that do not name their own.
 	Namespace string
-	// Profile opts in whatever names no profile. It may be empty.
+	// Profile, unless it is empty, is given to every Pod and workload that is not annotated with a profile.
 	Profile string
 	// Inject acts as if every namespace were labelled. Profile is then the profile that the label gives, and a skip
-	// makes the result Incomplete only in something that is annotated.
+	// makes the result Incomplete only if the skipped workload is annotated.
 	Inject bool
 }
 
-// Result is what a user is to see.
+// Result is the rendered manifests, and the messages for the user.
 type Result struct {
 	Manifests string
-	// Messages has a line for each skip, each problem of a policy, and whatever else may not be as its author meant.
+	// Messages has a line for each skip, each problem of a policy, and anything else that the author may not have intended.
 	Messages []string
 	// Incomplete is set where something was skipped, or a policy is invalid.
 	Incomplete bool
@@ -90,18 +91,27 @@ type renderer struct {
 	anyOptedIn bool
 }
 
-// render records the patch of one object, and reports what its author should know.
+// render records the patch of one object, and reports what the object's author should know.
 func (r *renderer) render(object *manifest.Object) error {
-	name := cmp.Or(object.Namespace, r.Namespace)
-	if isPolicy(object) && !r.policies.has(name) && !r.policies.has(cmp.Or(object.Namespace, r.PolicyNamespace)) {
-		r.report(object, "a policy among the manifests is not used; pass it as --policy too")
+	namespace := cmp.Or(object.Namespace, r.Namespace)
+	if isPolicy(object) {
+		isPassed := r.policies.has(namespace) || r.policies.has(cmp.Or(object.Namespace, r.PolicyNamespace))
+		if !isPassed {
+			r.report(object, "a policy among the manifests is not used; pass it as --policy too")
+		}
 	}
-	ns, profile := inject.Namespace{Policies: r.policies.view(name), OptedIn: r.labelled[name]}, r.Profile
+	ns := inject.Namespace{Policies: r.policies.view(namespace), OptedIn: r.labelled[namespace]}
+	// --profile acts as an annotation on each workload. With --inject it is instead the profile that the label gives.
+	var profile string
 	if r.Inject {
-		ns.OptedIn, ns.Profile, profile = true, r.Profile, ""
+		ns.OptedIn = true
+		ns.Profile = r.Profile
+	} else {
+		profile = r.Profile
 	}
 	allOptedIn := ns.OptedIn || profile != ""
 
+	// An object that cannot be decoded is an error only if it may be meant to get timers.
 	workloads, err := readWorkloads(object)
 	switch {
 	case err == nil:
@@ -110,16 +120,21 @@ func (r *renderer) render(object *manifest.Object) error {
 	case mayHoldOptIn(object) || allOptedIn:
 		return err
 	}
-	s := survey{object: object, workloads: workloads, ns: inject.Namespace{Policies: ns.Policies, OptedIn: allOptedIn}, labelIsCopy: r.labelIsCopy(object)}
+	s := survey{
+		object:           object,
+		workloads:        workloads,
+		ns:               inject.Namespace{Policies: ns.Policies, OptedIn: allOptedIn},
+		labelIsRedundant: r.labelIsRedundant(object),
+	}
 	for _, w := range workloads {
-		r.policies.markUsed(name)
+		r.policies.markUsed(namespace)
 		plan := inject.PlanManifest(w.inherits, w.template, ns, profile)
 		w.part.Patch("", plan.Patch)
 		r.report(object, plan.Warnings...)
 		s.add(w, plan)
 		r.anyOptedIn = r.anyOptedIn || plan.OptedIn
 		if plan.Skipped {
-			r.countSkip(plan.Annotated || blamesThePolicy(plan.Skips))
+			r.countSkip(plan.Annotated || isUnknownProfile(plan.Skips))
 		}
 	}
 	for _, u := range s.unreachables() {
@@ -130,8 +145,9 @@ func (r *renderer) render(object *manifest.Object) error {
 	return nil
 }
 
-// labelIsCopy reports whether a leasetune.io/inject on an object would ask for nothing more than is done anyway.
-func (r *renderer) labelIsCopy(object *manifest.Object) bool {
+// labelIsRedundant reports whether a leasetune.io/inject on the object would only repeat an opt-in that a flag or a labelled
+// Namespace already makes.
+func (r *renderer) labelIsRedundant(object *manifest.Object) bool {
 	switch {
 	case r.Inject || r.Profile != "":
 		return true
@@ -141,13 +157,15 @@ func (r *renderer) labelIsCopy(object *manifest.Object) bool {
 	return len(r.labelled) > 0
 }
 
-// checkProfile reports a --profile that is in no policy, where no Pod was there to be skipped for it.
+// checkProfile reports a --profile that cannot be resolved. It is called if no Pod was opted in, because then no skip
+// has reported the problem.
 func (r *renderer) checkProfile() {
 	if r.Profile == "" || r.Profile == policy.NoProfile {
 		return
 	}
 	if _, skip := r.policies.view(r.Namespace).Resolve(r.Profile); skip != nil {
-		r.Messages, r.Incomplete = append(r.Messages, "--profile: "+skip.Message), true
+		r.Messages = append(r.Messages, "--profile: "+skip.Message)
+		r.Incomplete = true
 	}
 }
 
@@ -158,7 +176,8 @@ func (r *renderer) countSkip(wasAskedFor bool) {
 	}
 }
 
-// blamesThePolicy is true where the profile of --profile is in no policy, which would leave every Pod without timers.
-func blamesThePolicy(skips []inject.Skip) bool {
+// isUnknownProfile reports whether the Pod was skipped because no policy has its profile. That counts even with --inject,
+// since an unknown --profile would leave every Pod without timers.
+func isUnknownProfile(skips []inject.Skip) bool {
 	return len(skips) > 0 && skips[0].Reason == reason.UnknownProfile
 }

@@ -22,7 +22,7 @@ const (
 // unreachable is an opt-in that render cannot act on.
 type unreachable struct {
 	why string
-	// annotated is set where it is written on the object. Otherwise only a namespace's label or a flag asks.
+	// annotated is set where the opt-in is written on the object. Otherwise it comes from a namespace's label or a flag.
 	annotated bool
 }
 
@@ -31,29 +31,30 @@ type annotation struct {
 	key, value string
 }
 
-// survey is what is known of one object, once its workloads are planned.
+// survey collects the results of planning one object's workloads, in order to find the opt-ins that had no effect.
 type survey struct {
 	object    *manifest.Object
 	workloads []workload
-	// carriedOut has the annotations by which its workloads were planned, or might as well have been.
+	// carriedOut has the annotations that the workloads were planned with, or that would have given the same plans.
 	carriedOut []annotation
-	// anyOptedIn is set where one of its workloads asks for timers.
+	// anyOptedIn is set where any of the object's workloads asks for timers.
 	anyOptedIn bool
-	// ns is opted in if a label or a flag asks for the timers of every Pod in it.
+	// ns has OptedIn set if a label or a flag asks for timers for every Pod in the object's namespace.
 	ns inject.Namespace
-	// labelIsCopy is set where a leasetune.io/inject on the object would only repeat what is done anyway.
-	labelIsCopy bool
+	// labelIsRedundant is set where a leasetune.io/inject on the object would only repeat an opt-in that is already made.
+	labelIsRedundant bool
 }
 
-// add records what came of one of the object's workloads.
+// add records the plan of one of the object's workloads.
 func (s *survey) add(w workload, plan inject.ManifestPlan) {
 	s.anyOptedIn = s.anyOptedIn || plan.OptedIn
-	// An annotation would have made a skip count, or have overruled it, where a label does neither.
+	// If only a label opted the workload in and it was skipped, a profile annotation would have changed the result:
+	// the annotation would have overruled the skip, or made it count as a failure.
 	if plan.OptedIn && (plan.Annotated || !plan.Skipped) {
-		s.carriedOut = append(s.carriedOut, annotation{inject.ProfileKey, plan.Profile})
+		s.carriedOut = append(s.carriedOut, annotation{key: inject.ProfileKey, value: plan.Profile})
 	}
 	for _, key := range inject.OptInKeys() {
-		s.carriedOut = append(s.carriedOut, annotation{key, text.Clean(w.template.Annotations[key])})
+		s.carriedOut = append(s.carriedOut, annotation{key: key, value: text.Clean(w.template.Annotations[key])})
 	}
 }
 
@@ -69,7 +70,8 @@ func asksForTimers(object *manifest.Object) bool {
 	return false
 }
 
-// mayHoldOptIn saves reading an object in which no key of leasetune's can be. JSON may escape the slash after it.
+// mayHoldOptIn is a cheap check that saves decoding an object which has no leasetune.io key. It looks for the prefix
+// without its slash, because JSON may escape the slash.
 func mayHoldOptIn(object *manifest.Object) bool {
 	return object.Mentions("leasetune.io")
 }
@@ -81,16 +83,16 @@ func (s survey) unreachables() []unreachable {
 		if !annotated && !s.ns.OptedIn {
 			return nil
 		}
-		return []unreachable{{"no cluster serves this kind with this apiVersion; write " + apiVersion, annotated}}
+		return []unreachable{{why: "no cluster serves this kind with this apiVersion; write " + apiVersion, annotated: annotated}}
 	}
 	found := s.unknownTemplates()
 	if mayHoldOptIn(s.object) {
 		for _, key := range inject.OptInKeys() {
-			found = append(found, s.strays(key)...)
+			found = append(found, s.strayAnnotations(key)...)
 		}
 		found = append(found, s.strayLabels()...)
 	}
-	// An annotated template of an unknown kind is found twice.
+	// Drop duplicates: both unknownTemplates and strayAnnotations find an annotated template of an unknown kind.
 	seen := map[unreachable]bool{}
 	return slices.DeleteFunc(found, func(u unreachable) bool {
 		isRepeat := seen[u]
@@ -107,9 +109,13 @@ func unknownPlace(pointer string) string {
 	return "render cannot set timers through " + where + "; leave that to the webhook, or render the workload that is made from it"
 }
 
-// unknownTemplates finds what has the shape of a Pod template, in a kind that render does not know, and would get timers.
+// unknownTemplates looks through an object of a kind that render does not know. It finds the parts that have the shape
+// of a Pod template and would get timers.
 func (s survey) unknownTemplates() (found []unreachable) {
-	if _, isKnown := kinds[s.object.Kind]; isKnown || !s.ns.OptedIn && !mayHoldOptIn(s.object) {
+	if _, isKnown := kinds[s.object.Kind]; isKnown {
+		return nil
+	}
+	if !s.ns.OptedIn && !mayHoldOptIn(s.object) {
 		return nil
 	}
 	for _, part := range s.object.PartsWith("spec", "containers") {
@@ -118,13 +124,14 @@ func (s survey) unknownTemplates() (found []unreachable) {
 			template = readImages(part)
 		}
 		if plan := inject.PlanManifest(s.optOutAbove(part), template, s.ns, ""); plan.OptedIn {
-			found = append(found, unreachable{unknownPlace(part.Part), plan.Annotated})
+			found = append(found, unreachable{why: unknownPlace(part.Part), annotated: plan.Annotated})
 		}
 	}
 	return found
 }
 
-// readImages is for a template with placeholders where lists belong. Its images still show whether it would get timers.
+// readImages decodes only the annotations, container names and images of a template. It is for a template that has
+// placeholders where lists belong, whose images still show whether it would get timers.
 func readImages(part *manifest.Object) *corev1.PodTemplateSpec {
 	type named struct {
 		Name  string `json:"name"`
@@ -160,60 +167,65 @@ func valueOf(mapping *manifest.Object, key string) string {
 }
 
 // isMetadata reports whether a JSON pointer leads to labels or annotations, a chart's podAnnotations among them.
-// A selector or a schema may have the same keys, and asks for nothing.
+// A selector or a schema may have the same keys, but they are no opt-in there.
 func isMetadata(pointer string) bool {
 	return strings.HasSuffix(strings.ToLower(pointer), "annotations") || strings.HasSuffix(pointer, ownLabels)
 }
 
-// matters reports whether the result would differ if an annotation were read.
+// matters reports whether the result would differ if a workload had read the annotation.
 func (s survey) matters(a annotation) bool {
 	switch {
 	case a.value == "" || slices.Contains(s.carriedOut, a):
 		return false
 	case a.key != inject.ProfileKey:
-		return s.anyOptedIn || s.ns.OptedIn && s.workloads != nil
+		// The other keys only refine an opt-in.
+		hasWorkloadsInOptedInNamespace := s.ns.OptedIn && s.workloads != nil
+		return s.anyOptedIn || hasWorkloadsInOptedInNamespace
 	case a.value == policy.NoProfile:
 		return s.anyOptedIn
 	}
 	return true
 }
 
-// strays finds each annotation with a key that no workload reads. One that only repeats what a workload gets,
-// as after kustomize's commonAnnotations, has been carried out all the same.
-func (s survey) strays(key string) (found []unreachable) {
+// strayAnnotations finds the annotations with the given key that are in a place where no workload reads them. It leaves out
+// an annotation that only repeats what a workload already gets, as after kustomize's commonAnnotations.
+func (s survey) strayAnnotations(key string) (found []unreachable) {
 	k, isKnown := kinds[s.object.Kind]
 	isRead := map[string]bool{ownAnnotations: k.annotations != ignored && s.workloads != nil}
 	for _, w := range s.workloads {
 		isRead[w.part.Part+ownAnnotations] = true
 	}
 	for _, part := range s.object.PartsWith(key) {
-		if !isMetadata(part.Part) || isRead[part.Part] || !s.matters(annotation{key, valueOf(part, key)}) {
+		if !isMetadata(part.Part) || isRead[part.Part] || !s.matters(annotation{key: key, value: valueOf(part, key)}) {
 			continue
 		}
-		holder, isAnnotation := strings.CutSuffix(part.Part, ownAnnotations)
+		// parent points to what the annotation is written on. It is empty for the object itself.
+		parent, isAnnotation := strings.CutSuffix(part.Part, ownAnnotations)
+		isOnWorkload := parent == "" && k.annotations != ignored
 		var why string
 		switch {
-		case isAnnotation && (k.hasTemplateAt(holder) || holder == "" && k.annotations != ignored):
+		case isAnnotation && (k.hasTemplateAt(parent) || isOnWorkload):
 			why = "it has no containers to set timers in; render the whole object, after kustomize or Helm"
-		case isKnown || holder == "" || strings.HasSuffix(holder, ownLabels):
+		case isKnown || parent == "" || strings.HasSuffix(parent, ownLabels):
 			why = key + " has no effect where it stands; annotate a Pod template, a Deployment, a StatefulSet or a DaemonSet"
 		default:
-			why = unknownPlace(holder)
+			why = unknownPlace(parent)
 		}
-		found = append(found, unreachable{why, true})
+		found = append(found, unreachable{why: why, annotated: true})
 	}
 	return found
 }
 
 // strayLabels finds a leasetune.io/inject that is not a label of a Namespace among the manifests.
-// Beside a Namespace that has the label, it is only a copy, as after kustomize's commonLabels.
+// If a Namespace has the label, copies on other objects are not reported, since kustomize's commonLabels makes them.
 func (s survey) strayLabels() []unreachable {
-	if s.labelIsCopy {
+	if s.labelIsRedundant {
 		return nil
 	}
 	for _, part := range s.object.PartsWith(inject.InjectKey) {
 		if isMetadata(part.Part) && inject.OptsIn(map[string]string{inject.InjectKey: valueOf(part, inject.InjectKey)}) {
-			return []unreachable{{inject.InjectKey + " opts in only as a label of a Namespace among the manifests; put it there, or pass --inject", true}}
+			why := inject.InjectKey + " opts in only as a label of a Namespace among the manifests; put it there, or pass --inject"
+			return []unreachable{{why: why, annotated: true}}
 		}
 	}
 	return nil

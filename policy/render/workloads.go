@@ -19,7 +19,7 @@ type workload struct {
 	// part is the template among the manifests, and template is what a plan reads of it.
 	part     *manifest.Object
 	template *corev1.PodTemplateSpec
-	// inherits is nil where the Pods inherit nothing.
+	// inherits has the annotations that the Pods inherit from the object. It is nil if they inherit nothing.
 	inherits *metav1.ObjectMeta
 }
 
@@ -42,9 +42,10 @@ func readTemplate(part *manifest.Object) (*corev1.PodTemplateSpec, error) {
 	if err == nil {
 		return fields.Template(), nil
 	}
-	_, inContainer := manifest.Decode[[]namedContainer](part, "/spec/containers")
-	_, inInitContainer := manifest.Decode[[]namedContainer](part, "/spec/initContainers")
-	return nil, cmp.Or(inContainer, inInitContainer, err)
+	// Decode the containers again, for an error that names the container at fault.
+	_, containerErr := manifest.Decode[[]namedContainer](part, "/spec/containers")
+	_, initContainerErr := manifest.Decode[[]namedContainer](part, "/spec/initContainers")
+	return nil, cmp.Or(containerErr, initContainerErr, err)
 }
 
 // readWorkloads returns the templates of an object that have containers. An object of an unknown kind has none.
@@ -74,13 +75,13 @@ func readWorkloads(object *manifest.Object) ([]workload, error) {
 		return nil, err
 	}
 	for i := range all {
-		all[i].take(own, k.annotations)
+		all[i].inherit(own, k.annotations)
 	}
 	return all, nil
 }
 
-// take gives a workload the annotations of its object.
-func (w *workload) take(annotations map[string]string, how inheritance) {
+// inherit gives a workload the annotations of its object.
+func (w *workload) inherit(annotations map[string]string, how inheritance) {
 	if how == inherited {
 		w.inherits = &metav1.ObjectMeta{Annotations: annotations}
 		return
@@ -90,7 +91,7 @@ func (w *workload) take(annotations map[string]string, how inheritance) {
 	}
 }
 
-// labelledNamespaces returns those among the manifests that opt their Pods in.
+// labelledNamespaces returns the names of the Namespaces among the manifests that opt their Pods in.
 func labelledNamespaces(stream *manifest.Stream) map[string]bool {
 	labelled := map[string]bool{}
 	for _, object := range stream.Objects {
