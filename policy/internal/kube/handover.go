@@ -11,25 +11,27 @@ import (
 	"k8s.io/client-go/kubernetes"
 )
 
-// Handover is the Deployment of the component handover.
+// Handover is the Deployment of the handover component.
 type Handover struct {
 	*appsv1.Deployment
 }
 
-// FindHandover looks beside the cluster's policy. It returns nil where the component is not installed.
+// FindHandover looks for the handover component in the namespace of the cluster's policy. It returns nil if the
+// component is not installed.
 func (c Cluster) FindHandover(ctx context.Context) (found *Handover, err error) {
 	options := metav1.ListOptions{LabelSelector: "app.kubernetes.io/name=leasetune,app.kubernetes.io/component=handover"}
 	err = Each(ctx, c.Client.AppsV1().Deployments(c.PolicyNamespace).List, options, func(d *appsv1.Deployment) { found = &Handover{d} })
 	return found, err
 }
 
-// IsDryRun reports whether it only says what it would release.
+// IsDryRun reports whether the component only logs the Leases that it would release.
 func (h *Handover) IsDryRun() bool {
 	args := h.Spec.Template.Spec.Containers[0].Args
 	return slices.Contains(args, "--dry-run") || slices.Contains(args, "--dry-run=true")
 }
 
-// Serves reports whether it acts for a namespace, as it does for all unless -n names one.
+// Serves reports whether the component releases the Leases of a namespace's Pods. It serves every namespace unless its
+// -n flag names one.
 func (h *Handover) Serves(namespace string) bool {
 	flags := pflag.NewFlagSet("handover", pflag.ContinueOnError)
 	flags.ParseErrorsAllowlist.UnknownFlags = true

@@ -30,10 +30,11 @@ type Cluster struct {
 	Preview         map[string]*policy.Policy
 }
 
-// FieldManager is that of every write. Flux undoes the fields of any whose name starts with kubectl.
+// FieldManager is the field manager of every write that leasetune makes. The name must not start with kubectl, because
+// Flux undoes the fields of such managers.
 const FieldManager = "leasetune"
 
-// DryRun has an object go through admission, and no further.
+// DryRun returns options that send an object through admission without storing it.
 func DryRun() metav1.CreateOptions {
 	return metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}, FieldManager: FieldManager}
 }
@@ -52,7 +53,7 @@ func Each[Item any, List runtime.Object](
 	}))
 }
 
-// LacksPermission tells a refusal by authorization from one by admission.
+// LacksPermission reports whether a request was forbidden by authorization, as opposed to admission.
 func LacksPermission(err error) bool {
 	return apierrors.IsForbidden(err) && strings.Contains(err.Error(), `" cannot `)
 }
@@ -63,8 +64,8 @@ func TimedOut(err error) bool {
 	return ok && request.Timeout()
 }
 
-// Explained adds what to do to a refusal, or to a request that got no answer.
-// In a refusal, the API server's own words name the user, the verb and the resource.
+// Explained adds advice to an authorization error or a timeout. It returns any other error unchanged. In an
+// authorization error, the API server's own message already names the user, the verb and the resource.
 func Explained(err error) error {
 	switch {
 	case LacksPermission(err):

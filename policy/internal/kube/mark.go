@@ -10,14 +10,15 @@ import (
 	"github.com/leasetune/leasetune/policy/inject"
 )
 
-// IsRestarting reports whether a workload has the mark of a restart that has yet to succeed.
+// IsRestarting reports whether a workload's leasetune.io/rollout annotation records a restart that has yet to succeed.
 //
-// A ReplicaSet keeps a copy of its Deployment's annotations, so going back to it brings back a mark that was long
-// done with. The field's manager tells that apart. A mark that names no revision was written by an earlier version or by
-// hand, and counts unless kubectl rollout undo, whose manager is plain kubectl, has brought it back.
+// A ReplicaSet keeps a copy of its Deployment's annotations, so a rollback can restore the annotation of a restart that
+// finished long ago. A restored annotation is recognized by its field manager, which is not leasetune. An annotation
+// that names no revision was written by hand or by an earlier version of leasetune. It counts unless kubectl rollout
+// undo, whose field manager is plain kubectl, has restored it.
 func IsRestarting(meta *metav1.ObjectMeta) bool {
-	mark, isMarked := meta.Annotations[inject.RolloutKey]
-	if !isMarked {
+	value, isAnnotated := meta.Annotations[inject.RolloutKey]
+	if !isAnnotated {
 		return false
 	}
 	var managers []string
@@ -29,5 +30,5 @@ func IsRestarting(meta *metav1.ObjectMeta) bool {
 	if managers == nil || slices.Contains(managers, FieldManager) {
 		return true
 	}
-	return !strings.Contains(mark, `"revision":`) && !slices.Contains(managers, "kubectl")
+	return !strings.Contains(value, `"revision":`) && !slices.Contains(managers, "kubectl")
 }

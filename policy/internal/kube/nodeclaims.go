@@ -17,7 +17,7 @@ const claimsPerPage = 500
 func (c Cluster) WaitingClaims(ctx context.Context, policies Policies) (waits []nodeclaim.Wait, err error) {
 	const group = "/apis/" + nodeclaim.Group + "/" + nodeclaim.Version
 	api := c.Client.Discovery().RESTClient()
-	// Anyone may ask this, whereas a list is refused for a missing right even where there is no such resource.
+	// Discovery needs no permission, so it comes first. A list can be forbidden even if the resource does not exist.
 	if err := api.Get().AbsPath(group).Do(ctx).Error(); apierrors.IsNotFound(err) {
 		return nil, nil
 	}
@@ -44,7 +44,8 @@ func (c Cluster) WaitingClaims(ctx context.Context, policies Policies) (waits []
 				waits = append(waits, wait)
 			}
 		}
-		if next = page.Metadata.Continue; next == "" {
+		next = page.Metadata.Continue
+		if next == "" {
 			return waits, nil
 		}
 	}

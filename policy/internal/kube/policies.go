@@ -18,7 +18,7 @@ import (
 	"github.com/leasetune/leasetune/policy/inject"
 )
 
-// Policies are the policies and the namespaces' labels, as they were at one time.
+// Policies is a snapshot of the policies and of the namespaces' labels.
 type Policies struct {
 	clusterNamespace string
 	byNamespace      map[string]*policy.Policy
@@ -31,8 +31,8 @@ type Policies struct {
 	Note string
 }
 
-// ReadPolicies reads those that bear on the cluster's namespace, or on all.
-// It goes on after an error, so the result has whatever could be read.
+// ReadPolicies reads the policies that apply to c.Namespace, or all policies if c.Namespace is empty. It continues
+// after an authorization error, so the result has whatever could be read.
 func (c Cluster) ReadPolicies(ctx context.Context) (Policies, error) {
 	p := Policies{clusterNamespace: c.PolicyNamespace, byNamespace: map[string]*policy.Policy{}, labelled: map[string]bool{}, Digests: map[string]string{}}
 	read := p.readOneNamespace
@@ -76,14 +76,15 @@ func (p Policies) readOneNamespace(ctx context.Context, c Cluster) (lacksPolicyN
 		return false, fmt.Errorf("namespaces %q not found; name another with -n, or pass -A", c.Namespace)
 	}
 	if p.byNamespace[c.PolicyNamespace] == nil {
-		// This only serves a note, so it needs no permission.
+		// This read only decides whether to add a note, so its error is ignored.
 		exists, err := readByName(ctx, c.PolicyNamespace, namespaces.Get, namespaces.List, p.addNamespace)
 		lacksPolicyNamespace = err == nil && !exists
 	}
 	return lacksPolicyNamespace, errors.Join(append(refusals, err)...)
 }
 
-// readByName passes an object to f, if it exists. The right to get it is enough, and so is the right to list it.
+// readByName passes the named object to f, if the object exists. Permission either to get or to list the object is
+// enough.
 func readByName[Item any, List runtime.Object](
 	ctx context.Context, name string,
 	get func(context.Context, string, metav1.GetOptions) (*Item, error), list func(context.Context, metav1.ListOptions) (List, error), f func(*Item),
@@ -135,7 +136,7 @@ func (p Policies) Dialects() *dialect.Set {
 	return p.For(p.clusterNamespace).Policies.Dialects()
 }
 
-// Digest differs once a policy that bears on the namespace has other data.
+// Digest returns a value that changes whenever the data of a policy that applies to the namespace changes.
 func (p Policies) Digest(namespace string) string {
 	return p.Digests[""] + "/" + p.Digests[namespace]
 }
