@@ -18,46 +18,46 @@ import (
 type Cluster struct {
 	Client   kubernetes.Interface
 	Metadata metadata.Interface
-	// Namespace is empty for all of them.
+	// Namespace limits the audit to one namespace. It is empty for all namespaces.
 	Namespace       string
 	PolicyNamespace string
-	// Now tells the time by which a Lease has run out or not. If it is nil, this machine's clock does.
+	// Now returns the time against which Leases are checked for expiry. If Now is nil, this machine's clock is used.
 	Now func() time.Time
-	// Preview has, by namespace, policies that stand in for the stored ones. It is nil unless an edit is previewed.
+	// Preview maps a namespace to a policy that replaces the stored policy. It is nil unless an edit is previewed.
 	Preview map[string]*policy.Policy
 }
 
-// Policies are the policies and the namespaces' labels, as they were at one time.
+// Policies is a snapshot of the policies and of the namespaces' labels.
 type Policies = kube.Policies
 
-// ReadPolicies reads those that bear on the cluster's namespace, or on all.
+// ReadPolicies reads the policies that apply to c.Namespace, or all policies if c.Namespace is empty.
 func (c Cluster) ReadPolicies(ctx context.Context) (Policies, error) {
 	return kube.Cluster(c).ReadPolicies(ctx)
 }
 
-// Check is one thing that Doctor looked at. The message of one that failed ends with the fix.
+// Check is the result of one of Doctor's checks. The message of a failed check ends with the fix.
 type Check = doctor.Check
 
-// Doctor checks an installation from end to end, and changes nothing. It tries its dry runs in probeNamespace.
-// It returns an error only if it cannot reach the cluster, or that stops answering.
+// Doctor checks an installation from end to end, and changes nothing. It sends its dry runs to probeNamespace. It
+// returns an error only if the API server is unreachable or stops answering.
 func (c Cluster) Doctor(ctx context.Context, probeNamespace string) ([]Check, error) {
 	return doctor.Run(ctx, kube.Cluster(c), probeNamespace)
 }
 
-// FieldManager is that of every write.
+// FieldManager is the field manager of every write that leasetune makes.
 const FieldManager = kube.FieldManager
 
-// DryRun has an object go through admission, and no further.
+// DryRun returns options that send an object through admission without storing it.
 func DryRun() metav1.CreateOptions {
 	return kube.DryRun()
 }
 
-// LacksPermission tells a refusal by authorization from one by admission.
+// LacksPermission reports whether a request was forbidden by authorization, as opposed to admission.
 func LacksPermission(err error) bool {
 	return kube.LacksPermission(err)
 }
 
-// Explained adds what to do to a refusal, or to a request that got no answer.
+// Explained adds advice to an authorization error or a timeout. It returns any other error unchanged.
 func Explained(err error) error {
 	return kube.Explained(err)
 }

@@ -10,7 +10,8 @@ import (
 	"github.com/leasetune/leasetune/policy/timers"
 )
 
-// configFix has the lines to paste for a program that reads its timers from a file or a ConfigMap, and is nil for any other.
+// configFix returns the lines to paste for a program that reads its timers from a file or a ConfigMap. It returns nil
+// for any other program.
 func (f fixer) configFix(trial inject.Trial, profile policy.Profile) *Fix {
 	entry := f.program.Entry
 	if trial.Skip == nil || trial.Skip.Reason != reason.NotConfigurable || entry == nil || !entry.Describes(f.program.Container.Image) {
@@ -25,7 +26,8 @@ func (f fixer) configFix(trial inject.Trial, profile policy.Profile) *Fix {
 	return &Fix{Kind: FixKind(reason.NotConfigurable), Message: message, Lines: lines}
 }
 
-// survivingTimers returns those of the profile if they survive the outage, and else the preset default, lengthened until it does.
+// survivingTimers returns the profile's timers if they survive the outage. Otherwise it returns the default preset,
+// lengthened until it survives.
 func survivingTimers(profile policy.Profile, outage time.Duration) timers.Triple {
 	if triple, ok := profile.Timers.Triple(); ok && triple.Guarantees().Outage >= outage {
 		return triple

@@ -17,11 +17,11 @@ import (
 	"github.com/leasetune/leasetune/policy/timers"
 )
 
-// FixKind says what stands between a leader and timers that survive. It is one of these, or else the code of the
+// FixKind says why a leader lacks timers that survive the outage. It is one of the constants below, or the code of the
 // reason for which leasetune would skip the container.
 type FixKind string
 
-// The kinds that are no reason code. docs/audit.md explains each.
+// The kinds that are not reason codes. docs/audit.md explains each.
 const (
 	FixOptIn         FixKind = "OptIn"
 	FixLongerProfile FixKind = "LongerProfile"
@@ -74,14 +74,15 @@ func (s *scan) fixFor(e *Election, l tiedLease, outage time.Duration) *Fix {
 	case !ok:
 		return s.fixWithoutContainer(l, outage)
 	}
-	return fixer{s, l, program, outage}.fix()
+	return fixer{scan: s, lease: l, program: program, outage: outage}.fix()
 }
 
-// fixWithoutContainer advises on the likely container, if the Lease has the duration that this would give it.
+// fixWithoutContainer handles a Lease whose holding container is unknown. It advises on the likely container, provided
+// that the Lease's duration matches that container's timers.
 func (s *scan) fixWithoutContainer(l tiedLease, outage time.Duration) *Fix {
 	if likely, ok := s.programIn(l.pod, l.holder.Likely); ok {
 		if _, source := timersOf(likely, l); source != "" {
-			fix := fixer{s, l, likely, outage}.fix()
+			fix := fixer{scan: s, lease: l, program: likely, outage: outage}.fix()
 			fix.Message = fmt.Sprintf("its holder is likely the container %s; %s", l.holder.Likely, fix.Message)
 			return fix
 		}
@@ -131,7 +132,8 @@ type fixer struct {
 func (f fixer) fix() *Fix {
 	in := f.inspect(f.lease.workload, f.lease.pod)
 	name := cmp.Or(in.Profile, policy.DefaultProfile)
-	if len(in.Containers) > 0 && in.Containers[0].Name == "" {
+	isWholePodSkipped := len(in.Containers) > 0 && in.Containers[0].Name == ""
+	if isWholePodSkipped {
 		return skipFix(in.Containers[0].Skip)
 	}
 	profile, skip := f.policies.For(f.lease.workload.Namespace).Policies.Resolve(name)
@@ -146,14 +148,14 @@ func (f fixer) fix() *Fix {
 		return f.longerProfile(name)
 	}
 	i := slices.IndexFunc(in.Containers, func(c inject.InspectedContainer) bool { return c.Name == f.program.Container.Name })
-	isAsked := i >= 0 && in.Containers[i].Wanted != nil
+	isOptedIn := i >= 0 && in.Containers[i].Wanted != nil
 	switch {
-	case isAsked && in.Containers[i].Current && f.lease.holder.IsGone:
+	case isOptedIn && in.Containers[i].Current && f.lease.holder.IsGone:
 		return &Fix{Kind: FixRestart, Message: "its Pods have timers that survive, and the Lease is still that of an earlier Pod; audit again once it has run out"}
-	case isAsked && in.Containers[i].Current:
+	case isOptedIn && in.Containers[i].Current:
 		return &Fix{Kind: FixOverridden, Message: "it is given timers that survive, and its Lease does not show them; " +
 			"look for a config file or a variable that overrides them, or for a second election with timers of its own"}
-	case isAsked:
+	case isOptedIn:
 		return f.restart()
 	case trial.Harm != "":
 		return harmFix(trial)
@@ -178,7 +180,7 @@ func harmFix(trial inject.Trial) *Fix {
 }
 
 func (f fixer) adviser() adviser {
-	return adviser{f.scan, f.lease.workload, f.lease.pod, f.program.Container.Name}
+	return adviser{scan: f.scan, workload: f.lease.workload, pod: f.lease.pod, container: f.program.Container.Name}
 }
 
 func (f fixer) restart() *Fix {
@@ -189,8 +191,9 @@ func (f fixer) restart() *Fix {
 	return &Fix{Kind: FixRestart, Message: fault + "restart it", Commands: []string{f.adviser().rolloutCommand()}}
 }
 
-// longerProfile is for a program that would not survive under the profile that it has, or would be given.
-// It lengthens the preset default, and names the result after its lease, so that one name is always the same timers.
+// longerProfile returns the fix for a program that would not survive under the profile that it has, or would be given.
+// It lengthens the default preset, and names the new profile after its lease duration, so that the same name always
+// means the same timers.
 func (f fixer) longerProfile(tried string) *Fix {
 	preset, _ := timers.Preset(policy.DefaultProfile)
 	if skip := f.program.Try(policy.Profile{Timers: preset.Values()}).Skip; skip != nil {
@@ -216,7 +219,8 @@ func (f fixer) longerProfile(tried string) *Fix {
 	return &Fix{Kind: FixLongerProfile, Message: lead + "add that profile, and " + message, Commands: append([]string{f.addProfileCommand(name, longer)}, commands...)}
 }
 
-// addProfileCommand works whether or not the policy exists. A field manager of its own leaves every other key alone.
+// addProfileCommand returns a command that adds a profile, whether or not the policy ConfigMap exists. The command uses
+// a field manager of its own, so that server-side apply leaves every other key alone.
 func (f fixer) addProfileCommand(name string, t timers.Triple) string {
 	words := []string{"kubectl create configmap", policy.ConfigMapName, "-n", f.PolicyNamespace}
 	for _, timer := range timers.TripleNames() {
@@ -225,7 +229,7 @@ func (f fixer) addProfileCommand(name string, t timers.Triple) string {
 	return strings.Join(words, " ") + " --dry-run=client -o yaml | kubectl apply --server-side --field-manager=leasetune-" + name + " -f -"
 }
 
-// withDetect adds the command that asks an unknown program for its flags, where the container names its program.
+// withDetect adds the command that asks an unrecognized program for its flags, if the container's spec has a command.
 func (f fixer) withDetect(fix *Fix) *Fix {
 	c, pod := f.program.Container, f.lease.pod
 	if fix.Kind == FixKind(reason.Unrecognized) && len(c.Command) > 0 && text.IsShellWord(c.Command[0]) {

@@ -11,21 +11,23 @@ import (
 	"github.com/leasetune/leasetune/policy/timers"
 )
 
-// HandoverScope says at whose end the component handover releases a Lease.
+// HandoverScope says what must terminate before the handover component releases a Lease.
 type HandoverScope string
 
 // The scopes.
 const (
-	// HandoverOfContainer is at the end of the holder's container, or of its Pod.
+	// HandoverOfContainer means that the Lease is released when the holder's container, or its Pod, terminates.
 	HandoverOfContainer HandoverScope = "Container"
-	// HandoverOfPod is only at the end of the whole Pod, since the container is not sure.
+	// HandoverOfPod means that the Lease is released only when the whole Pod terminates, because it is not certain
+	// which container holds the Lease.
 	HandoverOfPod HandoverScope = "Pod"
 )
 
-// longLease is the duration from which waiting out a Lease is worth avoiding.
+// longLease is the shortest lease duration for which the audit recommends the handover component.
 const longLease = 30 * time.Second
 
-// readHandover finds out whether the component is at work. Without the right to look, it is taken not to be.
+// readHandover finds out whether the handover component is ready and releases Leases. If the caller may not list its
+// Deployment, the component is assumed to be absent.
 func (s *scan) readHandover(ctx context.Context) error {
 	h, err := kube.Cluster(s.Cluster).FindHandover(ctx)
 	if h != nil && h.Status.ReadyReplicas > 0 && !h.IsDryRun() {
@@ -50,13 +52,15 @@ func possibleScope(l tiedLease) HandoverScope {
 	return HandoverOfPod
 }
 
-// describeHandover says which takeover applies. It reports whether the Lease is long, and lacks a handover that it could have.
-func (s *scan) describeHandover(e *Election, l tiedLease) (isWanting bool) {
+// describeHandover fills in the handover fields of e. It reports whether the Lease is long, and could be released by
+// the handover component but currently would not be.
+func (s *scan) describeHandover(e *Election, l tiedLease) (lacksHandover bool) {
 	scope := possibleScope(l)
 	if scope == "" {
 		return false
 	}
-	if s.handover == nil || !s.handover.Serves(l.pod.Namespace) || !inject.IsOptedIn(l.pod.Annotations, s.policies.For(l.pod.Namespace).OptedIn) {
+	isServed := s.handover != nil && s.handover.Serves(l.pod.Namespace)
+	if !isServed || !inject.IsOptedIn(l.pod.Annotations, s.policies.For(l.pod.Namespace).OptedIn) {
 		return holder.DurationOf(l.Lease) >= longLease
 	}
 	e.Handover = scope
@@ -66,13 +70,13 @@ func (s *scan) describeHandover(e *Election, l tiedLease) (isWanting bool) {
 	return false
 }
 
-func (s *scan) recommendHandover(wanting int) string {
-	if wanting == 0 {
+func (s *scan) recommendHandover(withoutHandover int) string {
+	if withoutHandover == 0 {
 		return ""
 	}
 	way := "run deploy/components/handover, and opt their Pods in"
 	if s.handover != nil {
 		way = "opt their Pods in to the handover, with a namespace's label or an annotation"
 	}
-	return fmt.Sprintf("Leases of %s or more that a successor must wait out after a crash: %d. For a takeover in seconds, %s.", timers.Format(longLease), wanting, way)
+	return fmt.Sprintf("Leases of %s or more that a successor must wait out after a crash: %d. For a takeover in seconds, %s.", timers.Format(longLease), withoutHandover, way)
 }

@@ -11,29 +11,32 @@ import (
 	"github.com/leasetune/leasetune/policy/timers"
 )
 
-// incidentWindow is how close together ends must be to have one cause. Leaders with different timers give up at
-// different times of one outage.
+// incidentWindow is how close together containers must exit for one cause to be assumed. During a single outage,
+// leaders with different timers exit at different times.
 const incidentWindow = 90 * time.Second
 
-// Incident is a time at which the leaders of several workloads last ended together.
+// Incident is a period in which the leaders of several workloads exited together. Only the last exit of each is known.
 type Incident struct {
-	// From and Until are the first and the last of those ends.
+	// From and Until are the times of the first and the last of the exits.
 	From      time.Time  `json:"from"`
 	Until     time.Time  `json:"until"`
 	Workloads []Workload `json:"workloads"`
-	// OutageOver is the longest outage that one of them was sure to survive, so that only a longer one explains it all.
-	// It is absent where the timers of none are known.
+	// OutageOver is the longest outage that any of the leaders was sure to survive, so only a longer outage explains
+	// every exit. It is absent if no leader's timers are known.
 	OutageOver *timers.Seconds `json:"outageOverSeconds,omitempty"`
 }
 
-// history is how a container has fared in all Pods of a workload. A leader that exited is often a standby by now.
+// history sums up the restarts of a container over all Pods of a workload, because a leader that exited is often a
+// standby by now.
 type history struct {
 	restarts int32
-	// lastFailed is when it last exited as a leader does that gives up, or is zero.
+	// lastFailed is when the container last exited in a way that a lost Lease could explain. It is zero if that never
+	// happened.
 	lastFailed time.Time
 }
 
-// histories has an entry for each container that has ended, and one with no name for all of the workload's together.
+// histories has an entry for each container that has terminated. The entry with an empty container name covers all
+// containers of the workload.
 type histories map[rowKey]history
 
 func (all histories) of(w Workload, container string) history {
@@ -58,15 +61,16 @@ func (all histories) add(w Workload, pod *corev1.Pod) {
 	}
 }
 
-// mayHaveGivenUp is false for an end with a known other cause. A node's reboot gives the reason Unknown.
-// An exit code of 0 proves nothing, since some programs stop cleanly when they lose their Lease.
+// mayHaveGivenUp reports whether a container may have exited because it lost its Lease. It is false if the termination
+// has another known cause; a node's reboot, for example, gives the reason Unknown. An exit code of 0 proves nothing,
+// since some programs stop cleanly when they lose their Lease.
 func mayHaveGivenUp(end *corev1.ContainerStateTerminated) bool {
 	const bySIGKILL, bySIGTERM = 137, 143
 	return end != nil && end.ExitCode != bySIGKILL && end.ExitCode != bySIGTERM &&
 		!slices.Contains([]string{"OOMKilled", "Unknown", "ContainerStatusUnknown", "StartError"}, end.Reason)
 }
 
-// incidentsAmong groups the last ends of the holders, the latest first.
+// incidentsAmong groups the holders' last exits into incidents, and returns the latest incident first.
 func incidentsAmong(elections []*Election) (incidents []Incident) {
 	ended := slices.DeleteFunc(slices.Clone(elections), func(e *Election) bool { return e.lastFailed.IsZero() })
 	slices.SortStableFunc(ended, func(a, b *Election) int { return b.lastFailed.Compare(a.lastFailed) })
@@ -80,7 +84,8 @@ func incidentsAmong(elections []*Election) (incidents []Incident) {
 		slices.SortFunc(incident.Workloads, Workload.compare)
 		incident.Workloads = slices.Compact(incident.Workloads)
 		if len(incident.Workloads) > 1 {
-			incidents, ended = append(incidents, incident), ended[together:]
+			incidents = append(incidents, incident)
+			ended = ended[together:]
 		} else {
 			ended = ended[1:]
 		}
@@ -88,9 +93,10 @@ func incidentsAmong(elections []*Election) (incidents []Incident) {
 	return incidents
 }
 
-// add takes the ends from the latest to the earliest.
+// add adds a holder's exit to the incident. Exits must be added from the latest to the earliest.
 func (i *Incident) add(e *Election) {
-	i.From, i.Workloads = e.lastFailed.UTC(), append(i.Workloads, *e.Workload)
+	i.From = e.lastFailed.UTC()
+	i.Workloads = append(i.Workloads, *e.Workload)
 	if e.Survives != nil && (i.OutageOver == nil || *e.Survives > *i.OutageOver) {
 		i.OutageOver = e.Survives
 	}

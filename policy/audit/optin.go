@@ -12,22 +12,25 @@ import (
 	"github.com/leasetune/leasetune/policy/internal/text"
 )
 
-// manager is what keeps a workload as it is, and would undo or conflict with a kubectl annotate.
-// The zero value stands for nothing of the kind.
+// manager is a tool or an operator that manages a workload, and would undo or conflict with kubectl annotate. The zero
+// value means that the workload has no known manager.
 type manager struct {
-	// name says what it is, and place where it takes an annotation from. An operator may have no such place.
+	// name describes the manager, and place says where it can be given a Pod annotation. For an operator, place may be
+	// empty.
 	name, place string
-	// undoesEdits is set where it takes any annotation off the workload again.
+	// undoesEdits is set if the manager removes annotations that others add to the workload.
 	undoesEdits bool
 }
 
-// managerOf reads the marks that each tool leaves on what it manages.
+// managerOf recognizes a workload's manager by the labels, annotations and owner references that each tool sets.
 func managerOf(meta *metav1.ObjectMeta) manager {
 	const inGit = "its manifest in Git"
-	release, flux := meta.Annotations["meta.helm.sh/release-name"], meta.Labels["kustomize.toolkit.fluxcd.io/name"]
-	_, isArgos := meta.Annotations["argocd.argoproj.io/tracking-id"]
+	release := meta.Annotations["meta.helm.sh/release-name"]
+	flux := meta.Labels["kustomize.toolkit.fluxcd.io/name"]
+	isOwnedByOLM := len(meta.OwnerReferences) > 0 && meta.OwnerReferences[0].Kind == "ClusterServiceVersion"
+	_, isTrackedByArgo := meta.Annotations["argocd.argoproj.io/tracking-id"]
 	switch {
-	case meta.Labels["olm.owner"] != "" || len(meta.OwnerReferences) > 0 && meta.OwnerReferences[0].Kind == "ClusterServiceVersion":
+	case meta.Labels["olm.owner"] != "" || isOwnedByOLM:
 		return manager{name: "OLM", place: "spec.config.annotations of its Subscription, which OLM has from 0.27", undoesEdits: true}
 	case len(meta.OwnerReferences) > 0:
 		return manager{name: "the operator of its " + text.Quote(meta.OwnerReferences[0].Kind), undoesEdits: true}
@@ -37,7 +40,7 @@ func managerOf(meta *metav1.ObjectMeta) manager {
 		return manager{name: "a Helm chart", place: "the chart's values for Pod annotations, mostly podAnnotations"}
 	case flux != "":
 		return manager{name: "Flux's Kustomization " + text.Quote(flux), place: inGit}
-	case isArgos || meta.Labels["argocd.argoproj.io/instance"] != "":
+	case isTrackedByArgo || meta.Labels["argocd.argoproj.io/instance"] != "":
 		return manager{name: "Argo CD", place: inGit}
 	case meta.Labels["addonmanager.kubernetes.io/mode"] == "Reconcile":
 		return manager{name: "the cluster's add-on manager", undoesEdits: true}
@@ -53,11 +56,11 @@ type adviser struct {
 	container string
 }
 
-// justOptIn is all that there is to say where one command does it.
+// justOptIn is the whole message when a single command opts the workload in.
 const justOptIn = "opt it in"
 
-// optIn says how to give the workload a profile, in the way that lasts under whatever manages it.
-// docs/annotations.md has the same ways.
+// optIn returns advice and commands that give the workload a profile in a way that its manager will not undo.
+// docs/annotations.md describes the same ways.
 func (a adviser) optIn(profile string) (message string, commands []string) {
 	w, o := a.workload, a.owners.byName[a.workload]
 	annotation := inject.ProfileKey + ": " + profile
@@ -77,14 +80,15 @@ func (a adviser) optIn(profile string) (message string, commands []string) {
 	return a.orLabel(profile, fmt.Sprintf("since %s manages it, add %s to %s", o.manager.name, annotation, o.manager.place))
 }
 
-// hasProfile reports whether an annotation of the Pod's, or one that it inherits, names a profile.
+// hasProfile reports whether the Pod has a profile annotation, either its own or inherited from its workload.
 func (a adviser) hasProfile() bool {
 	annotations := a.pod.Annotations
 	_, isOwn := annotations[inject.ProfileKey]
 	return isOwn || strings.Contains(annotations["leasetune.io/inherited"], inject.ProfileKey)
 }
 
-// orLabel adds the namespace's label as the way that works under any owner, with a rule where that needs one.
+// orLabel adds an alternative to the message that works under any manager: labelling the namespace. If the label alone
+// would not select the profile, it suggests a policy rule too.
 func (a adviser) orLabel(profile, message string) (string, []string) {
 	w, ns := a.workload, a.policies.For(a.workload.Namespace)
 	if a.hasProfile() {
@@ -113,7 +117,8 @@ func (a adviser) orRule(profile string, isLabelled bool) string {
 	return advice
 }
 
-// rolloutCommand evicts where an operator would undo the restart.
+// rolloutCommand returns the command that restarts the workload. It adds --evict if an operator may undo an ordinary
+// restart.
 func (a adviser) rolloutCommand() string {
 	w := a.workload
 	command := "leasetune rollout -n " + w.Namespace
@@ -129,7 +134,8 @@ func (a adviser) rolloutCommand() string {
 	return command
 }
 
-// annotateCommand changes the annotation that counts: the template's if it has one, and else the workload's.
+// annotateCommand returns a command that sets the profile annotation which takes effect: on the Pod template if the
+// template already has that annotation, and otherwise on the workload.
 func (a adviser) annotateCommand(profile string, o *owner) string {
 	w := a.workload
 	target := w.String() + " -n " + w.Namespace

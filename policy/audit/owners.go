@@ -13,13 +13,13 @@ import (
 	"github.com/leasetune/leasetune/policy/internal/kube"
 )
 
-// owner is what is kept of a Deployment, a StatefulSet or a DaemonSet.
+// owner holds the parts of a Deployment, a StatefulSet or a DaemonSet that the audit needs.
 type owner struct {
 	*inject.Owner
 	labels       labels.Set
 	manager      manager
 	isRestarting bool
-	// isRolledOut is set where all of its Pods were made from its present template.
+	// isRolledOut is set if all of the workload's Pods were created from its current template.
 	isRolledOut bool
 }
 
@@ -34,7 +34,7 @@ func (o *owner) forPod(pod *corev1.Pod) *inject.Owner {
 	return o.Owner
 }
 
-// longName is the length above which a Deployment's name may be cut in those of its ReplicaSets.
+// longName is the length above which a Deployment's name may be truncated in the names of its ReplicaSets.
 const longName = 240
 
 // owners are the workloads that pass their annotations on to their Pods.
@@ -67,7 +67,7 @@ func (o owners) add(kind Kind, meta *metav1.ObjectMeta, template *corev1.PodTemp
 		labels:       meta.Labels,
 		manager:      managerOf(meta),
 		isRestarting: kube.IsRestarting(meta),
-		isRolledOut:  meta.Generation == 1 || observedGeneration >= meta.Generation && !hasOldPods,
+		isRolledOut:  meta.Generation == 1 || (observedGeneration >= meta.Generation && !hasOldPods),
 	}
 }
 
@@ -90,10 +90,11 @@ func (o owners) addDaemonSet(d *appsv1.DaemonSet) {
 	o.add(DaemonSet, &d.ObjectMeta, &d.Spec.Template, d.Status.ObservedGeneration, hasOldPods)
 }
 
-// readOwners goes on after a refusal, so the result has whatever could be read.
+// readOwners continues after an authorization error, so the result has whatever could be read.
 func (c Cluster) readOwners(ctx context.Context) (owners, error) {
 	o := owners{byName: map[Workload]*owner{}, longNamed: map[Workload]labels.Selector{}}
-	apps, all := c.Client.AppsV1(), metav1.ListOptions{}
+	apps := c.Client.AppsV1()
+	all := metav1.ListOptions{}
 	err := kube.Each(ctx, apps.Deployments(c.Namespace).List, all, o.addDeployment)
 	if err != nil && !kube.LacksPermission(err) {
 		return o, err

@@ -19,7 +19,7 @@ type Change struct {
 	// From and To are empty for the program's own timers.
 	From timers.Values `json:"from,omitempty"`
 	To   timers.Values `json:"to,omitempty"`
-	// IsShorter is set where its lease would get shorter, so that its leader survives less.
+	// IsShorter is set if the lease duration would decrease, so that the leader survives only shorter outages.
 	IsShorter bool `json:"shorterLease,omitempty"`
 	*reason.Skip
 }
@@ -43,7 +43,8 @@ func describe(values timers.Values) string {
 	return FormatTimers(values)
 }
 
-// FormatTimers writes 75s/65s/5s, with a dash for one that is not set, and then any others by name.
+// FormatTimers formats timers as 75s/65s/5s, with a dash for a timer that is not set. Any further timers follow by
+// name.
 func FormatTimers(values timers.Values) string {
 	var triple, parts []string
 	for _, name := range timers.TripleNames() {
@@ -71,7 +72,10 @@ func changesOf(rows []*Row) (changes []Change) {
 		if from == 0 && r.Lease != nil {
 			from = time.Duration(r.Lease.Seconds) * time.Second
 		}
-		changes = append(changes, Change{r.Workload, r.Container, r.State, r.Running, r.Wanted, to != 0 && to < from, r.Skip})
+		changes = append(changes, Change{
+			Workload: r.Workload, Container: r.Container, State: r.State, Skip: r.Skip,
+			From: r.Running, To: r.Wanted, IsShorter: to != 0 && to < from,
+		})
 	}
 	return changes
 }

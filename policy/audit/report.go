@@ -13,7 +13,7 @@ import (
 	"github.com/leasetune/leasetune/policy/timers"
 )
 
-// Verdict is how the holder of a Lease stands to an outage. docs/audit.md explains each.
+// Verdict says whether the holder of a Lease would survive an outage. docs/audit.md explains each.
 type Verdict string
 
 // The verdicts.
@@ -25,7 +25,8 @@ const (
 	Abandoned  Verdict = "Abandoned"
 )
 
-// Verdicts returns them in the order of a report, the worst first. An abandoned Lease harms nobody.
+// Verdicts returns all verdicts in the order of a report, the worst first. Abandoned is last, since such a Lease is
+// harmless.
 func Verdicts() []Verdict {
 	return []Verdict{Leaderless, Exposed, Unknown, Survives, Abandoned}
 }
@@ -34,14 +35,15 @@ func Verdicts() []Verdict {
 type Election struct {
 	Namespace string `json:"namespace"`
 	Name      string `json:"name"`
-	// Holder is the Lease's holderIdentity, which is empty once it is released.
+	// Holder is the Lease's holderIdentity, which is empty once the Lease is released.
 	Holder          string  `json:"holder"`
 	DurationSeconds int32   `json:"durationSeconds"`
 	Verdict         Verdict `json:"verdict"`
-	// IsOutside is set where the Lease is held, and by no Pod that was looked at. Such a Lease does not count.
+	// IsOutside is set if the Lease belongs to something other than the audited Pods. Such a Lease is left out of the
+	// counts by verdict.
 	IsOutside bool `json:"outside,omitempty"`
 
-	// Each of these is set only where it is known. Program is the name of a dialect.
+	// Each of these fields is set only if it is known. Program is the name of a dialect.
 	Workload  *Workload `json:"workload,omitempty"`
 	Pod       string    `json:"pod,omitempty"`
 	Container string    `json:"container,omitempty"`
@@ -53,21 +55,23 @@ type Election struct {
 	Survives   *timers.Seconds `json:"survivesSeconds,omitempty"`
 	Takeover   *timers.Seconds `json:"takeoverSeconds,omitempty"`
 
-	// Handover is set where that component would release the Lease. The takeover with it is there if the timers are known.
+	// Handover is set if the handover component would release the Lease. TakeoverWithHandover is set too if the timers
+	// are known.
 	Handover             HandoverScope   `json:"handover,omitempty"`
 	TakeoverWithHandover *timers.Seconds `json:"takeoverWithHandoverSeconds,omitempty"`
 
-	// Restarts are those of the container, or else of all containers, over the workload's Pods.
+	// Restarts counts the container's restarts over all Pods of the workload. If the container is unknown, it counts
+	// the restarts of all containers.
 	Restarts int32 `json:"restarts"`
 	Fix      *Fix  `json:"fix,omitempty"`
 
 	lastFailed time.Time
 }
 
-// Summary counts the Leases by verdict, apart from those that are held from outside any Pod.
+// Summary counts the Leases by verdict. Leases that are held from outside the audited Pods are counted separately.
 type Summary struct {
 	Need timers.Seconds `json:"needSeconds"`
-	// Leaders are all but the abandoned ones.
+	// Leaders counts the Leases with any verdict but Abandoned.
 	Leaders  int             `json:"leaders"`
 	Verdicts map[Verdict]int `json:"verdicts"`
 	// Fixable counts the exposed leaders to which leasetune can give timers that survive.
@@ -89,11 +93,12 @@ type Report struct {
 	At        time.Time   `json:"time"`
 	Elections []*Election `json:"leases"`
 	Summary   Summary     `json:"summary"`
-	// Incidents has the latest first.
+	// Incidents are sorted with the latest first.
 	Incidents []Incident `json:"incidents,omitempty"`
-	// Changes are there only in a preview. The verdicts are on what runs now, and the fixes are by the previewed policies.
+	// Changes are set only in a preview. The verdicts then describe what runs now, while the fixes follow the previewed
+	// policies.
 	Changes []Change `json:"changes,omitempty"`
-	// Recommendation is set where a long lease has no handover.
+	// Recommendation is set if a long Lease would not be released by the handover component.
 	Recommendation string `json:"recommendation,omitempty"`
 	// Notes say what could not be looked at.
 	Notes []string `json:"notes,omitempty"`
@@ -104,8 +109,8 @@ func (r *Report) IsClean() bool {
 	return r.Summary.Verdicts[Exposed]+r.Summary.Verdicts[Leaderless] == 0
 }
 
-// Audit reads the cluster, and judges every election against an outage. It needs no installation, and only lists.
-// Without the right to list Leases it fails. Any other right that is missing gives a note.
+// Audit reads the cluster, and judges every election against an outage. It only reads, and leasetune need not be
+// installed. It fails without permission to list Leases. Any other missing permission adds a note to the report.
 func (c Cluster) Audit(ctx context.Context, outage time.Duration) (*Report, error) {
 	s := &scan{Cluster: c, isLenient: true}
 	changes, err := s.runForAudit(ctx)
@@ -120,7 +125,7 @@ func (c Cluster) Audit(ctx context.Context, outage time.Duration) (*Report, erro
 	return report, nil
 }
 
-// runForAudit plans every Pod only in a preview, to find what would change.
+// runForAudit runs the scan. Only for a preview does it also plan every Pod, to find what would change.
 func (s *scan) runForAudit(ctx context.Context) ([]Change, error) {
 	if s.Preview == nil {
 		return nil, s.run(ctx)
@@ -132,7 +137,8 @@ func (s *scan) runForAudit(ctx context.Context) ([]Change, error) {
 	return status.Changes, nil
 }
 
-// Audit judges the Leases that were read for the status, and makes no request. So it knows of no handover.
+// Audit judges the Leases that were read for the status. It makes no request, so it does not know whether the handover
+// component runs.
 func (s *Status) Audit(outage time.Duration) *Report {
 	return s.scan.report(outage)
 }
@@ -145,17 +151,17 @@ func (s *scan) report(outage time.Duration) *Report {
 	for _, verdict := range Verdicts() {
 		r.Summary.Verdicts[verdict] = 0
 	}
-	wantingHandover := 0
+	withoutHandover := 0
 	for _, l := range s.leases {
 		e := s.judge(l, outage)
 		if s.describeHandover(e, l) {
-			wantingHandover++
+			withoutHandover++
 		}
 		r.Elections = append(r.Elections, e)
 		r.Summary.add(e)
 	}
 	slices.SortFunc(r.Elections, worstFirst)
-	r.Recommendation = s.recommendHandover(wantingHandover)
+	r.Recommendation = s.recommendHandover(withoutHandover)
 	r.Incidents = incidentsAmong(r.Elections)
 	return r
 }
@@ -181,13 +187,13 @@ func worstFirst(a, b *Election) int {
 		}
 		return slices.Index(Verdicts(), e.Verdict)
 	}
-	atMost := func(e *Election) time.Duration {
+	survivesAtMost := func(e *Election) time.Duration {
 		if e.Survives != nil {
 			return time.Duration(*e.Survives)
 		}
 		return time.Duration(e.DurationSeconds) * time.Second
 	}
-	return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(atMost(a), atMost(b)), cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
+	return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(survivesAtMost(a), survivesAtMost(b)), cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
 }
 
 func (s *scan) judge(l tiedLease, outage time.Duration) *Election {
@@ -200,7 +206,7 @@ func (s *scan) judge(l tiedLease, outage time.Duration) *Election {
 	case l.hasRunOut && (l.candidate != nil || l.holder.IsAmbiguous):
 		e.Verdict = Leaderless
 	case l.hasRunOut && (s.lacksPods || e.IsOutside):
-		// Only Pods that were not looked at could tell whether anything misses a leader.
+		// Whether any workload is missing its leader depends on Pods that were not read.
 		e.Verdict = Unknown
 	case l.hasRunOut:
 		e.Verdict = Abandoned
@@ -215,7 +221,7 @@ func (s *scan) judge(l tiedLease, outage time.Duration) *Election {
 	return e
 }
 
-// isOutside reports whether a Lease is of something other than the Pods that were looked at.
+// isOutside reports whether a Lease belongs to something other than the Pods that were read.
 func (s *scan) isOutside(l tiedLease) bool {
 	switch {
 	case l.candidate != nil || l.holder.IsAmbiguous:
@@ -227,9 +233,10 @@ func (s *scan) isOutside(l tiedLease) bool {
 	return !l.hasRunOut || s.Namespace == metav1.NamespaceSystem
 }
 
-// describeHolder fills in what is known of a holder that has a workload.
+// describeHolder fills in what is known about the holder of a Lease. The Lease must have a candidate Pod.
 func (s *scan) describeHolder(e *Election, l tiedLease) {
-	e.Workload, e.Container = &l.workload, cmp.Or(l.holder.Container, s.confirmLikely(l))
+	e.Workload = &l.workload
+	e.Container = cmp.Or(l.holder.Container, s.confirmLikely(l))
 	if l.holder.Certainty != holder.OfWorkload {
 		e.Pod = l.pod.Name
 	}

@@ -16,14 +16,14 @@ import (
 	"github.com/leasetune/leasetune/policy/internal/kube"
 )
 
-// Unfinished selects the Pods that run, or are to.
+// Unfinished is a field selector for the Pods that have not reached a terminal phase.
 const Unfinished = "status.phase!=Succeeded,status.phase!=Failed"
 
 // scan is one reading of a cluster, with each Lease tied to its holder. Both a Status and a Report are made from it.
 // It makes a request for each page of a list, and keeps only the Pods that may hold a Lease.
 type scan struct {
 	Cluster
-	// isLenient makes a missing right a note, where it would otherwise be an error.
+	// isLenient turns a missing permission into a note instead of an error.
 	isLenient bool
 	// visit is called with each Pod, once the policies and the owners are known. It may be nil.
 	visit func(Workload, *corev1.Pod)
@@ -33,9 +33,10 @@ type scan struct {
 	owners    owners
 	leases    []tiedLease
 	histories histories
-	// lacksPods is set where the Pods could not be listed, so that no holder is known.
+	// lacksPods is set if the Pods could not be listed, in which case no holder is known.
 	lacksPods bool
-	// handover is nil unless that component is at work. Only an audit looks for it.
+	// handover is nil unless the handover component is ready and releases Leases. Only an audit looks for the
+	// component.
 	handover *kube.Handover
 	notes    []string
 }
@@ -45,11 +46,11 @@ type tiedLease struct {
 	*coordinationv1.Lease
 	holder    holder.Holder
 	hasRunOut bool
-	// candidate is nil where the holder has no Pod.
+	// candidate is nil if no Pod is known for the holder.
 	*candidate
 }
 
-// candidate is a Pod that has a claim on some Lease. The Pod has only what a plan reads.
+// candidate is a Pod that may hold a Lease. The Pod is trimmed to the fields that a plan reads.
 type candidate struct {
 	workload, group Workload
 	pod             *corev1.Pod
@@ -58,14 +59,14 @@ type candidate struct {
 
 func (s *scan) run(ctx context.Context) (err error) {
 	s.policies, err = s.ReadPolicies(ctx)
-	if err := s.excuse(err, "Policies, your own dialects and the labels of namespaces may be left out"); err != nil {
+	if err := s.noteIfForbidden(err, "Policies, your own dialects and the labels of namespaces may be left out"); err != nil {
 		return err
 	}
 	if s.policies.Note != "" {
 		s.notes = append(s.notes, s.policies.Note)
 	}
 	s.owners, err = s.readOwners(ctx)
-	if err := s.excuse(err, "What manages a workload is not known, so a fix may not suit it"); err != nil {
+	if err := s.noteIfForbidden(err, "What manages a workload is not known, so a fix may not suit it"); err != nil {
 		return err
 	}
 	// The time is taken first, so that a Lease cannot seem to run out while the list is read.
@@ -80,7 +81,7 @@ func (s *scan) run(ctx context.Context) (err error) {
 	matcher := holder.NewMatcher(leases, s.policies.Dialects(), s.at)
 	candidates, err := s.readPods(ctx, matcher)
 	s.lacksPods = err != nil
-	if err := s.excuse(err, "No holder is known, so each Lease is judged by its duration alone"); err != nil {
+	if err := s.noteIfForbidden(err, "No holder is known, so each Lease is judged by its duration alone"); err != nil {
 		return err
 	}
 	for i, h := range matcher.Holders() {
@@ -93,8 +94,9 @@ func (s *scan) run(ctx context.Context) (err error) {
 	return nil
 }
 
-// excuse turns a missing right into a note that says what follows from it, if the scan is lenient.
-func (s *scan) excuse(err error, consequence string) error {
+// noteIfForbidden turns an authorization error into a note that states the consequence, if the scan is lenient. It
+// returns any other error unchanged.
+func (s *scan) noteIfForbidden(err error, consequence string) error {
 	if !s.isLenient || !kube.LacksPermission(err) {
 		return err
 	}
@@ -102,7 +104,8 @@ func (s *scan) excuse(err error, consequence string) error {
 	return nil
 }
 
-// readLeases also looks in kube-system, where some controllers keep theirs.
+// readLeases lists the Leases of leader elections. It also looks in kube-system, where controllers of other namespaces
+// may keep their Leases.
 func (s *scan) readLeases(ctx context.Context) (leases []*coordinationv1.Lease, err error) {
 	read := func(namespace string) error {
 		options := metav1.ListOptions{FieldSelector: "metadata.namespace!=" + corev1.NamespaceNodeLease}
@@ -124,7 +127,8 @@ func (s *scan) readLeases(ctx context.Context) (leases []*coordinationv1.Lease, 
 }
 
 func (s *scan) readPods(ctx context.Context, matcher *holder.Matcher) (map[*holder.Pod]*candidate, error) {
-	candidates, dialects := map[*holder.Pod]*candidate{}, s.policies.Dialects()
+	candidates := map[*holder.Pod]*candidate{}
+	dialects := s.policies.Dialects()
 	s.histories = histories{}
 	return candidates, kube.Each(ctx, s.Client.CoreV1().Pods(s.Namespace).List, metav1.ListOptions{FieldSelector: Unfinished}, func(pod *corev1.Pod) {
 		w := s.owners.workloadOf(pod)
@@ -152,7 +156,8 @@ func (s *scan) inspect(w Workload, pod *corev1.Pod) inject.Inspection {
 	return inject.Inspect(pod, s.owners.byName[w].forPod(pod), s.policies.For(w.Namespace))
 }
 
-// programIn returns what runs in a container of a Pod. It reports false where the name is empty.
+// programIn returns the program that runs in a container of a Pod. It reports false if there is no such container, as
+// for an empty name.
 func (s *scan) programIn(pod *corev1.Pod, container string) (inject.Program, bool) {
 	programs := inject.Programs(pod, s.policies.Dialects())
 	i := slices.IndexFunc(programs, func(p inject.Program) bool { return p.Container.Name == container })

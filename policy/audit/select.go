@@ -7,8 +7,8 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 )
 
-// Select returns the part of a status that is about some workloads: those of the names, if any are given, that the
-// selector matches. A name is written as Workload.String does. It is an error if no workload has it.
+// Select returns the part of a status about the workloads that match the selector and, if names are given, have one of
+// the names. Names have the format of Workload.String. A name that no workload has is an error.
 func (s *Status) Select(names []string, selector labels.Selector) (*Status, error) {
 	for _, name := range names {
 		exists := false
@@ -20,7 +20,8 @@ func (s *Status) Select(names []string, selector labels.Selector) (*Status, erro
 		}
 	}
 	isLeftOut := func(w Workload) bool {
-		return len(names) > 0 && !slices.Contains(names, w.String()) || !selector.Matches(s.labels[w])
+		matchesNames := len(names) == 0 || slices.Contains(names, w.String())
+		return !matchesNames || !selector.Matches(s.labels[w])
 	}
 	part := *s
 	part.Rows = slices.DeleteFunc(slices.Clone(s.Rows), func(r *Row) bool { return isLeftOut(r.Workload) })

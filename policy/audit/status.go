@@ -17,7 +17,7 @@ import (
 	"github.com/leasetune/leasetune/policy/timers"
 )
 
-// State is how a container stands to the policy. docs/status.md explains each.
+// State says whether a container has the timers that the policy gives it. docs/status.md explains each.
 type State string
 
 // The states.
@@ -28,19 +28,20 @@ const (
 	Skipped State = "Skipped"
 )
 
-// States returns them from the best to the worst.
+// States returns all states, from the best to the worst.
 func States() []State {
 	return []State{Current, Stale, Missed, Skipped}
 }
 
-// Row is one container of a workload, over all its Pods. Where they differ, it shows the worst.
+// Row describes one container of a workload, over all the workload's Pods. If the Pods differ, the row shows the worst
+// state.
 type Row struct {
 	Workload
-	// Container is empty for a skip of the whole Pod.
+	// Container is empty if the whole Pod is skipped.
 	Container string `json:"container,omitempty"`
 	Profile   string `json:"profile,omitempty"`
 	Source    string `json:"source,omitempty"`
-	// Rule is the place of the rule that chooses the profile, counting from 1.
+	// Rule is the position of the rule that chooses the profile, counting from 1.
 	Rule    int           `json:"rule,omitempty"`
 	Wanted  timers.Values `json:"wanted,omitempty"`
 	Running timers.Values `json:"running,omitempty"`
@@ -49,11 +50,12 @@ type Row struct {
 	Pods        int    `json:"pods"`
 	CurrentPods int    `json:"currentPods"`
 	Lease       *Lease `json:"lease,omitempty"`
-	// Warnings are no finding. They say what is doubtful or harmful about the timers, and what those really buy.
+	// Warnings say what is doubtful or harmful about the timers, and what the timers really guarantee. They do not
+	// affect IsClean.
 	Warnings []string `json:"warnings,omitempty"`
 }
 
-// IsBehind reports whether a restart would bring the container in line.
+// IsBehind reports whether a restart would give the container the policy's timers.
 func (s State) IsBehind() bool {
 	return s == Stale || s == Missed
 }
@@ -62,20 +64,20 @@ func (s State) IsBehind() bool {
 type Candidate struct {
 	Workload
 	Containers []string `json:"containers"`
-	// Command opts it in. It may be empty where Advice is set, which is where kubectl annotate would not last.
+	// Command opts the workload in. Advice is set if kubectl annotate would not last, and Command may then be empty.
 	Command string `json:"command"`
 	Advice  string `json:"advice,omitempty"`
 }
 
-// Status is how the opted-in workloads stand to the policies.
+// Status compares the opted-in workloads with the policies.
 type Status struct {
 	Rows       []*Row      `json:"workloads"`
 	Candidates []Candidate `json:"discovered,omitempty"`
-	// Changes are there only in a preview.
+	// Changes are set only in a preview.
 	Changes []Change `json:"changes,omitempty"`
-	// NodeClaims are Karpenter's that wait for their nodes, once ReadNodeClaims has been called.
+	// NodeClaims are the Karpenter NodeClaims that wait for their nodes. ReadNodeClaims fills them in.
 	NodeClaims []nodeclaim.Wait `json:"nodeClaims,omitempty"`
-	// UncoveredLeases counts the Leases of Pods that no row stands for. Audit lists them.
+	// UncoveredLeases counts the Leases held by Pods that have no row. Audit lists those Leases.
 	UncoveredLeases int `json:"uncoveredLeases"`
 	// Notes say what could not be looked at.
 	Notes []string `json:"notes,omitempty"`
@@ -85,21 +87,22 @@ type Status struct {
 	Restarting []Workload `json:"-"`
 
 	scan *scan
-	// labels has those of each Deployment, StatefulSet and DaemonSet. Any other workload that has a row has its Pod's.
+	// labels holds the labels of each Deployment, StatefulSet and DaemonSet. For any other workload with a row, it
+	// holds the labels of one of the workload's Pods.
 	labels map[Workload]labels.Set
 }
 
 // IsClean reports whether every container is Current, and no Lease disagrees.
 func (s *Status) IsClean() bool {
-	return !slices.ContainsFunc(s.Rows, func(r *Row) bool { return r.State != Current || r.Lease != nil && r.Lease.Disagrees })
+	return !slices.ContainsFunc(s.Rows, func(r *Row) bool { return r.State != Current || (r.Lease != nil && r.Lease.Disagrees) })
 }
 
-// Status reads the cluster. It makes a request for each page of a list, and none for a Pod.
+// Status reads the cluster. It makes one request for each page of a list, and no request for an individual Pod.
 func (c Cluster) Status(ctx context.Context, discover bool) (*Status, error) {
 	return (&scan{Cluster: c}).status(ctx, discover)
 }
 
-// ReadNodeClaims fills in NodeClaims. Without the right to list them, it adds a note.
+// ReadNodeClaims fills in NodeClaims. Without permission to list NodeClaims, it adds a note instead.
 func (s *Status) ReadNodeClaims(ctx context.Context) (err error) {
 	s.NodeClaims, err = kube.Cluster(s.scan.Cluster).WaitingClaims(ctx, s.scan.policies)
 	if kube.LacksPermission(err) {
@@ -109,44 +112,48 @@ func (s *Status) ReadNodeClaims(ctx context.Context) (err error) {
 	return err
 }
 
-// status runs the scan.
+// status runs the scan, and builds a Status from the Pods and workloads that the scan reads.
 func (s *scan) status(ctx context.Context, discover bool) (*Status, error) {
-	t := tally{Status: &Status{Rows: []*Row{}, scan: s, labels: map[Workload]labels.Set{}}, rows: map[rowKey]*Row{}, hasTimers: map[Workload]bool{}}
+	b := statusBuilder{
+		Status:    &Status{Rows: []*Row{}, scan: s, labels: map[Workload]labels.Set{}},
+		rows:      map[rowKey]*Row{},
+		hasTimers: map[Workload]bool{},
+	}
 	hasPods := map[Workload]bool{}
 	s.visit = func(w Workload, pod *corev1.Pod) {
 		if pod.DeletionTimestamp != nil {
 			return
 		}
 		hasPods[w] = true
-		t.addPod(w, pod)
+		b.addPod(w, pod)
 		if discover && w.Kind == StaticPod {
-			t.consider(w, pod, nil)
+			b.addCandidate(w, pod, nil)
 		}
 	}
 	if err := s.run(ctx); err != nil {
 		return nil, err
 	}
-	t.Policies, t.Notes = s.policies, s.notes
+	b.Policies, b.Notes = s.policies, s.notes
 	for w, owner := range s.owners.byName {
 		if !hasPods[w] {
-			t.addTemplate(w, owner.Owner)
+			b.addTemplate(w, owner.Owner)
 		}
-		if discover && !t.hasTimers[w] {
-			t.consider(w, &corev1.Pod{Spec: owner.Template.Spec}, owner.Owner)
+		if discover && !b.hasTimers[w] {
+			b.addCandidate(w, &corev1.Pod{Spec: owner.Template.Spec}, owner.Owner)
 		}
-		t.labels[w] = owner.labels
+		b.labels[w] = owner.labels
 		if owner.isRestarting {
-			t.Restarting = append(t.Restarting, w)
+			b.Restarting = append(b.Restarting, w)
 		}
 	}
-	t.showLeases()
-	slices.SortFunc(t.Rows, func(a, b *Row) int { return cmp.Or(a.compare(b.Workload), cmp.Compare(a.Container, b.Container)) })
-	slices.SortFunc(t.Candidates, func(a, b Candidate) int { return a.compare(b.Workload) })
-	slices.SortFunc(t.Restarting, Workload.compare)
+	b.showLeases()
+	slices.SortFunc(b.Rows, func(a, b *Row) int { return cmp.Or(a.compare(b.Workload), cmp.Compare(a.Container, b.Container)) })
+	slices.SortFunc(b.Candidates, func(a, b Candidate) int { return a.compare(b.Workload) })
+	slices.SortFunc(b.Restarting, Workload.compare)
 	if s.Preview != nil {
-		t.Changes = changesOf(t.Rows)
+		b.Changes = changesOf(b.Rows)
 	}
-	return t.Status, nil
+	return b.Status, nil
 }
 
 type rowKey struct {
@@ -154,21 +161,21 @@ type rowKey struct {
 	container string
 }
 
-// tally builds a Status from one Pod at a time.
-type tally struct {
+// statusBuilder builds a Status from one Pod at a time.
+type statusBuilder struct {
 	*Status
 	rows map[rowKey]*Row
 	// hasTimers has the workloads with a Current container. Another webhook may be what opts their Pods in.
 	hasTimers map[Workload]bool
 }
 
-func (t *tally) row(w Workload, in inject.Inspection, c inject.InspectedContainer) *Row {
+func (b *statusBuilder) ensureRow(w Workload, in inject.Inspection, c inject.InspectedContainer) *Row {
 	key := rowKey{w, c.Name}
-	if t.rows[key] == nil {
-		t.rows[key] = &Row{Workload: w, Container: c.Name, Profile: in.Profile, Source: in.Source, Rule: in.Rule, Wanted: c.Wanted}
-		t.Rows = append(t.Rows, t.rows[key])
+	if b.rows[key] == nil {
+		b.rows[key] = &Row{Workload: w, Container: c.Name, Profile: in.Profile, Source: in.Source, Rule: in.Rule, Wanted: c.Wanted}
+		b.Rows = append(b.Rows, b.rows[key])
 	}
-	r := t.rows[key]
+	r := b.rows[key]
 	for _, warning := range c.Warnings {
 		if !slices.Contains(r.Warnings, warning) {
 			r.Warnings = append(r.Warnings, warning)
@@ -177,7 +184,7 @@ func (t *tally) row(w Workload, in inject.Inspection, c inject.InspectedContaine
 	return r
 }
 
-// StateOf returns that of one container of an inspected Pod.
+// StateOf returns the state of one container of an inspected Pod.
 func StateOf(in inject.Inspection, c inject.InspectedContainer) State {
 	switch {
 	case c.Skip != nil:
@@ -190,27 +197,29 @@ func StateOf(in inject.Inspection, c inject.InspectedContainer) State {
 	return Missed
 }
 
-func (t *tally) addPod(w Workload, pod *corev1.Pod) {
-	in := t.scan.inspect(w, pod)
+func (b *statusBuilder) addPod(w Workload, pod *corev1.Pod) {
+	in := b.scan.inspect(w, pod)
 	for _, c := range in.Containers {
-		r, state := t.row(w, in, c), StateOf(in, c)
-		t.labels[w] = pod.Labels
+		r := b.ensureRow(w, in, c)
+		state := StateOf(in, c)
+		b.labels[w] = pod.Labels
 		r.Pods++
 		if state == Current {
 			r.CurrentPods++
-			t.hasTimers[w] = true
+			b.hasTimers[w] = true
 		}
 		if slices.Index(States(), state) > slices.Index(States(), r.State) {
-			r.State, r.Wanted, r.Running, r.Skip = state, c.Wanted, c.Running, c.Skip
+			r.State, r.Skip = state, c.Skip
+			r.Wanted, r.Running = c.Wanted, c.Running
 		}
 	}
 }
 
-// addTemplate judges a workload that has no Pods by those that it would make.
-func (t *tally) addTemplate(w Workload, owner *inject.Owner) {
-	in := inject.Inspect(&corev1.Pod{Spec: owner.Template.Spec}, owner, t.scan.policies.For(w.Namespace))
+// addTemplate adds the rows of a workload that has no Pods, by inspecting its Pod template.
+func (b *statusBuilder) addTemplate(w Workload, owner *inject.Owner) {
+	in := inject.Inspect(&corev1.Pod{Spec: owner.Template.Spec}, owner, b.scan.policies.For(w.Namespace))
 	for _, c := range in.Containers {
-		r := t.row(w, in, c)
+		r := b.ensureRow(w, in, c)
 		r.Skip, r.State = c.Skip, Current
 		if c.Skip != nil {
 			r.State = Skipped
@@ -220,9 +229,9 @@ func (t *tally) addTemplate(w Workload, owner *inject.Owner) {
 	}
 }
 
-// consider lists what is not opted in or out, if a label on its namespace would give it timers.
-func (t *tally) consider(w Workload, pod *corev1.Pod, owner *inject.Owner) {
-	ns := t.scan.policies.For(w.Namespace)
+// addCandidate lists a workload that is neither opted in nor out, if a label on its namespace would give it timers.
+func (b *statusBuilder) addCandidate(w Workload, pod *corev1.Pod, owner *inject.Owner) {
+	ns := b.scan.policies.For(w.Namespace)
 	if inject.Inspect(pod, owner, ns).Containers != nil {
 		return
 	}
@@ -236,7 +245,7 @@ func (t *tally) consider(w Workload, pod *corev1.Pod, owner *inject.Owner) {
 	if found.Containers == nil {
 		return
 	}
-	advice, commands := adviser{t.scan, w, pod, found.Containers[0]}.optIn(policy.DefaultProfile)
+	advice, commands := adviser{scan: b.scan, workload: w, pod: pod, container: found.Containers[0]}.optIn(policy.DefaultProfile)
 	switch {
 	case w.Kind == StaticPod:
 		found.Command = "leasetune render --profile " + policy.DefaultProfile + " -f ITS-FILE-ON-THE-NODE"
@@ -245,5 +254,5 @@ func (t *tally) consider(w Workload, pod *corev1.Pod, owner *inject.Owner) {
 	default:
 		found.Advice, found.Command = advice, strings.Join(commands, " && ")
 	}
-	t.Candidates = append(t.Candidates, found)
+	b.Candidates = append(b.Candidates, found)
 }

@@ -14,16 +14,17 @@ type TimersSource string
 
 // The sources.
 const (
-	// FromContainer means that the container's flags or variables give all that can be set.
+	// FromContainer means that the container's flags or environment variables give every timer that can be set.
 	FromContainer TimersSource = "container"
-	// FromDefaults means that the container gives none, and its dialect says what the program has then.
+	// FromDefaults means that the container sets no timer, so the program's defaults from its dialect apply.
 	FromDefaults TimersSource = "defaults"
-	// FromBoth means that the container gives some, and the defaults the rest.
+	// FromBoth means that the container sets some timers, and the defaults give the rest.
 	FromBoth TimersSource = "container+defaults"
 )
 
-// timersOf returns the timers with which a program holds a Lease. The source is empty where they are not known.
-// A Lease with another duration shows that something else sets them, such as a config file.
+// timersOf returns the timers with which a program holds a Lease. The source is empty if the timers are unknown. That
+// includes a Lease with an unexpected duration, which shows that something else, such as a config file, sets the
+// timers.
 func timersOf(program inject.Program, l tiedLease) (timers.Triple, TimersSource) {
 	own := program.Dialect.Read(program.Container)
 	maps.DeleteFunc(own, func(name timers.Name, _ time.Duration) bool { return !name.InTriple() })
@@ -55,16 +56,17 @@ func overDefaults(own timers.Values, defaults []timers.Triple) (triples []timers
 	return triples, FromBoth
 }
 
-// canElect reports whether client-go's elector would start with the timers. Its rules are looser than a policy's.
+// canElect reports whether client-go's leader elector would accept the timers. The elector's rules are looser than a
+// policy's.
 func canElect(t timers.Triple) bool {
 	return t.Retry > 0 && t.Renew > t.Retry+t.Retry/5 && t.Lease > t.Renew
 }
 
-// commonLease is the duration that most programs have when they are given none.
+// commonLease is the default lease duration of most programs.
 const commonLease = 15 * time.Second
 
-// confirmLikely returns the container that is the likely holder of a Lease, if the Lease has just the duration that
-// this container is given. The common duration confirms nothing, since any unknown container may have it.
+// confirmLikely returns the container that is the likely holder of a Lease, if the Lease has exactly the duration in
+// that container's spec. The common duration confirms nothing, since any unrecognized container may use it.
 func (s *scan) confirmLikely(l tiedLease) string {
 	program, ok := s.programIn(l.pod, l.holder.Likely)
 	if !ok {
