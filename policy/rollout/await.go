@@ -22,35 +22,38 @@ import (
 
 const (
 	pollInterval = 500 * time.Millisecond
-	// settleTime is for a container with no readiness probe, which is ready from its start until it exits on a flag.
+	// settleTime is how long new Pods must stay ready. A container with no readiness probe is ready as soon as it
+	// starts, even if it is about to exit on an unknown flag.
 	settleTime = 5 * time.Second
 )
 
-// pollsPerPolicyCheck keeps the reading of every policy rare.
+// pollsPerPolicyCheck limits how often the policies are read again, since that may read every policy in the cluster.
 const pollsPerPolicyCheck = 6
 
-// failure is one that no waiting will mend.
+// failure is an error that further waiting will not resolve.
 type failure struct{ error }
 
 func (f failure) Unwrap() error { return f.error }
 
-// progressCheck says what there is still to wait for, or returns "".
-type progressCheck func(ctx context.Context, l live, pods []corev1.Pod) (string, error)
+// progressCheck describes what the restart is still waiting for. It returns "" when the wait is over.
+type progressCheck func(ctx context.Context, l liveWorkload, pods []corev1.Pod) (string, error)
 
-// await waits until nothing is pending. Some programs are ready only once they lead, so one deadline covers that too.
-// Whatever came of it, an edit of the policy meanwhile is the answer, since the Pods were judged by the old one.
+// await waits until check reports nothing pending. Some programs become ready only once they lead, so one deadline
+// covers both readiness and leadership. If the policy was edited during the wait, await reports the edit in place of
+// the wait's own result, since the Pods were compared with the old policy.
 func (r *restart) await(ctx context.Context, check progressCheck) error {
 	err := r.poll(ctx, check)
 	if errors.Is(err, errDeleted) || ctx.Err() != nil {
 		return cmp.Or(err, ctx.Err())
 	}
-	if changed := r.checkPolicies(ctx); errors.Is(changed, errPolicyChanged) || changed != nil && err == nil {
-		return changed
+	policyErr := r.checkPolicies(ctx)
+	if errors.Is(policyErr, errPolicyChanged) || (policyErr != nil && err == nil) {
+		return policyErr
 	}
 	if _, isObstacle := errors.AsType[obstacle](err); err == nil || isObstacle {
 		return err
 	}
-	return fmt.Errorf("%w; %s", err, r.wayBack(ctx))
+	return fmt.Errorf("%w; %s", err, r.rollbackAdvice(ctx))
 }
 
 func (r *restart) poll(ctx context.Context, check progressCheck) error {
@@ -61,13 +64,13 @@ func (r *restart) poll(ctx context.Context, check progressCheck) error {
 	err := wait.PollUntilContextTimeout(ctx, pollInterval, limit, true, func(attempt context.Context) (bool, error) {
 		polls++
 		pending, err := r.pending(attempt, check, polls%pollsPerPolicyCheck == 0)
-		switch _, isFailure := errors.AsType[failure](err); {
-		case isFailure || errors.Is(err, errDeleted) || errors.Is(err, errPolicyChanged) || apierrors.IsForbidden(err):
+		switch {
+		case endsTheWait(err):
 			return false, err
 		case attempt.Err() != nil:
 			return false, nil //nolint:nilerr // The deadline has cut this attempt short, and is reported below.
 		case err != nil:
-			// What is restarted may be what the API server depends on.
+			// Keep waiting, since the API server may depend on the workload that is being restarted.
 			pending = fmt.Sprintf("the API server (%v)", err)
 		}
 		if pending != waitingFor && pending != "" {
@@ -82,18 +85,24 @@ func (r *restart) poll(ctx context.Context, check progressCheck) error {
 	return err
 }
 
+// endsTheWait reports whether an error is permanent, so that polling again would not help.
+func endsTheWait(err error) bool {
+	_, isFailure := errors.AsType[failure](err)
+	return isFailure || errors.Is(err, errDeleted) || errors.Is(err, errPolicyChanged) || apierrors.IsForbidden(err)
+}
+
 func (r *restart) pending(ctx context.Context, check progressCheck, checksPolicies bool) (string, error) {
 	if checksPolicies {
 		if err := r.checkPolicies(ctx); err != nil {
 			return "", err
 		}
 	}
-	l, pods, err := r.look(ctx)
+	l, pods, err := r.readWorkload(ctx)
 	if err != nil {
 		return "", err
 	}
 	for _, pod := range pods {
-		if !slices.Contains(r.oldPods, pod.UID) && r.behind(&pod, l) == "" {
+		if !slices.Contains(r.oldPods, pod.UID) && r.outdatedContainers(&pod, l) == "" {
 			if crash := r.crashOf(ctx, &pod); crash != nil {
 				return "", failure{crash}
 			}
@@ -102,14 +111,15 @@ func (r *restart) pending(ctx context.Context, check progressCheck, checksPolici
 	return check(ctx, l, pods)
 }
 
-// takeover is how long a new Pod may need for a Lease that an old one has not released.
+// takeover returns how long a new Pod may need to acquire a Lease that an old Pod has not released.
 func (r *restart) takeover(ctx context.Context) (longest time.Duration) {
 	var retry time.Duration
 	for _, row := range r.rows {
 		retry = max(retry, row.Wanted[timers.RetryPeriod], row.Running[timers.RetryPeriod])
 	}
-	for _, name := range r.mark.Leases {
-		if lease, err := r.cluster.Client.CoordinationV1().Leases(name.Namespace).Get(ctx, name.Name, metav1.GetOptions{}); err == nil && lease.Spec.LeaseDurationSeconds != nil {
+	for _, name := range r.record.Leases {
+		lease, err := r.cluster.Client.CoordinationV1().Leases(name.Namespace).Get(ctx, name.Name, metav1.GetOptions{})
+		if err == nil && lease.Spec.LeaseDurationSeconds != nil {
 			old := timers.Triple{Lease: time.Duration(*lease.Spec.LeaseDurationSeconds) * time.Second, Retry: max(retry, time.Second)}
 			longest = max(longest, timers.RoundUp(old.Guarantees().Failover, time.Second))
 		}
@@ -117,10 +127,11 @@ func (r *restart) takeover(ctx context.Context) (longest time.Duration) {
 	return longest
 }
 
-// pendingRollout waits until the workload's controller has replaced its Pods, and those have the right timers and lead.
-func (r *restart) pendingRollout(ctx context.Context, l live, pods []corev1.Pod) (string, error) {
-	behind := slices.IndexFunc(pods, func(pod corev1.Pod) bool { return r.behind(&pod, l) != "" })
-	isUndone := r.mark.Revision != "" && l.Meta.Annotations[inject.RevisionKey] < r.mark.Revision
+// pendingRollout is a progressCheck. It waits until the workload's controller has replaced the Pods, and the new Pods
+// have the policy's timers and hold the Leases.
+func (r *restart) pendingRollout(ctx context.Context, l liveWorkload, pods []corev1.Pod) (string, error) {
+	behind := slices.IndexFunc(pods, func(pod corev1.Pod) bool { return r.outdatedContainers(&pod, l) != "" })
+	isUndone := r.record.Revision != "" && l.Meta.Annotations[inject.RevisionKey] < r.record.Revision
 	switch {
 	case isUndone && behind >= 0:
 		return "", failure{errUndone}
@@ -135,14 +146,14 @@ func (r *restart) pendingRollout(ctx context.Context, l live, pods []corev1.Pod)
 	return r.pendingLeadership(ctx, pods)
 }
 
-func (r *restart) newPodIsBehind(pod *corev1.Pod, l live) error {
-	return failure{fmt.Errorf("its new Pod %s does not have the policy's timers (%s), so run leasetune doctor", pod.Name, r.behind(pod, l))}
+func (r *restart) newPodIsBehind(pod *corev1.Pod, l liveWorkload) error {
+	return failure{fmt.Errorf("its new Pod %s does not have the policy's timers (%s), so run leasetune doctor", pod.Name, r.outdatedContainers(pod, l))}
 }
 
-// pendingLeadership takes Pods that are ready.
+// pendingLeadership waits for the Pods to hold the Leases that the old Pods held. Call it only once the Pods are ready.
 func (r *restart) pendingLeadership(ctx context.Context, pods []corev1.Pod) (string, error) {
-	for _, name := range r.mark.Leases {
-		// Anyone who can annotate the workload can write the mark.
+	for _, name := range r.record.Leases {
+		// Anyone who can annotate the workload can put any text in this name.
 		if !text.IsShellWord(name.String()) {
 			return "", failure{fmt.Errorf("its annotation %s holds %s, which is no Lease's name, so remove it", inject.RolloutKey, text.Quote(name.String()))}
 		}
@@ -154,14 +165,17 @@ func (r *restart) pendingLeadership(ctx context.Context, pods []corev1.Pod) (str
 			return fmt.Sprintf("a new Pod to hold the Lease %s", name), nil
 		}
 	}
-	if (len(r.mark.Leases) == 0 || r.isEvicting) && !r.isSteady(pods) {
+	if len(r.record.Leases) > 0 && !r.isEvicting {
+		return "", nil
+	}
+	if !r.isSteady(pods) {
 		return "new Pods to stay ready", nil
 	}
 	return "", nil
 }
 
-// isSteady reports whether the Pods, which are ready, have been so for the settleTime. A Lease is better proof,
-// except after an eviction, where an old Pod may be the one that holds it.
+// isSteady reports whether the Pods, which must be ready, have stayed ready with no container restart for settleTime.
+// Holding a Lease is better proof of health, except after an eviction, when an old Pod may be the holder.
 func (r *restart) isSteady(pods []corev1.Pod) bool {
 	var restarts int32
 	for _, pod := range pods {
@@ -170,7 +184,8 @@ func (r *restart) isSteady(pods []corev1.Pod) bool {
 		}
 	}
 	if r.steadySince.IsZero() || restarts != r.restarts {
-		r.steadySince, r.restarts = time.Now(), restarts
+		r.steadySince = time.Now()
+		r.restarts = restarts
 	}
 	return len(pods) == 0 || time.Since(r.steadySince) >= settleTime
 }

@@ -14,19 +14,20 @@ import (
 )
 
 const (
-	// logLines reaches back past the help that Go's flag package prints after its error.
+	// logLines is large enough to include the error that Go's flag package prints before its usage text.
 	logLines   = 500
 	logBytes   = 1 << 20
 	logTimeout = 3 * time.Second
 )
 
-// unknownFlag has the words of Go's flag package, of pflag and cobra, and of kingpin.
+// unknownFlag matches the errors of Go's flag package, of pflag and cobra, and of kingpin.
 var unknownFlag = regexp.MustCompile(`flag provided but not defined|unknown (long )?flag`)
 
 // crashOf describes a container of the Pod that crashes again and again, or returns nil.
 func (r *restart) crashOf(ctx context.Context, pod *corev1.Pod) error {
 	for _, status := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
-		// Between its restarts, a container that crashes shows as terminated or as backing off, by the kubelet's version.
+		// Between restarts, a crashing container shows as terminated or as backing off, depending on the kubelet's
+		// version.
 		end := cmp.Or(status.State.Terminated, status.LastTerminationState.Terminated, &corev1.ContainerStateTerminated{})
 		isBackingOff := status.State.Waiting != nil && status.State.Waiting.Reason == "CrashLoopBackOff"
 		hasFailedAgain := status.State.Terminated != nil && end.ExitCode != 0 && status.RestartCount > 0
@@ -35,9 +36,9 @@ func (r *restart) crashOf(ctx context.Context, pod *corev1.Pod) error {
 		}
 		message := fmt.Sprintf("its new Pod %s is in CrashLoopBackOff, since the container %s ends with %d (%.63s)",
 			pod.Name, status.Name, end.ExitCode, cmp.Or(end.Reason, "no reason"))
-		words := lastWords(end.Message)
+		words := errorLine(end.Message)
 		if !unknownFlag.MatchString(words) {
-			words = cmp.Or(lastWords(r.logOf(ctx, pod, status)), words)
+			words = cmp.Or(errorLine(r.logOf(ctx, pod, status)), words)
 		}
 		if words != "" {
 			message += fmt.Sprintf(", and its last words are %.300q", words)
@@ -50,7 +51,8 @@ func (r *restart) crashOf(ctx context.Context, pod *corev1.Pod) error {
 	return nil
 }
 
-// logOf returns the end of a container's last log. It is empty without the right to read that.
+// logOf returns the end of the log of a container's last run. It returns "" if the log cannot be read, as without
+// permission.
 func (r *restart) logOf(ctx context.Context, pod *corev1.Pod, status corev1.ContainerStatus) string {
 	ctx, cancel := context.WithTimeout(ctx, logTimeout)
 	defer cancel()
@@ -63,8 +65,8 @@ func (r *restart) logOf(ctx context.Context, pod *corev1.Pod, status corev1.Cont
 	return string(log)
 }
 
-// lastWords returns the line about an unknown flag if there is one, and else the last.
-func lastWords(log string) string {
+// errorLine returns the log's line about an unknown flag if there is such a line, and otherwise its last line.
+func errorLine(log string) string {
 	lines := strings.Split(strings.TrimSpace(log), "\n")
 	if i := slices.IndexFunc(lines, unknownFlag.MatchString); i >= 0 {
 		return strings.TrimSpace(lines[i])

@@ -20,26 +20,24 @@ import (
 	"github.com/leasetune/leasetune/policy/timers"
 )
 
-// evictAll replaces each Pod that is behind, and waits for its replacement before it takes the next.
-// It leaves no mark, which such an owner would not keep. A later run halts all the same, at a new Pod that is not ready.
+// evictAll evicts each Pod that lacks the policy's timers, and waits for its replacement before evicting the next. It
+// writes no leasetune.io/rollout annotation, which the workload's owner might remove. After a failure, a later run
+// still halts, because it finds a new Pod that is not ready.
 func (r *restart) evictAll(ctx context.Context) (Result, error) {
-	r.isEvicting, r.oldPods = true, nil
+	r.isEvicting = true
+	r.oldPods = nil
 	r.noteLeases()
 	result := Current
-	if r.mark.Revision != "" {
-		// The revision lasted for a moment, in which it may have replaced the Pods.
+	if r.record.Revision != "" {
+		// The owner undid the new revision, but the revision may have replaced the Pods before that.
 		result = Restarted
 	}
-	if err := r.mendTemplate(ctx); err != nil {
+	if err := r.syncTemplate(ctx); err != nil {
 		return Failed, err
 	}
 	for {
-		var l live
-		var pods []corev1.Pod
-		if err := r.await(ctx, func(_ context.Context, now live, present []corev1.Pod) (string, error) {
-			l, pods = now, present
-			return r.pendingCalm(l, pods), nil
-		}); err != nil {
+		l, pods, err := r.awaitNoDisruption(ctx)
+		if err != nil {
 			return Failed, err
 		}
 		victim := r.nextVictim(l, pods)
@@ -54,9 +52,19 @@ func (r *restart) evictAll(ctx context.Context) (Result, error) {
 	}
 }
 
-// mendTemplate is for a workload that was annotated while the webhook was down. Any write passes its annotations on.
-func (r *restart) mendTemplate(ctx context.Context) error {
-	l, _, err := r.look(ctx)
+// awaitNoDisruption waits until a Pod may be evicted, and returns the workload and its Pods as they are then.
+func (r *restart) awaitNoDisruption(ctx context.Context) (l liveWorkload, pods []corev1.Pod, err error) {
+	err = r.await(ctx, func(_ context.Context, now liveWorkload, present []corev1.Pod) (string, error) {
+		l, pods = now, present
+		return r.pendingDisruption(l, pods), nil
+	})
+	return l, pods, err
+}
+
+// syncTemplate repairs the Pod template of an OnDelete workload that was annotated while the webhook was down. Any
+// write to the workload makes the webhook copy the annotations to the template.
+func (r *restart) syncTemplate(ctx context.Context) error {
+	l, _, err := r.readWorkload(ctx)
 	if err == nil && l.isOnDelete && !l.InStep() {
 		_, err = r.annotate(ctx, annotations{inject.RevisionKey: new(newRevision())}, "")
 	}
@@ -69,30 +77,33 @@ func isReady(pod corev1.Pod) bool {
 	})
 }
 
-// pendingCalm keeps an eviction from adding to another disruption. A Pod that is behind need not be ready, since it is to go.
-func (r *restart) pendingCalm(l live, pods []corev1.Pod) string {
+// pendingDisruption describes an ongoing disruption that an eviction must not add to, or returns "". A Pod that lacks
+// the policy's timers need not be ready, since it will be evicted.
+func (r *restart) pendingDisruption(l liveWorkload, pods []corev1.Pod) string {
 	if l.hasOldPods {
 		return "its own rollout to end"
 	}
 	for _, pod := range pods {
-		if !isReady(pod) && r.behind(&pod, l) == "" {
+		if !isReady(pod) && r.outdatedContainers(&pod, l) == "" {
 			return "the Pod " + pod.Name + " to be ready"
 		}
 	}
 	return ""
 }
 
-// nextVictim returns a Pod that is behind, and of those one that is not ready if there is any. It returns nil for none.
-func (r *restart) nextVictim(l live, pods []corev1.Pod) (victim *corev1.Pod) {
+// nextVictim returns a Pod that lacks the policy's timers, preferring a Pod that is not ready. It returns nil if no Pod
+// is left to evict.
+func (r *restart) nextVictim(l liveWorkload, pods []corev1.Pod) (victim *corev1.Pod) {
 	for i, pod := range pods {
-		if r.behind(&pod, l) != "" && (victim == nil || isReady(*victim) && !isReady(pod)) {
+		isPreferred := victim == nil || (isReady(*victim) && !isReady(pod))
+		if r.outdatedContainers(&pod, l) != "" && isPreferred {
 			victim = &pods[i]
 		}
 	}
 	return victim
 }
 
-func (r *restart) replace(ctx context.Context, l live, pods []corev1.Pod, victim *corev1.Pod) error {
+func (r *restart) replace(ctx context.Context, l liveWorkload, pods []corev1.Pod, victim *corev1.Pod) error {
 	if err := r.checkRecreation(ctx, victim); err != nil {
 		return err
 	}
@@ -104,14 +115,15 @@ func (r *restart) replace(ctx context.Context, l live, pods []corev1.Pod, victim
 		return err
 	}
 	r.oldPods = uidsOf(pods)
-	return r.await(ctx, func(ctx context.Context, l live, now []corev1.Pod) (string, error) {
+	return r.await(ctx, func(ctx context.Context, l liveWorkload, now []corev1.Pod) (string, error) {
 		isNew := func(pod corev1.Pod) bool { return !slices.Contains(r.oldPods, pod.UID) }
 		for _, pod := range now {
-			if isNew(pod) && r.behind(&pod, l) != "" {
+			if isNew(pod) && r.outdatedContainers(&pod, l) != "" {
 				return "", r.newPodIsBehind(&pod, l)
 			}
 		}
-		if !slices.ContainsFunc(now, isNew) || slices.ContainsFunc(now, func(pod corev1.Pod) bool { return isNew(pod) && !isReady(pod) }) {
+		isNewAndUnready := func(pod corev1.Pod) bool { return isNew(pod) && !isReady(pod) }
+		if !slices.ContainsFunc(now, isNew) || slices.ContainsFunc(now, isNewAndUnready) {
 			r.steadySince = time.Time{}
 			return "a new Pod to be ready in place of " + victim.Name, nil
 		}
@@ -119,7 +131,7 @@ func (r *restart) replace(ctx context.Context, l live, pods []corev1.Pod, victim
 	})
 }
 
-// evict asks again for as long as a disruption budget forbids it.
+// evict evicts a Pod. While a PodDisruptionBudget forbids the eviction, it retries until the timeout.
 func (r *restart) evict(ctx context.Context, pod *corev1.Pod) error {
 	eviction := &policyv1.Eviction{
 		ObjectMeta:    metav1.ObjectMeta{Namespace: pod.Namespace, Name: pod.Name},
@@ -138,7 +150,7 @@ func (r *restart) evict(ctx context.Context, pod *corev1.Pod) error {
 			refusal = err
 			return false, nil
 		case err == nil || apierrors.IsNotFound(err) || apierrors.IsConflict(err):
-			// If it is gone already, its replacement is still to be waited for.
+			// Even if the Pod is already gone, the caller must wait for its replacement.
 			return true, nil
 		}
 		return false, audit.Explained(err)
@@ -152,8 +164,9 @@ func (r *restart) evict(ctx context.Context, pod *corev1.Pod) error {
 	return err
 }
 
-// checkRecreation returns an obstacle unless the Pod's controller exists, and is of a kind that keeps a number of Pods.
-// Such a kind can be scaled, or is a DaemonSet. A Job is neither, and would count an eviction as a failure.
+// checkRecreation returns an obstacle unless the Pod's controller exists and will replace an evicted Pod. That is
+// assumed of a DaemonSet, and of any kind with a scale subresource. A Job is neither, and would count an eviction as a
+// failure.
 func (r *restart) checkRecreation(ctx context.Context, pod *corev1.Pod) error {
 	owner := metav1.GetControllerOf(pod)
 	refusal := obstacle{fmt.Errorf("nothing is sure to create its Pod %s again, so it is not evicted; replace it through its %s", pod.Name, text.Quote(owner.Kind))}
@@ -177,10 +190,11 @@ func (r *restart) checkRecreation(ctx context.Context, pod *corev1.Pod) error {
 		return refusal
 	}
 	controller, err := r.cluster.Metadata.Resource(version.WithResource(resource)).Namespace(pod.Namespace).Get(ctx, owner.Name, metav1.GetOptions{})
+	isReplacedOrDeleting := err == nil && (controller.UID != owner.UID || controller.DeletionTimestamp != nil)
 	switch {
 	case audit.LacksPermission(err):
 		return obstacle{audit.Explained(err)}
-	case apierrors.IsNotFound(err) || err == nil && (controller.UID != owner.UID || controller.DeletionTimestamp != nil):
+	case apierrors.IsNotFound(err) || isReplacedOrDeleting:
 		return refusal
 	}
 	return audit.Explained(err)

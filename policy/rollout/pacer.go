@@ -7,13 +7,13 @@ import (
 	"github.com/leasetune/leasetune/policy/audit"
 )
 
-// maxBackoff bounds the pause after failures, as a power of two times the quiet period.
+// maxBackoff is how often the pause after failures may double, starting from the quiet period.
 const maxBackoff = 6
 
-// Pacer decides when workloads may be restarted with nobody watching. Its zero value needs only Quiet.
+// Pacer decides when workloads may be restarted unattended. Only Quiet needs to be set.
 type Pacer struct {
-	// Quiet is how long a workload must have been behind, with no edit to a policy that bears on it.
-	// So a burst of edits gives one rollout, and a workload that is already rolling out gets the time to.
+	// Quiet is how long a workload must have lacked the policy's timers, with no edit to a policy that applies to it.
+	// So a burst of edits causes one rollout, and a workload that is already rolling out has time to finish.
 	Quiet time.Duration
 
 	notBefore time.Time
@@ -21,35 +21,17 @@ type Pacer struct {
 	behind    map[audit.Workload]sighting
 }
 
-// sighting is when a workload was first seen to be behind the policies of that digest.
+// sighting records when a workload was first seen to lack the timers of the policies with the given digest.
 type sighting struct {
 	digest string
 	at     time.Time
 }
 
-// Due takes each status as it is read, and returns the part of it that is to be rolled out now, or nil.
+// Due must be called with each status that is read. It returns the part of the status to roll out now, or nil.
 func (p *Pacer) Due(status *audit.Status, now time.Time) *audit.Status {
-	workloads := slices.Clone(status.Restarting)
-	for _, row := range status.Rows {
-		if row.State.IsBehind() {
-			workloads = append(workloads, row.Workload)
-		}
-	}
-	behind := map[audit.Workload]sighting{}
-	for _, w := range workloads {
-		seen, wasBehind := p.behind[w]
-		if digest := status.Policies.Digest(w.Namespace); !wasBehind || seen.digest != digest {
-			seen = sighting{digest, now}
-			if wasBehind {
-				p.notBefore, p.failures = now, 0
-			}
-		}
-		behind[w] = seen
-	}
-	p.behind = behind
-
+	p.recordSightings(status, now)
 	isEarly := func(w audit.Workload) bool {
-		seen, isBehind := behind[w]
+		seen, isBehind := p.behind[w]
 		return !isBehind || now.Sub(seen.at) < p.Quiet
 	}
 	due := *status
@@ -60,10 +42,38 @@ func (p *Pacer) Due(status *audit.Status, now time.Time) *audit.Status {
 	return &due
 }
 
-// Ended takes the outcome of a rollout. After a failure the pause doubles, until a policy changes.
+// recordSightings notes since when each workload has needed a restart. A policy edit restarts the quiet period of the
+// workloads that it applies to, and ends the pause after failures.
+func (p *Pacer) recordSightings(status *audit.Status, now time.Time) {
+	workloads := slices.Clone(status.Restarting)
+	for _, row := range status.Rows {
+		if row.State.IsBehind() {
+			workloads = append(workloads, row.Workload)
+		}
+	}
+	behind := map[audit.Workload]sighting{}
+	for _, w := range workloads {
+		seen, wasBehind := p.behind[w]
+		digest := status.Policies.Digest(w.Namespace)
+		isEdited := wasBehind && seen.digest != digest
+		if !wasBehind || isEdited {
+			seen = sighting{digest: digest, at: now}
+		}
+		if isEdited {
+			p.notBefore = now
+			p.failures = 0
+		}
+		behind[w] = seen
+	}
+	p.behind = behind
+}
+
+// Ended records the outcome of a rollout. The pause doubles after each failure, until a policy changes.
 func (p *Pacer) Ended(err error, now time.Time) {
-	if p.failures = min(p.failures+1, maxBackoff); err == nil {
+	if err == nil {
 		p.failures = 0
+	} else {
+		p.failures = min(p.failures+1, maxBackoff)
 	}
 	p.notBefore = now.Add(p.Quiet << p.failures)
 }

@@ -29,7 +29,7 @@ func isDenial(err error) bool {
 	return apierrors.IsForbidden(err) || apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) || strings.Contains(err.Error(), "denied the request")
 }
 
-// proveRevision shows by dry runs that the workload takes the annotations, and that its new Pods get their timers.
+// proveRevision checks by dry runs that the workload accepts the annotations, and that its new Pods get their timers.
 func (r *restart) proveRevision(ctx context.Context, change annotations, pods []corev1.Pod) error {
 	l, err := r.annotate(ctx, change, "", metav1.DryRunAll)
 	switch {
@@ -45,24 +45,24 @@ func (r *restart) proveRevision(ctx context.Context, change annotations, pods []
 	return r.provePod(ctx, l, pods)
 }
 
-// provePod shows by a dry run that a new Pod gets its timers. A refusal is not always a fault: a quota counts the Pod
-// of a dry run beside those that it would replace.
-func (r *restart) provePod(ctx context.Context, l live, pods []corev1.Pod) error {
+// provePod checks by a dry run that a new Pod gets its timers. A denial does not always mean that a restart would fail:
+// a ResourceQuota counts the dry-run Pod in addition to the Pods that it would replace.
+func (r *restart) provePod(ctx context.Context, l liveWorkload, pods []corev1.Pod) error {
 	pod, err := r.cluster.Client.CoreV1().Pods(r.Namespace).Create(ctx, r.newPod(l, pods), audit.DryRun())
 	if isDenial(err) {
 		return obstacle{fmt.Errorf("in a dry run its new Pod is refused (%w); mend that, or restart it yourself", err)}
 	} else if err != nil {
 		return audit.Explained(err)
 	}
-	if behind := r.behind(pod, l); behind != "" {
+	if behind := r.outdatedContainers(pod, l); behind != "" {
 		return fmt.Errorf("in a dry run its new Pod does not get the policy's timers (%s), %s", behind, leftAlone)
 	}
 	return nil
 }
 
-// newPod returns a Pod as the workload's controller would make it. For a workload of another kind, whose template is
-// not known, that is a copy of one of its Pods.
-func (r *restart) newPod(l live, pods []corev1.Pod) *corev1.Pod {
+// newPod returns a Pod as the workload's controller would create it. For a workload of another kind the template is
+// unknown, so newPod copies one of the existing Pods.
+func (r *restart) newPod(l liveWorkload, pods []corev1.Pod) *corev1.Pod {
 	template := l.Template
 	if r.isOtherKind {
 		template = &corev1.PodTemplateSpec{ObjectMeta: pods[0].ObjectMeta, Spec: pods[0].Spec}
@@ -76,12 +76,14 @@ func (r *restart) newPod(l live, pods []corev1.Pod) *corev1.Pod {
 	}
 	var owner metav1.OwnerReference
 	if len(pods) > 0 {
-		// Its controller, or another webhook, gives each Pod labels beside the template's, and a rule may select by those.
-		owner, pod.Labels = *metav1.GetControllerOf(&pods[0]), labels.Merge(pods[0].Labels, template.Labels)
+		// The controller or another webhook may add labels that the template lacks, and a policy rule may select by
+		// them.
+		pod.Labels = labels.Merge(pods[0].Labels, template.Labels)
+		owner = *metav1.GetControllerOf(&pods[0])
 	} else {
 		owner = metav1.OwnerReference{APIVersion: "apps/v1", Kind: string(r.Kind), Name: r.Name, UID: l.Meta.UID, Controller: new(true)}
 	}
-	// To block an owner's deletion would take the right to write its finalizers.
+	// Setting blockOwnerDeletion would need permission to update the owner's finalizers.
 	owner.BlockOwnerDeletion = nil
 	pod.OwnerReferences = []metav1.OwnerReference{owner}
 	for _, claim := range l.claims {
@@ -93,13 +95,14 @@ func (r *restart) newPod(l live, pods []corev1.Pod) *corev1.Pod {
 	return pod
 }
 
-// behind names the containers of a Pod that are Stale or Missed.
-func (r *restart) behind(pod *corev1.Pod, l live) string {
+// outdatedContainers lists the containers of a Pod that are Stale or Missed. It returns "" if there are none.
+func (r *restart) outdatedContainers(pod *corev1.Pod, l liveWorkload) string {
 	var owner *inject.Owner
 	switch {
 	case r.isOtherKind:
+		// Other kinds pass no annotations on to their Pods, so the Pod is inspected without an owner.
 	case l.pending == "" || pod.GenerateName == dryRunName:
-		// The Pod of a dry run is made from the present template, as all are once a rollout is done.
+		// A dry-run Pod is made from the current template, and so is every Pod once a rollout is complete.
 		owner = l.AsAdmitted(pod)
 	default:
 		owner = &l.Owner

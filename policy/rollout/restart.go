@@ -27,7 +27,8 @@ var (
 	errDeleted       = errors.New("it has been deleted")
 )
 
-// obstacle keeps one workload from being restarted, and has harmed nothing. So the run goes on.
+// obstacle is an error that prevents the restart of one workload before any harm is done, so the run continues with the
+// next workload.
 type obstacle struct{ error }
 
 // restart is one step of a plan, as it runs.
@@ -35,25 +36,27 @@ type restart struct {
 	*Plan
 	*Step
 	Options
-	mark mark
-	// oldPods are those that it had when it was restarted. It is nil where an earlier run did that.
+	record restartRecord
+	// oldPods are the Pods that the workload had when it was restarted. It is nil if an earlier run began the restart.
 	oldPods    []types.UID
 	isEvicting bool
-	// steadySince is since when its Pods have been ready, with restarts restarts of their containers.
+	// steadySince is the time since which the Pods have been ready, and restarts is their total restart count at that
+	// time.
 	steadySince time.Time
 	restarts    int32
 }
 
-// mark is the value of leasetune.io/rollout. It lets a later run carry on, and knows the Leases that the old Pods held.
-type mark struct {
-	// Timers is a digest of those that the restart is to give, and of their policies.
+// restartRecord is the value of the leasetune.io/rollout annotation. It lets a later run resume the restart, and lists
+// the Leases that the old Pods held.
+type restartRecord struct {
+	// Timers is a digest of the timers that the restart should apply, and of the policies that they come from.
 	Timers string                 `json:"timers"`
 	Leases []types.NamespacedName `json:"leases,omitempty"`
 	// Revision is the value that leasetune.io/revision was given.
 	Revision string `json:"revision,omitempty"`
 }
 
-// run returns an error beside Failed and CannotRestart.
+// run restarts the workload. It returns an error if the result is Failed or CannotRestart.
 func (r *restart) run(ctx context.Context) (Result, error) {
 	result, err := r.restart(ctx)
 	_, isObstacle := errors.AsType[obstacle](err)
@@ -77,7 +80,8 @@ func (r *restart) restart(ctx context.Context) (result Result, err error) {
 	if r.needsEviction {
 		return r.evictAll(ctx)
 	}
-	// A conflict may mean that another run has just begun the same restart, which a second look shows.
+	// A conflict may mean that another run has just begun the same restart. Reading the workload again shows whether it
+	// has.
 	err = retry.RetryOnConflict(retry.DefaultBackoff, func() (err error) {
 		result, err = r.beginUnlessBegun(ctx)
 		return err
@@ -92,20 +96,21 @@ func (r *restart) restart(ctx context.Context) (result Result, err error) {
 	return result, err
 }
 
-// beginUnlessBegun looks at the workload again, since the plan may be old by now.
-// It returns Restarted where there is a restart to wait for.
+// beginUnlessBegun reads the workload again, since the plan may be out of date, and begins a restart if one is needed.
+// It returns Restarted if there is a restart to wait for.
 func (r *restart) beginUnlessBegun(ctx context.Context) (Result, error) {
-	l, pods, err := r.look(ctx)
+	l, pods, err := r.readWorkload(ctx)
 	if err != nil {
 		return Failed, err
 	}
 	isBegun := kube.IsRestarting(l.Meta)
-	r.mark = mark{}
+	r.record = restartRecord{}
 	if isBegun {
-		// A mark that cannot be read still says that a restart was begun.
-		_ = json.Unmarshal([]byte(l.Meta.Annotations[inject.RolloutKey]), &r.mark)
+		// An annotation that cannot be parsed still shows that a restart was begun.
+		_ = json.Unmarshal([]byte(l.Meta.Annotations[inject.RolloutKey]), &r.record)
 	}
-	isBehind := !l.InStep() || slices.ContainsFunc(pods, func(pod corev1.Pod) bool { return r.behind(&pod, l) != "" })
+	isBehind := !l.InStep() || slices.ContainsFunc(pods, func(pod corev1.Pod) bool { return r.outdatedContainers(&pod, l) != "" })
+	isRollingOutSameTimers := r.record.Timers == r.digest() && l.pending != ""
 
 	switch {
 	case l.obstacle != "" && isBegun:
@@ -114,27 +119,29 @@ func (r *restart) beginUnlessBegun(ctx context.Context) (Result, error) {
 		return Failed, obstacle{errors.New(l.obstacle)}
 	case !isBehind && !isBegun:
 		return Current, nil
-	case !isBehind || r.mark.Timers == r.digest() && l.pending != "":
+	case !isBehind || isRollingOutSameTimers:
 		r.Progress(r.Workload, "carrying on with its restart")
 		return Restarted, nil
 	}
 	err = r.begin(ctx, l, pods)
 	if refused, ok := errors.AsType[obstacle](err); ok && isBegun && !errors.Is(err, errUndone) {
-		// The earlier restart may have left it broken, so this halts the run.
+		// The earlier restart may have left the workload broken, so the obstacle becomes a failure, which halts the
+		// run.
 		return Failed, refused.error
 	}
 	return Restarted, err
 }
 
-// begin changes the workload's revision, once a dry run has shown that its new Pods will be right.
-func (r *restart) begin(ctx context.Context, l live, pods []corev1.Pod) error {
-	r.mark.Timers, r.mark.Revision = r.digest(), newRevision()
+// begin changes the workload's revision, once a dry run has shown that the new Pods will get their timers.
+func (r *restart) begin(ctx context.Context, l liveWorkload, pods []corev1.Pod) error {
+	r.record.Timers = r.digest()
+	r.record.Revision = newRevision()
 	r.noteLeases()
-	mark, err := json.Marshal(r.mark)
+	encoded, err := json.Marshal(r.record)
 	if err != nil {
 		return err
 	}
-	change := annotations{inject.RevisionKey: &r.mark.Revision, inject.RolloutKey: new(string(mark))}
+	change := annotations{inject.RevisionKey: &r.record.Revision, inject.RolloutKey: new(string(encoded))}
 	if err := r.proveRevision(ctx, change, pods); err != nil {
 		return err
 	}
@@ -157,19 +164,20 @@ func uidsOf(pods []corev1.Pod) (uids []types.UID) {
 	return uids
 }
 
-// noteLeases adds the Leases that the workload held when the plan was made to those to wait for.
+// noteLeases records the Leases that the workload held when the plan was made, so that the restart waits for them.
 func (r *restart) noteLeases() {
 	for _, row := range r.rows {
 		if row.Lease == nil {
 			continue
 		}
-		if name := (types.NamespacedName{Namespace: row.Lease.Namespace, Name: row.Lease.Name}); !slices.Contains(r.mark.Leases, name) {
-			r.mark.Leases = append(r.mark.Leases, name)
+		name := types.NamespacedName{Namespace: row.Lease.Namespace, Name: row.Lease.Name}
+		if !slices.Contains(r.record.Leases, name) {
+			r.record.Leases = append(r.record.Leases, name)
 		}
 	}
 }
 
-// finish waits for the restart, and then takes the mark off.
+// finish waits for the restart, and then removes the leasetune.io/rollout annotation.
 func (r *restart) finish(ctx context.Context) error {
 	err := r.await(ctx, r.pendingRollout)
 	if err != nil && !errors.Is(err, errUndone) {
@@ -184,19 +192,23 @@ func (r *restart) finish(ctx context.Context) error {
 	return err
 }
 
-// checkPolicies keeps a run from working towards timers that are already out of date.
+// checkPolicies returns errPolicyChanged if a policy or the namespace's opt-in has changed since the plan was made, so
+// that a run does not apply timers that are out of date.
 func (r *restart) checkPolicies(ctx context.Context) error {
 	now, err := r.cluster.ReadPolicies(ctx)
 	if err != nil {
 		return err
 	}
-	if now.Digest(r.Namespace) != r.policies.Digest(r.Namespace) || now.For(r.Namespace).OptedIn != r.policies.For(r.Namespace).OptedIn {
+	isEdited := now.Digest(r.Namespace) != r.policies.Digest(r.Namespace)
+	isRelabelled := now.For(r.Namespace).OptedIn != r.policies.For(r.Namespace).OptedIn
+	if isEdited || isRelabelled {
 		return errPolicyChanged
 	}
 	return nil
 }
 
-// digest covers the policies' data too, since a mended dialect gives the same durations through other flags.
+// digest hashes the wanted timers. It covers the policies' data too, since a corrected dialect may set the same
+// durations through different flags.
 func (r *restart) digest() string {
 	text := []byte(r.policies.Digest(r.Namespace))
 	for _, row := range r.rows {
@@ -207,12 +219,13 @@ func (r *restart) digest() string {
 	return fmt.Sprintf("%.8x", sha256.Sum256(text))
 }
 
-// look returns the workload, and those of its Pods that run or are to. A workload of another kind is the zero value.
-func (r *restart) look(ctx context.Context) (l live, pods []corev1.Pod, err error) {
+// readWorkload returns the workload, and its Pods that are neither finished nor terminating. For a workload of another
+// kind, l is the zero value.
+func (r *restart) readWorkload(ctx context.Context) (l liveWorkload, pods []corev1.Pod, err error) {
 	options := metav1.ListOptions{FieldSelector: audit.Unfinished}
 	if !r.isOtherKind {
 		l, err = r.get(ctx, r.Workload)
-		if apierrors.IsNotFound(err) || err == nil && l.Meta.DeletionTimestamp != nil {
+		if apierrors.IsNotFound(err) || (err == nil && l.Meta.DeletionTimestamp != nil) {
 			return l, nil, errDeleted
 		} else if err != nil {
 			return l, nil, err
@@ -227,18 +240,19 @@ func (r *restart) look(ctx context.Context) (l live, pods []corev1.Pod, err erro
 	return l, pods, err
 }
 
-// annotations are to be set on a workload, apart from those that are nil, which are to be removed.
+// annotations are changes to a workload's annotations. A nil value removes the annotation.
 type annotations map[string]*string
 
-// annotate is refused with a conflict if a resourceVersion is given, and the workload no longer has it.
-func (r *restart) annotate(ctx context.Context, change annotations, resourceVersion string, dryRun ...string) (live, error) {
+// annotate patches the workload's annotations. If a resourceVersion is given and is out of date, the patch fails with a
+// conflict.
+func (r *restart) annotate(ctx context.Context, change annotations, resourceVersion string, dryRun ...string) (liveWorkload, error) {
 	type metadata struct {
 		Annotations     annotations `json:"annotations"`
 		ResourceVersion string      `json:"resourceVersion,omitempty"`
 	}
 	patch, err := json.Marshal(map[string]metadata{"metadata": {change, resourceVersion}})
 	if err != nil {
-		return live{}, err
+		return liveWorkload{}, err
 	}
 	options := &metav1.PatchOptions{FieldManager: audit.FieldManager, DryRun: dryRun}
 	l, err := request(ctx, r.Workload, r.cluster.Client.AppsV1().RESTClient().Patch(types.MergePatchType).VersionedParams(options, scheme.ParameterCodec).Body(patch))

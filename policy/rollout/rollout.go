@@ -31,12 +31,14 @@ const (
 type Step struct {
 	audit.Workload
 	Result Result `json:"result"`
-	// Message says why it failed or cannot be restarted, and what to do.
+	// Message says why the workload failed or cannot be restarted, and what to do.
 	Message string `json:"message,omitempty"`
 
 	rows []*audit.Row
-	// needsEviction is set where no revision can restart it. isOtherKind is set where that is for its kind.
-	needsEviction, isOtherKind bool
+	// needsEviction is set if a new revision would not restart the workload's Pods.
+	needsEviction bool
+	// isOtherKind is set if the workload is not a Deployment, a StatefulSet or a DaemonSet.
+	isOtherKind bool
 }
 
 // CanEvict reports whether the step cannot be restarted, and could be tried with Plan.AllowEviction.
@@ -44,10 +46,10 @@ func (s *Step) CanEvict() bool {
 	return s.needsEviction && s.Result == CannotRestart
 }
 
-// Plan is the workloads to restart, in order, and those that cannot be.
+// Plan lists the workloads to restart, in order, and the workloads that cannot be restarted.
 type Plan struct {
 	Steps []*Step `json:"workloads"`
-	// Changes are there only in a preview.
+	// Changes are set only in a preview.
 	Changes []audit.Change `json:"changes,omitempty"`
 
 	cluster  audit.Cluster
@@ -55,11 +57,12 @@ type Plan struct {
 	mayEvict bool
 }
 
-// New plans for what a status has found Stale or Missed. A restart that was begun and has not succeeded comes first,
-// so that nothing else is touched until it has.
+// New plans the restart of each workload that the status shows as Stale or Missed. An unfinished earlier restart comes
+// first, so that no other workload is touched until that restart has succeeded.
 func New(ctx context.Context, cluster audit.Cluster, status *audit.Status) (*Plan, error) {
 	p := &Plan{Steps: []*Step{}, Changes: status.Changes, cluster: cluster, policies: status.Policies}
-	rows, workloads := map[audit.Workload][]*audit.Row{}, slices.Clone(status.Restarting)
+	rows := map[audit.Workload][]*audit.Row{}
+	workloads := slices.Clone(status.Restarting)
 	for _, row := range status.Rows {
 		rows[row.Workload] = append(rows[row.Workload], row)
 		if row.State.IsBehind() && !slices.Contains(status.Restarting, row.Workload) {
@@ -68,7 +71,8 @@ func New(ctx context.Context, cluster audit.Cluster, status *audit.Status) (*Pla
 	}
 	for _, w := range slices.Compact(workloads) {
 		step := &Step{Workload: w, Result: Pending, rows: rows[w]}
-		switch l, err := p.get(ctx, w); {
+		l, err := p.get(ctx, w)
+		switch {
 		case w.Kind == audit.StaticPod:
 			step.Message = "it is a static Pod; write the timers into its file with leasetune render"
 		case w.Kind == audit.BarePod:
@@ -79,7 +83,8 @@ func New(ctx context.Context, cluster audit.Cluster, status *audit.Status) (*Pla
 		case err != nil:
 			return nil, err
 		case !slices.Contains(status.Restarting, w):
-			step.Message, step.needsEviction = l.obstacle, l.isOnDelete
+			step.Message = l.obstacle
+			step.needsEviction = l.isOnDelete
 		}
 		if step.Message != "" {
 			step.Result = CannotRestart
@@ -89,7 +94,7 @@ func New(ctx context.Context, cluster audit.Cluster, status *audit.Status) (*Pla
 	return p, nil
 }
 
-// AllowEviction has the plan evict the Pods of each workload that a revision cannot restart.
+// AllowEviction makes the plan evict the Pods of each workload that a new revision cannot restart.
 func (p *Plan) AllowEviction() {
 	p.mayEvict = true
 	for _, step := range p.Steps {
@@ -99,27 +104,30 @@ func (p *Plan) AllowEviction() {
 	}
 }
 
-func (p *Plan) get(ctx context.Context, w audit.Workload) (live, error) {
+func (p *Plan) get(ctx context.Context, w audit.Workload) (liveWorkload, error) {
 	return request(ctx, w, p.cluster.Client.AppsV1().RESTClient().Get())
 }
 
 // Options say how to run a plan.
 type Options struct {
-	// Timeout is how long a workload may take to be ready. The time for its old Lease to run out is added to it.
+	// Timeout is how long a workload may take to become ready. The time for its old Lease to expire is added to the
+	// timeout.
 	Timeout time.Duration
-	// Progress is told of each thing that happens.
+	// Progress is called with a message at each stage of a restart.
 	Progress func(w audit.Workload, message string)
 }
 
-// Run restarts the Pending workloads, and halts at the first that fails. It sets the result of each that it reaches,
-// and returns the error of the one that failed.
+// Run restarts the Pending workloads, and halts at the first failure. It sets the result of each step that it reaches,
+// and returns the error of the failed step.
 func (p *Plan) Run(ctx context.Context, o Options) error {
 	for _, step := range p.Steps {
 		if step.Result != Pending {
 			continue
 		}
-		var err error
-		if step.Result, err = (&restart{Plan: p, Step: step, Options: o}).run(ctx); err != nil {
+		r := &restart{Plan: p, Step: step, Options: o}
+		result, err := r.run(ctx)
+		step.Result = result
+		if err != nil {
 			step.Message = err.Error()
 		}
 		if step.Result == Failed {
@@ -129,8 +137,8 @@ func (p *Plan) Run(ctx context.Context, o Options) error {
 	return nil
 }
 
-// wayBack says how to give a workload its own timers again.
-func (r *restart) wayBack(ctx context.Context) string {
+// rollbackAdvice says how to give a workload its previous timers again.
+func (r *restart) rollbackAdvice(ctx context.Context) string {
 	const restore = "to go back, restore the policy and run leasetune rollout again, or opt it out with"
 	if r.isEvicting {
 		return restore + " a rule that has profile: none, or with " + inject.ProfileKey + ": none on its Pods"

@@ -14,26 +14,27 @@ import (
 	"github.com/leasetune/leasetune/policy/inject"
 )
 
-// live is a Deployment, StatefulSet or DaemonSet as the API server has it.
-type live struct {
+// liveWorkload is a Deployment, StatefulSet or DaemonSet as it was last read from the API server.
+type liveWorkload struct {
 	inject.Owner
 	selector *metav1.LabelSelector
-	// claims are the volumes that a StatefulSet adds to its Pods.
+	// claims are a StatefulSet's volumeClaimTemplates, each of which adds a volume to its Pods.
 	claims []corev1.PersistentVolumeClaim
-	// obstacle says why a new template would not restart its Pods, and what to do.
+	// obstacle says why a new template would not restart the workload's Pods, and what to do.
 	obstacle string
-	// isOnDelete is set where that is because it leaves the replacing of Pods to others.
+	// isOnDelete is set if the obstacle is the OnDelete update strategy.
 	isOnDelete bool
-	// pending says what its rollout still waits for, and is empty once that is done. stuck is set where it has given up.
+	// pending says what the workload's rollout still waits for. It is empty once the rollout is complete.
 	pending string
-	stuck   bool
-	// hasOldPods is set while its own controller is still replacing Pods.
+	// stuck is set if a Deployment has exceeded its progress deadline.
+	stuck bool
+	// hasOldPods is set while the Deployment controller is still replacing Pods.
 	hasOldPods bool
 }
 
 var errOtherKind = errors.New("it is not a Deployment, a StatefulSet or a DaemonSet")
 
-func (l live) onDelete() string {
+func (l liveWorkload) onDeleteAdvice() string {
 	if !l.InStep() {
 		return "its update strategy is OnDelete; give it any new " + inject.RevisionKey + " to mend its template, and then delete its Pods, one at a time"
 	}
@@ -41,33 +42,32 @@ func (l live) onDelete() string {
 }
 
 // request sends a request about a workload, and reads the workload from the answer.
-func request(ctx context.Context, w audit.Workload, r *rest.Request) (live, error) {
+func request(ctx context.Context, w audit.Workload, r *rest.Request) (liveWorkload, error) {
 	r = r.Namespace(w.Namespace).Name(w.Name)
-	var l live
-	var err error
 	switch w.Kind {
 	case audit.Deployment:
 		var d appsv1.Deployment
-		if err = r.Resource("deployments").Do(ctx).Into(&d); err == nil {
-			l = fromDeployment(&d)
+		if err := r.Resource("deployments").Do(ctx).Into(&d); err != nil {
+			return liveWorkload{}, audit.Explained(err)
 		}
+		return fromDeployment(&d), nil
 	case audit.StatefulSet:
 		var s appsv1.StatefulSet
-		if err = r.Resource("statefulsets").Do(ctx).Into(&s); err == nil {
-			l = fromStatefulSet(&s)
+		if err := r.Resource("statefulsets").Do(ctx).Into(&s); err != nil {
+			return liveWorkload{}, audit.Explained(err)
 		}
+		return fromStatefulSet(&s), nil
 	case audit.DaemonSet:
 		var d appsv1.DaemonSet
-		if err = r.Resource("daemonsets").Do(ctx).Into(&d); err == nil {
-			l = fromDaemonSet(&d)
+		if err := r.Resource("daemonsets").Do(ctx).Into(&d); err != nil {
+			return liveWorkload{}, audit.Explained(err)
 		}
-	default:
-		err = errOtherKind
+		return fromDaemonSet(&d), nil
 	}
-	return l, audit.Explained(err)
+	return liveWorkload{}, errOtherKind
 }
 
-// progress describes a rollout that is not done.
+// progress describes what a rollout still waits for. It returns "" if the rollout is complete.
 func progress(observed bool, wanted, updated, available, all int32) string {
 	switch {
 	case !observed:
@@ -82,13 +82,16 @@ func progress(observed bool, wanted, updated, available, all int32) string {
 	return ""
 }
 
-func fromDeployment(d *appsv1.Deployment) live {
-	s, observed := d.Status, d.Status.ObservedGeneration >= d.Generation
-	l := live{Owner: inject.Owner{Meta: &d.ObjectMeta, Template: &d.Spec.Template}, selector: d.Spec.Selector}
+func fromDeployment(d *appsv1.Deployment) liveWorkload {
+	s := d.Status
+	observed := s.ObservedGeneration >= d.Generation
+	l := liveWorkload{Owner: inject.Owner{Meta: &d.ObjectMeta, Template: &d.Spec.Template}, selector: d.Spec.Selector}
 	l.pending = progress(observed, *d.Spec.Replicas, s.UpdatedReplicas, s.AvailableReplicas, s.Replicas)
 	l.hasOldPods = !observed || s.UpdatedReplicas < s.Replicas
 	for _, condition := range s.Conditions {
-		l.stuck = l.stuck || observed && condition.Type == appsv1.DeploymentProgressing && condition.Reason == "ProgressDeadlineExceeded"
+		if observed && condition.Type == appsv1.DeploymentProgressing && condition.Reason == "ProgressDeadlineExceeded" {
+			l.stuck = true
+		}
 	}
 	if d.Spec.Paused {
 		l.obstacle = "it is paused; resume it with kubectl rollout resume, and run this again"
@@ -96,24 +99,24 @@ func fromDeployment(d *appsv1.Deployment) live {
 	return l
 }
 
-func fromStatefulSet(set *appsv1.StatefulSet) live {
+func fromStatefulSet(set *appsv1.StatefulSet) liveWorkload {
 	s, strategy := set.Status, set.Spec.UpdateStrategy
-	l := live{Owner: inject.Owner{Meta: &set.ObjectMeta, Template: &set.Spec.Template}, selector: set.Spec.Selector, claims: set.Spec.VolumeClaimTemplates}
+	l := liveWorkload{Owner: inject.Owner{Meta: &set.ObjectMeta, Template: &set.Spec.Template}, selector: set.Spec.Selector, claims: set.Spec.VolumeClaimTemplates}
 	l.pending = progress(s.ObservedGeneration >= set.Generation, *set.Spec.Replicas, s.UpdatedReplicas, s.AvailableReplicas, s.Replicas)
 	if strategy.Type == appsv1.OnDeleteStatefulSetStrategyType {
-		l.obstacle, l.isOnDelete = l.onDelete(), true
+		l.obstacle, l.isOnDelete = l.onDeleteAdvice(), true
 	} else if r := strategy.RollingUpdate; r != nil && r.Partition != nil && *r.Partition > 0 {
 		l.obstacle = "its partition holds some Pods back; lower that to 0, and run this again"
 	}
 	return l
 }
 
-func fromDaemonSet(d *appsv1.DaemonSet) live {
+func fromDaemonSet(d *appsv1.DaemonSet) liveWorkload {
 	s := d.Status
-	l := live{Owner: inject.Owner{Meta: &d.ObjectMeta, Template: &d.Spec.Template}, selector: d.Spec.Selector}
+	l := liveWorkload{Owner: inject.Owner{Meta: &d.ObjectMeta, Template: &d.Spec.Template}, selector: d.Spec.Selector}
 	l.pending = progress(s.ObservedGeneration >= d.Generation, s.DesiredNumberScheduled, s.UpdatedNumberScheduled, s.NumberAvailable, s.CurrentNumberScheduled)
 	if d.Spec.UpdateStrategy.Type == appsv1.OnDeleteDaemonSetStrategyType {
-		l.obstacle, l.isOnDelete = l.onDelete(), true
+		l.obstacle, l.isOnDelete = l.onDeleteAdvice(), true
 	}
 	return l
 }
