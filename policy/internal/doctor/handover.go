@@ -10,7 +10,7 @@ import (
 	"github.com/leasetune/leasetune/policy/internal/kube"
 )
 
-// handoverRights are those without which the component releases nothing, or says nothing of it.
+// handoverRights are the permissions that the handover component needs to release Leases and to record Events.
 var handoverRights = []authorizationv1.ResourceAttributes{
 	{Verb: "list", Resource: "pods"},
 	{Verb: "watch", Resource: "pods"},

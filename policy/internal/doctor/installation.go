@@ -23,7 +23,7 @@ import (
 	"github.com/leasetune/leasetune/policy/internal/kube"
 )
 
-// minCertificateLife is less than cert-manager leaves when it renews.
+// minCertificateLife is shorter than the validity that remains when cert-manager renews a certificate.
 const minCertificateLife = 7 * 24 * time.Hour
 
 // webhookNames stay the same under any overlay, unlike the names of their configurations.
@@ -31,19 +31,20 @@ var webhookNames = []string{"pods.leasetune.io", "namespace-pods.leasetune.io", 
 
 var errNoWebhooks = errors.New("there is no webhook to check; mend the check above")
 
-// installation is what the checks have found so far. They run in the order in which they stand here.
+// installation holds what the checks have found so far. The checks run in the order in which this file defines them.
 type installation struct {
 	kube.Cluster
 	hooks []hook
-	// pod is one that the Service leads to.
+	// pod is the name of a Pod behind the webhook's Service.
 	pod string
-	// configuration is the name of the mutating one, and secret that of the Secret with the certificate, where these are known.
+	// configuration names the MutatingWebhookConfiguration, and secret names the certificate's Secret. Each is empty if
+	// unknown.
 	configuration, secret string
-	// selfSigned is the webhook's Deployment, if that keeps its own certificate.
+	// selfSigned is the webhook's Deployment if the webhook issues its own certificate, and nil otherwise.
 	selfSigned *appsv1.Deployment
-	// isLabelledOnly is set where the API server calls for no Pod outside the labelled namespaces.
+	// isLabelledOnly is set if the API server calls the webhook only for Pods in labelled namespaces.
 	isLabelledOnly bool
-	// nodeClaimHook is nil without the component karpenter.
+	// nodeClaimHook is nil unless the karpenter component is installed.
 	nodeClaimHook *admissionv1.MutatingWebhook
 }
 
@@ -52,38 +53,47 @@ type hook struct {
 	admissionv1.WebhookClientConfig
 }
 
-func (i *installation) checkWebhooks(ctx context.Context) (string, error) {
-	var problems []error
-	add := func(name string, config admissionv1.WebhookClientConfig, failure *admissionv1.FailurePolicyType) {
-		if !slices.Contains(webhookNames, name) && name != nodeClaimWebhook {
-			return
-		}
-		if i.has(name) {
-			problems = append(problems, fmt.Errorf("%s is there twice; remove one installation", name))
-		}
-		if i.hooks = append(i.hooks, hook{name, config}); *failure != admissionv1.Ignore {
-			problems = append(problems, fmt.Errorf("%s has failurePolicy: %s, so it can block the cluster; set it to Ignore", name, *failure))
-		}
+// addHook records a webhook if it is one of leasetune's, and returns what is wrong with it.
+func (i *installation) addHook(name string, config admissionv1.WebhookClientConfig, failure *admissionv1.FailurePolicyType) (problems []error) {
+	if !slices.Contains(webhookNames, name) && name != nodeClaimWebhook {
+		return nil
 	}
+	if i.has(name) {
+		problems = append(problems, fmt.Errorf("%s is there twice; remove one installation", name))
+	}
+	i.hooks = append(i.hooks, hook{name, config})
+	if *failure != admissionv1.Ignore {
+		problems = append(problems, fmt.Errorf("%s has failurePolicy: %s, so it can block the cluster; set it to Ignore", name, *failure))
+	}
+	return problems
+}
+
+// readWebhooks records leasetune's mutating and validating webhooks, and returns what is wrong with them.
+func (i *installation) readWebhooks(ctx context.Context) (problems []error, err error) {
 	api := i.Client.AdmissionregistrationV1()
-	if err := errors.Join(
-		kube.Each(ctx, api.MutatingWebhookConfigurations().List, metav1.ListOptions{}, func(c *admissionv1.MutatingWebhookConfiguration) {
-			for _, w := range c.Webhooks {
-				add(w.Name, w.ClientConfig, w.FailurePolicy)
-				if w.Name == webhookNames[0] {
-					i.configuration, i.isLabelledOnly = c.Name, len(w.Rules) == 0
-				}
-				if w.Name == nodeClaimWebhook {
-					i.nodeClaimHook = &w
-				}
+	mutatingErr := kube.Each(ctx, api.MutatingWebhookConfigurations().List, metav1.ListOptions{}, func(c *admissionv1.MutatingWebhookConfiguration) {
+		for _, w := range c.Webhooks {
+			problems = append(problems, i.addHook(w.Name, w.ClientConfig, w.FailurePolicy)...)
+			if w.Name == webhookNames[0] {
+				i.configuration = c.Name
+				i.isLabelledOnly = len(w.Rules) == 0
 			}
-		}),
-		kube.Each(ctx, api.ValidatingWebhookConfigurations().List, metav1.ListOptions{}, func(c *admissionv1.ValidatingWebhookConfiguration) {
-			for _, w := range c.Webhooks {
-				add(w.Name, w.ClientConfig, w.FailurePolicy)
+			if w.Name == nodeClaimWebhook {
+				i.nodeClaimHook = &w
 			}
-		}),
-	); err != nil {
+		}
+	})
+	validatingErr := kube.Each(ctx, api.ValidatingWebhookConfigurations().List, metav1.ListOptions{}, func(c *admissionv1.ValidatingWebhookConfiguration) {
+		for _, w := range c.Webhooks {
+			problems = append(problems, i.addHook(w.Name, w.ClientConfig, w.FailurePolicy)...)
+		}
+	})
+	return problems, errors.Join(mutatingErr, validatingErr)
+}
+
+func (i *installation) checkWebhooks(ctx context.Context) (string, error) {
+	problems, err := i.readWebhooks(ctx)
+	if err != nil {
 		return "", err
 	}
 	if missing := slices.DeleteFunc(slices.Clone(webhookNames), i.has); len(missing) > 0 {
@@ -108,8 +118,11 @@ func (i *installation) checkBundle(context.Context) (string, error) {
 		return "", errNoWebhooks
 	}
 	for _, h := range i.hooks {
-		// Behind a URL, the API server's own roots may be meant.
-		if _, err := cert.NewPoolFromBytes(h.CABundle); err != nil && (h.URL == nil || len(h.CABundle) > 0) {
+		// A webhook that is reached by URL may omit the caBundle, and rely on the API server's system roots.
+		if h.URL != nil && len(h.CABundle) == 0 {
+			continue
+		}
+		if _, err := cert.NewPoolFromBytes(h.CABundle); err != nil {
 			return "", fmt.Errorf("the caBundle of %s holds no certificate; %s", h.name,
 				i.certificateAdvice("check cert-manager's CA injector, or your overlay's ca.crt"))
 		}
@@ -126,18 +139,20 @@ func (i *installation) checkEndpoints(ctx context.Context) (string, error) {
 		return "it is reached by URL, so it needs none", nil
 	}
 	ready := map[string]bool{}
-	if err := kube.Each(ctx, i.Client.DiscoveryV1().EndpointSlices(service.Namespace).List,
-		metav1.ListOptions{LabelSelector: discoveryv1.LabelServiceName + "=" + service.Name}, func(slice *discoveryv1.EndpointSlice) {
-			for _, endpoint := range slice.Endpoints {
-				name := endpoint.Addresses[0]
-				if endpoint.TargetRef != nil {
-					name, i.pod = endpoint.TargetRef.Name, endpoint.TargetRef.Name
-				}
-				if endpoint.Conditions.Ready == nil || *endpoint.Conditions.Ready {
-					ready[name] = true
-				}
+	options := metav1.ListOptions{LabelSelector: discoveryv1.LabelServiceName + "=" + service.Name}
+	err := kube.Each(ctx, i.Client.DiscoveryV1().EndpointSlices(service.Namespace).List, options, func(slice *discoveryv1.EndpointSlice) {
+		for _, endpoint := range slice.Endpoints {
+			name := endpoint.Addresses[0]
+			if endpoint.TargetRef != nil {
+				name = endpoint.TargetRef.Name
+				i.pod = name
 			}
-		}); err != nil {
+			if endpoint.Conditions.Ready == nil || *endpoint.Conditions.Ready {
+				ready[name] = true
+			}
+		}
+	})
+	if err != nil {
 		return "", err
 	}
 	if len(ready) == 0 {
@@ -168,7 +183,7 @@ func (i *installation) checkCertificate(ctx context.Context) (string, error) {
 		options.Intermediates.AddCert(intermediate)
 	}
 	for _, h := range i.hooks {
-		// With no bundle this leaves the system's roots.
+		// With no caBundle, Roots is nil, so the system's roots are used.
 		options.Roots, _ = cert.NewPoolFromBytes(h.CABundle)
 		if _, err := chain[0].Verify(options); err != nil {
 			return "", fmt.Errorf("%s does not trust it (%w); issue it for %s, from the CA in the caBundle", h.name, err, host)
@@ -179,7 +194,8 @@ func (i *installation) checkCertificate(ctx context.Context) (string, error) {
 
 // certificateFromSecret reads the Secret that the webhook's Pods mount, since a Service cannot be reached from outside.
 func (i *installation) certificateFromSecret(ctx context.Context) (chain []*x509.Certificate, host string, err error) {
-	service, name := i.hooks[0].Service, cmp.Or(i.secret, "leasetune-tls")
+	service := i.hooks[0].Service
+	name := cmp.Or(i.secret, "leasetune-tls")
 	core := i.Client.CoreV1()
 	if i.pod != "" {
 		pod, err := core.Pods(service.Namespace).Get(ctx, i.pod, metav1.GetOptions{})

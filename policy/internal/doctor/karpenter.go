@@ -58,7 +58,10 @@ func isCalledForNodeClaims(w *admissionv1.MutatingWebhook) bool {
 	if service := w.ClientConfig.Service; service != nil {
 		path = service.Path
 	}
-	return path != nil && strings.HasSuffix(*path, nodeClaimPath) && slices.ContainsFunc(w.Rules, func(rule admissionv1.RuleWithOperations) bool {
+	if path == nil || !strings.HasSuffix(*path, nodeClaimPath) {
+		return false
+	}
+	return slices.ContainsFunc(w.Rules, func(rule admissionv1.RuleWithOperations) bool {
 		return slices.Contains(rule.APIGroups, nodeclaim.Group) && slices.Contains(rule.APIVersions, nodeclaim.Version) &&
 			slices.Contains(rule.Resources, nodeclaim.Resource+"/status") && slices.Contains(rule.Operations, admissionv1.Update)
 	})

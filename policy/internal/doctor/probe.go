@@ -28,9 +28,10 @@ const notCalled = "the API server did not get an answer from the webhook; mend t
 type probe struct {
 	kube.Cluster
 	namespace string
-	// policies is nil where they could not be read.
+	// policies is nil if the policies could not be read.
 	policies *kube.Policies
-	// hasOtherCatalog is set once the webhook has answered with another catalog's digest, or is too old to give one.
+	// hasOtherCatalog is set once the webhook has answered with a different catalog digest, or is too old to send a
+	// digest.
 	hasOtherCatalog bool
 }
 
@@ -41,7 +42,8 @@ func (p probe) refused(err error) error {
 	return fmt.Errorf("%w; try another namespace, with -n", err)
 }
 
-// template meets the restricted Pod Security level, and any quota that asks for requests and limits.
+// template returns a Pod template that meets the restricted Pod Security level, and any quota that requires requests
+// and limits.
 func (probe) template() corev1.PodTemplateSpec {
 	little := corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("10m"), corev1.ResourceMemory: resource.MustParse("16Mi")}
 	return corev1.PodTemplateSpec{
@@ -101,7 +103,8 @@ func (p probe) checkWorkload(ctx context.Context) (string, error) {
 	return "a Deployment passes its annotation on", nil
 }
 
-// checkPolicy creates one whether or not it exists, since admission comes before that is noticed.
+// checkPolicy checks that an invalid policy is denied. Its dry run creates the ConfigMap even if one exists, which
+// works because admission runs before the name conflict is detected.
 func (p *probe) checkPolicy(ctx context.Context) (string, error) {
 	const preset = "leasetune-doctor"
 	bad := &corev1.ConfigMap{

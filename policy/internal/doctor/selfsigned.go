@@ -16,8 +16,8 @@ import (
 	"github.com/leasetune/leasetune/policy/internal/kube"
 )
 
-// findSelfSigned looks for a webhook that keeps its own certificate. The component is optional, so an error only means
-// that none is found.
+// findSelfSigned looks for a webhook Deployment that issues its own certificate. The self-signed component is optional,
+// so an error is treated as not finding the component.
 func (i *installation) findSelfSigned(ctx context.Context) {
 	namespace := i.PolicyNamespace
 	if len(i.hooks) > 0 && i.hooks[0].Service != nil {
@@ -27,7 +27,8 @@ func (i *installation) findSelfSigned(ctx context.Context) {
 	_ = kube.Each(ctx, i.Client.AppsV1().Deployments(namespace).List, options, func(d *appsv1.Deployment) {
 		isSelfSigned := func(arg string) bool { return strings.HasPrefix(arg, "--self-signed-secret") }
 		if pod := d.Spec.Template.Spec; slices.ContainsFunc(pod.Containers[0].Args, isSelfSigned) {
-			i.selfSigned, i.secret = d, mountedSecret(pod)
+			i.selfSigned = d
+			i.secret = mountedSecret(pod)
 		}
 	})
 }
@@ -40,7 +41,8 @@ func (i *installation) checkSelfSigned(ctx context.Context) (string, error) {
 		{Group: admissionv1.GroupName, Resource: "mutatingwebhookconfigurations", Name: i.configuration},
 		{Group: admissionv1.GroupName, Resource: "validatingwebhookconfigurations", Name: i.configuration},
 	} {
-		for _, right.Verb = range []string{"list", "watch", "update"} {
+		for _, verb := range []string{"list", "watch", "update"} {
+			right.Verb = verb
 			may, err := kube.ServiceAccountMay(ctx, i.Client, namespace, account, right)
 			if err != nil {
 				return "", err
