@@ -14,105 +14,117 @@ import (
 	"github.com/leasetune/leasetune/policy/internal/election"
 )
 
-// ground is why a Pod has a claim on a Lease.
-type ground int
+// evidence is the reason why a Pod has a claim on a Lease.
+type evidence int
 
 const (
-	// byName: the identity has the Pod's own name.
-	byName ground = iota
-	// byNode: the identity has the name of the Pod's node, as it would for other Pods there too.
+	// byName means that the holder identity contains the Pod's own name or hostname.
+	byName evidence = iota
+	// byNode means that the identity contains the name of the Pod's node, which other Pods on that node could also
+	// write.
 	byNode
-	// byFormerPod: the identity has the name of an earlier Pod of the same workload.
+	// byFormerPod means that the identity contains the name of an earlier Pod of the same workload.
 	byFormerPod
-	// byFormerReplicaSet is the same, for a Pod that an earlier ReplicaSet of the workload made.
+	// byFormerReplicaSet means that the identity contains the name of a Pod from an earlier ReplicaSet of the workload.
 	byFormerReplicaSet
-	// byLeaseName: the Lease has run out, and has the name that a program of the Pod gives its own.
+	// byLeaseName means that the Lease has expired, and that a program in the Pod is known to use a Lease of this name.
 	byLeaseName
-	// byForm: the identity names nobody, but has the form that a program of the Pod writes.
+	// byForm means that the identity names no Pod or node, but has the form that a program in the Pod writes.
 	byForm
 )
 
+// claim says that a Pod may be the holder of a Lease, and why.
 type claim struct {
-	pod    *Pod
-	ground ground
-	// predatesPod is set where the record is older than the Pod, so that an earlier one on its node wrote it.
+	pod      *Pod
+	evidence evidence
+	// predatesPod is set if the Lease was written before the Pod was created, so an earlier Pod on the same node wrote
+	// it.
 	predatesPod bool
 }
 
-// record is a Lease, with the claims on it.
+// record is a Lease, with the claims that Pods have on it.
 type record struct {
 	*coordinationv1.Lease
 	hasRunOut bool
 	claims    []claim
-	// forms are those of the dialects that the identity fits.
+	// forms are the identity forms, from all dialects, that the holder identity matches.
 	forms []election.Form
 }
 
-// reading is one way to read the identity of a record.
+// reading is one way to interpret a holder identity as containing the name of a host or a node.
 type reading struct {
 	*record
-	// form is nil for one that any program may have.
+	// form is nil for the usual forms, which any program may write.
 	form *election.Form
-	// isNode is set where the form has the node's name even outside the host's network.
+	// isNode is set if the form contains the node's name even when the Pod does not use the host's network.
 	isNode bool
-	// isStart is set where the name is only how the identity starts. That proves nothing unless the name is unique.
-	isStart bool
-	// lacksDomain is set beside that where a dot follows, as in the full host name of a node with a short name.
+	// isPrefix is set if the name is only a prefix of the identity. A prefix proves nothing unless the name is unique.
+	isPrefix bool
+	// lacksDomain is set if a dot follows the prefix, as when the identity has the full hostname of a node with a short
+	// name.
 	lacksDomain bool
 }
 
-// Matcher ties Leases to Pods. It is given every Lease first, and then each Pod in turn. Its work for a Pod does not
-// grow with the number of Leases that are held, and it keeps only the Pods that have a claim.
+// Matcher ties Leases to Pods. It is given every Lease first, and then each Pod in turn. The work for one Pod does not
+// grow with the number of held Leases, and the Matcher keeps only the Pods that have a claim.
 type Matcher struct {
 	records []*record
-	// elections are those of all dialects.
+	// elections holds the identity forms and Lease names of all dialects.
 	elections election.Known
-	// readings are found by the host or the node that they name.
+	// readings is indexed by the name of the host or the node.
 	readings map[string][]reading
-	// formerPods are found by the start of their holder's name, which the Pods of one workload share.
+	// formerPods indexes the records by the prefix of the holder's name, which all Pods of one workload share.
 	formerPods map[namePrefix][]*record
-	// runOut has the records that have run out, and nameless those whose identity names nobody. Both are by namespace.
+	// runOut holds the expired records, and nameless holds the records whose identity names no Pod or node. Both are
+	// indexed by namespace.
 	runOut, nameless map[string][]*record
-	// examples has the workloads whose claims as a whole have been made, by the first of their Pods.
-	examples map[example]bool
-	// alike has workloads that would make the same claims as a whole.
-	alike map[likeness][]string
+	// seenTemplates holds the Pod templates whose workload-wide claims have been made. The first Pod of each makes the
+	// claims.
+	seenTemplates map[podTemplate]bool
+	// claimants lists the workloads that have made the same workload-wide claim.
+	claimants map[workloadClaim][]string
 }
 
-// namePrefix is how the name of a holder starts, with the namespace of its Lease.
+// namePrefix is the start of a holder's name, together with the namespace of the holder's Lease.
 type namePrefix struct {
 	namespace, text string
-	ground          ground
+	evidence        evidence
 }
 
-// example stands for the Pods of a workload that were made from one template.
-type example struct {
+// podTemplate identifies the Pods of a workload that were created from one template.
+type podTemplate struct {
 	workload, generateName string
 }
 
-// likeness is what a claim of a whole workload rests on: a namePrefix, or the programs that it runs in a namespace.
-type likeness struct {
+// workloadClaim identifies what a workload-wide claim rests on: a prefix of Pod names, or a program that runs in a
+// namespace.
+type workloadClaim struct {
 	namePrefix
 	podNamespace string
 }
 
-// isWorthClaiming is true for the first two workloads that are alike. Those leave a Lease ambiguous between them,
-// and the claims of any more would only make the work grow with the square of the cluster.
-func (m *Matcher) isWorthClaiming(l likeness, workload string) bool {
-	claimants := m.alike[l]
+// addClaimant records that a workload makes a claim, and reports whether the claim should be added to the Leases. Only
+// the first two workloads with the same claim count. Two already make a Lease ambiguous, and adding more would make the
+// work grow with the square of the cluster's size.
+func (m *Matcher) addClaimant(key workloadClaim, workload string) bool {
+	claimants := m.claimants[key]
 	if len(claimants) == 2 || slices.Contains(claimants, workload) {
 		return false
 	}
-	m.alike[l] = append(claimants, workload)
+	m.claimants[key] = append(claimants, workload)
 	return true
 }
 
-// NewMatcher takes Leases for which IsElection holds.
+// NewMatcher returns a Matcher for the Leases. IsElection must be true for each Lease.
 func NewMatcher(leases []*coordinationv1.Lease, dialects *dialect.Set, now time.Time) *Matcher {
 	m := &Matcher{
-		elections: dialects.Elections(),
-		readings:  map[string][]reading{}, formerPods: map[namePrefix][]*record{}, runOut: map[string][]*record{}, nameless: map[string][]*record{},
-		examples: map[example]bool{}, alike: map[likeness][]string{},
+		elections:     dialects.Elections(),
+		readings:      map[string][]reading{},
+		formerPods:    map[namePrefix][]*record{},
+		runOut:        map[string][]*record{},
+		nameless:      map[string][]*record{},
+		seenTemplates: map[podTemplate]bool{},
+		claimants:     map[workloadClaim][]string{},
 	}
 	for _, lease := range leases {
 		r := &record{Lease: lease, hasRunOut: HasRunOut(lease, now)}
@@ -122,7 +134,7 @@ func NewMatcher(leases []*coordinationv1.Lease, dialects *dialect.Set, now time.
 	return m
 }
 
-// maxIdentity bounds the work for one Lease. No host's name, with whatever a program adds to it, is longer.
+// maxIdentity bounds the work for one Lease. No hostname is longer, even with whatever a program adds to it.
 const maxIdentity = 512
 
 func (m *Matcher) index(r *record) {
@@ -148,7 +160,7 @@ func (m *Matcher) index(r *record) {
 	for i, char := range identity[:min(len(identity), maxHostname+1)] {
 		if strings.ContainsRune("-./:@", char) {
 			name := election.Normal(identity[:i])
-			m.readings[name] = append(m.readings[name], reading{record: r, isStart: true, lacksDomain: char == '.'})
+			m.readings[name] = append(m.readings[name], reading{record: r, isPrefix: true, lacksDomain: char == '.'})
 		}
 	}
 	if r.hasRunOut {
@@ -162,8 +174,8 @@ func (m *Matcher) index(r *record) {
 var (
 	// generatedName takes a Pod's name apart into its generateName, and five random characters or an ordinal.
 	generatedName = regexp.MustCompile(`^(.+-|.{58})(?:[a-z0-9]{5}|[0-9]{1,4})$`)
-	// replicaSetName takes the hash of a template off the generateName of a ReplicaSet's Pods. A hash is no word:
-	// it has a digit, or no vowel.
+	// replicaSetName removes the pod-template-hash from the generateName of a ReplicaSet's Pods. A hash differs from a
+	// word by having a digit, or no vowel.
 	replicaSetName = regexp.MustCompile(`^(.+-)(?:[a-z]{0,9}[0-9][a-z0-9]{0,9}|[b-df-hj-np-tv-xz]{5,10})-$`)
 )
 
@@ -181,7 +193,7 @@ func (m *Matcher) addReading(name string, r reading) {
 	}
 }
 
-// prefixesOf returns what a generateName has in common with those of the same workload's other Pods.
+// prefixesOf returns the prefixes that a generateName shares with the names of the workload's other Pods.
 func prefixesOf(namespace, generateName string, ofReplicaSet bool) []namePrefix {
 	prefixes := []namePrefix{{namespace, generateName[:min(len(generateName), maxGenerateName)], byFormerPod}}
 	if workload := replicaSetName.FindStringSubmatch(generateName); workload != nil && ofReplicaSet {
@@ -190,18 +202,21 @@ func prefixesOf(namespace, generateName string, ofReplicaSet bool) []namePrefix 
 	return prefixes
 }
 
-// Consider records the claims of a Pod. It reports whether there are any, and so whether a Holder may have this Pod.
+// Consider records the claims of a Pod. It reports whether the Pod has any, and so whether a Holder may refer to the
+// Pod.
 func (m *Matcher) Consider(pod *Pod) (hasClaims bool) {
 	add := func(r *record, c claim) {
-		c.pod, hasClaims = pod, true
+		hasClaims = true
+		c.pod = pod
 		if len(r.claims) == 0 || r.claims[len(r.claims)-1] != c {
 			r.claims = append(r.claims, c)
 		}
 	}
 	m.claimByName(pod, add)
 	m.claimByNode(pod, add)
-	if key := (example{pod.Workload, pod.generateName}); !m.examples[key] {
-		m.examples[key] = true
+	key := podTemplate{pod.Workload, pod.generateName}
+	if !m.seenTemplates[key] {
+		m.seenTemplates[key] = true
 		m.claimForWorkload(pod, add)
 	}
 	return hasClaims
@@ -217,25 +232,29 @@ func (m *Matcher) claimByName(pod *Pod, add func(*record, claim)) {
 		for _, r := range m.readings[election.Normal(name)] {
 			switch {
 			case r.isNode || !pod.mayWrite(r.form):
+				// No claim: this reading names a node, or no program in the Pod writes its form.
 			case isUnique:
-				add(r.record, claim{ground: byName})
-			case r.isStart || !pod.isNear(r.record):
+				add(r.record, claim{evidence: byName})
+			case r.isPrefix || !pod.mayUseNamespaceOf(r.record):
+				// No claim: a name that other Pods may share must match in full, and in a namespace that the Pod would use.
 			case r.predates(pod):
-				add(r.record, claim{ground: byFormerPod})
+				add(r.record, claim{evidence: byFormerPod})
 			default:
-				add(r.record, claim{ground: byName})
+				add(r.record, claim{evidence: byName})
 			}
 		}
 	}
 }
 
 func (m *Matcher) claimByNode(pod *Pod, add func(*record, claim)) {
-	// A node's host name may lack the domain that its name has.
+	// A node's hostname may lack the domain that the Node object's name has.
 	short, _, _ := strings.Cut(pod.node, ".")
 	for _, name := range slices.Compact([]string{pod.node, short}) {
 		for _, r := range m.readings[election.Normal(name)] {
-			if name != "" && (!r.isStart || r.lacksDomain) && (pod.onHostNetwork || r.isNode) && pod.mayWrite(r.form) {
-				add(r.record, claim{ground: byNode, predatesPod: r.predates(pod)})
+			isWholeName := name != "" && (!r.isPrefix || r.lacksDomain)
+			seesNodeName := pod.onHostNetwork || r.isNode
+			if isWholeName && seesNodeName && pod.mayWrite(r.form) {
+				add(r.record, claim{evidence: byNode, predatesPod: r.predates(pod)})
 			}
 		}
 	}
@@ -244,24 +263,45 @@ func (m *Matcher) claimByNode(pod *Pod, add func(*record, claim)) {
 // claimForWorkload makes the claims that any Pod of the workload would make.
 func (m *Matcher) claimForWorkload(pod *Pod, add func(*record, claim)) {
 	for _, namespace := range slices.Compact([]string{pod.Namespace, metav1.NamespaceSystem}) {
-		for _, prefix := range prefixesOf(namespace, election.Normal(pod.generateName), pod.ofReplicaSet) {
-			if records := m.formerPods[prefix]; records != nil && m.isWorthClaiming(likeness{prefix, pod.Namespace}, pod.Workload) {
-				for _, r := range records {
-					add(r, claim{ground: prefix.ground})
-				}
-			}
-		}
+		m.claimByFormerPods(pod, namespace, add)
 		for _, c := range pod.containers {
-			if c.isRecognized() && m.isWorthClaiming(likeness{namePrefix{namespace, c.program, byLeaseName}, pod.Namespace}, pod.Workload) {
+			if !c.isRecognized() {
+				continue
+			}
+			program := namePrefix{namespace: namespace, text: c.program, evidence: byLeaseName}
+			isAdded := m.addClaimant(workloadClaim{program, pod.Namespace}, pod.Workload)
+			if isAdded {
 				m.claimByLeaseName(c, namespace, add)
 			}
 		}
 	}
-	if slices.ContainsFunc(pod.containers, func(c container) bool { return slices.ContainsFunc(c.Holders, election.Form.NamesNobody) }) {
-		for _, r := range m.nameless[pod.Namespace] {
-			if slices.ContainsFunc(pod.containers, r.hasNamelessFormOf) {
-				add(r, claim{ground: byForm})
-			}
+	m.claimByForm(pod, add)
+}
+
+func (m *Matcher) claimByFormerPods(pod *Pod, namespace string, add func(*record, claim)) {
+	for _, prefix := range prefixesOf(namespace, election.Normal(pod.generateName), pod.ofReplicaSet) {
+		records := m.formerPods[prefix]
+		if records == nil {
+			continue
+		}
+		isAdded := m.addClaimant(workloadClaim{prefix, pod.Namespace}, pod.Workload)
+		if !isAdded {
+			continue
+		}
+		for _, r := range records {
+			add(r, claim{evidence: prefix.evidence})
+		}
+	}
+}
+
+func (m *Matcher) claimByForm(pod *Pod, add func(*record, claim)) {
+	writesNamelessIdentity := func(c container) bool { return slices.ContainsFunc(c.Holders, election.Form.NamesNobody) }
+	if !slices.ContainsFunc(pod.containers, writesNamelessIdentity) {
+		return
+	}
+	for _, r := range m.nameless[pod.Namespace] {
+		if slices.ContainsFunc(pod.containers, r.hasNamelessFormOf) {
+			add(r, claim{evidence: byForm})
 		}
 	}
 }
@@ -269,18 +309,19 @@ func (m *Matcher) claimForWorkload(pod *Pod, add func(*record, claim)) {
 func (m *Matcher) claimByLeaseName(c container, namespace string, add func(*record, claim)) {
 	for _, r := range m.runOut[namespace] {
 		if r.hasNameOf(c) {
-			add(r, claim{ground: byLeaseName})
+			add(r, claim{evidence: byLeaseName})
 		}
 	}
 }
 
-// mayWrite reports whether a program of the Pod has the form. Any may have nil, which stands for the usual ones.
+// mayWrite reports whether a program in the Pod writes identities of this form. A nil form stands for the usual forms,
+// which any Pod may write.
 func (p *Pod) mayWrite(form *election.Form) bool {
 	return form == nil || slices.ContainsFunc(p.containers, func(c container) bool { return c.HasForm(*form) })
 }
 
-// isNear reports whether the Lease is where the Pod's programs would keep one.
-func (p *Pod) isNear(r *record) bool {
+// mayUseNamespaceOf reports whether the Lease is in a namespace where the Pod's programs would keep a Lease.
+func (p *Pod) mayUseNamespaceOf(r *record) bool {
 	return r.Namespace == p.Namespace || r.Namespace == metav1.NamespaceSystem
 }
 
@@ -293,8 +334,9 @@ func (p *Pod) containersThat(fits func(container) bool) (found []container) {
 	return found
 }
 
-// predates reports whether the record was written before the Pod existed. A holder with a random part in its identity
-// acquires the Lease anew in each Pod. One without takes its predecessor's record for its own, and only renews it.
+// predates reports whether the Lease was written before the Pod existed. A holder with a random part in its identity
+// acquires the Lease anew in each Pod, so acquireTime decides. A holder without a random part mistakes its
+// predecessor's Lease for its own and only renews it, so renewTime decides.
 func (r *record) predates(pod *Pod) bool {
 	since := r.Spec.RenewTime
 	hasRandomPart := strings.Contains(IdentityOf(r.Lease), "_") ||
@@ -305,7 +347,7 @@ func (r *record) predates(pod *Pod) bool {
 	return since != nil && since.Time.Before(pod.created)
 }
 
-// hasNameOf reports whether the Lease has a name that the container's program gives its own.
+// hasNameOf reports whether the container's program is known to use a Lease of this name.
 func (r *record) hasNameOf(c container) bool {
 	return c.NamesLease(r.Name)
 }

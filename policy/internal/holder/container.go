@@ -20,7 +20,8 @@ func (m *Matcher) chooseContainer(h *Holder, r *record, known holdings) {
 	}
 }
 
-// sureContainer takes the first kind of evidence that fits any container. It returns "" if that fits several.
+// sureContainer names the container that holds the Lease, by the first kind of evidence that fits any container. It
+// returns "" if that evidence fits several containers.
 func (r *record) sureContainer(pod *Pod, known holdings) (name string, isInferred bool) {
 	if len(pod.containers) == 1 {
 		return pod.containers[0].name, false
@@ -30,13 +31,16 @@ func (r *record) sureContainer(pod *Pod, known holdings) (name string, isInferre
 		r.hasFormOf,
 		func(c container) bool { return c.NamesLeaseAfterDriver() && known.drivers[r.Name] },
 	} {
-		if found := pod.containersThat(fits); len(found) == 1 {
+		found := pod.containersThat(fits)
+		if len(found) == 1 {
 			return found[0].name, false
-		} else if found != nil {
+		}
+		if len(found) > 1 {
 			return "", false
 		}
 	}
-	// An unknown container may hold no Lease at all, and then this is a second one of some other container's.
+	// Infer the holder only if the one remaining container is recognized. An unrecognized container may hold no Lease
+	// at all, in which case this is another container's second Lease.
 	left := pod.containersThat(func(c container) bool { return !known.hasLease(c) })
 	if len(left) == 1 && left[0].isRecognized() {
 		return left[0].name, true
@@ -49,8 +53,9 @@ func (h holdings) hasLease(c container) bool {
 	return h.withOwnLease[c.name]
 }
 
-// isNoElection recognizes a lock that was only needed for a while: by its name, or because the Pod last renewed it
-// while an init container ran. The end of that is known only to the second.
+// isNoElection reports whether the Lease is a temporary lock rather than an election. Such a lock is recognized by its
+// name, or by having been last renewed while an init container ran. A container's finishedAt is precise only to the
+// second.
 func (r *record) isNoElection(h Holder) bool {
 	if slices.ContainsFunc(h.Pod.containers, func(c container) bool { return c.IsOtherLease(r.Name) }) {
 		return true
@@ -62,8 +67,9 @@ func (r *record) isNoElection(h Holder) bool {
 	return renewed.After(h.Pod.initBegan) && renewed.Time.Before(h.Pod.initEnded.Add(time.Second))
 }
 
-// dropLeftOvers unties the Lease of an earlier version, which had another name for it. It ran out before the present
-// Pod was made, and the same container leads through another Lease. Containers that are not known count as one.
+// dropLeftOvers clears the holder of a Lease left behind by an earlier version of a program, which used another Lease
+// name. Such a Lease has expired, was last renewed before the current Pod was created, and belongs to a container that
+// now leads through another Lease. All unknown containers of a workload count as one container.
 func (m *Matcher) dropLeftOvers(holders []Holder) {
 	type place struct{ workload, container string }
 	leads := map[place]bool{}

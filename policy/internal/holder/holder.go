@@ -1,8 +1,8 @@
-// Package holder works out which container holds a Lease, and how sure that is.
+// Package holder works out which container holds a Lease, and how certain that answer is.
 //
-// A Lease names its holder only by a string of the program's own choosing. So a Matcher first collects the claims that
-// Pods have on each Lease (claims.go). Then it chooses a Pod or a workload among them (pod.go), and a container in
-// that (container.go). Wherever the evidence fits two, it chooses neither.
+// A Lease names its holder only by holderIdentity, a string of the program's own choosing. So a Matcher first collects
+// the claims that Pods have on each Lease (claims.go). Then it chooses a Pod or a workload among the claimants
+// (pod.go), and a container in that Pod (container.go). If the evidence fits two candidates, it chooses neither.
 package holder
 
 import (
@@ -24,60 +24,61 @@ import (
 type Certainty string
 
 const (
-	// OfContainer means that it is this container of this Pod.
+	// OfContainer means that both the holder's Pod and its container are known.
 	OfContainer Certainty = "Container"
-	// OfPod means that it is in this Pod, but which container is not known.
+	// OfPod means that the holder's Pod is known, but its container is not.
 	OfPod Certainty = "Pod"
-	// OfWorkload means that it is this workload's, but which Pod is not known, or that Pod is gone.
+	// OfWorkload means that the holder's workload is known, but its Pod is unknown or gone.
 	OfWorkload Certainty = "Workload"
-	// OfNothing means that no workload is known to hold it.
+	// OfNothing means that no workload is known to hold the Lease.
 	OfNothing Certainty = "None"
 )
 
 // Holder is what is known of who holds a Lease.
 type Holder struct {
 	Certainty Certainty
-	// Pod is nil for OfNothing. For OfWorkload it is only an example of the workload's Pods.
+	// Pod is nil for OfNothing. For OfWorkload, it is just one of the workload's Pods, and need not be the holder.
 	Pod *Pod
 	// Container is set for OfContainer, and for OfWorkload where it is known.
 	Container string
-	// IsInferred is set where nothing speaks for the Container, but that each other one has a Lease of its own.
+	// IsInferred is set if Container was found only by elimination: every other container has a Lease of its own.
 	IsInferred bool
-	// Likely is a guess, where Container is empty: the only recognized container that has no Lease of its own.
+	// Likely is a guess that is made if Container is empty. It names the only recognized container that has no Lease of
+	// its own.
 	Likely string
-	// IsGone is set for OfWorkload where the record was written by a Pod that no longer exists, or was released.
+	// IsGone is set for OfWorkload if the Lease was last written by a Pod that no longer exists, or was released.
 	IsGone bool
 	// IsAmbiguous is set for OfNothing where one of several workloads must be the holder.
 	IsAmbiguous bool
-	// IsNoElection is set for a Lease that a Pod took for another purpose, as a lock of its init container.
+	// IsNoElection is set for a Lease that a Pod took for another purpose, such as a lock held by an init container.
 	IsNoElection bool
 }
 
-// Pod is what tying needs to know of a Pod. It has none of its containers' arguments or variables.
+// Pod holds the parts of a Pod that a Matcher needs. It has no container arguments or environment variables.
 type Pod struct {
 	Namespace, Name string
-	// Workload is any text that is the same for the Pods of one workload, and for no others.
+	// Workload is any text that is the same for all Pods of one workload, and different for every other Pod.
 	Workload string
 
 	generateName string
-	// hostname is what the Pod's programs see, unless it is on the host's network.
+	// hostname is the hostname that the Pod's programs see, unless the Pod uses the host's network.
 	hostname, node string
 	onHostNetwork  bool
-	// hasUniqueName is set where the name has a random part, so that no other Pod has it, or has had it.
+	// hasUniqueName is set if the name has a random suffix, so that no other Pod has or has had the same name.
 	hasUniqueName bool
 	ofReplicaSet  bool
 	isStatic      bool
-	// created is zero for the mirror of a static Pod, which may be younger than the Pod's programs.
+	// created is zero for the mirror of a static Pod, because the mirror may be younger than the Pod's processes.
 	created time.Time
-	// The init containers that are no sidecars ran between these times. Both are zero if none has ended.
+	// The init containers, apart from native sidecars, ran between these times. Both are zero if none has terminated.
 	initBegan, initEnded time.Time
 	containers           []container
 }
 
-// container is one that keeps running.
+// container is a long-running container: a regular container or a native sidecar.
 type container struct {
 	name string
-	// program is the name of the dialect that describes it, if any does.
+	// program is the name of the dialect that describes the container. It is empty if no dialect does.
 	program string
 	election.Facts
 }
@@ -86,19 +87,20 @@ func (c container) isRecognized() bool {
 	return c.program != ""
 }
 
-// maxHostname is the length at which the kubelet cuts a Pod's name.
+// maxHostname is the length at which the kubelet truncates a Pod's name to make its hostname.
 const maxHostname = 63
 
 // Describe takes from a Pod, and from the programs in it, what a Matcher needs.
 func Describe(pod *corev1.Pod, workload string, programs []inject.Program) *Pod {
 	owner := metav1.GetControllerOfNoCopy(pod)
+	isOfStatefulSet := (owner != nil && owner.Kind == "StatefulSet") || pod.Labels[appsv1.StatefulSetPodNameLabel] != ""
 	p := &Pod{
 		Namespace: pod.Namespace, Name: pod.Name, Workload: workload,
 		generateName:  pod.GenerateName,
 		hostname:      cmp.Or(pod.Spec.Hostname, strings.TrimRight(pod.Name[:min(len(pod.Name), maxHostname)], "-.")),
 		node:          pod.Spec.NodeName,
 		onHostNetwork: pod.Spec.HostNetwork,
-		hasUniqueName: pod.GenerateName != "" && (owner == nil || owner.Kind != "StatefulSet") && pod.Labels[appsv1.StatefulSetPodNameLabel] == "",
+		hasUniqueName: pod.GenerateName != "" && !isOfStatefulSet,
 		ofReplicaSet:  owner != nil && owner.Kind == "ReplicaSet",
 	}
 	_, p.isStatic = pod.Annotations[corev1.MirrorPodAnnotationKey]
@@ -119,8 +121,9 @@ func Describe(pod *corev1.Pod, workload string, programs []inject.Program) *Pod 
 		if ran == nil || keepsRunning[status.Name] {
 			continue
 		}
-		// They run in the order of the list.
-		p.initBegan, p.initEnded = cmp.Or(p.initBegan, ran.StartedAt.Time), ran.FinishedAt.Time
+		// Init containers run in the order of this list.
+		p.initBegan = cmp.Or(p.initBegan, ran.StartedAt.Time)
+		p.initEnded = ran.FinishedAt.Time
 	}
 	return p
 }
@@ -129,26 +132,30 @@ func Describe(pod *corev1.Pod, workload string, programs []inject.Program) *Pod 
 func LongRunningStatuses(pod *corev1.Pod) []corev1.ContainerStatus {
 	statuses := slices.Clip(pod.Status.ContainerStatuses)
 	for _, status := range pod.Status.InitContainerStatuses {
-		if slices.ContainsFunc(pod.Spec.InitContainers, func(c corev1.Container) bool {
+		isSidecar := slices.ContainsFunc(pod.Spec.InitContainers, func(c corev1.Container) bool {
 			return c.Name == status.Name && c.RestartPolicy != nil && *c.RestartPolicy == corev1.ContainerRestartPolicyAlways
-		}) {
+		})
+		if isSidecar {
 			statuses = append(statuses, status)
 		}
 	}
 	return statuses
 }
 
-// IsElection reports whether a Lease looks like that of a leader election. Those of nodes and of API servers are
-// heartbeats, and so are those with no duration. One that nobody has ever held says nothing yet.
+// IsElection reports whether a Lease looks like it belongs to a leader election. The Leases of nodes and of API servers
+// are heartbeats, and so are Leases with no duration. A Lease that has never been held is left out too.
 func IsElection(lease *coordinationv1.Lease) bool {
 	_, isAPIServers := lease.Labels["apiserver.kubernetes.io/identity"]
-	wasHeld := IdentityOf(lease) != "" || lease.Spec.HolderIdentity != nil && lease.Spec.RenewTime != nil
-	return lease.Namespace != corev1.NamespaceNodeLease && !isAPIServers && lease.Spec.LeaseDurationSeconds != nil && wasHeld
+	isHeartbeat := lease.Namespace == corev1.NamespaceNodeLease || isAPIServers || lease.Spec.LeaseDurationSeconds == nil
+	wasHeld := IdentityOf(lease) != "" || (lease.Spec.HolderIdentity != nil && lease.Spec.RenewTime != nil)
+	return !isHeartbeat && wasHeld
 }
 
 // IsCoordinated reports whether the API server chooses the holder of a Lease, and not the candidates themselves.
 func IsCoordinated(lease *coordinationv1.Lease) bool {
-	return lease.Spec.Strategy != nil && *lease.Spec.Strategy != "" || lease.Spec.PreferredHolder != nil && *lease.Spec.PreferredHolder != ""
+	hasStrategy := lease.Spec.Strategy != nil && *lease.Spec.Strategy != ""
+	hasPreferredHolder := lease.Spec.PreferredHolder != nil && *lease.Spec.PreferredHolder != ""
+	return hasStrategy || hasPreferredHolder
 }
 
 // IdentityOf returns the holderIdentity, which is empty for a Lease that was released.
@@ -159,7 +166,7 @@ func IdentityOf(lease *coordinationv1.Lease) string {
 	return *lease.Spec.HolderIdentity
 }
 
-// DurationOf returns the duration of a Lease for which IsElection holds.
+// DurationOf returns the duration of a Lease. IsElection must be true for the Lease.
 func DurationOf(lease *coordinationv1.Lease) time.Duration {
 	return time.Duration(*lease.Spec.LeaseDurationSeconds) * time.Second
 }
@@ -167,5 +174,5 @@ func DurationOf(lease *coordinationv1.Lease) time.Duration {
 // HasRunOut reports whether a Lease was released, or has not been renewed within its duration.
 func HasRunOut(lease *coordinationv1.Lease, now time.Time) bool {
 	renewed := lease.Spec.RenewTime
-	return IdentityOf(lease) == "" || renewed != nil && now.After(renewed.Add(DurationOf(lease)))
+	return IdentityOf(lease) == "" || (renewed != nil && now.After(renewed.Add(DurationOf(lease))))
 }

@@ -7,14 +7,14 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// Holders returns the holder of each Lease, in the order in which the Matcher was given them.
+// Holders returns the holder of each Lease, in the order in which the Leases were passed to NewMatcher.
 func (m *Matcher) Holders() []Holder {
 	holders := make([]Holder, len(m.records))
 	for i, r := range m.records {
 		holders[i] = r.byOwnEvidence()
 	}
-	// The rest goes by what the workloads are known to hold by now.
-	known := m.summarize(holders)
+	// The remaining Leases are decided with the help of the Leases that each workload is now known to hold.
+	known := m.holdingsByWorkload(holders)
 	for i, r := range m.records {
 		if holders[i].Pod == nil && !holders[i].IsAmbiguous {
 			holders[i] = m.byOtherLeases(r, known)
@@ -22,7 +22,7 @@ func (m *Matcher) Holders() []Holder {
 	}
 	m.byElimination(holders)
 
-	known = m.summarize(holders)
+	known = m.holdingsByWorkload(holders)
 	for i, r := range m.records {
 		h := &holders[i]
 		if h.Pod != nil {
@@ -36,14 +36,15 @@ func (m *Matcher) Holders() []Holder {
 
 var nobody = Holder{Certainty: OfNothing}
 
-// byOwnEvidence takes the strongest kind of claim that there is, among those that need no other Lease to be known.
+// byOwnEvidence chooses a holder by the strongest kind of claim on the Lease. It uses only the kinds of claim that do
+// not depend on other Leases.
 func (r *record) byOwnEvidence() Holder {
 	for _, fits := range []func(claim) bool{
-		func(c claim) bool { return c.ground == byName },
-		func(c claim) bool { return c.ground == byNode && r.isNamedFor(c.pod) },
-		func(c claim) bool { return c.ground == byFormerPod },
-		func(c claim) bool { return c.ground == byFormerReplicaSet },
-		func(c claim) bool { return c.ground == byLeaseName },
+		func(c claim) bool { return c.evidence == byName },
+		func(c claim) bool { return c.evidence == byNode && r.isNamedFor(c.pod) },
+		func(c claim) bool { return c.evidence == byFormerPod },
+		func(c claim) bool { return c.evidence == byFormerReplicaSet },
+		func(c claim) bool { return c.evidence == byLeaseName },
 	} {
 		if claims := r.claimsThat(fits); claims != nil {
 			return r.choose(claims)
@@ -52,21 +53,22 @@ func (r *record) byOwnEvidence() Holder {
 	return nobody
 }
 
-// isNamedFor reports whether the Lease is named as a program of the Pod names its own. A container that leasetune does
-// not recognize counts if it has the Lease's name, as the control plane's containers do in every distribution.
-// That of a static Pod may lack the distribution's prefix.
+// isNamedFor reports whether a program in the Pod is known to use a Lease of this name. An unrecognized container also
+// counts if it has the same name as the Lease, as the control plane's containers do in every distribution. In a static
+// Pod, the container's name may lack a prefix that the distribution adds to the Lease's name.
 func (r *record) isNamedFor(pod *Pod) bool {
 	return slices.ContainsFunc(pod.containers, func(c container) bool {
-		isItsName := c.name == r.Name || pod.isStatic && strings.HasSuffix(r.Name, "-"+c.name)
-		return r.hasNameOf(c) || isItsName && pod.isNear(r)
+		hasLeasesName := c.name == r.Name || (pod.isStatic && strings.HasSuffix(r.Name, "-"+c.name))
+		return r.hasNameOf(c) || (hasLeasesName && pod.mayUseNamespaceOf(r))
 	})
 }
 
-// byOtherLeases is for a Lease whose identity names a node, or nobody, and whose name no dialect knows.
+// byOtherLeases chooses the holder of a Lease whose identity names at most a node, and whose name no dialect knows.
 func (m *Matcher) byOtherLeases(r *record, known map[string]holdings) Holder {
-	if claims := r.claimsThat(func(c claim) bool {
+	isNamedAfterPodsDriver := func(c claim) bool {
 		return known[c.pod.Workload].drivers[r.Name] && len(c.pod.containersThat(container.NamesLeaseAfterDriver)) > 0
-	}); claims != nil {
+	}
+	if claims := r.claimsThat(isNamedAfterPodsDriver); claims != nil {
 		return r.choose(claims)
 	}
 
@@ -74,33 +76,36 @@ func (m *Matcher) byOtherLeases(r *record, known map[string]holdings) Holder {
 	if r.Namespace == metav1.NamespaceSystem || m.isOfAKnownProgram(r) {
 		return nobody
 	}
-	claims := r.claimsThat(func(c claim) bool { return c.ground == byNode && c.pod.Namespace == r.Namespace })
+	claims := r.claimsThat(func(c claim) bool { return c.evidence == byNode && c.pod.Namespace == r.Namespace })
 	if claims == nil {
 		return nobody
 	}
 	h := r.choose(claims)
 	if h.Pod != nil {
-		// Nothing but the namespace speaks for this Pod, which is too little to be sure of it.
+		// The only evidence for this Pod is that it is in the Lease's namespace, which is too little to be sure of the
+		// Pod.
 		h.Certainty = OfWorkload
 	}
 	return h
 }
 
-// byElimination ties a Lease whose identity names nobody, where only one workload is left that could hold it, and no
-// other such Lease could be that workload's. Leases that are still held go first.
+// byElimination chooses the holders of Leases whose identity names no Pod or node. It ties such a Lease to a workload
+// if no other workload could hold the Lease, and the workload could hold no other such Lease. Leases that are still
+// held are decided before expired Leases.
 func (m *Matcher) byElimination(holders []Holder) {
 	for _, hasRunOut := range []bool{false, true} {
-		known := m.summarize(holders)
-		candidates, rivals := map[int][]claim{}, map[string]int{}
+		known := m.holdingsByWorkload(holders)
+		candidates := map[int][]claim{}
+		leasesClaimedBy := map[string]int{}
 		for i, r := range m.records {
 			if holders[i].Pod != nil || r.hasRunOut != hasRunOut {
 				continue
 			}
 			candidates[i] = r.claimsThat(func(c claim) bool {
-				return c.ground == byForm && len(known[c.pod.Workload].drivers) == 0 && !known[c.pod.Workload].hasNameless
+				return c.evidence == byForm && len(known[c.pod.Workload].drivers) == 0 && !known[c.pod.Workload].hasNameless
 			})
 			for _, workload := range workloadsOf(candidates[i]) {
-				rivals[workload]++
+				leasesClaimedBy[workload]++
 			}
 		}
 		for i, claims := range candidates {
@@ -108,7 +113,7 @@ func (m *Matcher) byElimination(holders []Holder) {
 				continue
 			}
 			holders[i] = m.records[i].choose(claims)
-			if holders[i].Pod != nil && rivals[holders[i].Pod.Workload] > 1 {
+			if holders[i].Pod != nil && leasesClaimedBy[holders[i].Pod.Workload] > 1 {
 				holders[i] = Holder{Certainty: OfNothing, IsAmbiguous: true}
 			}
 		}
@@ -124,7 +129,7 @@ func (r *record) claimsThat(fits func(claim) bool) (found []claim) {
 	return found
 }
 
-// preferring returns those of the claims that fit, or all of them if none does.
+// preferring returns the claims that fit, or all the claims if none fits.
 func preferring(claims []claim, fits func(claim) bool) []claim {
 	if !slices.ContainsFunc(claims, fits) {
 		return claims
@@ -145,12 +150,13 @@ func (r *record) choose(claims []claim) Holder {
 	claims = preferring(claims, func(c claim) bool { return c.pod.Namespace == r.Namespace })
 	claims = preferring(claims, func(c claim) bool { return !c.predatesPod })
 	first := claims[0]
+	namesPodOrNode := first.evidence == byName || first.evidence == byNode
 	switch {
 	case len(workloadsOf(claims)) > 1:
 		return Holder{Certainty: OfNothing, IsAmbiguous: true}
-	case first.ground == byForm:
+	case first.evidence == byForm:
 		return Holder{Certainty: OfWorkload, Pod: first.pod}
-	case first.ground != byName && first.ground != byNode || first.predatesPod:
+	case !namesPodOrNode || first.predatesPod:
 		return Holder{Certainty: OfWorkload, Pod: first.pod, IsGone: true}
 	case slices.ContainsFunc(claims, func(c claim) bool { return c.pod != first.pod }):
 		return Holder{Certainty: OfWorkload, Pod: first.pod}
@@ -162,17 +168,18 @@ func (m *Matcher) isOfAKnownProgram(r *record) bool {
 	return m.elections.NamesLease(r.Name)
 }
 
-// holdings is what the Leases that are tied to one workload say about it.
+// holdings sums up the Leases that are tied to one workload.
 type holdings struct {
-	// withOwnLease has the containers whose program's own Lease, by name or by form, is among them.
+	// withOwnLease holds the names of the containers whose program's own Lease is among the workload's Leases. A
+	// program's own Lease is recognized by its name, or by the form of its identity.
 	withOwnLease map[string]bool
-	// drivers has the names of CSI drivers, as they follow the prefix in the name of a sidecar's Lease.
+	// drivers holds the names of CSI drivers, taken from the part of a sidecar's Lease name that follows the prefix.
 	drivers map[string]bool
-	// hasNameless is set where one of them names nobody.
+	// hasNameless is set if the workload has a Lease whose identity names no Pod or node.
 	hasNameless bool
 }
 
-func (m *Matcher) summarize(holders []Holder) map[string]holdings {
+func (m *Matcher) holdingsByWorkload(holders []Holder) map[string]holdings {
 	all := map[string]holdings{}
 	for i, r := range m.records {
 		pod := holders[i].Pod

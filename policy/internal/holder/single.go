@@ -15,30 +15,40 @@ import (
 	"github.com/leasetune/leasetune/policy/internal/election"
 )
 
-// This file is for callers that ask about one Pod, and do not have the others at hand.
+// This file serves callers that ask about one Pod, and do not have the other Pods at hand.
 
-// matcherOf leaves out whether a Lease has run out, which is not the question here.
+// matcherOf returns a Matcher for which no held Lease has expired, since expiry does not matter to this file's callers.
 func matcherOf(dialects *dialect.Set, leases ...*coordinationv1.Lease) *Matcher {
 	return NewMatcher(leases, dialects, time.Time{})
 }
 
-// IsHeldBy reports whether a Lease may be held by this very Pod, as far as that can be told without any other Pod.
-// It may if its identity names the Pod, or names nobody and was first written after the Pod was made.
+// IsHeldBy reports whether a Lease may be held by this very Pod, judging without knowledge of any other Pod. That is so
+// if the identity names the Pod. It is also so if the identity names only the Pod's node, or has a form that the Pod
+// writes, and the Lease was written after the Pod was created.
 func IsHeldBy(lease *coordinationv1.Lease, pod *corev1.Pod, dialects *dialect.Set) bool {
 	if IdentityOf(lease) == "" || !IsElection(lease) {
 		return false
 	}
-	m, described := matcherOf(dialects, lease), Describe(pod, pod.Name, inject.Programs(pod, dialects))
+	m := matcherOf(dialects, lease)
+	described := Describe(pod, pod.Name, inject.Programs(pod, dialects))
 	m.Consider(described)
 	r := m.records[0]
 	return slices.ContainsFunc(r.claims, func(c claim) bool {
-		return c.ground == byName ||
-			c.ground == byNode && !c.predatesPod && (lease.Namespace == pod.Namespace || r.isNamedFor(described)) ||
-			c.ground == byForm && !r.predates(described)
+		switch c.evidence {
+		case byName:
+			return true
+		case byNode:
+			return !c.predatesPod && (lease.Namespace == pod.Namespace || r.isNamedFor(described))
+		case byForm:
+			return !r.predates(described)
+		default:
+			return false
+		}
 	})
 }
 
-// Naming says what of a Pod the identity of a Lease names, and so which other Pods could have written the same.
+// Naming says which of a Pod's names a holder identity contains, and so which other Pods could have written the same
+// identity.
 type Naming int
 
 const (
@@ -46,35 +56,38 @@ const (
 	UniqueName Naming = iota
 	// ReusableName is a name that an earlier or a later Pod may have, as in a StatefulSet.
 	ReusableName
-	// Hostname is spec.hostname, or a name that was cut short. Any number of Pods may have it.
+	// Hostname is spec.hostname, or a Pod name that was truncated. Any number of Pods may share it.
 	Hostname
-	// NodeName is that of the Pod's node.
+	// NodeName is the name of the Pod's node.
 	NodeName
 )
 
-// Tie is what a Lease would say of its holder, if one Pod were the only one.
+// Tie describes the holder of a Lease under the assumption that one given Pod is the only candidate.
 type Tie struct {
 	Holder
-	// Naming is of use for OfContainer and OfPod.
+	// Naming is meaningful only for OfContainer and OfPod.
 	Naming Naming
-	// IsNewAtEachStart is set where the identity has a random part, so that no later process takes the record for its own.
+	// IsNewAtEachStart is set if the identity has a random part, so that no later process mistakes the Lease for its
+	// own.
 	IsNewAtEachStart bool
 }
 
 // endsInUUID needs the underscore, since a node's own name may end in a UUID.
 var endsInUUID = regexp.MustCompile(`_[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
 
-// TieTo ties a Lease to one Pod, by names alone. It compares no times, since those of a Lease and of a Pod's creation
-// come from different clocks. The neighbors are other Leases that the Pod may hold, which can tell its containers apart.
+// TieTo ties a Lease to one Pod, by names alone. It ignores the Pod's creation time, which comes from a different clock
+// than the Lease's times. The neighbors are other Leases that the Pod may hold, which help to tell its containers
+// apart.
 func TieTo(pod *Pod, lease *coordinationv1.Lease, neighbors []*coordinationv1.Lease, dialects *dialect.Set) Tie {
 	ageless := *pod
 	ageless.created = time.Time{}
 	m := matcherOf(dialects, append([]*coordinationv1.Lease{lease}, neighbors...)...)
 	m.Consider(&ageless)
-	r, identity := m.records[0], IdentityOf(lease)
+	r := m.records[0]
+	identity := IdentityOf(lease)
 	t := Tie{Holder: m.Holders()[0]}
 	switch {
-	case r.claimsThat(func(c claim) bool { return c.ground == byName }) == nil:
+	case r.claimsThat(func(c claim) bool { return c.evidence == byName }) == nil:
 		t.Naming = NodeName
 	case !strings.Contains(election.Normal(identity), election.Normal(pod.Name)):
 		t.Naming = Hostname
@@ -86,7 +99,8 @@ func TieTo(pod *Pod, lease *coordinationv1.Lease, neighbors []*coordinationv1.Le
 	return t
 }
 
-// KeysOf returns keys under which to index a Lease. A Pod that TieTo can tie it to has one of them among its Keys.
+// KeysOf returns the keys under which to index a Lease. If TieTo can tie the Lease to a Pod, then at least one of these
+// keys is among the Pod's Keys.
 func KeysOf(lease *coordinationv1.Lease, dialects *dialect.Set) []string {
 	m := matcherOf(dialects, lease)
 	keys := slices.Collect(maps.Keys(m.readings))
@@ -100,12 +114,12 @@ func namelessKey(namespace string) string {
 	return namespace + "/"
 }
 
-// MaySeeNodeName reports whether a program of the Pod may write the node's name as its own.
+// MaySeeNodeName reports whether a program in the Pod may use the node's name in its holder identity.
 func (p *Pod) MaySeeNodeName() bool {
 	return p.onHostNetwork || slices.ContainsFunc(p.containers, func(c container) bool { return slices.ContainsFunc(c.Holders, election.Form.NamesNode) })
 }
 
-// Keys returns the names by which a Lease may know the Pod.
+// Keys returns the names by which a holder identity may refer to the Pod.
 func (p *Pod) Keys() []string {
 	keys := []string{p.Name, p.hostname}
 	if p.MaySeeNodeName() {
