@@ -20,26 +20,27 @@ import (
 // attemptTimeout bounds the requests for one Lease. The client has no timeout of its own, which would end its watches.
 const attemptTimeout = 10 * time.Second
 
-// client is the real cluster.
+// client implements the cluster interface against a real API server.
 type client struct {
 	kubernetes.Interface
-	// namespace is the only one whose Pods count as opted in. It is empty for all of them.
+	// namespace is the only namespace whose Pods count as opted in. It is empty for all namespaces.
 	namespace  string
 	namespaces cache.Store
 }
 
-func (c client) asks(p *pod) bool {
+func (c client) isOptedIn(p *pod) bool {
 	if c.namespace != "" && p.Namespace != c.namespace {
 		return false
 	}
 	if ns, exists, _ := c.namespaces.GetByKey(p.Namespace); exists && inject.OptsIn(ns.(*corev1.Namespace).Labels) {
-		return p.asksIfLabelled
+		return p.isOptedInIfLabelled
 	}
-	return p.asksAlone
+	return p.isOptedInAlone
 }
 
-func (c client) podsLike(ctx context.Context, s suspect) (pods []*pod, err error) {
-	// No selector finds a spec.hostname, so for that the Pod's own namespace is listed. The watch has the others.
+func (c client) listNamesakes(ctx context.Context, s suspect) (pods []*pod, err error) {
+	// No field selector matches spec.hostname, so for a hostname the Pod's own namespace is listed. Pods in other
+	// namespaces are known only from the watch.
 	namespace, selector := s.Namespace, fields.Everything()
 	switch s.tie.Naming {
 	case holder.NodeName:

@@ -1,7 +1,8 @@
-// Package handover releases the Lease of a holder that has ended, so that a standby need not wait for it to run out.
+// Package handover releases the Lease of a holder that has terminated, so that a standby need not wait for the Lease to
+// expire.
 //
-// One wrong release makes two leaders. So it acts only on the kubelet's word (pod.go), and only where no process that
-// still lives can have written the record (judge.go). docs/handover.md has the rules.
+// One wrong release makes two leaders. So the package acts only on a termination that the kubelet reports (pod.go), and
+// only if no process that is still running can have written the Lease (judge.go). docs/handover.md has the rules.
 package handover
 
 import (
@@ -25,15 +26,16 @@ import (
 
 const (
 	workers = 8
-	// maxRetries comes to about five minutes, by which time the longest preset has run out anyway.
+	// maxRetries adds up to about five minutes, by which time a Lease of the longest preset has expired anyway.
 	maxRetries = 68
 )
 
-// Options are what a Controller works with.
+// Options configure a Controller.
 type Options struct {
-	// Client must have no timeout, which would end its watches.
+	// Client must have no timeout, because a timeout would end its watches.
 	Client kubernetes.Interface
-	// Namespace limits the Pods whose Leases are released. It is empty for all. Every Pod is watched either way.
+	// Namespace limits the Pods whose Leases are released. It is empty for all namespaces. Every Pod is watched either
+	// way.
 	Namespace string
 	// DryRun only logs and counts what would be released.
 	DryRun  bool
@@ -41,7 +43,7 @@ type Options struct {
 	Metrics prometheus.Registerer
 }
 
-// Controller watches Pods and Leases. Any number may run at once.
+// Controller watches Pods and Leases. Any number of Controllers may run at once.
 type Controller struct {
 	releaser releaser
 	reporter *reporter
@@ -55,9 +57,12 @@ type Controller struct {
 
 // New returns a Controller that does nothing until it is started.
 func New(o Options) (*Controller, error) {
-	pods, leases, namespaces := newPodInformer(o.Client), newLeaseInformer(o.Client), newNamespaceInformer(o.Client)
+	pods := newPodInformer(o.Client)
+	leases := newLeaseInformer(o.Client)
+	namespaces := newNamespaceInformer(o.Client)
+	apiServer := client{Interface: o.Client, namespace: o.Namespace, namespaces: namespaces.GetStore()}
 	c := &Controller{
-		releaser:  releaser{cluster: client{o.Client, o.Namespace, namespaces.GetStore()}, memory: newMemory(), isDryRun: o.DryRun},
+		releaser:  releaser{cluster: apiServer, memory: newMemory(), isDryRun: o.DryRun},
 		reporter:  newReporter(o),
 		leases:    leases.GetIndexer(),
 		queue:     workqueue.NewTypedRateLimitingQueue(workqueue.NewTypedItemExponentialFailureRateLimiter[string](20*time.Millisecond, 5*time.Second)),
@@ -75,7 +80,7 @@ func New(o Options) (*Controller, error) {
 	return c, nil
 }
 
-// Start works until ctx ends. It releases nothing before it knows every Pod.
+// Start runs the Controller until ctx ends. It releases no Lease before its caches have synced.
 func (c *Controller) Start(ctx context.Context) error {
 	context.AfterFunc(ctx, c.queue.ShutDown)
 	for _, informer := range c.informers {
@@ -95,7 +100,7 @@ func (c *Controller) Start(ctx context.Context) error {
 	return nil
 }
 
-// IsReady reports whether it has read the cluster, and is at work.
+// IsReady reports whether the Controller's caches have synced, so that it is processing Leases.
 func (c *Controller) IsReady() bool {
 	return c.isReady.Load()
 }
@@ -105,7 +110,8 @@ func (c *Controller) addPod(object any) {
 	c.enqueueLeasesOf(object.(*pod))
 }
 
-// updatePod also gets a new Pod in place of an old one of the same name, where the watch has missed the change.
+// updatePod also handles a Pod that was replaced by another of the same name, which arrives as an update if the watch
+// missed the deletion.
 func (c *Controller) updatePod(old, object any) {
 	if old.(*pod).UID != object.(*pod).UID {
 		c.deletePod(old)
@@ -125,7 +131,7 @@ func (c *Controller) deletePod(object any) {
 
 func (c *Controller) enqueueLeasesOf(p *pod) {
 	for _, key := range p.described.Keys() {
-		// The only error is that of an index which does not exist.
+		// This fails only if the index does not exist.
 		leases, _ := c.leases.IndexKeys(byHolder, key)
 		for _, lease := range leases {
 			c.queue.Add(lease)
@@ -139,7 +145,7 @@ func (c *Controller) addLease(object any) {
 	}
 }
 
-// updateLease passes over a renewal, which cannot make a holder any more ended than it was.
+// updateLease ignores a renewal, because a renewal can never be evidence that the holder has terminated.
 func (c *Controller) updateLease(old, object any) {
 	if holder.IdentityOf(old.(*coordinationv1.Lease)) != holder.IdentityOf(object.(*coordinationv1.Lease)) {
 		c.addLease(object)
@@ -152,7 +158,8 @@ func (c *Controller) work(ctx context.Context) {
 		if isShutDown {
 			return
 		}
-		if c.attempt(ctx, key) != nil && c.queue.NumRequeues(key) < maxRetries {
+		err := c.attempt(ctx, key)
+		if err != nil && c.queue.NumRequeues(key) < maxRetries {
 			c.queue.AddRateLimited(key)
 		} else {
 			c.queue.Forget(key)
@@ -161,7 +168,7 @@ func (c *Controller) work(ctx context.Context) {
 	}
 }
 
-// attempt returns an error where the Lease is to be looked at again.
+// attempt releases one Lease if the rules allow it. It returns an error if the Lease should be retried.
 func (c *Controller) attempt(ctx context.Context, key string) error {
 	object, exists, _ := c.leases.GetByKey(key)
 	if !exists {
@@ -171,10 +178,11 @@ func (c *Controller) attempt(ctx context.Context, key string) error {
 	lease := object.(*coordinationv1.Lease)
 	ctx, cancel := context.WithTimeout(ctx, attemptTimeout)
 	defer cancel()
-	o, err := c.releaser.consider(ctx, record{lease, c.neighborsOf(lease)})
+	o, err := c.releaser.releaseIfSafe(ctx, record{lease, c.neighborsOf(lease)})
 	switch {
 	case apierrors.IsConflict(err) || apierrors.IsNotFound(err) || errors.Is(err, context.Canceled):
-		// Someone else has written it: the other replica, a successor, or the holder just before its end.
+		// Nothing to report. The Controller is stopping, or the Lease was changed by another replica, by a successor,
+		// or by the holder just before it terminated.
 	case err != nil:
 		c.reporter.failed(lease, err)
 	default:
@@ -183,9 +191,10 @@ func (c *Controller) attempt(ctx context.Context, key string) error {
 	return err
 }
 
-// neighborsOf returns the other Leases of the namespace that have the same identity, as those of CSI sidecars do.
+// neighborsOf returns the other Leases in the namespace that have the same holder identity, as the Leases of CSI
+// sidecars do.
 func (c *Controller) neighborsOf(lease *coordinationv1.Lease) (neighbors []*coordinationv1.Lease) {
-	// The only error is that of an index which does not exist.
+	// This fails only if the index does not exist.
 	all, _ := c.leases.Index(byIdentity, lease)
 	for _, object := range all {
 		if other := object.(*coordinationv1.Lease); other.Name != lease.Name {

@@ -25,13 +25,15 @@ import (
 const (
 	// podsPerPage bounds how many whole Pods are in memory at once.
 	podsPerPage = 200
-	// byHolder indexes the Leases by the names in their identities, and byIdentity by the whole of those.
-	byHolder, byIdentity = "holder", "identity"
+	// byHolder indexes the Leases by each name that their holder identity may contain.
+	byHolder = "holder"
+	// byIdentity indexes the Leases by their namespace and their whole holder identity.
+	byIdentity = "identity"
 )
 
-// promptly tries a watch each second while the API server cannot be reached. An informer's own pauses grow to a
-// minute, and the end of an outage is just when leaders are found dead.
-func promptly(start cache.WatchFuncWithContext) cache.WatchFuncWithContext {
+// retryEverySecond retries a watch every second while the API server is unreachable. An informer's own backoff grows to
+// a minute, which is too slow: the end of an outage is exactly when leaders turn out to have exited.
+func retryEverySecond(start cache.WatchFuncWithContext) cache.WatchFuncWithContext {
 	return func(ctx context.Context, options metav1.ListOptions) (w watch.Interface, err error) {
 		isLogged := false
 		_ = wait.PollUntilContextCancel(ctx, time.Second, true, func(context.Context) (bool, error) {
@@ -47,7 +49,7 @@ func promptly(start cache.WatchFuncWithContext) cache.WatchFuncWithContext {
 	}
 }
 
-// newPodInformer keeps a pod in place of each Pod.
+// newPodInformer returns an informer that stores the small pod type in place of each corev1.Pod.
 func newPodInformer(c kubernetes.Interface) cache.SharedInformer {
 	pods := c.CoreV1().Pods(metav1.NamespaceAll)
 	// This ignores the informer's options, since the API server may not page a list from the resourceVersion 0.
@@ -67,14 +69,14 @@ func newPodInformer(c kubernetes.Interface) cache.SharedInformer {
 			}
 		}
 	}
-	return cache.NewSharedInformer(&cache.ListWatch{ListWithContextFunc: list, WatchFuncWithContext: promptly(pods.Watch)}, &corev1.Pod{}, 0)
+	return cache.NewSharedInformer(&cache.ListWatch{ListWithContextFunc: list, WatchFuncWithContext: retryEverySecond(pods.Watch)}, &corev1.Pod{}, 0)
 }
 
-// newLeaseInformer leaves out those of nodes, which are most of a cluster's writes.
+// newLeaseInformer leaves out the Leases of nodes, whose renewals are most of a cluster's writes.
 func newLeaseInformer(c kubernetes.Interface) cache.SharedIndexInformer {
 	others := fields.OneTermNotEqualSelector("metadata.namespace", corev1.NamespaceNodeLease)
 	source := cache.NewListWatchFromClient(c.CoordinationV1().RESTClient(), "leases", metav1.NamespaceAll, others)
-	source.WatchFuncWithContext = promptly(source.WatchFuncWithContext)
+	source.WatchFuncWithContext = retryEverySecond(source.WatchFuncWithContext)
 	return cache.NewSharedIndexInformer(source, &coordinationv1.Lease{}, 0, cache.Indexers{
 		byHolder: indexOfHeld(func(lease *coordinationv1.Lease) []string { return holder.KeysOf(lease, dialect.Builtin()) }),
 		byIdentity: indexOfHeld(func(lease *coordinationv1.Lease) []string {
@@ -83,7 +85,7 @@ func newLeaseInformer(c kubernetes.Interface) cache.SharedIndexInformer {
 	})
 }
 
-// indexOfHeld leaves out each Lease that nobody holds, or that is no election.
+// indexOfHeld returns an index function that skips Leases which are not held, or do not belong to an election.
 func indexOfHeld(keys func(*coordinationv1.Lease) []string) cache.IndexFunc {
 	return func(object any) ([]string, error) {
 		if lease := object.(*coordinationv1.Lease); isHeld(lease) {
@@ -98,7 +100,8 @@ func newNamespaceInformer(c kubernetes.Interface) cache.SharedInformer {
 	return cache.NewSharedInformer(source, &corev1.Namespace{}, 0)
 }
 
-// trim is the transform of every informer. An update without managedFields leaves those of the Lease as they are.
+// trim is the transform of every informer. Dropping a Lease's managedFields is safe, because an update without
+// managedFields leaves the stored managedFields unchanged.
 func trim(object any) (any, error) {
 	switch o := object.(type) {
 	case *corev1.Pod:

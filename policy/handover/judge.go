@@ -11,7 +11,7 @@ import (
 	"github.com/leasetune/leasetune/policy/internal/holder"
 )
 
-// refusal is why a Lease is left to run out. It is empty where nothing speaks against a release.
+// refusal is the reason why a Lease is left to expire. It is empty if no rule forbids a release.
 type refusal string
 
 // docs/handover.md explains each.
@@ -27,7 +27,7 @@ const (
 // refusals are in the order of the rules.
 var refusals = []refusal{notOptedIn, notAnElection, holderUnknown, noProofOfEnd, mayBeAnothers, notItsPermission}
 
-// record is a Lease, with the other Leases that have the same identity.
+// record is a Lease, together with the other Leases in its namespace that have the same holder identity.
 type record struct {
 	*coordinationv1.Lease
 	neighbors []*coordinationv1.Lease
@@ -43,12 +43,13 @@ func (r record) suspect(p *pod) suspect {
 	return suspect{p, holder.TieTo(p.described, r.Lease, r.neighbors, dialect.Builtin())}
 }
 
-// isNamed reports whether the record's identity leads to this Pod, and not just to its workload.
+// isNamed reports whether the holder identity points to this very Pod, and not just to its workload.
 func (s suspect) isNamed() bool {
 	return s.tie.Certainty == holder.OfContainer || s.tie.Certainty == holder.OfPod
 }
 
-// isContainerSure is false where any of the Pod's containers may have written the record.
+// isContainerSure reports whether the holder's container is known. If not, any of the Pod's containers may have written
+// the record.
 func (s suspect) isContainerSure() bool {
 	return s.tie.Certainty == holder.OfContainer && !s.tie.IsInferred
 }
@@ -62,7 +63,8 @@ func (s suspect) writers() []container {
 	return s.containers[i : i+1]
 }
 
-// judge decides whether a record can be that of the suspect's ended process, and of no later one in the same Pod.
+// judge returns a refusal unless the record can have been written by a terminated process of the suspect, and cannot
+// have been written by a later process in the same Pod.
 func (r record) judge(s suspect) refusal {
 	if holder.IsCoordinated(r.Lease) || s.tie.IsNoElection {
 		return notAnElection
@@ -74,28 +76,30 @@ func (r record) judge(s suspect) refusal {
 	if !isProven {
 		return noProofOfEnd
 	}
-	if !r.fits(s, ended) || r.mayLiveIn(s, s) {
+	if !r.mayBeWrittenDuring(s, ended) || r.writerMayLiveIn(s, s) {
 		return mayBeAnothers
 	}
 	return ""
 }
 
-// rivals returns the other Pods, present or gone, that go by a name in the record's identity, and in which a process
-// that still lives can have written it. They may be of any namespace, and run any image.
+// rivals returns the other Pods, existing or deleted, that have a name found in the holder identity, and in which a
+// process that is still running may have written the record. A rival may be in any namespace, and run any image.
 func (r record) rivals(s suspect, pods []*pod) (rivals []suspect) {
 	keys := holder.KeysOf(r.Lease, dialect.Builtin())
 	for _, p := range pods {
-		if p.UID == s.UID || !slices.ContainsFunc(p.described.Keys(), func(key string) bool { return slices.Contains(keys, key) }) {
+		sharesAKey := slices.ContainsFunc(p.described.Keys(), func(key string) bool { return slices.Contains(keys, key) })
+		if p.UID == s.UID || !sharesAKey {
 			continue
 		}
-		if rival := r.suspect(p); r.mayLiveIn(rival, s) {
+		if rival := r.suspect(p); r.writerMayLiveIn(rival, s) {
 			rivals = append(rivals, rival)
 		}
 	}
 	return rivals
 }
 
-// provenRun returns when the holder ran, if the kubelet has seen it end: the whole Pod, or the one container.
+// provenRun returns the period in which the holder ran, if the kubelet has seen the holder terminate. If the holder's
+// container is not certain, the whole Pod must have terminated.
 func (s suspect) provenRun() (whole run, isProven bool) {
 	if !s.hasEnded && !s.isContainerSure() {
 		return run{}, false
@@ -114,9 +118,10 @@ func (s suspect) provenRun() (whole run, isProven bool) {
 	return whole, true
 }
 
-// fits reports whether a run can have written the record, which is then by the same clock as the run's own times.
-// Under a name that others have had, a record from before the run is one of theirs.
-func (r record) fits(s suspect, ended run) bool {
+// mayBeWrittenDuring reports whether the terminated run can have written the record. If it did, the record's times and
+// the run's times come from the same clock. If other Pods may have had the same name, a record from before the run was
+// written by one of those Pods.
+func (r record) mayBeWrittenDuring(s suspect, ended run) bool {
 	renewed := r.Spec.RenewTime
 	if renewed == nil || !renewed.Time.Before(ended.finished.Add(time.Second)) {
 		return false
@@ -124,23 +129,29 @@ func (r record) fits(s suspect, ended run) bool {
 	return s.tie.Naming == holder.UniqueName || !r.writerLivedAt(s).Before(ended.started)
 }
 
-// writerLivedAt returns the earliest time at which the process that last wrote the record is known to have lived.
-// A process with an identity of its own acquired the Lease itself. Any other may have taken its predecessor's record
-// for its own, and only renewed it. That includes one whose UUID is its Pod's.
+// writerLivedAt returns the earliest time at which the process that last wrote the record is known to have been
+// running. A process with a unique identity acquired the Lease itself, so that time is acquireTime. Any other process
+// may have mistaken its predecessor's record for its own and only renewed it, so that time is renewTime. An identity
+// whose UUID is the Pod's UID is not unique to a process.
 func (r record) writerLivedAt(s suspect) time.Time {
-	isItsOwn := s.tie.IsNewAtEachStart && !strings.Contains(holder.IdentityOf(r.Lease), string(s.UID))
-	if isItsOwn && r.Spec.AcquireTime != nil {
+	isUniqueToProcess := s.tie.IsNewAtEachStart && !strings.Contains(holder.IdentityOf(r.Lease), string(s.UID))
+	if isUniqueToProcess && r.Spec.AcquireTime != nil {
 		return r.Spec.AcquireTime.Time
 	}
 	return r.Spec.RenewTime.Time
 }
 
-// mayLiveIn reports whether a process that still lives in a Pod can have written the record. It cannot if it started
-// after the writer was known to live. Only a Pod on the ended holder's node has a clock by which to tell.
-func (r record) mayLiveIn(p, ended suspect) bool {
-	if p.hasEnded || p.node == "" && p.UID != ended.UID {
+// writerMayLiveIn reports whether a process that is still running in the Pod p can have written the record. A process
+// cannot have done so if it started after the writer was known to be running. Those times can be compared only if p is
+// on the same node as the terminated holder, and so shares its clock.
+func (r record) writerMayLiveIn(p, ended suspect) bool {
+	isOtherUnscheduledPod := p.node == "" && p.UID != ended.UID
+	if p.hasEnded || isOtherUnscheduledPod {
 		return false
 	}
 	lived := r.writerLivedAt(ended)
-	return p.node != ended.node || slices.ContainsFunc(p.writers(), func(c container) bool { return !lived.Before(c.liveSince) })
+	if p.node != ended.node {
+		return true
+	}
+	return slices.ContainsFunc(p.writers(), func(c container) bool { return !lived.Before(c.liveSince) })
 }

@@ -9,20 +9,21 @@ import (
 )
 
 const (
-	// keepEnded is how long a Pod that has ended is kept once it is gone, so that a release can be tried again.
+	// keepEnded is how long a terminated Pod is remembered after its deletion, so that a release can be retried.
 	keepEnded = 2 * time.Minute
-	// keepUnended is the same for one that went without proof of its end, as by force. Its processes may live on, and
-	// write the same identity as a later Pod's. They cannot renew a Lease for long, since their token goes with the Pod.
+	// keepUnended is how long a Pod is remembered that was deleted without proof of termination, as by a forced
+	// deletion. Its processes may still run, and write the same identity as a later Pod. They cannot renew a Lease for
+	// long, since their ServiceAccount token is bound to the deleted Pod.
 	keepUnended = time.Hour
 )
 
-// memory has the Pods that exist, and for a while those that are gone. It is safe for concurrent use.
+// memory holds the Pods that exist, and the Pods that were recently deleted. It is safe for concurrent use.
 type memory struct {
 	mu   sync.Mutex
 	pods map[types.UID]*pod
-	// byKey has the Pods under each of the names by which a Lease may know them.
+	// byKey indexes the Pods by each name that a holder identity may use for them.
 	byKey map[string][]types.UID
-	// forgetAt has the Pods that are gone.
+	// forgetAt maps each deleted Pod to the time after which sweep removes it.
 	forgetAt map[types.UID]time.Time
 }
 
@@ -40,10 +41,11 @@ func (m *memory) put(p *pod) {
 	}
 }
 
-// putGone takes the last that was seen of a Pod.
+// putGone records the last known state of a deleted Pod.
 func (m *memory) putGone(p *pod) {
-	gone, keep := *p, keepUnended
+	gone := *p
 	gone.seemsEnded = true
+	keep := keepUnended
 	if p.hasEnded || p.node == "" {
 		keep = keepEnded
 	}
@@ -53,7 +55,7 @@ func (m *memory) putGone(p *pod) {
 	m.forgetAt[p.UID] = time.Now().Add(keep)
 }
 
-// remove needs the lock to be held.
+// remove forgets a Pod. The caller must hold m.mu.
 func (m *memory) remove(uid types.UID) {
 	if m.pods[uid] == nil {
 		return

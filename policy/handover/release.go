@@ -11,18 +11,20 @@ import (
 	"github.com/leasetune/leasetune/policy/internal/holder"
 )
 
-// cluster is what a release asks of the API server.
+// cluster is what a releaser needs from the API server.
 type cluster interface {
-	// asks reports whether a Pod is opted in.
-	asks(p *pod) bool
-	// podsLike lists, as they are now, the Pods that may write the same identity as a suspect.
-	podsLike(ctx context.Context, s suspect) ([]*pod, error)
+	// isOptedIn reports whether a Pod is opted in.
+	isOptedIn(p *pod) bool
+	// listNamesakes lists the Pods that may write the same holder identity as a suspect. It reads from the API server,
+	// not a cache.
+	listNamesakes(ctx context.Context, s suspect) ([]*pod, error)
 	// mayUpdate reports whether a Pod's ServiceAccount may update a Lease.
 	mayUpdate(ctx context.Context, p *pod, lease *coordinationv1.Lease) (bool, error)
 	update(ctx context.Context, lease *coordinationv1.Lease) error
 }
 
-// outcome is what came of looking at a Lease. Its holder is nil where no Pod that it names seems to have ended.
+// outcome is the result of considering a Lease. The holder is nil if no Pod that the Lease names seems to have
+// terminated.
 type outcome struct {
 	holder  *pod
 	refusal refusal
@@ -39,8 +41,9 @@ func isHeld(lease *coordinationv1.Lease) bool {
 	return holder.IdentityOf(lease) != "" && holder.IsElection(lease)
 }
 
-// consider releases a Lease if every rule allows it. The record may be out of date, and then the update is refused.
-func (r releaser) consider(ctx context.Context, rec record) (o outcome, err error) {
+// releaseIfSafe releases a Lease if every rule allows it. If the record is out of date, the update fails with a
+// conflict.
+func (r releaser) releaseIfSafe(ctx context.Context, rec record) (o outcome, err error) {
 	if !isHeld(rec.Lease) {
 		return outcome{}, nil
 	}
@@ -60,7 +63,7 @@ func (r releaser) consider(ctx context.Context, rec record) (o outcome, err erro
 		if why == "" {
 			return outcome{holder: p}, r.release(ctx, rec.Lease)
 		}
-		// Among several Pods of one name, the one that got furthest says the most.
+		// If several Pods have the same name, report the refusal of the Pod that passed the most rules.
 		if slices.Index(refusals, why) > slices.Index(refusals, o.refusal) {
 			o = outcome{p, why}
 		}
@@ -68,25 +71,26 @@ func (r releaser) consider(ctx context.Context, rec record) (o outcome, err erro
 	return o, nil
 }
 
-// check applies the rules, those first that need no request.
+// check applies the rules to a suspect, starting with the rules that need no request.
 func (r releaser) check(ctx context.Context, rec record, s suspect, known []*pod) (refusal, error) {
-	if !r.cluster.asks(s.pod) {
+	if !r.cluster.isOptedIn(s.pod) {
 		return notOptedIn, nil
 	}
 	if why := rec.judge(s); why != "" {
 		return why, nil
 	}
-	// The watch may be late, and not yet show another Pod with this identity. A list that is made after the record was
-	// read has each Pod that can have written it, unless that is gone.
+	// The watch may lag, and not yet show another Pod with this identity. A list made after the record was read
+	// includes every Pod that can have written the record, unless that Pod has been deleted.
 	if s.tie.Naming != holder.UniqueName {
-		present, err := r.cluster.podsLike(ctx, s)
+		present, err := r.cluster.listNamesakes(ctx, s)
 		if err != nil {
 			return "", err
 		}
 		known = slices.Concat(present, known)
 	}
 	for _, rival := range rec.rivals(s, known) {
-		// A rival that nothing ties to the Lease is ruled out only by having no right to write it.
+		// A rival that the identity names always blocks the release. Any other rival blocks it if the rival's
+		// ServiceAccount may update the Lease.
 		if rival.isNamed() {
 			return mayBeAnothers, nil
 		}
@@ -107,8 +111,8 @@ func (r releaser) mayUpdate(ctx context.Context, p *pod, lease *coordinationv1.L
 	return r.cluster.mayUpdate(ctx, p, lease)
 }
 
-// release writes what client-go's elector does. The resourceVersion stays the one that was judged, so the API server
-// refuses the update if anyone has written the Lease since.
+// release writes the same record as client-go's elector does when it releases a Lease. The update keeps the
+// resourceVersion that was judged, so the API server rejects it if anyone has written the Lease since.
 func (r releaser) release(ctx context.Context, judged *coordinationv1.Lease) error {
 	if r.isDryRun {
 		return nil

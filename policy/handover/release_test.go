@@ -20,9 +20,9 @@ type willingCluster struct {
 	updates int
 }
 
-func (*willingCluster) asks(*pod) bool { return true }
+func (*willingCluster) isOptedIn(*pod) bool { return true }
 
-func (*willingCluster) podsLike(context.Context, suspect) ([]*pod, error) { return nil, nil }
+func (*willingCluster) listNamesakes(context.Context, suspect) ([]*pod, error) { return nil, nil }
 
 func (*willingCluster) mayUpdate(context.Context, *pod, *coordinationv1.Lease) (bool, error) {
 	return true, nil
@@ -66,7 +66,7 @@ func TestOnlyAnOrdinaryElectionIsReleased(t *testing.T) {
 		c := &willingCluster{}
 		r := releaser{cluster: c, memory: newMemory()}
 		r.memory.put(describe(p))
-		if o, err := r.consider(t.Context(), record{Lease: l}); err != nil || (c.updates == 1) != (name == "an ordinary one") {
+		if o, err := r.releaseIfSafe(t.Context(), record{Lease: l}); err != nil || (c.updates == 1) != (name == "an ordinary one") {
 			t.Errorf("%s has %d updates: %v, %v", name, c.updates, o.refusal, err)
 		}
 	}

@@ -11,13 +11,15 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 )
 
-// The values of the label result.
+// The values of the metric's result label.
 const (
-	released, wouldRelease = "released", "dry_run"
-	declined, failed       = "declined", "failed"
+	released     = "released"
+	wouldRelease = "dry_run"
+	declined     = "declined"
+	failed       = "failed"
 )
 
-// reporter says what came of each Lease. It is safe for concurrent use.
+// reporter reports the outcome for each Lease in logs, metrics and Events. It is safe for concurrent use.
 type reporter struct {
 	isDryRun  bool
 	events    events.EventRecorder
@@ -25,20 +27,21 @@ type reporter struct {
 	ready     prometheus.Gauge
 
 	mu sync.Mutex
-	// last has what was last said of each Lease, by its key. A Lease is looked at again whenever its Pod changes.
-	last map[string]statement
+	// last maps each Lease's key to the outcome that was last reported. It prevents repeats, since a Lease is
+	// considered again whenever its Pod changes.
+	last map[string]reportedOutcome
 }
 
-// statement is one outcome for one end of a holder.
-type statement struct {
-	pod     types.UID
-	ends    string
-	refusal refusal
+// reportedOutcome identifies one outcome for one termination of a holder.
+type reportedOutcome struct {
+	pod         types.UID
+	finishTimes string
+	refusal     refusal
 }
 
 func newReporter(o Options) *reporter {
 	r := &reporter{
-		isDryRun: o.DryRun, events: o.Events, last: map[string]statement{},
+		isDryRun: o.DryRun, events: o.Events, last: map[string]reportedOutcome{},
 		handovers: prometheus.NewCounterVec(prometheus.CounterOpts{
 			Name: "leasetune_handovers_total", Help: "Leases whose holder seemed to have ended, by what came of it, and by the reason where it was declined.",
 		}, []string{"result", "reason"}),
@@ -61,27 +64,28 @@ func (r *reporter) forget(key string) {
 	delete(r.last, key)
 }
 
-// isNews records a statement, and reports whether it differs from the last.
-func (r *reporter) isNews(key string, o outcome) bool {
-	s := statement{pod: o.holder.UID, refusal: o.refusal}
+// remember records an outcome, and reports whether it differs from the last outcome for the same Lease.
+func (r *reporter) remember(key string, o outcome) bool {
+	s := reportedOutcome{pod: o.holder.UID, refusal: o.refusal}
 	for _, c := range o.holder.containers {
 		if c.lastRun != nil {
-			s.ends += c.lastRun.finished.String()
+			s.finishTimes += c.lastRun.finished.String()
 		}
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	isNews := r.last[key] != s
+	isNew := r.last[key] != s
 	r.last[key] = s
-	return isNews
+	return isNew
 }
 
 func (r *reporter) report(key string, lease *coordinationv1.Lease, o outcome) {
 	if o.holder == nil {
 		return
 	}
+	isNew := r.remember(key, o)
 	wasWritten := o.refusal == "" && !r.isDryRun
-	if !r.isNews(key, o) && !wasWritten {
+	if !isNew && !wasWritten {
 		return
 	}
 	pod := o.holder.Namespace + "/" + o.holder.Name

@@ -236,7 +236,7 @@ func (r *replica) consider() {
 		return
 	}
 	go func() {
-		if _, err := r.releaser.consider(r.world.ctx, record{Lease: lease}); apierrors.IsConflict(err) {
+		if _, err := r.releaser.releaseIfSafe(r.world.ctx, record{Lease: lease}); apierrors.IsConflict(err) {
 			r.world.after(time.Second, r.consider)
 		}
 	}()
@@ -255,9 +255,9 @@ func (r *replica) request(ctx context.Context, work func() error) error {
 	return work()
 }
 
-func (r *replica) asks(*pod) bool { return true }
+func (r *replica) isOptedIn(*pod) bool { return true }
 
-func (r *replica) podsLike(ctx context.Context, _ suspect) (pods []*pod, err error) {
+func (r *replica) listNamesakes(ctx context.Context, _ suspect) (pods []*pod, err error) {
 	err = r.request(ctx, func() error {
 		for _, p := range r.world.pods {
 			if !p.isGone {
