@@ -123,9 +123,9 @@ func (e *editor) editFlowList(list *yaml.Node, slots []slot) {
 
 // block returns a JSON list as indented lines of YAML, with quotes wherever kubectl would otherwise read no string.
 func block(list json.RawMessage, column int) string {
-	text, _ := kubeyaml.JSONToYAML(list)
+	text, _ := remembered(recentLists, string(list), kubeyaml.JSONToYAML)
 	var out strings.Builder
-	for line := range strings.Lines(string(text)) {
+	for line := range strings.Lines(text) {
 		out.WriteString(strings.Repeat(" ", column) + line)
 	}
 	return out.String()
