@@ -28,8 +28,8 @@ func TestASmallRun(t *testing.T) {
 	}
 	dir := t.TempDir()
 	build := func(command string) string { return must(cluster.Build(t.Context(), dir, command)) }
-	r, err := run(t.Context(), programs{build("cmd/leasetune"), build("test/bench/floor"), build("test/bench/defaulter")},
-		sizes{rounds: 10, growthRounds: 2, admissions: 1000, policies: 2, fullPolicies: 2})
+	r, err := run(t.Context(), programs{build("cmd/leasetune"), build("test/bench/floor"), build("test/bench/defaulter"), ""},
+		sizes{rounds: 10, growthRounds: 2, admissions: 1000, policies: 2, fullPolicies: 2, deployments: 5})
 	if errors.Is(err, errNoCEL) && os.Getenv("CI") != "true" {
 		t.Skip(err)
 	} else if err != nil {

@@ -28,14 +28,17 @@ type sizes struct {
 	policies int
 	// fullPolicies is how many a replica has to read that are at the size limit.
 	fullPolicies int
+	// deployments is how many render is given.
+	deployments int
 	// quick ends the run after the race between all contenders.
 	quick bool
 }
 
 func main() {
-	s := sizes{rounds: 3000, growthRounds: 1000, admissions: 100_000, policies: 200, fullPolicies: 300}
-	flag.BoolVar(&s.quick, "quick", false, "leave out the growth, the soak, labelled-only and the full policies")
+	s := sizes{rounds: 3000, growthRounds: 1000, admissions: 100_000, policies: 200, fullPolicies: 300, deployments: 4000}
+	flag.BoolVar(&s.quick, "quick", false, "run only the race between the contenders")
 	bin := flag.String("bin", "bin", "folder with the programs leasetune, floor and defaulter")
+	baseline := flag.String("baseline", "", "another build of leasetune, to time its render beside this one's")
 	update := flag.Bool("update", false, "write the figures and the chart into docs")
 	flag.Parse()
 	if flag.NArg() > 0 || s.quick && *update {
@@ -46,7 +49,7 @@ func main() {
 
 	// The signals stay caught to the end, so that a second Ctrl-C cannot cut the clean-up short.
 	ctx, _ := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
-	r, err := run(ctx, programs{filepath.Join(*bin, "leasetune"), filepath.Join(*bin, "floor"), filepath.Join(*bin, "defaulter")}, s)
+	r, err := run(ctx, programs{filepath.Join(*bin, "leasetune"), filepath.Join(*bin, "floor"), filepath.Join(*bin, "defaulter"), *baseline}, s)
 	if err == nil {
 		fmt.Print(r.markdown())
 		if *update {
@@ -74,9 +77,18 @@ func progress(format string, args ...any) {
 func run(ctx context.Context, p programs, s sizes) (r report, err error) {
 	ctx, cancel := context.WithTimeout(ctx, timeLimit)
 	defer cancel()
-	if r, err = runRaces(ctx, p, s); err != nil || s.quick {
+	if s.quick {
+		return runRaces(ctx, p, s)
+	}
+	// This comes first, since Linux starts a child's peak memory at its parent's.
+	rendered, err := timeRender(ctx, p, s.deployments)
+	if err != nil {
 		return r, err
 	}
+	if r, err = runRaces(ctx, p, s); err != nil {
+		return r, err
+	}
+	r.rendered = rendered
 	if r.bystander, err = timeBystander(ctx, p, s.rounds); err != nil {
 		return r, err
 	}
@@ -101,6 +113,9 @@ func runRaces(ctx context.Context, p programs, s sizes) (r report, err error) {
 	progress("Racing the contenders")
 	r.sizes = s
 	if r.standings, err = a.raceAll(ctx, s.rounds); err != nil || s.quick {
+		return r, err
+	}
+	if r.varied, err = a.raceVaried(ctx, s.rounds); err != nil {
 		return r, err
 	}
 	progress("Soaking")

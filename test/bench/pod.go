@@ -30,6 +30,19 @@ func newPod(containers int) *corev1.Pod {
 	return &pod
 }
 
+// variedPod returns the nth of many Pods that differ in their owner, their images and their arguments, so that
+// nothing which leasetune remembers of one helps with the next.
+func variedPod(n int) *corev1.Pod {
+	pod := newPod(2)
+	owner := fmt.Sprint("controller-", n)
+	pod.GenerateName, pod.OwnerReferences[0].Name = owner+"-", owner
+	driver, sidecar := &pod.Spec.Containers[0], &pod.Spec.Containers[1]
+	driver.Image = fmt.Sprintf("registry.example.com/acme/driver-%d:v1.8.2", n)
+	sidecar.Image = fmt.Sprintf("mirror-%d.example.com/%s:v5.3.%d", n, []string{"csi-provisioner", "csi-attacher", "csi-resizer"}[n%3], n%10)
+	sidecar.Args = append(sidecar.Args, fmt.Sprint("--worker-threads=", n))
+	return pod
+}
+
 // newPodWithoutProfile returns a Pod that only its namespace's label can opt in.
 func newPodWithoutProfile() *corev1.Pod {
 	pod := newPod(2)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -23,6 +24,26 @@ type contender struct {
 	sidecars int
 	// process is nil where no webhook is called.
 	process *cluster.Process
+	// varied, unless it is nil, has Pods to send by turns in place of pod.
+	varied *podCycle
+}
+
+// podCycle gives out more Pods than any cache of leasetune's holds, again and again.
+type podCycle struct {
+	pods []*corev1.Pod
+	sent atomic.Int64
+}
+
+func newPodCycle() *podCycle {
+	c := &podCycle{}
+	for n := range 1000 {
+		c.pods = append(c.pods, variedPod(n))
+	}
+	return c
+}
+
+func (c *podCycle) next() *corev1.Pod {
+	return c.pods[int(c.sent.Add(1))%len(c.pods)]
 }
 
 // result is what a Pod costs with one contender.
@@ -47,23 +68,36 @@ func (s standings) all() []result {
 // yardsticks returns no webhook and the floor, which are in every race, and then leasetune.
 func (a *arena) yardsticks(pod *corev1.Pod) []contender {
 	return []contender{
-		{"No webhook", noWebhookNamespace, pod, 0, nil},
-		{"The floor", floorNamespace, pod, 1, a.floor},
-		{"leasetune", leasetuneNamespace, pod, len(pod.Spec.Containers) - 1, a.hook.Process},
+		{"No webhook", noWebhookNamespace, pod, 0, nil, nil},
+		{"The floor", floorNamespace, pod, 1, a.floor, nil},
+		{"leasetune", leasetuneNamespace, pod, len(pod.Spec.Containers) - 1, a.hook.Process, nil},
 	}
 }
 
 func (a *arena) raceAll(ctx context.Context, rounds int) (standings, error) {
 	pod, notOptedIn := newPod(2), newPodWithoutProfile()
 	r, err := a.race(ctx, rounds, 1, append(a.yardsticks(pod),
-		contender{"leasetune, Pod not opted in", leasetuneNamespace, notOptedIn, 0, nil},
-		contender{"MutatingAdmissionPolicy", celNamespace, pod, 1, nil},
-		contender{"controller-runtime's defaulter", defaulterNamespace, pod, 1, a.defaulter},
+		contender{"leasetune, Pod not opted in", leasetuneNamespace, notOptedIn, 0, nil, nil},
+		contender{"MutatingAdmissionPolicy", celNamespace, pod, 1, nil, nil},
+		contender{"controller-runtime's defaulter", defaulterNamespace, pod, 1, a.defaulter, nil},
 	))
 	if err != nil {
 		return standings{}, err
 	}
 	return standings{noWebhook: r[0], floor: r[1], leasetune: r[2], notOptedIn: r[3], cel: r[4], defaulter: r[5]}, nil
+}
+
+// raceVaried races leasetune against the floor with a different Pod each time.
+func (a *arena) raceVaried(ctx context.Context, rounds int) (sized, error) {
+	contenders := a.yardsticks(newPod(2))
+	for i := range contenders {
+		contenders[i].varied = newPodCycle()
+	}
+	results, err := a.race(ctx, rounds, 1, contenders)
+	if err != nil {
+		return sized{}, err
+	}
+	return sized{size: len(contenders[0].varied.pods), pods: rounds, noWebhook: results[0], floor: results[1], leasetune: results[2]}, nil
 }
 
 // race measures the contenders side by side, after a tenth as many rounds to warm up.
@@ -123,6 +157,9 @@ func (a *arena) interleave(ctx context.Context, rounds, atOnce int, contenders [
 
 // admit times one dry run, and then checks what came back.
 func (a *arena) admit(ctx context.Context, c contender, took *time.Duration) error {
+	if c.varied != nil {
+		c.pod = c.varied.next()
+	}
 	// The client writes the kind into the object that it sends.
 	pod := *c.pod
 	start := time.Now()

@@ -21,6 +21,8 @@ type report struct {
 	endurance endurance
 	full      fullPolicies
 	bystander bystander
+	varied    sized
+	rendered  []rendered
 }
 
 func (a *arena) describeMachine(ctx context.Context) (string, error) {
@@ -67,7 +69,7 @@ func (r result) cells() string {
 func (r report) markdown() string {
 	sections := []string{r.contenderTable()}
 	if !r.quick {
-		sections = append(sections, r.growths.table(), r.endurance.table(), r.full.table())
+		sections = append(sections, r.growthTable(), r.endurance.table(), r.full.table(), r.renderTable())
 	}
 	return strings.Join(append(sections, r.targetTable()), "\n")
 }
@@ -87,13 +89,15 @@ func (r report) contenderTable() string {
 		"Contender | Median | p99 | Added | CPU a Pod | Memory", rows)
 }
 
-func (g growths) table() string {
-	var rows []string
-	for _, dimension := range g.all() {
-		for _, row := range []sized{dimension.usual, dimension.large} {
-			rows = append(rows, english.Sprintf("%d %s | %d | %s | %s | %s | %s", row.size, dimension.unit, row.pods,
-				milliseconds(row.noWebhook.median), row.leasetune.cells(), milliseconds(row.floor.added), microseconds(row.floor.cpu)))
-		}
+func (s sized) cells(unit string) string {
+	return english.Sprintf("%d %s | %d | %s | %s | %s | %s", s.size, unit, s.pods,
+		milliseconds(s.noWebhook.median), s.leasetune.cells(), milliseconds(s.floor.added), microseconds(s.floor.cpu))
+}
+
+func (r report) growthTable() string {
+	rows := []string{r.varied.cells("different Pods")}
+	for _, dimension := range r.growths.all() {
+		rows = append(rows, dimension.usual.cells(dimension.unit), dimension.large.cells(dimension.unit))
 	}
 	return section("Growth", "With | Pods | No webhook | Median | p99 | Added | CPU a Pod | Memory | The floor adds | Its CPU", rows)
 }

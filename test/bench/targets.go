@@ -26,8 +26,8 @@ func (r report) targets() []target {
 	times := func(name string, got, atMost float64) target { return target{name, got, atMost, "×"} }
 	s, g, memory := r.standings, r.growths, r.endurance.resident
 	targets := []target{
-		times("Added latency, to the floor's", ratio(s.leasetune.added, s.floor.added), 1.25),
-		times("CPU a Pod, to the floor's", ratio(s.leasetune.cpu, s.floor.cpu), 1.8),
+		times("Added latency, to the floor's", ratio(s.leasetune.added, s.floor.added), 1.15),
+		times("CPU a Pod, to the floor's", ratio(s.leasetune.cpu, s.floor.cpu), 1.7),
 		{"Resident memory", float64(s.leasetune.resident), 40, " MiB"},
 		times("A Pod that is not opted in, to no webhook", ratio(s.notOptedIn.median, s.noWebhook.median), 1.15),
 	}
@@ -36,6 +36,9 @@ func (r report) targets() []target {
 	}
 	ready, peak := r.full.worst()
 	return append(targets,
+		times("Added latency with different Pods, to the floor's", r.varied.latency(), 1.15),
+		times("CPU a Pod with different Pods, to the floor's", r.varied.cpu(), 1.7),
+		times("Memory of `render` for a List, to its size", r.rendered[1].own.memory, 20),
 		times("With `labelled-only`, a Pod elsewhere, to no webhook", ratio(r.bystander.labelledOnly, r.bystander.uninstalled), 1.02),
 		times("Added latency with ten times the policies", g.policies.large.latency()/g.policies.usual.latency(), sameWithin),
 		times("CPU a Pod with ten times the policies", g.policies.large.cpu()/g.policies.usual.cpu(), sameWithin),
