@@ -6,13 +6,17 @@ IMG ?= leasetune:dev
 export VERSION IMG PLATFORM CONTAINER_TOOL COMPONENTS
 DIST_PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 
-# As in the Dockerfile, so that all targets but the tests share one build cache.
+# As in the Dockerfile, so that the targets share one build cache.
 STATIC = CGO_ENABLED=0 GOFLAGS="$$(go env GOFLAGS) -trimpath"
 # -count=1, since Go's test cache does not see the manifests and programs that the tests start.
-GO_TEST = go test -race -count=1 -p=1 -timeout=30m
+TEST_FLAGS = -count=1 -timeout=30m
+PLAIN_TEST = $(STATIC) go test $(TEST_FLAGS)
+# The race detector needs a C compiler, and has every library compiled a second time.
+RACE_TEST = go test -race -p=1 $(TEST_FLAGS)
+GO_TEST = $(if $(filter true,$(RACE)),$(RACE_TEST),$(PLAIN_TEST))
 
 .DEFAULT_GOAL := help
-.PHONY: help demo test test-oldest test-karpenter e2e outage bench build lint image deploy dist overlay
+.PHONY: help demo test test-unit test-oldest test-karpenter e2e outage bench build lint image deploy dist overlay
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "make %-15s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -22,17 +26,19 @@ demo: build ## Show leasetune at work on a throwaway control plane
 	@$(STATIC) go build -o bin/demo ./test/demo
 	@exec bin/demo bin/leasetune
 
-test: ## Run the tests, with the race detector and a real control plane
+test: ## Run the tests, with a real control plane. RACE=true adds the race detector
 	@assets=$$(test/tools.sh control-plane) && export KUBEBUILDER_ASSETS="$$assets" && \
 		$(GO_TEST) ./... && cd test/e2e && $(GO_TEST) ./manifests
-	@$(STATIC) go test -count=1 ./policy/handover -run NeverTwoLeaders
+
+test-unit: ## Run the tests that need no control plane
+	@$(PLAIN_TEST) ./cmd/... ./deploy/... ./policy/... ./webhook/... ./test/internal/...
 
 test-oldest: ## Run the control-plane tests on the oldest Kubernetes that leasetune supports
 	@assets=$$(test/tools.sh oldest-control-plane) && export KUBEBUILDER_ASSETS="$$assets" && \
-		$(GO_TEST) ./test/demo ./test/install ./test/integration && cd test/e2e && $(GO_TEST) ./manifests
+		$(RACE_TEST) ./test/demo ./test/install ./test/integration && cd test/e2e && $(RACE_TEST) ./manifests
 
 test-karpenter: ## Run Karpenter's own controller against the component karpenter (needs Go 1.26.6)
-	@assets=$$(test/tools.sh control-plane) && export KUBEBUILDER_ASSETS="$$assets" && $(STATIC) go test -C test/karpenter -count=1 ./...
+	@assets=$$(test/tools.sh control-plane) && export KUBEBUILDER_ASSETS="$$assets" && cd test/karpenter && $(PLAIN_TEST) ./...
 
 e2e: ## Build the image and install it on a real node (needs root, on Debian or Ubuntu)
 	@$(STATIC) test/e2e/run.sh

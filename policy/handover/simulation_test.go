@@ -21,7 +21,7 @@ import (
 
 var histories = flag.Int("histories", usualHistories(), "How many histories to simulate")
 
-// usualHistories is less under the race detector, which makes each ten times as slow. make test runs both.
+// usualHistories is less under the race detector, which makes each ten times as slow. .ci/run runs both.
 func usualHistories() int {
 	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
 		return 600

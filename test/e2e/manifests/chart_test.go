@@ -100,7 +100,7 @@ func TestTheChartIsWhatKustomizeMakes(t *testing.T) {
 		compare("another namespace", overlay(t, "namespace: a\nresources: [deploy/default]\ntransformers: [deploy/components/renamed]"),
 			h.template(t, "1.other", "a", ""))
 		var folders, values []string
-		for _, name := range strings.Fields("self-signed client-ca host-network controller-evict handover karpenter labelled-only without-kube-system monitoring") {
+		for name := range strings.FieldsSeq("self-signed client-ca host-network controller-evict handover karpenter labelled-only without-kube-system monitoring") {
 			folders, values = append(folders, "deploy/components/"+name), append(values, valuesOf[name])
 		}
 		compare("many at once", overlay(t, "resources: [deploy/default]\ncomponents: ["+strings.Join(folders, ", ")+"]"),
