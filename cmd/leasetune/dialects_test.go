@@ -57,6 +57,31 @@ func TestDialectsShowsOneEntry(t *testing.T) {
 	}
 }
 
+func TestTheReadmeCountsTheCatalog(t *testing.T) {
+	counts := map[string]int{}
+	for _, e := range dialect.Catalog() {
+		switch {
+		case e.Config != nil:
+			counts["In a config file"]++
+		case e.Fixed:
+			counts["Fixed in their code"]++
+		case e.NotConfigurable != "":
+			counts["Absent"]++
+		default:
+			counts["Flags or variables"]++
+		}
+	}
+	readme, err := os.ReadFile("../../README.md")
+	if total := fmt.Sprintf(" has %d entries", len(dialect.Catalog())); err != nil || !strings.Contains(string(readme), total) {
+		t.Errorf("the README does not say that the catalog%s: %v", total, err)
+	}
+	for kind, n := range counts {
+		if row := fmt.Sprintf("| %d | %s", n, kind); !strings.Contains(string(readme), row) {
+			t.Errorf("the README lacks the row %s", row)
+		}
+	}
+}
+
 func TestTheManualHasTheCatalog(t *testing.T) {
 	const path, marker = "../../docs/catalog.md", "<!-- The rest is written by: go test ./cmd/leasetune -run Manual -update -->\n"
 	code := func(words ...string) string {
@@ -71,7 +96,7 @@ func TestTheManualHasTheCatalog(t *testing.T) {
 		case e.Config != nil:
 			fmt.Fprintf(&inConfig, "| %s | %s | %s |\n", e.Name, images, e.Config.Place)
 		case e.Fixed:
-			fmt.Fprintf(&fixed, "| %s | %s | %s |\n", e.Name, images, strings.Join(e.Defaults, " or "))
+			fmt.Fprintf(&fixed, "| %s | %s | %s |\n", e.Name, images, timersOfFixed(e))
 		case e.NotConfigurable != "":
 			fmt.Fprintf(&without, "| %s | %s | %s |\n", e.Name, images, e.NotConfigurable)
 		}
@@ -107,4 +132,12 @@ func TestTheManualHasTheCatalog(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+}
+
+// timersOfFixed gives the entry's own sentence, where that says more than its figures.
+func timersOfFixed(e dialect.Entry) string {
+	if figures := strings.Join(e.Defaults, " or "); strings.HasPrefix(e.NotConfigurable, "its timers are fixed at "+figures+", with no setting;") {
+		return figures
+	}
+	return e.NotConfigurable
 }

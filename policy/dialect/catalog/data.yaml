@@ -76,6 +76,7 @@
   notConfigurable: >-
     it accepts flags for its timers and never uses them, so they stay at 15s/10s/2s; if your build uses them, describe
     it in dialects.yaml
+  fixed: true
   defaults: [15s/10s/2s]
   leaseNames: [spark-operator-lock, "*spark-operator*-webhook-lock"]
   source: kubeflow/spark-operator cmd/operator/webhook/start.go

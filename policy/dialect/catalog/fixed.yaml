@@ -5,6 +5,7 @@
     Karpenter has no setting upstream for its leader-election timers; for its registration TTL, install
     deploy/components/karpenter, which needs no annotation here
   registration: {timeout: 15m, versions: ">=1.0.0 <1.15.0"}
+  fixed: true
   defaults: [15s/10s/2s]
   leaseNames: [karpenter-leader-election]
   source: kubernetes-sigs/karpenter pkg/operator/options/options.go, pkg/controllers/nodeclaim/lifecycle/liveness.go
@@ -21,6 +22,7 @@
   notConfigurable: >-
     its timers are fixed at 60s/50s/2s (15s/10s/2s for rbac), with no setting; if your build has one, describe it in
     dialects.yaml
+  fixed: true
   defaults: [60s/50s/2s, 15s/10s/2s]
   source: crossplane/crossplane cmd/crossplane/core/core.go, cmd/crossplane/rbac/rbac.go
 
@@ -168,6 +170,7 @@
   notConfigurable: >-
     its timers are fixed at 15s/10s/2s from version 1.24.0; in 1.8.0 to 1.23.2, set them under leaderElection in its
     --config file
+  fixed: true
   defaults: [15s/10s/2s]
   leaseNames: [b569adb7.cassandra.datastax.com]
   source: k8ssandra/cass-operator cmd/main.go
@@ -364,6 +367,7 @@
   notConfigurable: >-
     the timers of its command inject-connect are fixed at 90s/60s/15s (15s/10s/2s in older versions), with no setting;
     if your build has one, describe it in dialects.yaml
+  fixed: true
   defaults: [90s/60s/15s, 15s/10s/2s]
   leaseNames: [consul-controller-lock]
   source: hashicorp/consul-k8s control-plane/subcommand/inject-connect/command.go
@@ -391,6 +395,7 @@
   notConfigurable: >-
     its timers are fixed at 15s/10s/2s, with no setting, and before version 1.0.0 it holds no election; if your build
     has one, describe it in dialects.yaml
+  fixed: true
   defaults: [15s/10s/2s]
   leaseNames: [c21b75f2.argoproj.io]
   source: argoproj-labs/argocd-image-updater cmd/run.go

@@ -59,6 +59,7 @@
   notConfigurable: >-
     its timers are fixed at 15s/10s/2s, unless its help shows --leader-lease-duration, --leader-renew-deadline and
     --leader-retry-period; if it does, describe them in dialects.yaml
+  fixed: true
   defaults: [15s/10s/2s]
   leaseNames: [controllers-leader-election-azinfra-generated]
   source: Azure/azure-service-operator v2/cmd/controller/app/flags.go, v2/cmd/controller/app/setup.go

@@ -14,6 +14,7 @@
   notConfigurable: >-
     its timers are fixed at 15s/10s/2s in every release up to 1.43, and only its development branch has flags for them;
     if your build has those, describe it in dialects.yaml
+  fixed: true
   defaults: [15s/10s/2s]
   leaseNames: [operator-lock]
   source: tigera/operator cmd/main.go

@@ -118,5 +118,6 @@
   notConfigurable: >-
     with --type=controller its timers are fixed at 15s/10s/2s, with no setting, and its other types hold no leader
     election; set the timers of the CSI sidecars in its Pod
+  fixed: true
   defaults: [15s/10s/2s]
   source: ceph/ceph-csi cmd/cephcsi.go, internal/controller/controller.go

@@ -75,7 +75,7 @@ func scheduler(t *testing.T) {
 
 func restart(t *testing.T) {
 	old := replicas(t)
-	missesNoPod(t, "90s", func() {
+	missesNoPod(t, func() {
 		sh(t, "kubectl rollout restart deployment leasetune -n leasetune-system")
 		settled(t, 2, old...)
 	})
@@ -108,7 +108,7 @@ func renew(t *testing.T) {
 func renewWith(t *testing.T, command string) {
 	pods, bundle := replicas(t), caBundle(t)
 	old := servedCertificate(t, pods[0], bundle)
-	missesNoPod(t, "90s", func() {
+	missesNoPod(t, func() {
 		sh(t, command)
 		for _, pod := range pods {
 			eventually(t, func() error {
@@ -163,7 +163,7 @@ func reapply(t *testing.T) {
 func upgrade(t *testing.T) {
 	const tree = "git -c safe.directory='*' status --porcelain 2>&1 || true"
 	old, before := replicas(t), sh(t, tree)
-	missesNoPod(t, "90s", func() {
+	missesNoPod(t, func() {
 		sh(t, "make deploy IMG=registry.example/leasetune:v2")
 		if image := settled(t, 2, old...)[0].Spec.Containers[0].Image; image != "registry.example/leasetune:v2" {
 			t.Errorf("it runs %s", image)

@@ -18,7 +18,8 @@ const (
 )
 
 // missesNoPod creates Pods steadily from before disturb starts until after it ends, and at least minPods of them.
-func missesNoPod(t *testing.T, lease string, disturb func()) {
+// Each must get the lease of 90s, which the tests write into the policy.
+func missesNoPod(t *testing.T, disturb func()) {
 	t.Helper()
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
@@ -27,7 +28,7 @@ func missesNoPod(t *testing.T, lease string, disturb func()) {
 	go func() {
 		defer close(done)
 		for tick := time.Tick(podInterval); created < maxPods && ctx.Err() == nil; <-tick {
-			if got, err := leaseOfNewPod(ctx); err != nil || got != lease {
+			if got, err := leaseOfNewPod(ctx); err != nil || got != "90s" {
 				missed++
 			}
 			if created++; created == 25 {

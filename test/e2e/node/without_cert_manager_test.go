@@ -25,7 +25,7 @@ func TestTheChartWithoutCertManager(t *testing.T) {
 	t.Run("a real kube-scheduler holds its Lease for the policy's duration", scheduler)
 	t.Run("an upgrade misses no Pod", func(t *testing.T) {
 		old, bundle := replicas(t), caBundle(t)
-		missesNoPod(t, "90s", func() {
+		missesNoPod(t, func() {
 			sh(t, "helm upgrade leasetune deploy/chart -n "+home+" --reuse-values --wait --set image.repository=registry.example/leasetune,image.tag=v2")
 			settled(t, 2, old...)
 		})
