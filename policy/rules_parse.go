@@ -110,7 +110,7 @@ func (r *ruleReader) refuseEmpty(node *yaml.Node) {
 	for i, value := range []yaml.Node{fields.Programs, fields.Namespaces, fields.Selector, fields.NodePools} {
 		var items []string
 		if !value.IsZero() && value.Decode(&items) == nil && len(items) == 0 {
-			r.addf("%s is empty; give it a value, or remove it to match every Pod", ruleFields[i])
+			r.addf("%s is empty; give it a value, or remove the rule", ruleFields[i])
 		}
 	}
 }

@@ -78,11 +78,11 @@ func TestProblemsOfRules(t *testing.T) {
 		"- programs: [keda-operator]": {first + "it has no profile; write one, or none to leave its Pods alone"},
 
 		"- {programs: keda-operator, profile: fast}":         {"rules.yaml line 1 has the wrong kind of value; write a list, such as [one, two]"},
-		"- {programs: [], profile: fast}":                    {first + "programs is empty; give it a value, or remove it to match every Pod"},
-		"- {nodePools: [], profile: fast}":                   {first + "nodePools is empty; give it a value, or remove it to match every Pod"},
+		"- {programs: [], profile: fast}":                    {first + "programs is empty; give it a value, or remove the rule"},
+		"- {nodePools: [], profile: fast}":                   {first + "nodePools is empty; give it a value, or remove the rule"},
 		"- {nodePools: [GPU], profile: fast}":                {first + `nodePools holds "GPU"; write the name of a NodePool, with * for any text`},
 		"- {nodePools: [a], namespaces: [b], profile: fast}": {first + "a rule is for node pools or for Pods, and never for both; move nodePools into a rule of its own"},
-		"- {selector: , profile: fast}":                      {first + "selector is empty; give it a value, or remove it to match every Pod"},
+		"- {selector: , profile: fast}":                      {first + "selector is empty; give it a value, or remove the rule"},
 		"- {namespaces: [A/b], profile: fast}":               {first + `namespaces holds "A/b"; write the name of a namespace, with * for any text`},
 		"- {programs: ['zz-*'], profile: fast}":              {first + `no program is named "zz-*"; see leasetune dialects, or describe it in dialects.yaml`},
 

@@ -21,7 +21,7 @@ func describeClaims(waits []nodeclaim.Wait, isPreview bool) string {
 		wanted := w.WantedDeadline.Format(time.RFC3339)
 		switch {
 		case w.Skip != nil:
-			fmt.Fprintf(&advice, "nodeclaim/%s: %s\n", w.Name, w.Message)
+			fmt.Fprintf(&advice, "nodeclaim/%s: %s\n", w.Name, plain(w.Message))
 		case w.IsBehind() && isPreview:
 			fmt.Fprintf(&advice, "nodeclaim/%s would have until %s, once its status is written again\n", w.Name, wanted)
 		case w.IsBehind():

@@ -82,7 +82,7 @@ func (o *statusOptions) print(cmd *cobra.Command, c connection, status *audit.St
 		advice += fmt.Sprintf("To restart what is Stale or Missed, run %s rollout with the same flags.\n", cmd.Root().DisplayName())
 	}
 	for _, note := range status.Notes {
-		cmd.PrintErrln(note)
+		cmd.PrintErrln(plain(note))
 	}
 
 	var out strings.Builder
@@ -135,10 +135,10 @@ func describeRows(all []*audit.Row) (*table, string) {
 		state := string(r.State)
 		if r.Skip != nil {
 			state += "(" + string(r.Reason) + ")"
-			fmt.Fprintf(&advice, "%s: %s\n", name, r.Message)
+			fmt.Fprintf(&advice, "%s: %s\n", name, plain(r.Message))
 		}
 		for _, warning := range r.Warnings {
-			fmt.Fprintf(&advice, "%s: %s\n", name, warning)
+			fmt.Fprintf(&advice, "%s: %s\n", name, plain(warning))
 		}
 		rows.add(r.Namespace, r.String(), r.Container, profileOf(r.Profile, r.Rule), r.Source, audit.FormatTimers(r.Wanted), audit.FormatTimers(r.Running),
 			fmt.Sprintf("%d/%d", r.CurrentPods, r.Pods), lease, state)

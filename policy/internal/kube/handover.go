@@ -2,7 +2,6 @@ package kube
 
 import (
 	"context"
-	"slices"
 
 	"github.com/spf13/pflag"
 	appsv1 "k8s.io/api/apps/v1"
@@ -26,17 +25,32 @@ func (c Cluster) FindHandover(ctx context.Context) (found *Handover, err error) 
 
 // IsDryRun reports whether the component only logs the Leases that it would release.
 func (h *Handover) IsDryRun() bool {
-	args := h.Spec.Template.Spec.Containers[0].Args
-	return slices.Contains(args, "--dry-run") || slices.Contains(args, "--dry-run=true")
+	flags, err := h.flags()
+	return err == nil && flags.isDryRun
 }
 
 // Serves reports whether the component releases the Leases of a namespace's Pods. It serves every namespace unless its
 // -n flag names one.
 func (h *Handover) Serves(namespace string) bool {
+	flags, err := h.flags()
+	return err == nil && (flags.namespace == "" || flags.namespace == namespace)
+}
+
+// handoverFlags are the flags that decide which Leases the component releases.
+type handoverFlags struct {
+	namespace string
+	isDryRun  bool
+}
+
+// flags reads the container's arguments as the program itself does.
+func (h *Handover) flags() (handoverFlags, error) {
+	var read handoverFlags
 	flags := pflag.NewFlagSet("handover", pflag.ContinueOnError)
 	flags.ParseErrorsAllowlist.UnknownFlags = true
-	only := flags.StringP("namespace", "n", "", "")
-	return flags.Parse(h.Spec.Template.Spec.Containers[0].Args) == nil && (*only == "" || *only == namespace)
+	flags.StringVarP(&read.namespace, "namespace", "n", "", "")
+	flags.BoolVar(&read.isDryRun, "dry-run", false, "")
+	err := flags.Parse(h.Spec.Template.Spec.Containers[0].Args)
+	return read, err
 }
 
 // ServiceAccountMay asks the API server whether it would allow a ServiceAccount to do something.
