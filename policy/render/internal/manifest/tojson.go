@@ -80,6 +80,10 @@ func appendScalar(out []byte, n *yaml.Node) (_ []byte, isOrdinary bool) {
 		out, err := jsontext.AppendQuote(out, n.Value)
 		return out, err == nil
 	}
+	// Alone in a list, such a word would be read as a key, or as several items.
+	if strings.HasSuffix(n.Value, ":") || strings.Contains(n.Value, "\n") {
+		return nil, false
+	}
 	value, err := remembered(recentWords, "- "+n.Value, kubeyaml.YAMLToJSON)
 	if err != nil {
 		return nil, false

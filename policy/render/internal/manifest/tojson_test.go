@@ -20,6 +20,8 @@ func FuzzToJSONIsWhatKubectlReads(f *testing.F) {
 	f.Add("a: 1\nb: 2\na: 3\n")
 	f.Add("a: &x {b: 1}\nc: {<<: *x}\n")
 	f.Add("a: ! 1\n")
+	f.Add("a: [000:]\n")
+	f.Add("a: 1\n\n  - 2\n")
 	f.Fuzz(func(t *testing.T, text string) {
 		root, err := parseYAML(text)
 		if err != nil || root == nil || newAliasBudget(len(text)).spend(root) != nil {
