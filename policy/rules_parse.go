@@ -107,6 +107,13 @@ func (r *ruleReader) refuseEmpty(node *yaml.Node) {
 	}
 	// readAll has decoded this node already, so decoding cannot fail.
 	_ = node.Decode(&fields)
+	var selector map[string]yaml.Node
+	_ = fields.Selector.Decode(&selector)
+	for _, key := range slices.Sorted(maps.Keys(selector)) {
+		if selector[key].Tag == "!!null" {
+			r.addf("selector: %s is empty; give it a value, or remove the rule", text.Quote(key))
+		}
+	}
 	for i, value := range []yaml.Node{fields.Programs, fields.Namespaces, fields.Selector, fields.NodePools} {
 		var items []string
 		if !value.IsZero() && value.Decode(&items) == nil && len(items) == 0 {

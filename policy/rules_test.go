@@ -82,6 +82,8 @@ func TestProblemsOfRules(t *testing.T) {
 		"- {nodePools: [], profile: fast}":                   {first + "nodePools is empty; give it a value, or remove the rule"},
 		"- {nodePools: [GPU], profile: fast}":                {first + `nodePools holds "GPU"; write the name of a NodePool, with * for any text`},
 		"- {nodePools: [a], namespaces: [b], profile: fast}": {first + "a rule is for node pools or for Pods, and never for both; move nodePools into a rule of its own"},
+		"- {selector: {matchLabels: }, profile: fast}":       {first + `selector: "matchLabels" is empty; give it a value, or remove the rule`},
+		"- {selector: {}, profile: fast}":                    nil,
 		"- {selector: , profile: fast}":                      {first + "selector is empty; give it a value, or remove the rule"},
 		"- {namespaces: [A/b], profile: fast}":               {first + `namespaces holds "A/b"; write the name of a namespace, with * for any text`},
 		"- {programs: ['zz-*'], profile: fast}":              {first + `no program is named "zz-*"; see leasetune dialects, or describe it in dialects.yaml`},

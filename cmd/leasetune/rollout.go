@@ -126,6 +126,9 @@ func (o *rolloutOptions) print(cmd *cobra.Command, c connection, plan *rollout.P
 	switch {
 	case o.output.isJSON:
 		return printJSON(cmd.OutOrStdout(), plan)
+	case len(plan.Steps) == 0 && c.Preview != nil:
+		_, err := fmt.Fprint(cmd.OutOrStdout(), o.preview.describe(plan.Changes))
+		return err
 	case len(plan.Steps) == 0 && hasSelection:
 		cmd.PrintErrf("Nothing that was chosen in %s is Stale or Missed.\n", c.scope())
 		return nil

@@ -74,7 +74,7 @@ func (s *scan) recommendHandover(withoutHandover int) string {
 	if withoutHandover == 0 {
 		return ""
 	}
-	way := "run deploy/components/handover, and opt their Pods in"
+	way := "install the handover (deploy/components/handover, or handover.enabled in the chart), and opt their Pods in"
 	if s.handover != nil {
 		way = "opt their Pods in to the handover, with a namespace's label or an annotation"
 	}

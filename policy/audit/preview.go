@@ -1,11 +1,14 @@
 package audit
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 	"time"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/leasetune/leasetune/policy/reason"
 	"github.com/leasetune/leasetune/policy/timers"
@@ -29,7 +32,7 @@ func (c Change) String() string {
 	if c.Skip != nil {
 		return fmt.Sprintf("would be Skipped (%s)", c.Reason)
 	}
-	sentence := fmt.Sprintf("would be %s, and go from %s to %s", c.State, describe(c.From), describe(c.To))
+	sentence := fmt.Sprintf("would be %s, and a restart would take it from %s to %s", c.State, describe(c.From), describe(c.To))
 	if c.IsShorter {
 		sentence += ", which is a shorter lease"
 	}
@@ -68,7 +71,7 @@ func changesOf(rows []*Row) (changes []Change) {
 		if r.State == Current {
 			continue
 		}
-		from, to := r.Running[timers.LeaseDuration], r.Wanted[timers.LeaseDuration]
+		from, to := r.Running[timers.LeaseDuration], cmp.Or(r.Wanted[timers.LeaseDuration], r.ownLease)
 		if from == 0 && r.Lease != nil {
 			from = time.Duration(r.Lease.Seconds) * time.Second
 		}
@@ -78,4 +81,13 @@ func changesOf(rows []*Row) (changes []Change) {
 		})
 	}
 	return changes
+}
+
+// defaultLease returns the lease of a container's program when it is given no timers, or 0 if that is not known.
+func (s *scan) defaultLease(pod *corev1.Pod, container string) time.Duration {
+	program, ok := s.programIn(pod, container)
+	if !ok || program.Entry == nil || len(program.Entry.Election().Defaults) == 0 {
+		return 0
+	}
+	return program.Entry.Election().Defaults[0].Lease
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -53,6 +54,9 @@ type Row struct {
 	// Warnings say what is doubtful or harmful about the timers, and what the timers really guarantee. They do not
 	// affect IsClean.
 	Warnings []string `json:"warnings,omitempty"`
+
+	// ownLease is the lease that the program has by default. It is known only in a preview that takes its timers away.
+	ownLease time.Duration
 }
 
 // IsBehind reports whether a restart would give the container the policy's timers.
@@ -211,6 +215,9 @@ func (b *statusBuilder) addPod(w Workload, pod *corev1.Pod) {
 		if slices.Index(States(), state) > slices.Index(States(), r.State) {
 			r.State, r.Skip = state, c.Skip
 			r.Wanted, r.Running = c.Wanted, c.Running
+			if b.scan.Preview != nil && c.Wanted == nil {
+				r.ownLease = b.scan.defaultLease(pod, c.Name)
+			}
 		}
 	}
 }

@@ -2,6 +2,7 @@ package rollout
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -80,8 +81,13 @@ func isReady(pod corev1.Pod) bool {
 // pendingDisruption describes an ongoing disruption that an eviction must not add to, or returns "". A Pod that lacks
 // the policy's timers need not be ready, since it will be evicted.
 func (r *restart) pendingDisruption(l liveWorkload, pods []corev1.Pod) string {
-	if l.hasOldPods {
+	switch {
+	case l.hasOldPods:
 		return "its own rollout to end"
+	case l.terminatingPod != "":
+		return "the Pod " + l.terminatingPod + " to be gone"
+	case len(pods) < int(l.replicas):
+		return fmt.Sprintf("its missing Pods (%d of %d exist)", len(pods), l.replicas)
 	}
 	for _, pod := range pods {
 		if !isReady(pod) && r.outdatedContainers(&pod, l) == "" {
@@ -104,6 +110,9 @@ func (r *restart) nextVictim(l liveWorkload, pods []corev1.Pod) (victim *corev1.
 }
 
 func (r *restart) replace(ctx context.Context, l liveWorkload, pods []corev1.Pod, victim *corev1.Pod) error {
+	if l.hasMisscheduledPods {
+		return obstacle{errors.New("it has Pods on nodes where it would not create them again, so none is evicted; see its tolerations and node selector")}
+	}
 	if err := r.checkRecreation(ctx, victim); err != nil {
 		return err
 	}

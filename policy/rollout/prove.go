@@ -14,6 +14,7 @@ import (
 
 	"github.com/leasetune/leasetune/policy/audit"
 	"github.com/leasetune/leasetune/policy/inject"
+	"github.com/leasetune/leasetune/policy/internal/kube"
 )
 
 const (
@@ -40,7 +41,7 @@ func (r *restart) proveRevision(ctx context.Context, change annotations, pods []
 	case l.Meta.Annotations[inject.RevisionKey] != *change[inject.RevisionKey]:
 		return errUndone
 	case !l.InStep():
-		return errors.New("in a dry run the webhook does not pass its annotations on, " + leftAlone)
+		return r.unlessLeftOut(ctx, errors.New("in a dry run the webhook does not pass its annotations on, "+leftAlone))
 	}
 	return r.provePod(ctx, l, pods)
 }
@@ -55,9 +56,18 @@ func (r *restart) provePod(ctx context.Context, l liveWorkload, pods []corev1.Po
 		return audit.Explained(err)
 	}
 	if behind := r.outdatedContainers(pod, l); behind != "" {
-		return fmt.Errorf("in a dry run its new Pod does not get the policy's timers (%s), %s", behind, leftAlone)
+		return r.unlessLeftOut(ctx, fmt.Errorf("in a dry run its new Pod does not get the policy's timers (%s), %s", behind, leftAlone))
 	}
 	return nil
+}
+
+// unlessLeftOut turns a failed dry run into an obstacle if the webhook is never called in the workload's namespace.
+// The webhook is not at fault then, so the run can go on with other namespaces.
+func (r *restart) unlessLeftOut(ctx context.Context, failure error) error {
+	if !kube.Cluster(r.cluster).IsLeftOut(ctx, r.Namespace) {
+		return failure
+	}
+	return obstacle{errors.New("the webhook's namespaceSelector leaves out its namespace; with labelled-only, label that, and else restart it yourself")}
 }
 
 // newPod returns a Pod as the workload's controller would create it. For a workload of another kind the template is

@@ -233,7 +233,11 @@ func (r *restart) readWorkload(ctx context.Context) (l liveWorkload, pods []core
 		options.LabelSelector = metav1.FormatLabelSelector(l.selector)
 	}
 	err = kube.Each(ctx, r.cluster.Client.CoreV1().Pods(r.Namespace).List, options, func(pod *corev1.Pod) {
-		if pod.DeletionTimestamp == nil && r.Owns(pod) {
+		switch {
+		case !r.Owns(pod):
+		case pod.DeletionTimestamp != nil:
+			l.terminatingPod = pod.Name
+		default:
 			pods = append(pods, *pod)
 		}
 	})

@@ -30,6 +30,11 @@ type liveWorkload struct {
 	stuck bool
 	// hasOldPods is set while the Deployment controller is still replacing Pods.
 	hasOldPods bool
+	// replicas is how many Pods the workload should have, and terminatingPod names a Pod of it that is being deleted.
+	replicas       int32
+	terminatingPod string
+	// hasMisscheduledPods is set if a DaemonSet has Pods on nodes where it would not create them again.
+	hasMisscheduledPods bool
 }
 
 var errOtherKind = errors.New("it is not a Deployment, a StatefulSet or a DaemonSet")
@@ -87,6 +92,7 @@ func fromDeployment(d *appsv1.Deployment) liveWorkload {
 	observed := s.ObservedGeneration >= d.Generation
 	l := liveWorkload{Owner: inject.Owner{Meta: &d.ObjectMeta, Template: &d.Spec.Template}, selector: d.Spec.Selector}
 	l.pending = progress(observed, *d.Spec.Replicas, s.UpdatedReplicas, s.AvailableReplicas, s.Replicas)
+	l.replicas = *d.Spec.Replicas
 	l.hasOldPods = !observed || s.UpdatedReplicas < s.Replicas
 	for _, condition := range s.Conditions {
 		if observed && condition.Type == appsv1.DeploymentProgressing && condition.Reason == "ProgressDeadlineExceeded" {
@@ -103,6 +109,7 @@ func fromStatefulSet(set *appsv1.StatefulSet) liveWorkload {
 	s, strategy := set.Status, set.Spec.UpdateStrategy
 	l := liveWorkload{Owner: inject.Owner{Meta: &set.ObjectMeta, Template: &set.Spec.Template}, selector: set.Spec.Selector, claims: set.Spec.VolumeClaimTemplates}
 	l.pending = progress(s.ObservedGeneration >= set.Generation, *set.Spec.Replicas, s.UpdatedReplicas, s.AvailableReplicas, s.Replicas)
+	l.replicas = *set.Spec.Replicas
 	if strategy.Type == appsv1.OnDeleteStatefulSetStrategyType {
 		l.obstacle, l.isOnDelete = l.onDeleteAdvice(), true
 	} else if r := strategy.RollingUpdate; r != nil && r.Partition != nil && *r.Partition > 0 {
@@ -115,6 +122,8 @@ func fromDaemonSet(d *appsv1.DaemonSet) liveWorkload {
 	s := d.Status
 	l := liveWorkload{Owner: inject.Owner{Meta: &d.ObjectMeta, Template: &d.Spec.Template}, selector: d.Spec.Selector}
 	l.pending = progress(s.ObservedGeneration >= d.Generation, s.DesiredNumberScheduled, s.UpdatedNumberScheduled, s.NumberAvailable, s.CurrentNumberScheduled)
+	l.replicas = s.DesiredNumberScheduled
+	l.hasMisscheduledPods = s.NumberMisscheduled > 0
 	if d.Spec.UpdateStrategy.Type == appsv1.OnDeleteDaemonSetStrategyType {
 		l.obstacle, l.isOnDelete = l.onDeleteAdvice(), true
 	}

@@ -217,7 +217,7 @@ func testDoctorAndAuditKnowTheHandover(t *testing.T) {
 
 	fails(t, "handover", "leasetune-system/leasetune-handover has no ready replica")
 	out, _ := f.run("audit")
-	contains(t, out.Stdout, "  60s  97s  ", "must wait out after a crash: 3. For a takeover in seconds, run deploy/components/handover")
+	contains(t, out.Stdout, "  60s  97s  ", "must wait out after a crash: 3. For a takeover in seconds, install the handover (deploy/components/handover, or handover.enabled in the chart)")
 
 	fleetIn(t, cluster.Namespace)
 	fails(t, "", "")

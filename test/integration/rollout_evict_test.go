@@ -70,7 +70,14 @@ func TestEvictionTakesOnePodAtATimeWithinTheBudget(t *testing.T) {
 		t.Fatal("a Pod was evicted against the budget, or without proof")
 	}
 
+	f.kubectl("", `patch pod s-1 -p {"metadata":{"finalizers":["example.com/held"]}}`)
+	f.kubectl("", "delete pod s-1 --wait=false")
+	if out, _ := f.run("rollout --evict --timeout=1s"); !strings.Contains(out.Stdout, "it still waits for the Pod s-1 to be gone") || stale() != 2 {
+		t.Fatalf("while one Pod is terminating: %v", out)
+	}
 	f.held.Store("s", true)
+	f.kubectl("", `patch pod s-1 --type=merge -p {"metadata":{"finalizers":null}}`)
+	f.kubectl("", "wait statefulset/s --for=jsonpath={.status.updatedReplicas}=1")
 	for range 2 {
 		if out, status := f.run("rollout --evict --timeout=1s"); status != 1 || stale() != 1 {
 			t.Fatalf("while the first new Pod is not ready, it ends with %d and leaves %d old ones: %v", status, stale(), out)
@@ -115,6 +122,12 @@ func TestOnlyAPodThatWillBeMadeAgainIsEvicted(t *testing.T) {
 	f.add("ReplicaSet", "argo", "null, ownerReferences: [{apiVersion: acme.example/v1, kind: Rollout, name: argo, controller: true, uid: "+uid+"}]")
 
 	survivors := []*corev1.Pod{createPod(t, f.ns, namedPod("bare", nil))}
+
+	// The Pod of this DaemonSet stays on a node that has since been tainted.
+	f.add("DaemonSet", "stranded", "null", "  selector:", "  updateStrategy: {type: OnDelete}\n  selector:")
+	f.kubectl("", `patch daemonset stranded -p {"spec":{"template":{"spec":{"tolerations":null}}}}`)
+	f.kubectl("", "wait daemonset/stranded --for=jsonpath={.status.numberMisscheduled}=1")
+	survivors = append(survivors, new(f.pod("stranded")))
 	for name, owner := range map[string]metav1.OwnerReference{
 		"orphan":   {APIVersion: "apps/v1", Kind: "ReplicaSet", Name: "gone"},
 		"unscaled": {APIVersion: "acme.example/v1", Kind: "Rollout", Name: "other"},

@@ -83,8 +83,8 @@ func TestAPreviewShowsWhatAnEditWouldChange(t *testing.T) {
 	preview := " --policy " + policyFile(t, cluster.Namespace, stringMap{
 		"rules.yaml": "[{selector: {matchLabels: {app: a}}, profile: fast}, {profile: openshift}]",
 	})
-	const changes = "NS deployment/a main would be Stale, and go from 75s/65s/5s to 6s/4s/1s, which is a shorter lease\n" +
-		"NS deployment/b main would be Stale, and go from 75s/65s/5s to 137s/107s/26s\n"
+	const changes = "NS deployment/a main would be Stale, and a restart would take it from 75s/65s/5s to 6s/4s/1s, which is a shorter lease\n" +
+		"NS deployment/b main would be Stale, and a restart would take it from 75s/65s/5s to 137s/107s/26s\n"
 
 	// The viewer may only read, so a write would fail.
 	kubectl(t, "", "create", "clusterrole", f.ns, "--verb=get,list", "--resource=pods,deployments,statefulsets,daemonsets,leases,namespaces,configmaps")
@@ -103,13 +103,18 @@ func TestAPreviewShowsWhatAnEditWouldChange(t *testing.T) {
 		t.Errorf("without --dry-run it ends with %d: %v", status, out)
 	}
 
+	out, _ := f.run("status --policy " + policyFile(t, cluster.Namespace, stringMap{"rules.yaml": "- {profile: none}"}))
+	contains(t, out.Stdout, "75s/65s/5s to its own timers, which is a shorter lease")
+	out, _ = f.run("rollout --dry-run --policy " + policyFile(t, cluster.Namespace, stringMap{"timer.registrationTTL": "1"}))
+	contains(t, out.Stdout, "would be Skipped (InvalidPolicy)")
+
 	// A file stands in for the policy of its own namespace, and for no other.
 	f.setPreset("fast", "6s/4s/1s")
 	if out, status := f.run("status --policy " + policyFile(t, f.ns, stringMap{"preset": "default"})); status != 0 || !strings.Contains(out.Stdout, "no running Pod would need a restart") {
 		t.Errorf("in place of the namespace's policy it ends with %d: %v", status, out)
 	}
-	out, _ := f.run("status --policy " + policyFile(t, cluster.Namespace, stringMap{"preset": "openshift"}))
-	contains(t, out.Stdout, "deployment/same main would be Stale, and go from 75s/65s/5s to 6s/4s/1s")
+	out, _ = f.run("status --policy " + policyFile(t, cluster.Namespace, stringMap{"preset": "openshift"}))
+	contains(t, out.Stdout, "deployment/same main would be Stale, and a restart would take it from 75s/65s/5s to 6s/4s/1s")
 	if out, status := f.run("rollout --dry-run --policy " + policyFile(t, f.ns, stringMap{"preset": "fsat"})); status != 1 || !strings.Contains(out.Stderr, `write "fast"`) {
 		t.Errorf("with an invalid policy it ends with %d: %v", status, out)
 	}
@@ -138,6 +143,12 @@ func TestLabelledOnlyCallsForNothingElsewhere(t *testing.T) {
 	}); n != 0 {
 		t.Errorf("it was called %d times", n)
 	}
+
+	// That Deployment is Missed, and no restart can change that.
+	f := fleetIn(t, elsewhere)
+	f.pod("w")
+	out, _ := f.run("rollout")
+	contains(t, out.Stdout, "deployment/w  CannotRestart  the webhook's namespaceSelector leaves out its namespace")
 }
 
 func TestAdviceSuitsTheOwnerAndTheRules(t *testing.T) {

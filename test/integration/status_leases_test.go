@@ -58,7 +58,7 @@ func TestStatusNotesAPolicyNamespaceThatDoesNotExist(t *testing.T) {
 	f := newFleet(t, nil)
 	for _, command := range []string{"status", "status -A", "audit"} {
 		out, _ := f.run(command + " --policy-namespace nope")
-		contains(t, out.Stderr, "there is no namespace nope, so the presets serve")
+		contains(t, out.Stderr, "there is no namespace nope, so the built-in presets are assumed")
 	}
 }
 

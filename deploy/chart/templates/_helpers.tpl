@@ -67,7 +67,8 @@ securityContext:
 {{/* The fields that every container has. */}}
 {{- define "leasetune.container" -}}
 {{- with .Values.image -}}
-image: {{ print .repository (empty .tag | ternary "" ":") .tag (empty .digest | ternary "" "@") .digest | quote }}
+{{- $tag := kindIs "float64" .tag | ternary (int64 .tag) (default "" .tag) | toString -}}
+image: {{ print .repository (empty $tag | ternary "" ":") $tag (empty .digest | ternary "" "@") .digest | quote }}
 {{- with .pullPolicy }}
 imagePullPolicy: {{ . }}
 {{- end }}

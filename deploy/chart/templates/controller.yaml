@@ -28,6 +28,7 @@ rules:
   - {apiGroups: [apps], resources: [deployments, statefulsets, daemonsets], verbs: [get, patch]}
   - {apiGroups: [""], resources: [pods], verbs: [create]}
   - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get]}
+  - {apiGroups: [admissionregistration.k8s.io], resources: [mutatingwebhookconfigurations], verbs: [list]}
   {{- end }}
   {{- if .Values.controller.evict }}
   - {apiGroups: [""], resources: [pods/eviction], verbs: [create]}

@@ -13,3 +13,4 @@ patches:
       - {op: add, path: /rules/-, value: {apiGroups: [apps], resources: [deployments, statefulsets, daemonsets], verbs: [get, patch]}}
       - {op: add, path: /rules/-, value: {apiGroups: [""], resources: [pods], verbs: [create]}}
       - {op: add, path: /rules/-, value: {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get]}}
+      - {op: add, path: /rules/-, value: {apiGroups: [admissionregistration.k8s.io], resources: [mutatingwebhookconfigurations], verbs: [list]}}

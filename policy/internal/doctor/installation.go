@@ -27,7 +27,7 @@ import (
 const minCertificateLife = 7 * 24 * time.Hour
 
 // webhookNames stay the same under any overlay, unlike the names of their configurations.
-var webhookNames = []string{"pods.leasetune.io", "namespace-pods.leasetune.io", "workloads.leasetune.io", "policy.leasetune.io"}
+var webhookNames = []string{"pods.leasetune.io", "namespace-pods.leasetune.io", kube.WorkloadWebhook, "policy.leasetune.io"}
 
 var errNoWebhooks = errors.New("there is no webhook to check; mend the check above")
 

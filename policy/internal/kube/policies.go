@@ -42,7 +42,7 @@ func (c Cluster) ReadPolicies(ctx context.Context) (Policies, error) {
 	lacksPolicyNamespace, err := read(ctx, c)
 	maps.Copy(p.byNamespace, c.Preview)
 	if lacksPolicyNamespace && c.Preview[c.PolicyNamespace] == nil {
-		p.Note = fmt.Sprintf("there is no namespace %s, so the presets serve; if leasetune is installed, pass its own as --policy-namespace", c.PolicyNamespace)
+		p.Note = fmt.Sprintf("there is no namespace %s, so the built-in presets are assumed; if leasetune is installed elsewhere, pass that namespace as --policy-namespace", c.PolicyNamespace)
 	}
 	return p, err
 }

@@ -147,6 +147,8 @@ policy:
 		webhook := find[*appsv1.Deployment](t, objects, "leasetune").Spec
 		same(t, "the webhook's size", fmt.Sprint(*webhook.Replicas, webhook.Template.Spec.Containers[0].Resources.Limits.Memory()), "3 1Gi")
 		same(t, "its own priority classes", len(all[*schedulingv1.PriorityClass](objects)), 0)
+		numbered := find[*appsv1.Deployment](t, h.template(t, "leasetune", "platform", "image: {tag: 20261226}"))
+		same(t, "an image with a build number", numbered.Spec.Template.Spec.Containers[0].Image, "leasetune:20261226")
 		want := map[string]string{"ci.preset": "fast", "dialects.yaml": "# {{ text }}\n", "rules.yaml": "- profile: ci\n  programs:\n  - csi-*"}
 		same(t, "the policy's difference", cmp.Diff(want, find[*corev1.ConfigMap](t, objects, "leasetune-policy").Data), "")
 	})
