@@ -9,6 +9,7 @@ import (
 	"os/signal"
 	"path/filepath"
 	"syscall"
+	"time"
 
 	"github.com/go-logr/logr"
 	"k8s.io/client-go/rest"
@@ -27,7 +28,15 @@ func main() {
 
 	// The signals stay caught to the end, so that a second Ctrl-C cannot cut the clean-up short.
 	ctx, _ := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
-	if err := run(ctx, os.Args[1]); ctx.Err() != nil {
+	err := run(ctx, os.Args[1])
+	if err != nil {
+		// A Ctrl-C may end a child, and so the run, a moment before this process has handled its own signal.
+		select {
+		case <-ctx.Done():
+		case <-time.After(time.Second):
+		}
+	}
+	if ctx.Err() != nil {
 		fmt.Fprintln(os.Stderr, "demo: interrupted")
 		os.Exit(130)
 	} else if err != nil {

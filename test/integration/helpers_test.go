@@ -13,6 +13,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/version"
 
 	"github.com/leasetune/leasetune/policy"
 	"github.com/leasetune/leasetune/test/internal/cluster"
@@ -47,6 +48,14 @@ func needs(t *testing.T, program string) {
 	if !control.Has(program) {
 		t.Skipf("the control plane has no %s", program)
 	}
+}
+
+// isAtLeast reports whether the control plane is of that minor version of Kubernetes, or a later one.
+func isAtLeast(t *testing.T, minor string) bool {
+	t.Helper()
+	info, err := control.Client.Discovery().ServerVersion()
+	check(t, err)
+	return version.MustParseMajorMinor(info.GitVersion).AtLeast(version.MustParseMajorMinor(minor))
 }
 
 func kubectl(t *testing.T, stdin string, args ...string) cluster.Output {

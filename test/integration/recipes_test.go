@@ -10,7 +10,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/version"
 	"sigs.k8s.io/yaml"
 
 	"github.com/leasetune/leasetune/test/internal/cluster"
@@ -60,9 +59,7 @@ func flagsFromBoth(t *testing.T, manifest string) []string {
 // coordinates reports whether the API server under test is one that takes --coordinated-leadership-* flags.
 func coordinates(t *testing.T) bool {
 	t.Helper()
-	info, err := control.Client.Discovery().ServerVersion()
-	check(t, err)
-	return version.MustParseMajorMinor(info.GitVersion).AtLeast(version.MajorMinor(1, 34))
+	return isAtLeast(t, "1.34")
 }
 
 func TestRecipeForTheControlPlane(t *testing.T) {

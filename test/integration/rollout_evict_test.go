@@ -70,18 +70,18 @@ func TestEvictionTakesOnePodAtATimeWithinTheBudget(t *testing.T) {
 		t.Fatal("a Pod was evicted against the budget, or without proof")
 	}
 
-	f.kubectl("", `patch pod s-1 -p {"metadata":{"finalizers":["example.com/held"]}}`)
-	f.kubectl("", "delete pod s-1 --wait=false")
-	if out, _ := f.run("rollout --evict --timeout=1s"); !strings.Contains(out.Stdout, "it still waits for the Pod s-1 to be gone") || stale() != 2 {
-		t.Fatalf("while one Pod is terminating: %v", out)
+	// The first Pod is slow to end. Neither the run that evicts it nor the next may take the other.
+	f.kubectl("", `patch pod s-0 -p {"metadata":{"finalizers":["example.com/held"]}}`)
+	for _, awaited := range []string{"a new Pod to be ready in place of s-0", "the Pod s-0 to be gone"} {
+		if out, _ := f.run("rollout --evict --timeout=1s"); !strings.Contains(out.Stdout, "it still waits for "+awaited) || stale() != 2 {
+			t.Fatalf("while one Pod is terminating: %v", out)
+		}
 	}
 	f.held.Store("s", true)
-	f.kubectl("", `patch pod s-1 --type=merge -p {"metadata":{"finalizers":null}}`)
-	f.kubectl("", "wait statefulset/s --for=jsonpath={.status.updatedReplicas}=1")
-	for range 2 {
-		if out, status := f.run("rollout --evict --timeout=1s"); status != 1 || stale() != 1 {
-			t.Fatalf("while the first new Pod is not ready, it ends with %d and leaves %d old ones: %v", status, stale(), out)
-		}
+	f.kubectl("", `patch pod s-0 --type=merge -p {"metadata":{"finalizers":null}}`)
+	f.pendingPod("s")
+	if out, status := f.run("rollout --evict --timeout=1s"); status != 1 || stale() != 1 {
+		t.Fatalf("while the first new Pod is not ready, it ends with %d and leaves %d old ones: %v", status, stale(), out)
 	}
 	f.held.Clear()
 	f.expect("rollout --evict", 0, rolloutHeadings+"statefulset/s  Restarted  -\n")

@@ -48,6 +48,10 @@ func TestStatusWritesEachTimerInSeconds(t *testing.T) {
 
 func TestADeploymentWithALongNameHasOneRowAndRollsOut(t *testing.T) {
 	f, name := newFleet(t, nil), strings.Repeat("long-", 49)+"names"
+	if !isAtLeast(t, "1.34") {
+		// An older Deployment controller does not shorten its ReplicaSets' names, and makes no Pod for one that long.
+		name = name[10:]
+	}
 	f.deploy(name, annotated("default"), containerOf(attacherImage))
 	f.expect("status", 0, statusHeadings+"deployment/"+name+"  csi-attacher"+currentUnderDefault+"-  Current\n")
 	f.setPreset("fast", "6s/4s/1s")
