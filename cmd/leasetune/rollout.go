@@ -119,7 +119,7 @@ func (o *rolloutOptions) run(cmd *cobra.Command, args []string) error {
 	case slices.ContainsFunc(plan.Steps, isLeftBehind) || o.preview.isInvalid:
 		return errFinding
 	}
-	return nil
+	return failure
 }
 
 func (o *rolloutOptions) print(cmd *cobra.Command, c connection, plan *rollout.Plan, hasSelection bool) error {
@@ -140,10 +140,7 @@ func (o *rolloutOptions) print(cmd *cobra.Command, c connection, plan *rollout.P
 	for _, step := range plan.Steps {
 		message := step.Message
 		if step.Result == rollout.Pending {
-			message = "it is untouched"
-			if o.dryRun {
-				message = "it would be restarted"
-			}
+			message = o.describePending(step)
 		}
 		steps.add(step.Namespace, step.String(), string(step.Result), message)
 	}
@@ -158,4 +155,14 @@ func (o *rolloutOptions) print(cmd *cobra.Command, c connection, plan *rollout.P
 	}
 	_, err := fmt.Fprint(cmd.OutOrStdout(), "\n"+o.preview.describe(plan.Changes))
 	return err
+}
+
+func (o *rolloutOptions) describePending(step *rollout.Step) string {
+	switch {
+	case !o.dryRun:
+		return "it is untouched"
+	case step.Warning != "":
+		return "it would be restarted; " + step.Warning
+	}
+	return "it would be restarted"
 }

@@ -1,6 +1,7 @@
 package dialect
 
 import (
+	"slices"
 	"strconv"
 	"time"
 
@@ -26,11 +27,7 @@ func (d *Dialect) ReadsAll(c *corev1.Container) bool {
 }
 
 func (d *Dialect) read(c *corev1.Container) (values timers.Values, isComplete bool) {
-	var flags []cmdline.Flag
-	for _, name := range d.flags() {
-		flags = append(flags, cmdline.Flag{Name: name})
-	}
-	written := cmdline.Parse(c.Command, c.Args).Values(flags, d.syntax)
+	written := cmdline.Parse(c.Command, c.Args).Values(flagsNamed(d.flags()...), d.syntax)
 	values = timers.Values{}
 	isComplete = true
 	hasAllSettable := true
@@ -68,4 +65,31 @@ func (b binding) parse(value string) (time.Duration, bool) {
 // HasFlagsIn reports whether the container's program is given all of the dialect's flags already.
 func (d *Dialect) HasFlagsIn(c *corev1.Container) bool {
 	return cmdline.Parse(c.Command, c.Args).HasFlags(d.flags()...)
+}
+
+func flagsNamed(names ...string) (flags []cmdline.Flag) {
+	for _, name := range names {
+		flags = append(flags, cmdline.Flag{Name: name})
+	}
+	return flags
+}
+
+// WithoutTimers returns a container without the flags and variables through which any of the dialects, or a generic
+// dialect, sets timers. The result serves only to compare containers: Args has the whole command line, and Command
+// has at most the program.
+func WithoutTimers(c corev1.Container, dialects ...*Dialect) corev1.Container {
+	for _, name := range genericNames {
+		dialects = append(slices.Clip(dialects), Builtin().byName[name])
+	}
+	var flags []string
+	c.Env = slices.Clone(c.Env)
+	for _, d := range dialects {
+		flags = append(flags, d.flags()...)
+		for _, b := range d.bindings {
+			c.Env = slices.DeleteFunc(c.Env, func(variable corev1.EnvVar) bool { return variable.Name == b.env })
+		}
+	}
+	c.Args = cmdline.Parse(c.Command, c.Args).Without(flagsNamed(flags...))
+	c.Command = c.Command[:min(len(c.Command), 1)]
+	return c
 }

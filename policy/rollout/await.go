@@ -88,7 +88,8 @@ func (r *restart) poll(ctx context.Context, check progressCheck) error {
 // endsTheWait reports whether an error is permanent, so that polling again would not help.
 func endsTheWait(err error) bool {
 	_, isFailure := errors.AsType[failure](err)
-	return isFailure || errors.Is(err, errDeleted) || errors.Is(err, errPolicyChanged) || apierrors.IsForbidden(err)
+	_, isObstacle := errors.AsType[obstacle](err)
+	return isFailure || isObstacle || errors.Is(err, errDeleted) || errors.Is(err, errPolicyChanged) || apierrors.IsForbidden(err)
 }
 
 func (r *restart) pending(ctx context.Context, check progressCheck, checksPolicies bool) (string, error) {

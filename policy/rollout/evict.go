@@ -2,28 +2,46 @@ package rollout
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/leasetune/leasetune/policy/audit"
 	"github.com/leasetune/leasetune/policy/inject"
-	"github.com/leasetune/leasetune/policy/internal/text"
+	"github.com/leasetune/leasetune/policy/internal/kube"
 	"github.com/leasetune/leasetune/policy/timers"
 )
 
+// noteEvictablePods records the Pods that exist as the run begins. No other Pod is evicted, so the run always ends.
+func (p *Plan) noteEvictablePods(ctx context.Context) error {
+	p.evictable = sets.New[types.UID]()
+	namespaces := sets.New[string]()
+	for _, step := range p.Steps {
+		if p.mayEvict && step.Result == Pending {
+			namespaces.Insert(step.Namespace)
+		}
+	}
+	for namespace := range namespaces {
+		pods := p.cluster.Metadata.Resource(corev1.SchemeGroupVersion.WithResource("pods")).Namespace(namespace)
+		err := kube.Each(ctx, pods.List, metav1.ListOptions{}, func(pod *metav1.PartialObjectMetadata) { p.evictable.Insert(pod.UID) })
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // evictAll evicts each Pod that lacks the policy's timers, and waits for its replacement before evicting the next. It
 // writes no leasetune.io/rollout annotation, which the workload's owner might remove. After a failure, a later run
-// still halts, because it finds a new Pod that is not ready.
+// still halts, because it finds a Pod that is missing, or new and not ready.
 func (r *restart) evictAll(ctx context.Context) (Result, error) {
 	r.isEvicting = true
 	r.oldPods = nil
@@ -41,12 +59,16 @@ func (r *restart) evictAll(ctx context.Context) (Result, error) {
 		if err != nil {
 			return Failed, err
 		}
-		victim := r.nextVictim(l, pods)
-		if victim == nil {
+		behind := slices.DeleteFunc(slices.Clone(pods), func(pod corev1.Pod) bool { return r.outdatedContainers(&pod, l) == "" })
+		if len(behind) == 0 {
 			r.Progress(r.Workload, "done")
 			return result, nil
 		}
-		if err := r.replace(ctx, l, pods, victim); err != nil {
+		i := slices.IndexFunc(behind, func(pod corev1.Pod) bool { return r.evictable.Has(pod.UID) })
+		if i < 0 {
+			return Failed, r.newPodIsBehind(&behind[0], l)
+		}
+		if err := r.replace(ctx, l, pods, &behind[i]); err != nil {
 			return Failed, err
 		}
 		result = Restarted
@@ -55,9 +77,9 @@ func (r *restart) evictAll(ctx context.Context) (Result, error) {
 
 // awaitNoDisruption waits until a Pod may be evicted, and returns the workload and its Pods as they are then.
 func (r *restart) awaitNoDisruption(ctx context.Context) (l liveWorkload, pods []corev1.Pod, err error) {
-	err = r.await(ctx, func(_ context.Context, now liveWorkload, present []corev1.Pod) (string, error) {
+	err = r.await(ctx, func(ctx context.Context, now liveWorkload, present []corev1.Pod) (string, error) {
 		l, pods = now, present
-		return r.pendingDisruption(l, pods), nil
+		return r.pendingDisruption(ctx, l, pods)
 	})
 	return l, pods, err
 }
@@ -78,51 +100,45 @@ func isReady(pod corev1.Pod) bool {
 	})
 }
 
-// pendingDisruption describes an ongoing disruption that an eviction must not add to, or returns "". A Pod that lacks
-// the policy's timers need not be ready, since it will be evicted.
-func (r *restart) pendingDisruption(l liveWorkload, pods []corev1.Pod) string {
+// pendingDisruption describes an ongoing disruption that an eviction must not add to. It returns "" only if the
+// workload has all the Pods that it wants, and each of them is ready.
+func (r *restart) pendingDisruption(ctx context.Context, l liveWorkload, pods []corev1.Pod) (string, error) {
+	wanted, err := r.wantedPods(ctx, l, pods)
+	if err != nil {
+		return "", err
+	}
 	switch {
 	case l.hasOldPods:
-		return "its own rollout to end"
+		return "its own rollout to end", nil
 	case l.terminatingPod != "":
-		return "the Pod " + l.terminatingPod + " to be gone"
-	case len(pods) < int(l.replicas):
-		return fmt.Sprintf("its missing Pods (%d of %d exist)", len(pods), l.replicas)
+		return "the Pod " + l.terminatingPod + " to be gone", nil
+	case len(pods) < wanted:
+		return fmt.Sprintf("its missing Pods (%d of %d exist)", len(pods), wanted), nil
 	}
-	for _, pod := range pods {
-		if !isReady(pod) && r.outdatedContainers(&pod, l) == "" {
-			return "the Pod " + pod.Name + " to be ready"
+	unready := slices.DeleteFunc(slices.Clone(pods), isReady)
+	if len(unready) == 0 {
+		return "", nil
+	}
+	// A Pod that has the policy's timers may be unready because of them, and any Pod because of our last eviction.
+	// The run must then halt unless the Pod recovers. Any other Pod is no reason to hold up the next workload.
+	for _, pod := range unready {
+		if r.oldPods != nil || r.outdatedContainers(&pod, l) == "" {
+			return "the Pod " + pod.Name + " to be ready", nil
 		}
 	}
-	return ""
+	return "", obstacle{fmt.Errorf("its Pod %s is not ready, so none is evicted; mend or delete that Pod, and run this again", unready[0].Name)}
 }
 
-// nextVictim returns a Pod that lacks the policy's timers, preferring a Pod that is not ready. It returns nil if no Pod
-// is left to evict.
-func (r *restart) nextVictim(l liveWorkload, pods []corev1.Pod) (victim *corev1.Pod) {
-	for i, pod := range pods {
-		isPreferred := victim == nil || (isReady(*victim) && !isReady(pod))
-		if r.outdatedContainers(&pod, l) != "" && isPreferred {
-			victim = &pods[i]
-		}
-	}
-	return victim
-}
-
+// replace evicts one of the Pods, and waits until a new Pod has taken its place.
 func (r *restart) replace(ctx context.Context, l liveWorkload, pods []corev1.Pod, victim *corev1.Pod) error {
-	if l.hasMisscheduledPods {
-		return obstacle{errors.New("it has Pods on nodes where it would not create them again, so none is evicted; see its tolerations and node selector")}
-	}
-	if err := r.checkRecreation(ctx, victim); err != nil {
-		return err
-	}
-	if err := r.provePod(ctx, l, pods); err != nil {
+	if err := r.proveReplacement(ctx, l, victim); err != nil {
 		return err
 	}
 	r.Progress(r.Workload, "evicting "+victim.Name)
-	if err := r.evict(ctx, victim); err != nil {
+	if err := r.evictWithinBudget(ctx, victim); err != nil {
 		return err
 	}
+	r.evictable.Delete(victim.UID)
 	r.oldPods = uidsOf(pods)
 	return r.await(ctx, func(ctx context.Context, l liveWorkload, now []corev1.Pod) (string, error) {
 		isNew := func(pod corev1.Pod) bool { return !slices.Contains(r.oldPods, pod.UID) }
@@ -140,71 +156,58 @@ func (r *restart) replace(ctx context.Context, l liveWorkload, pods []corev1.Pod
 	})
 }
 
-// evict evicts a Pod. While a PodDisruptionBudget forbids the eviction, it retries until the timeout.
+// evictWithinBudget evicts a Pod. While a PodDisruptionBudget forbids the eviction, it retries until the timeout.
+func (r *restart) evictWithinBudget(ctx context.Context, pod *corev1.Pod) error {
+	var refusal error
+	err := wait.PollUntilContextTimeout(ctx, 2*pollInterval, r.Timeout, true, func(context.Context) (bool, error) {
+		if refusal != nil {
+			if isSafe, err := r.isStillSafeToEvict(ctx, pod); !isSafe {
+				return false, err
+			}
+		}
+		err := r.evict(ctx, pod)
+		if !apierrors.IsTooManyRequests(err) {
+			return true, err
+		}
+		if refusal == nil {
+			r.Progress(r.Workload, "waiting for its disruption budget")
+		}
+		refusal = err
+		return false, nil
+	})
+	if wait.Interrupted(err) && refusal != nil {
+		return obstacle{fmt.Errorf("for %s its Pod %s could not be evicted (%w); allow a disruption, and run this again", timers.Format(r.Timeout), pod.Name, refusal)}
+	}
+	return err
+}
+
+// isStillSafeToEvict repeats the checks before an eviction, since a workload can change while its budget is waited for.
+func (r *restart) isStillSafeToEvict(ctx context.Context, pod *corev1.Pod) (bool, error) {
+	l, pods, err := r.readWorkload(ctx)
+	if err != nil {
+		return false, err
+	}
+	if pending, err := r.pendingDisruption(ctx, l, pods); pending != "" || err != nil {
+		return false, err
+	}
+	err = r.proveReplacement(ctx, l, pod)
+	return err == nil, err
+}
+
+// evict asks once for the eviction of a Pod. A Pod that is gone already counts as evicted.
 func (r *restart) evict(ctx context.Context, pod *corev1.Pod) error {
 	eviction := &policyv1.Eviction{
 		ObjectMeta:    metav1.ObjectMeta{Namespace: pod.Namespace, Name: pod.Name},
 		DeleteOptions: &metav1.DeleteOptions{Preconditions: &metav1.Preconditions{UID: &pod.UID}},
 	}
-	var refusal error
-	err := wait.PollUntilContextTimeout(ctx, 2*pollInterval, r.Timeout, true, func(context.Context) (bool, error) {
-		// client-go would follow the API server's Retry-After by itself, for minutes.
-		err := r.cluster.Client.CoreV1().RESTClient().Post().Namespace(pod.Namespace).Resource("pods").Name(pod.Name).SubResource("eviction").
-			Body(eviction).MaxRetries(0).Do(ctx).Error()
-		switch {
-		case apierrors.IsTooManyRequests(err):
-			if refusal == nil {
-				r.Progress(r.Workload, "waiting for its disruption budget")
-			}
-			refusal = err
-			return false, nil
-		case err == nil || apierrors.IsNotFound(err) || apierrors.IsConflict(err):
-			// Even if the Pod is already gone, the caller must wait for its replacement.
-			return true, nil
-		}
-		return false, audit.Explained(err)
-	})
+	// client-go would follow the API server's Retry-After by itself, for minutes.
+	err := r.cluster.Client.CoreV1().RESTClient().Post().Namespace(pod.Namespace).Resource("pods").Name(pod.Name).SubResource("eviction").
+		Body(eviction).MaxRetries(0).Do(ctx).Error()
 	switch {
-	case wait.Interrupted(err) && refusal != nil:
-		return obstacle{fmt.Errorf("for %s its Pod %s could not be evicted (%w); allow a disruption, and run this again", timers.Format(r.Timeout), pod.Name, refusal)}
+	case apierrors.IsNotFound(err) || apierrors.IsConflict(err):
+		return nil
 	case isDenial(err) || apierrors.IsInternalError(err):
 		return obstacle{fmt.Errorf("the eviction of its Pod %s is refused (%w); mend that, or restart it yourself", pod.Name, err)}
-	}
-	return err
-}
-
-// checkRecreation returns an obstacle unless the Pod's controller exists and will replace an evicted Pod. That is
-// assumed of a DaemonSet, and of any kind with a scale subresource. A Job is neither, and would count an eviction as a
-// failure.
-func (r *restart) checkRecreation(ctx context.Context, pod *corev1.Pod) error {
-	owner := metav1.GetControllerOf(pod)
-	refusal := obstacle{fmt.Errorf("nothing is sure to create its Pod %s again, so it is not evicted; replace it through its %s", pod.Name, text.Quote(owner.Kind))}
-	version, err := schema.ParseGroupVersion(owner.APIVersion)
-	if err != nil || pod.Spec.RestartPolicy != corev1.RestartPolicyAlways {
-		return refusal
-	}
-	served, err := r.cluster.Client.Discovery().ServerResourcesForGroupVersion(version.String())
-	if apierrors.IsNotFound(err) {
-		return refusal
-	} else if err != nil {
-		return audit.Explained(err)
-	}
-	i := slices.IndexFunc(served.APIResources, func(res metav1.APIResource) bool { return res.Kind == owner.Kind && !strings.Contains(res.Name, "/") })
-	if i < 0 {
-		return refusal
-	}
-	resource := served.APIResources[i].Name
-	scales := slices.ContainsFunc(served.APIResources, func(res metav1.APIResource) bool { return res.Name == resource+"/scale" })
-	if !scales && owner.Kind != string(audit.DaemonSet) {
-		return refusal
-	}
-	controller, err := r.cluster.Metadata.Resource(version.WithResource(resource)).Namespace(pod.Namespace).Get(ctx, owner.Name, metav1.GetOptions{})
-	isReplacedOrDeleting := err == nil && (controller.UID != owner.UID || controller.DeletionTimestamp != nil)
-	switch {
-	case audit.LacksPermission(err):
-		return obstacle{audit.Explained(err)}
-	case apierrors.IsNotFound(err) || isReplacedOrDeleting:
-		return refusal
 	}
 	return audit.Explained(err)
 }

@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -43,22 +45,43 @@ func (r *restart) proveRevision(ctx context.Context, change annotations, pods []
 	case !l.InStep():
 		return r.unlessLeftOut(ctx, errors.New("in a dry run the webhook does not pass its annotations on, "+leftAlone))
 	}
-	return r.provePod(ctx, l, pods)
+	var old *corev1.Pod
+	for i := range pods {
+		if old == nil || r.outdatedContainers(&pods[i], l) != "" {
+			old = &pods[i]
+		}
+	}
+	_, err = r.provePod(ctx, l, old)
+	return err
 }
 
-// provePod checks by a dry run that a new Pod gets its timers. A denial does not always mean that a restart would fail:
-// a ResourceQuota counts the dry-run Pod in addition to the Pods that it would replace.
-func (r *restart) provePod(ctx context.Context, l liveWorkload, pods []corev1.Pod) error {
-	pod, err := r.cluster.Client.CoreV1().Pods(r.Namespace).Create(ctx, r.newPod(l, pods), audit.DryRun())
+// provePod checks by a dry run that a new Pod gets its timers, and returns that Pod. The old Pod is one that it would
+// replace, or nil if there is none.
+//
+// A denial does not always mean that a restart would fail: a ResourceQuota counts the dry-run Pod in addition to the
+// Pods that it would replace.
+func (r *restart) provePod(ctx context.Context, l liveWorkload, old *corev1.Pod) (*corev1.Pod, error) {
+	pod, err := r.cluster.Client.CoreV1().Pods(r.Namespace).Create(ctx, r.newPod(l, old), audit.DryRun())
 	if isDenial(err) {
-		return obstacle{fmt.Errorf("in a dry run its new Pod is refused (%w); mend that, or restart it yourself", err)}
+		return nil, obstacle{fmt.Errorf("in a dry run its new Pod is refused (%w); mend that, or restart it yourself", err)}
 	} else if err != nil {
-		return audit.Explained(err)
+		return nil, audit.Explained(err)
 	}
 	if behind := r.outdatedContainers(pod, l); behind != "" {
-		return r.unlessLeftOut(ctx, fmt.Errorf("in a dry run its new Pod does not get the policy's timers (%s), %s", behind, leftAlone))
+		return nil, r.unlessLeftOut(ctx, fmt.Errorf("in a dry run its new Pod does not get the policy's timers (%s), %s", behind, leftAlone))
 	}
-	return nil
+	if old == nil {
+		return pod, nil
+	}
+	// A rule may select a label that a running Pod is given, such as one that follows the leader. The new Pod would be
+	// behind as soon as it got that label, so restarting would never end.
+	relabelled := *pod
+	relabelled.Labels = labels.Merge(pod.Labels, old.Labels)
+	if r.outdatedContainers(&relabelled, l) != "" {
+		return nil, obstacle{fmt.Errorf("a rule selects its Pod %s by a label that a new Pod does not start with, so no restart can give it those timers; "+
+			"select a label of the Pod template", old.Name)}
+	}
+	return pod, nil
 }
 
 // unlessLeftOut turns a failed dry run into an obstacle if the webhook is never called in the workload's namespace.
@@ -70,26 +93,23 @@ func (r *restart) unlessLeftOut(ctx context.Context, failure error) error {
 	return obstacle{errors.New("the webhook's namespaceSelector leaves out its namespace; with labelled-only, label that, and else restart it yourself")}
 }
 
-// newPod returns a Pod as the workload's controller would create it. For a workload of another kind the template is
-// unknown, so newPod copies one of the existing Pods.
-func (r *restart) newPod(l liveWorkload, pods []corev1.Pod) *corev1.Pod {
-	template := l.Template
-	if r.isOtherKind {
-		template = &corev1.PodTemplateSpec{ObjectMeta: pods[0].ObjectMeta, Spec: pods[0].Spec}
-	}
+// controllerLabels are the labels that Kubernetes' controllers add to those of a Pod template. A rule may select them.
+var controllerLabels = []string{
+	appsv1.DefaultDeploymentUniqueLabelKey, appsv1.ControllerRevisionHashLabelKey, appsv1.StatefulSetPodNameLabel, appsv1.PodIndexLabel,
+}
+
+// newPod returns a Pod as the workload's controller would create it in place of the old Pod, which may be nil.
+func (r *restart) newPod(l liveWorkload, old *corev1.Pod) *corev1.Pod {
 	pod := &corev1.Pod{
-		ObjectMeta: metav1.ObjectMeta{Namespace: r.Namespace, GenerateName: dryRunName, Labels: template.Labels, Annotations: template.Annotations},
-		Spec:       *template.Spec.DeepCopy(),
-	}
-	if r.isOtherKind {
-		pod.Spec.NodeName, pod.Spec.EphemeralContainers = "", nil
+		ObjectMeta: metav1.ObjectMeta{Namespace: r.Namespace, GenerateName: dryRunName, Labels: l.Template.Labels, Annotations: l.Template.Annotations},
+		Spec:       *l.Template.Spec.DeepCopy(),
 	}
 	var owner metav1.OwnerReference
-	if len(pods) > 0 {
-		// The controller or another webhook may add labels that the template lacks, and a policy rule may select by
-		// them.
-		pod.Labels = labels.Merge(pods[0].Labels, template.Labels)
-		owner = *metav1.GetControllerOf(&pods[0])
+	if old != nil {
+		added := maps.Clone(old.Labels)
+		maps.DeleteFunc(added, func(key, _ string) bool { return !slices.Contains(controllerLabels, key) })
+		pod.Labels = labels.Merge(added, pod.Labels)
+		owner = *metav1.GetControllerOf(old)
 	} else {
 		owner = metav1.OwnerReference{APIVersion: "apps/v1", Kind: string(r.Kind), Name: r.Name, UID: l.Meta.UID, Controller: new(true)}
 	}

@@ -148,7 +148,11 @@ func (r *restart) begin(ctx context.Context, l liveWorkload, pods []corev1.Pod) 
 	if _, err := r.annotate(ctx, change, l.Meta.ResourceVersion); err != nil {
 		return err
 	}
-	r.Progress(r.Workload, "restarting")
+	if l.warning == "" {
+		r.Progress(r.Workload, "restarting")
+	} else {
+		r.Progress(r.Workload, "restarting; "+l.warning)
+	}
 	r.oldPods = uidsOf(pods)
 	return nil
 }

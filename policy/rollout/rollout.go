@@ -9,6 +9,8 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/leasetune/leasetune/policy/audit"
 	"github.com/leasetune/leasetune/policy/inject"
@@ -33,6 +35,8 @@ type Step struct {
 	Result Result `json:"result"`
 	// Message says why the workload failed or cannot be restarted, and what to do.
 	Message string `json:"message,omitempty"`
+	// Warning is set if the workload's own strategy stops all of its Pods at once.
+	Warning string `json:"warning,omitempty"`
 
 	rows []*audit.Row
 	// needsEviction is set if a new revision would not restart the workload's Pods.
@@ -55,7 +59,11 @@ type Plan struct {
 	cluster  audit.Cluster
 	policies audit.Policies
 	mayEvict bool
+	// evictable has the Pods that existed when the run began, and that the run has not evicted yet.
+	evictable sets.Set[types.UID]
 }
+
+const deleteItsPods = "delete its Pods, so that their controller makes new ones"
 
 // New plans the restart of each workload that the status shows as Stale or Missed. An unfinished earlier restart comes
 // first, so that no other workload is touched until that restart has succeeded.
@@ -77,8 +85,13 @@ func New(ctx context.Context, cluster audit.Cluster, status *audit.Status) (*Pla
 			step.Message = "it is a static Pod; write the timers into its file with leasetune render"
 		case w.Kind == audit.BarePod:
 			step.Message = "it has no controller; delete it and create it again"
-		case errors.Is(err, errOtherKind) || apierrors.IsNotFound(err):
-			step.Message = fmt.Sprintf("%v; delete its Pods, so that their controller makes new ones", errOtherKind)
+		case apierrors.IsNotFound(err) && p.isDeleted(ctx, w):
+			step.Result = Deleted
+		case apierrors.IsNotFound(err):
+			step.Message = "its ReplicaSet has no Deployment; " + deleteItsPods
+			step.needsEviction, step.isOtherKind = true, true
+		case errors.Is(err, errOtherKind):
+			step.Message = fmt.Sprintf("%v; %s", errOtherKind, deleteItsPods)
 			step.needsEviction, step.isOtherKind = true, true
 		case err != nil:
 			return nil, err
@@ -88,6 +101,8 @@ func New(ctx context.Context, cluster audit.Cluster, status *audit.Status) (*Pla
 		}
 		if step.Message != "" {
 			step.Result = CannotRestart
+		} else {
+			step.Warning = l.warning
 		}
 		p.Steps = append(p.Steps, step)
 	}
@@ -120,6 +135,9 @@ type Options struct {
 // Run restarts the Pending workloads, and halts at the first failure. It sets the result of each step that it reaches,
 // and returns the error of the failed step.
 func (p *Plan) Run(ctx context.Context, o Options) error {
+	if err := p.noteEvictablePods(ctx); err != nil {
+		return err
+	}
 	for _, step := range p.Steps {
 		if step.Result != Pending {
 			continue

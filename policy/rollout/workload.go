@@ -8,6 +8,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/client-go/rest"
 
 	"github.com/leasetune/leasetune/policy/audit"
@@ -22,6 +23,8 @@ type liveWorkload struct {
 	claims []corev1.PersistentVolumeClaim
 	// obstacle says why a new template would not restart the workload's Pods, and what to do.
 	obstacle string
+	// warning says how a new template would stop all of the workload's Pods at once. It is empty if it would not.
+	warning string
 	// isOnDelete is set if the obstacle is the OnDelete update strategy.
 	isOnDelete bool
 	// pending says what the workload's rollout still waits for. It is empty once the rollout is complete.
@@ -87,6 +90,16 @@ func progress(observed bool, wanted, updated, available, all int32) string {
 	return ""
 }
 
+// warnOfMaxUnavailable returns a warning if a rolling update may stop all replicas at once. The controllers differ in
+// how they round a percentage.
+func warnOfMaxUnavailable(maxUnavailable *intstr.IntOrString, replicas int32, roundsUp bool) string {
+	atOnce, err := intstr.GetScaledValueFromIntOrPercent(maxUnavailable, int(replicas), roundsUp)
+	if err != nil || replicas == 0 || atOnce < int(replicas) {
+		return ""
+	}
+	return fmt.Sprintf("its maxUnavailable of %s stops all of its Pods at once", maxUnavailable)
+}
+
 func fromDeployment(d *appsv1.Deployment) liveWorkload {
 	s := d.Status
 	observed := s.ObservedGeneration >= d.Generation
@@ -98,6 +111,11 @@ func fromDeployment(d *appsv1.Deployment) liveWorkload {
 		if observed && condition.Type == appsv1.DeploymentProgressing && condition.Reason == "ProgressDeadlineExceeded" {
 			l.stuck = true
 		}
+	}
+	if rolling := d.Spec.Strategy.RollingUpdate; rolling != nil {
+		l.warning = warnOfMaxUnavailable(rolling.MaxUnavailable, l.replicas, false)
+	} else if d.Spec.Strategy.Type == appsv1.RecreateDeploymentStrategyType && l.replicas > 0 {
+		l.warning = "its strategy Recreate stops all of its Pods at once"
 	}
 	if d.Spec.Paused {
 		l.obstacle = "it is paused; resume it with kubectl rollout resume, and run this again"
@@ -115,6 +133,10 @@ func fromStatefulSet(set *appsv1.StatefulSet) liveWorkload {
 	} else if r := strategy.RollingUpdate; r != nil && r.Partition != nil && *r.Partition > 0 {
 		l.obstacle = "its partition holds some Pods back; lower that to 0, and run this again"
 	}
+	// A single Pod is always stopped before it is replaced, whatever the strategy.
+	if rolling := strategy.RollingUpdate; rolling != nil && l.replicas > 1 {
+		l.warning = warnOfMaxUnavailable(rolling.MaxUnavailable, l.replicas, false)
+	}
 	return l
 }
 
@@ -126,6 +148,8 @@ func fromDaemonSet(d *appsv1.DaemonSet) liveWorkload {
 	l.hasMisscheduledPods = s.NumberMisscheduled > 0
 	if d.Spec.UpdateStrategy.Type == appsv1.OnDeleteDaemonSetStrategyType {
 		l.obstacle, l.isOnDelete = l.onDeleteAdvice(), true
+	} else if rolling := d.Spec.UpdateStrategy.RollingUpdate; rolling != nil && l.replicas > 1 {
+		l.warning = warnOfMaxUnavailable(rolling.MaxUnavailable, l.replicas, true)
 	}
 	return l
 }

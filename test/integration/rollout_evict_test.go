@@ -48,16 +48,11 @@ func TestEvictionTakesOnePodAtATimeWithinTheBudget(t *testing.T) {
 	f.kubectl("", "scale statefulset s --replicas=2")
 	f.kubectl("", "wait statefulset/s --for=jsonpath={.status.readyReplicas}=2")
 	f.setPreset("fast", "6s/4s/1s")
-	// The control plane runs no disruption controller, so the test keeps the budget's status.
-	f.kubectl("", "create poddisruptionbudget s --selector=app=s --min-available=1")
-	allow := func(n int) {
-		f.kubectl("", fmt.Sprintf(`patch pdb s --subresource=status -p {"status":{"observedGeneration":1,"disruptionsAllowed":%d}}`, n))
-	}
+	allow := f.budget("s")
 	stale := func() int {
 		return strings.Count(f.kubectl("", "get pods -o yaml"), "--leader-election-lease-duration=75s")
 	}
 
-	allow(0)
 	contains(t, f.expect("rollout", 1, rolloutHeadings+"statefulset/s  CannotRestart  its update strategy is OnDelete; delete its Pods, one at a time\n").Stderr, "--evict")
 	out, _ := f.run("rollout --evict --timeout=1s")
 	contains(t, out.Stdout, "CannotRestart  for 1s its Pod s-0 could not be evicted", "disruption budget")
@@ -157,15 +152,20 @@ func TestTheControllerEvictsWithTheShippedRights(t *testing.T) {
 	f := newFleet(t, optedIn)
 	f.add("Deployment", "a", "null")
 	f.keepOverwriting("a")
+	f.addReplicated("ReplicaSet", "short", 3)
+	f.stopReplacing("short")
+	f.kubectl("", "delete pod "+f.podNames("short")[0])
+	left := f.podNames("short")
 	f.setPreset("fast", "6s/4s/1s")
 	controller, _, err := control.StartEvictingController(t.Context(), binary, "--interval=200ms", "--quiet-period=1s")
 	check(t, err)
 	eventually(t, func() error {
-		if log := controller.Log(); !strings.Contains(log, `"progress":"done"`) {
+		if log := controller.Log(); !strings.Contains(log, `"progress":"done"`) || !strings.Contains(log, "its missing Pods (2 of 3 exist)") {
 			return fmt.Errorf("its log is %s", log)
 		}
 		return nil
 	})
 	f.isFast("a")
 	check(t, controller.Stop())
+	f.stillHas("short", left)
 }

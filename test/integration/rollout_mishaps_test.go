@@ -112,6 +112,39 @@ func TestRolloutGoesOnPastWhatIsDeleted(t *testing.T) {
 	}
 }
 
+// The control plane has no garbage collector, so the Pods are as they would be just after the deletion.
+func TestRolloutTellsADeletedWorkloadFromAnOrphanedReplicaSet(t *testing.T) {
+	f := newFleet(t, optedIn)
+	f.add("Deployment", "deleted", "null")
+	f.add("Deployment", "orphaned", "null")
+	f.add("StatefulSet", "deleted-too", "null")
+	f.setPreset("fast", "6s/4s/1s")
+	f.kubectl("", "delete deployment/deleted deployment/orphaned statefulset/deleted-too")
+	f.kubectl("", "patch "+f.kubectl("", "get replicasets -l app=orphaned -o name")+` --type=merge -p {"metadata":{"ownerReferences":null}}`)
+	left := f.podNames("deleted")
+
+	rows := func(orphaned string) string {
+		return rolloutHeadings + "deployment/deleted  Deleted  -\ndeployment/orphaned  " + orphaned + "\nstatefulset/deleted-too  Deleted  -\n"
+	}
+	f.expect("rollout", 1, rows("CannotRestart  its ReplicaSet has no Deployment; delete its Pods, so that their controller makes new ones"))
+	f.expect("rollout --evict", 0, rows("Restarted  -"))
+	f.isFast("orphaned")
+	f.stillHas("deleted", left)
+}
+
+func TestRolloutSaysWhereAStrategyStopsEveryReplica(t *testing.T) {
+	f := newFleet(t, optedIn)
+	f.addReplicated("Deployment", "a", 2, "  template:", "  strategy: {type: Recreate}\n  template:")
+	f.addReplicated("Deployment", "b", 2)
+	f.setPreset("fast", "6s/4s/1s")
+	const warning = "its strategy Recreate stops all of its Pods at once"
+
+	f.expect("rollout --dry-run", 0, rolloutHeadings+"deployment/a  Pending  it would be restarted; "+warning+"\ndeployment/b  Pending  it would be restarted\n")
+	out, _ := f.run("rollout --dry-run -o json")
+	contains(t, out.Stdout, `"warning": "`+warning+`"`)
+	contains(t, f.expect("rollout deployment/a", 0, rolloutHeadings+aRestarted).Stderr, "deployment/a: restarting; "+warning+"\n")
+}
+
 func TestTwoRolloutsAtOnceRestartEachWorkloadOnce(t *testing.T) {
 	f := staleFleet(t, "a", "b")
 	f.held.Store("a", true)

@@ -176,3 +176,12 @@ func (l Line) Values(flags []Flag, s Syntax) map[string]string {
 	}
 	return values
 }
+
+// Without returns the line's command and args as one list, with the flags and their values left out.
+func (l Line) Without(flags []Flag) []string {
+	words := slices.Clone(l.words)
+	for _, o := range slices.Backward(l.find(flags)) {
+		words = slices.Delete(words, o.at, o.at+o.words)
+	}
+	return words
+}

@@ -1,0 +1,129 @@
+package rollout
+
+import (
+	"testing"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/leasetune/leasetune/policy/dialect"
+	"github.com/leasetune/leasetune/policy/inject"
+)
+
+// runningPod has one program that takes its timers as flags, and one that takes them as variables.
+func runningPod() *corev1.Pod {
+	return &corev1.Pod{
+		ObjectMeta: metav1.ObjectMeta{OwnerReferences: []metav1.OwnerReference{{Kind: "StatefulSet", Controller: new(true)}}},
+		Spec: corev1.PodSpec{
+			Containers: []corev1.Container{
+				{
+					Name: "attacher", Image: "csi-attacher:v4.10.0", Args: []string{"--leader-election-lease-duration", "75s", "--timeout=30s"},
+					VolumeMounts: []corev1.VolumeMount{{Name: "kube-api-access-aaaaa"}},
+				},
+				{Name: "keda", Image: "kedacore/keda:2.15.0", Env: []corev1.EnvVar{{Name: "KEDA_OPERATOR_LEADER_ELECTION_LEASE_DURATION", Value: "75s"}}},
+			},
+			Volumes: []corev1.Volume{{Name: "kube-api-access-aaaaa"}},
+		},
+	}
+}
+
+func TestWhatAReplacementChangesBesidesTheTimers(t *testing.T) {
+	for name, tc := range map[string]struct {
+		change func(next *corev1.Pod)
+		want   string
+	}{
+		"it has other timers": {change: func(next *corev1.Pod) {
+			next.Spec.Containers[0].Args = []string{"--leader-election-lease-duration=6s", "--timeout=30s", "--leader-election-retry-period=1s"}
+			next.Spec.Containers[1].Env[0].Value = "6s"
+		}},
+		"it has no timers any more": {change: func(next *corev1.Pod) {
+			next.Spec.Containers[0].Args, next.Spec.Containers[1].Env = []string{"--timeout=30s"}, nil
+		}},
+		"it has another token, node and default toleration": {change: func(next *corev1.Pod) {
+			next.Spec.Volumes[0].Name, next.Spec.Containers[0].VolumeMounts[0].Name = "kube-api-access-bbbbb", "kube-api-access-bbbbb"
+			next.Spec.NodeName, next.Spec.Tolerations = "other", []corev1.Toleration{{Key: corev1.TaintNodeNotReady}}
+		}},
+		"its template only asks for a restart": {change: func(next *corev1.Pod) {
+			next.Annotations = map[string]string{"leasetune.io/inherited": "{}", "kubectl.kubernetes.io/restartedAt": "now"}
+		}},
+		"it has another image": {
+			change: func(next *corev1.Pod) { next.Spec.Containers[0].Image = "csi-attacher:v4.11.0" },
+			want:   `the container attacher would go from "csi-attacher:v4.10.0" to "csi-attacher:v4.11.0"`,
+		},
+		"it has another duration that is no timer": {
+			change: func(next *corev1.Pod) { next.Spec.Containers[0].Args[2] = "--timeout=60s" },
+			want:   "the field args of the container attacher",
+		},
+		"it has other resources": {
+			change: func(next *corev1.Pod) {
+				next.Spec.Containers[1].Resources.Limits = corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("1")}
+			},
+			want: "the field resources of the container keda",
+		},
+		"it lacks a container": {
+			change: func(next *corev1.Pod) { next.Spec.Containers = next.Spec.Containers[:1] },
+			want:   "which containers it has",
+		},
+		"it has a new init container": {
+			change: func(next *corev1.Pod) { next.Spec.InitContainers = []corev1.Container{{Name: "migrate"}} },
+			want:   "which containers it has",
+		},
+		"it has another ServiceAccount": {
+			change: func(next *corev1.Pod) { next.Spec.ServiceAccountName = "other" },
+			want:   "the field spec.serviceAccountName",
+		},
+		"its template has a new label": {
+			change: func(next *corev1.Pod) { next.Labels = map[string]string{"canary": ""} },
+			want:   `the label "canary"`,
+		},
+		"its template has a new checksum": {
+			change: func(next *corev1.Pod) { next.Annotations = map[string]string{"checksum/config": "2"} },
+			want:   `the annotation "checksum/config"`,
+		},
+	} {
+		next := runningPod()
+		tc.change(next)
+		l := liveWorkload{Owner: inject.Owner{Template: &corev1.PodTemplateSpec{ObjectMeta: next.ObjectMeta, Spec: next.Spec}}}
+		if got := changeBesidesTimers(l, runningPod(), next, dialect.Builtin()); got != tc.want {
+			t.Errorf("%s: got %q, want %q", name, got, tc.want)
+		}
+	}
+}
+
+func TestWhichStrategiesStopEveryReplica(t *testing.T) {
+	deployment := func(replicas int32, maxUnavailable string) liveWorkload {
+		rolling := &appsv1.RollingUpdateDeployment{MaxUnavailable: new(intstr.Parse(maxUnavailable))}
+		return fromDeployment(&appsv1.Deployment{Spec: appsv1.DeploymentSpec{Replicas: &replicas, Strategy: appsv1.DeploymentStrategy{RollingUpdate: rolling}}})
+	}
+	statefulSet := func(replicas int32, maxUnavailable string) liveWorkload {
+		rolling := &appsv1.RollingUpdateStatefulSetStrategy{MaxUnavailable: new(intstr.Parse(maxUnavailable))}
+		return fromStatefulSet(&appsv1.StatefulSet{Spec: appsv1.StatefulSetSpec{Replicas: &replicas, UpdateStrategy: appsv1.StatefulSetUpdateStrategy{RollingUpdate: rolling}}})
+	}
+	daemonSet := func(nodes int32, maxUnavailable string) liveWorkload {
+		rolling := &appsv1.RollingUpdateDaemonSet{MaxUnavailable: new(intstr.Parse(maxUnavailable))}
+		return fromDaemonSet(&appsv1.DaemonSet{
+			Spec:   appsv1.DaemonSetSpec{UpdateStrategy: appsv1.DaemonSetUpdateStrategy{RollingUpdate: rolling}},
+			Status: appsv1.DaemonSetStatus{DesiredNumberScheduled: nodes},
+		})
+	}
+	for name, tc := range map[string]struct {
+		workload liveWorkload
+		want     string
+	}{
+		"a Deployment with the default strategy": {workload: deployment(1, "25%")},
+		"a Deployment that keeps one of three":   {workload: deployment(3, "2")},
+		"a Deployment that keeps none":           {workload: deployment(2, "2"), want: "its maxUnavailable of 2 stops all of its Pods at once"},
+		"a Deployment that is scaled to zero":    {workload: deployment(0, "100%")},
+		"a StatefulSet of one Pod":               {workload: statefulSet(1, "1")},
+		"a StatefulSet that keeps none":          {workload: statefulSet(3, "100%"), want: "its maxUnavailable of 100% stops all of its Pods at once"},
+		"a DaemonSet with the default strategy":  {workload: daemonSet(3, "1")},
+		"a DaemonSet whose share is rounded up":  {workload: daemonSet(2, "60%"), want: "its maxUnavailable of 60% stops all of its Pods at once"},
+	} {
+		if tc.workload.warning != tc.want {
+			t.Errorf("%s: got %q, want %q", name, tc.workload.warning, tc.want)
+		}
+	}
+}
