@@ -35,11 +35,7 @@ func addKubeconfigFlag(flags *pflag.FlagSet, path *string) {
 }
 
 func (f *clusterFlags) add(flags *pflag.FlagSet) {
-	f.addConnection(flags)
 	addPolicyNamespaceFlag(flags, &f.policyNamespace)
-}
-
-func (f *clusterFlags) addConnection(flags *pflag.FlagSet) {
 	addKubeconfigFlag(flags, &f.kubeconfig)
 	names := clientcmd.RecommendedConfigOverrideFlags("")
 	names.ClusterOverrideFlags.APIServer.ShortName = "s"

@@ -37,7 +37,7 @@ func TestExplainAsJSON(t *testing.T) {
       "hangingOutageSurvivedSeconds": 120,
       "takeoverAfterCrashSeconds": 534,
       "takeoverAfterReleaseSeconds": 132,
-      "takeoverWithHandoverSeconds": 135,
+      "takeoverWithHandoverSeconds": 225,
       "marginSeconds": -30,
       "marginWithHangingReleaseSeconds": -270,
       "leaseWritesPerMinute": 1,

@@ -13,8 +13,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/metrics"
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
-	"github.com/leasetune/leasetune/policy"
 	"github.com/leasetune/leasetune/policy/handover"
+	"github.com/leasetune/leasetune/policy/store"
 	"github.com/leasetune/leasetune/webhook"
 )
 
@@ -25,12 +25,12 @@ type handoverOptions struct {
 }
 
 func newHandoverCommand() *cobra.Command {
-	o := handoverOptions{clusterFlags: clusterFlags{policyNamespace: policy.DefaultNamespace}}
+	var o handoverOptions
 	cmd := &cobra.Command{
 		Use:   "handover",
 		Short: "Release the Lease of a leader that has ended, so that a standby leads in seconds",
-		Long: "Watch Pods, and release the Lease of an opted-in one once the kubelet reports that its holder has ended.\n" +
-			"It acts for every namespace unless -n names one. deploy/components/handover runs this.",
+		Long: "Watch Pods, and release the Lease of an opted-in one once the kubelet reports that its holder has ended,\n" +
+			"and the renewals have stopped. It acts for every namespace unless -n names one. deploy/components/handover runs this.",
 		Example: "  leasetune handover --dry-run --metrics-bind-address=0 --health-probe-bind-address=0",
 		Args:    cobra.NoArgs,
 		RunE:    func(*cobra.Command, []string) error { return o.run() },
@@ -38,7 +38,7 @@ func newHandoverCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.BoolVar(&o.dryRun, "dry-run", false, "Only log and count what would be released")
 	addProbeFlags(flags, &o.metricsAddress, &o.probeAddress)
-	o.addConnection(flags)
+	o.add(flags)
 	return cmd
 }
 
@@ -59,19 +59,25 @@ func (o *handoverOptions) run() error {
 	if err != nil {
 		return err
 	}
-	controller, err := handover.New(handover.Options{Client: client, Namespace: c.Namespace, DryRun: o.dryRun, Events: events, Metrics: metrics.Registry})
+	policies, err := store.New(ctx, config, c.PolicyNamespace)
+	if err != nil {
+		return err
+	}
+	controller, err := handover.New(handover.Options{
+		Client: client, Policies: policies, Namespace: c.Namespace, DryRun: o.dryRun, Events: events, Metrics: metrics.Registry,
+	})
 	if err != nil {
 		return fmt.Errorf("setting up the handover: %w", err)
 	}
 	isReady := func(*http.Request) error {
 		if !controller.IsReady() {
-			return errors.New("the Pods and the Leases have not been read yet")
+			return errors.New("the policy, the Pods and the Leases have not been read yet")
 		}
 		return nil
 	}
 	mgr, err := manager.New(c.config, manager.Options{Metrics: metricsserver.Options{BindAddress: o.metricsAddress}, HealthProbeBindAddress: o.probeAddress})
 	if err == nil {
-		err = errors.Join(mgr.Add(controller), mgr.AddHealthzCheck("ping", healthz.Ping), mgr.AddReadyzCheck("read", isReady))
+		err = errors.Join(mgr.Add(policies), mgr.Add(controller), mgr.AddHealthzCheck("ping", healthz.Ping), mgr.AddReadyzCheck("read", isReady))
 	}
 	if err != nil {
 		return fmt.Errorf("setting up the handover: %w", err)

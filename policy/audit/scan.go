@@ -33,6 +33,7 @@ type scan struct {
 	owners    owners
 	leases    []tiedLease
 	histories histories
+	namesakes namesakes
 	// lacksPods is set if the Pods could not be listed, in which case no holder is known.
 	lacksPods bool
 	// handover is nil unless the handover component is ready and releases Leases. Only an audit looks for the
@@ -79,6 +80,7 @@ func (s *scan) run(ctx context.Context) (err error) {
 		return err
 	}
 	matcher := holder.NewMatcher(leases, s.policies.Dialects(), s.at)
+	s.namesakes = newNamesakes(leases, s.policies.Dialects())
 	candidates, err := s.readPods(ctx, matcher)
 	s.lacksPods = err != nil
 	if err := s.noteIfForbidden(err, "No holder is known, so each Lease is judged by its duration alone"); err != nil {
@@ -137,6 +139,7 @@ func (s *scan) readPods(ctx context.Context, matcher *holder.Matcher) (map[*hold
 		if matcher.Consider(described) {
 			candidates[described] = &candidate{workload: w, group: group, pod: trimmed(pod), isTerminating: pod.DeletionTimestamp != nil}
 		}
+		s.namesakes.add(pod, described.Keys())
 		s.histories.add(group, pod)
 		if s.visit != nil {
 			s.visit(w, pod)

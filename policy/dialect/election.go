@@ -1,6 +1,7 @@
 package dialect
 
 import (
+	"cmp"
 	"maps"
 	"regexp"
 	"slices"
@@ -19,7 +20,12 @@ var leaseName = regexp.MustCompile(`^[a-z0-9.*-]*[a-z0-9][a-z0-9.*-]*$`)
 
 // electionFacts checks the fields that describe the program's election.
 func (e Entry) electionFacts(p *problems) election.Facts {
-	facts := election.Facts{Names: e.LeaseNames, Prefix: e.LeasePrefix, OtherLeases: e.OtherLeases}
+	facts := election.Facts{
+		Names: e.LeaseNames, Prefix: e.LeasePrefix, HasFixedNames: e.FixedLeaseNames, OtherLeases: e.OtherLeases, Elector: election.Elector(e.Elector),
+	}
+	if e.FixedLeaseNames && e.LeasePrefix == "" && len(e.LeaseNames) == 0 {
+		p.addf("fixedLeaseNames has no names to fix; add leaseNames or leasePrefix, or write elector: none if it writes no Lease")
+	}
 	checkName := func(field, name string) {
 		if !leaseName.MatchString(name) {
 			p.addf("%s holds %s; write the name of a Lease, with * for any text", field, text.Quote(name))
@@ -68,6 +74,38 @@ func parseTriple(written string) (timers.Triple, bool) {
 // Election returns what is known of the program's election.
 func (d *Dialect) Election() election.Facts {
 	return d.election
+}
+
+// resourceNameFlag is the flag with which Kubernetes' own programs, and those built like them, rename their Lease.
+const resourceNameFlag = "--leader-elect-resource-name"
+
+// ElectionIn returns what is known of the election in one container. The dialect d describes the container's program,
+// and is nil for an unknown program. What the container's own spec says outranks the dialect.
+func ElectionIn(c *corev1.Container, d *Dialect) election.Facts {
+	var facts election.Facts
+	line := cmdline.Parse(c.Command, c.Args)
+	if d != nil {
+		facts = d.election
+		facts.Lock = d.lockIn(c.Image)
+		// Describing a program again gives it no other elector or lock, unless the new dialect says so.
+		if Builtin().byName[d.name] != d {
+			if listed := Builtin().Program(c); listed != nil {
+				facts.Elector = cmp.Or(facts.Elector, listed.election.AsHint().Elector)
+				facts.Lock = cmp.Or(facts.Lock, listed.lockIn(c.Image))
+			}
+		}
+		// A script may run any program of the image, and another version may hold other Leases.
+		if line.Obstacle(cmdline.Syntax{Entrypoint: true, Subcommand: d.syntax.Subcommand, Binaries: d.syntax.Binaries}) != nil || !d.Describes(c.Image) {
+			facts = facts.AsHint()
+		}
+	}
+	facts.Lock = cmp.Or(doubleLockGivenTo(c), facts.Lock)
+	name := line.Values(flagsNamed(resourceNameFlag), cmdline.Syntax{Parser: cmdline.PFlag})[resourceNameFlag]
+	if leaseName.MatchString(name) {
+		facts = facts.AsHint()
+		facts.Names, facts.Prefix, facts.IsRenamed = []string{name}, "", true
+	}
+	return facts
 }
 
 // Describes reports whether the dialect's facts hold for an image, which they may not for a version outside its range.

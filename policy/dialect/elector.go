@@ -3,18 +3,21 @@ package dialect
 import (
 	"time"
 
+	"github.com/leasetune/leasetune/policy/internal/election"
 	"github.com/leasetune/leasetune/policy/reason"
 	"github.com/leasetune/leasetune/policy/timers"
 )
 
-// elector is the library with which a program holds its election. Empty means client-go, whose rules every policy meets.
+// elector is an election.Elector, as it is written in an Entry. Every policy meets client-go's rules for timers.
 type elector string
 
-// fabric8 is the Java client. It requires a renew deadline above 2.2 times the retry period, where client-go requires
-// 1.2 times.
-const fabric8 elector = "fabric8"
+// fabric8 requires a renew deadline above 2.2 times the retry period, where client-go requires 1.2 times.
+const fabric8 = elector(election.Fabric8)
 
-var electors = []string{"client-go", string(fabric8)}
+var electors = []string{
+	string(election.ClientGo), string(election.Fabric8), string(election.JavaClient), string(election.Kubert), string(election.KubeLeaseManager),
+	string(election.NoElector),
+}
 
 // check returns a skip for a valid triple with which the elector would still refuse to start.
 func (e elector) check(t timers.Triple) *reason.Skip {

@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/leasetune/leasetune/policy/internal/cmdline"
+	"github.com/leasetune/leasetune/policy/internal/election"
 	"github.com/leasetune/leasetune/policy/internal/text"
 	"github.com/leasetune/leasetune/policy/timers"
 )
@@ -35,9 +36,11 @@ type Entry struct {
 	Speaks          string                     `yaml:"speaks,omitempty" json:"speaks,omitempty"`
 	Timers          map[timers.Name]TimerEntry `yaml:"timers,omitempty" json:"timers,omitempty"`
 	Elector         elector                    `yaml:"elector,omitempty" json:"elector,omitempty"`
+	Locks           []lockEntry                `yaml:"locks,omitempty" json:"locks,omitempty"`
 	Harm            []HarmEntry                `yaml:"harm,omitempty" json:"harm,omitempty"`
 	LeasePrefix     string                     `yaml:"leasePrefix,omitempty" json:"leasePrefix,omitempty"`
 	LeaseNames      []string                   `yaml:"leaseNames,omitempty,flow" json:"leaseNames,omitempty"`
+	FixedLeaseNames bool                       `yaml:"fixedLeaseNames,omitempty" json:"fixedLeaseNames,omitempty"`
 	OtherLeases     []string                   `yaml:"otherLeases,omitempty,flow" json:"otherLeases,omitempty"`
 	Holders         []string                   `yaml:"holders,omitempty,flow" json:"holders,omitempty"`
 	Defaults        []string                   `yaml:"defaults,omitempty,flow" json:"defaults,omitempty"`
@@ -53,8 +56,8 @@ type Entry struct {
 var (
 	entryFields = []string{
 		"name", "program", "images", "speaks", "timers", "binaries", "subcommand", "parser", "versions", "entrypoint",
-		"otherCommands", "requireVersion", "elector", "harm", "leasePrefix", "leaseNames", "otherLeases", "holders", "defaults",
-		"registration", "config", "fixed", "notConfigurable", "source",
+		"otherCommands", "requireVersion", "elector", "locks", "harm", "leasePrefix", "leaseNames", "fixedLeaseNames", "otherLeases",
+		"holders", "defaults", "registration", "config", "fixed", "notConfigurable", "source",
 	}
 	parsers = []string{string(cmdline.GoFlag), string(cmdline.PFlag), string(cmdline.Cobra), string(cmdline.Kingpin)}
 )
@@ -99,6 +102,7 @@ func (e Entry) compile() (*Dialect, problems) {
 		election:        e.electionFacts(&p),
 		config:          e.config(&p),
 		elector:         e.Elector,
+		locks:           e.locks(&p),
 		registration:    e.registration(&p),
 	}
 	if e.Elector != "" && !slices.Contains(electors, string(e.Elector)) {
@@ -111,11 +115,18 @@ func (e Entry) compile() (*Dialect, problems) {
 	if e.Fixed && (len(e.Defaults) == 0 || e.Config != nil) {
 		p.addf("fixed says that its defaults cannot be changed; give it defaults, and no config")
 	}
+	if e.holdsNoElection() && (hasTimers || e.Fixed || e.Config != nil || e.LeasePrefix != "" || len(e.LeaseNames)+len(e.OtherLeases) > 0) {
+		p.addf("elector none says that it writes no Lease; remove that, or else its timers and the names of its Leases")
+	}
 	d.harms = e.harms(d.hasTriple(), &p)
 	return d, p
 }
 
-// withReason fills in notConfigurable, where config or fixed says why the program takes no timers.
+func (e Entry) holdsNoElection() bool {
+	return e.Elector == elector(election.NoElector)
+}
+
+// withReason fills in notConfigurable, where config, fixed or elector says why the program takes no timers.
 func (e Entry) withReason() Entry {
 	switch {
 	case e.NotConfigurable != "":
@@ -123,6 +134,8 @@ func (e Entry) withReason() Entry {
 		e.NotConfigurable = "its timers are in " + e.Config.Place + "; leasetune audit prints the lines to put there"
 	case e.Fixed:
 		e.NotConfigurable = "its timers are fixed at " + strings.Join(e.Defaults, " or ") + ", with no setting; if your build has one, describe it in dialects.yaml"
+	case e.holdsNoElection() && len(e.Timers) == 0 && e.Speaks == "":
+		e.NotConfigurable = "it holds no leader election, so there is nothing to set"
 	}
 	return e
 }

@@ -55,11 +55,11 @@ func (e Entry) harms(hasTriple bool, p *problems) []harm {
 	return harms
 }
 
-// affects reports whether the harm applies to a version. A nil version stands for a tag that names none, and counts as
-// affected. A pre-release may have been cut before the harm was fixed, or after it was introduced, so a pre-release is
-// affected if either it or its release is in range.
-func (h harm) affects(version *semver.Version) bool {
-	return h.versions == nil || version == nil || h.versions.Check(version) || h.versions.Check(releaseOf(version))
+// mayBeIn reports whether a version may be in a range that has some fault. A nil range stands for every version, and a
+// nil version for a tag that names none. A pre-release may have been cut before the fault was fixed, or after it was
+// introduced, so it counts if either it or its release is in the range.
+func mayBeIn(versions *semver.Constraints, version *semver.Version) bool {
+	return versions == nil || version == nil || versions.Check(version) || versions.Check(releaseOf(version))
 }
 
 // HarmTo is like Harm, but uses the catalog's entry for the container if d is a user's dialect without a harm field.
@@ -82,7 +82,7 @@ func (d *Dialect) Harm(image string, lease time.Duration) string {
 	version := versionIn(image)
 	var worst *harm
 	for i, h := range d.harms {
-		isHarmful := lease > h.maxLease && h.affects(version)
+		isHarmful := lease > h.maxLease && mayBeIn(h.versions, version)
 		if isHarmful && (worst == nil || h.maxLease < worst.maxLease) {
 			worst = &d.harms[i]
 		}

@@ -76,6 +76,8 @@ var shapes = map[string]string{
 	"map[timers.Name]dialect.TimerEntry": "a mapping from each timer's name",
 	"[]dialect.HarmEntry":                "a list, such as [{maxLease: 15s, effect: only the leader serves}]",
 	"dialect.HarmEntry":                  "a mapping, such as {maxLease: 15s, effect: only the leader serves}",
+	"[]dialect.lockEntry":                `a list, such as [{kind: configmapsleases, versions: "<2.0.0"}]`,
+	"dialect.lockEntry":                  `a mapping, such as {kind: configmapsleases, versions: "<2.0.0"}`,
 	"dialect.RegistrationEntry":          `a mapping, such as {timeout: 15m, versions: ">=1.0.0 <1.15.0"}`,
 	"dialect.ConfigEntry":                "a mapping, with a place and keys",
 	"[]string":                           "a list, such as [one, two]",

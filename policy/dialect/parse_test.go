@@ -56,6 +56,12 @@ func TestEntryProblems(t *testing.T) {
 
 		"speaks: leader-elect, timers: {retryPeriod: {fixed: 2s}}": "timers.retryPeriod is given by speaks already; remove it, or write all three timers in place of speaks",
 
+		"speaks: leader-elect, elector: none":                         "elector none says that it writes no Lease; remove that, or else its timers and the names of its Leases",
+		"elector: none, leaseNames: [a]":                              "elector none says that it writes no Lease; remove that, or else its timers and the names of its Leases",
+		"speaks: leader-elect, fixedLeaseNames: true":                 "fixedLeaseNames has no names to fix; add leaseNames or leasePrefix, or write elector: none if it writes no Lease",
+		"speaks: leader-elect, locks: [{kind: configmapleases}]":      `locks[0].kind "configmapleases" is not known; write "configmapsleases"`,
+		"speaks: leader-elect, locks: [{kind: leases, version: '1'}]": `locks[0]: "version" is not a field; write "versions"`,
+
 		"speaks: leader-elect, harm: [{maxLease: 15s}]":                        "harm[0] must say which lease is harmless, and what a longer one does; write both maxLease and effect",
 		"speaks: leader-elect, harm: [{maxLease: 15, effect: a}]":              `harm[0].maxLease "15" has no unit; write 15s`,
 		"speaks: leader-elect, harm: [{maxLease: 1s, effect: a, version: b}]":  `harm[0]: "version" is not a field; write "versions"`,

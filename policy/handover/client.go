@@ -9,16 +9,19 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/tools/cache"
 
+	"github.com/leasetune/leasetune/policy/dialect"
 	"github.com/leasetune/leasetune/policy/inject"
 	"github.com/leasetune/leasetune/policy/internal/holder"
 	"github.com/leasetune/leasetune/policy/internal/kube"
+	"github.com/leasetune/leasetune/policy/internal/release"
 )
 
-// attemptTimeout bounds the requests for one Lease. The client has no timeout of its own, which would end its watches.
-const attemptTimeout = 10 * time.Second
+// requestTimeout bounds each method of the client. The clientset has no timeout of its own, which would end its watches.
+const requestTimeout = 10 * time.Second
 
 // client implements the cluster interface against a real API server.
 type client struct {
@@ -26,40 +29,66 @@ type client struct {
 	// namespace is the only namespace whose Pods count as opted in. It is empty for all namespaces.
 	namespace  string
 	namespaces cache.Store
+	// policies is nil if only the built-in dialects apply.
+	policies Policies
 }
 
-func (c client) isOptedIn(p *pod) bool {
+func (c *client) dialects() *dialect.Set {
+	if c.policies == nil {
+		return dialect.Builtin()
+	}
+	return c.policies.View("").Dialects()
+}
+
+// describe uses the dialects of this moment. An edit of them needs no Pod to be described again, since a termination
+// always comes with a new version of its Pod.
+func (c *client) describe(whole *corev1.Pod) *release.Pod {
+	return release.Describe(whole, c.dialects())
+}
+
+func (c *client) isOptedIn(p *release.Pod) bool {
 	if c.namespace != "" && p.Namespace != c.namespace {
 		return false
 	}
-	if ns, exists, _ := c.namespaces.GetByKey(p.Namespace); exists && inject.OptsIn(ns.(*corev1.Namespace).Labels) {
-		return p.isOptedInIfLabelled
-	}
-	return p.isOptedInAlone
+	ns, exists, _ := c.namespaces.GetByKey(p.Namespace)
+	return p.IsOptedIn(exists && inject.OptsIn(ns.(*corev1.Namespace).Labels))
 }
 
-func (c client) listNamesakes(ctx context.Context, s suspect) (pods []*pod, err error) {
+func (c *client) listNamesakes(ctx context.Context, p *release.Pod, naming holder.Naming) (pods []*release.Pod, err error) {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
 	// No field selector matches spec.hostname, so for a hostname the Pod's own namespace is listed. Pods in other
 	// namespaces are known only from the watch.
-	namespace, selector := s.Namespace, fields.Everything()
-	switch s.tie.Naming {
+	namespace, selector := p.Namespace, fields.Everything()
+	switch naming {
 	case holder.NodeName:
-		namespace, selector = metav1.NamespaceAll, fields.OneTermEqualSelector("spec.nodeName", s.node)
+		namespace, selector = metav1.NamespaceAll, fields.OneTermEqualSelector("spec.nodeName", p.Node)
 	case holder.ReusableName:
-		namespace, selector = metav1.NamespaceAll, fields.OneTermEqualSelector("metadata.name", s.Name)
+		namespace, selector = metav1.NamespaceAll, fields.OneTermEqualSelector("metadata.name", p.Name)
 	}
 	options := metav1.ListOptions{FieldSelector: selector.String(), Limit: podsPerPage}
-	err = kube.Each(ctx, c.CoreV1().Pods(namespace).List, options, func(whole *corev1.Pod) { pods = append(pods, describe(whole)) })
+	err = kube.Each(ctx, c.CoreV1().Pods(namespace).List, options, func(whole *corev1.Pod) { pods = append(pods, c.describe(whole)) })
 	return pods, err
 }
 
-func (c client) mayUpdate(ctx context.Context, p *pod, lease *coordinationv1.Lease) (bool, error) {
-	return kube.ServiceAccountMay(ctx, c, p.Namespace, p.serviceAccount, authorizationv1.ResourceAttributes{
-		Verb: "update", Group: coordinationv1.GroupName, Resource: "leases", Namespace: lease.Namespace, Name: lease.Name,
-	})
+func (c *client) mayWrite(ctx context.Context, account types.NamespacedName, lease *coordinationv1.Lease) (bool, error) {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	// client-go's elector updates its Lease, and fabric8's patches it.
+	for _, verb := range []string{"update", "patch"} {
+		may, err := kube.ServiceAccountMay(ctx, c, account.Namespace, account.Name, authorizationv1.ResourceAttributes{
+			Verb: verb, Group: coordinationv1.GroupName, Resource: "leases", Namespace: lease.Namespace, Name: lease.Name,
+		})
+		if may || err != nil {
+			return may, err
+		}
+	}
+	return false, nil
 }
 
-func (c client) update(ctx context.Context, lease *coordinationv1.Lease) error {
-	_, err := c.CoordinationV1().Leases(lease.Namespace).Update(ctx, lease, metav1.UpdateOptions{FieldManager: kube.FieldManager})
+func (c *client) update(ctx context.Context, lease *coordinationv1.Lease, dryRun ...string) error {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	_, err := c.CoordinationV1().Leases(lease.Namespace).Update(ctx, lease, metav1.UpdateOptions{FieldManager: kube.FieldManager, DryRun: dryRun})
 	return kube.Explained(err)
 }

@@ -1,8 +1,8 @@
 // Package handover releases the Lease of a holder that has terminated, so that a standby need not wait for the Lease to
 // expire.
 //
-// One wrong release makes two leaders. So the package acts only on a termination that the kubelet reports (pod.go), and
-// only if no process that is still running can have written the Lease (judge.go). docs/handover.md has the rules.
+// It watches Pods and Leases, and notes by its own clock when each write and each termination arrives. Whether a Lease
+// may be released is decided by policy/internal/release, and docs/handover.md has the rules.
 package handover
 
 import (
@@ -21,19 +21,26 @@ import (
 	events "k8s.io/client-go/tools/record"
 	"k8s.io/client-go/util/workqueue"
 
+	"github.com/leasetune/leasetune/policy"
 	"github.com/leasetune/leasetune/policy/internal/holder"
+	"github.com/leasetune/leasetune/policy/internal/release"
 )
 
-const (
-	workers = 8
-	// maxRetries adds up to about five minutes, by which time a Lease of the longest preset has expired anyway.
-	maxRetries = 68
-)
+// maxRetries adds up to about five minutes, by which time a Lease of the longest preset has expired anyway.
+const maxRetries = 68
+
+// Policies gives the cluster's policy, of which the handover uses only the dialects. A store.Store is one.
+type Policies interface {
+	Synced() bool
+	View(namespace string) policy.View
+}
 
 // Options configure a Controller.
 type Options struct {
 	// Client must have no timeout, because a timeout would end its watches.
 	Client kubernetes.Interface
+	// Policies is started by the caller. If it is nil, only the built-in dialects apply.
+	Policies Policies
 	// Namespace limits the Pods whose Leases are released. It is empty for all namespaces. Every Pod is watched either
 	// way.
 	Namespace string
@@ -47,55 +54,67 @@ type Options struct {
 type Controller struct {
 	releaser releaser
 	reporter *reporter
-	leases   cache.Indexer
 	// queue has the keys of the Leases to look at.
 	queue     workqueue.TypedRateLimitingInterface[string]
 	informers []cache.SharedInformer
-	synced    []cache.InformerSynced
-	isReady   atomic.Bool
+	// policiesSynced must hold before the informers start, since they describe each Pod by the cluster's dialects.
+	policiesSynced, informersSynced []cache.InformerSynced
+	isReady                         atomic.Bool
 }
 
 // New returns a Controller that does nothing until it is started.
 func New(o Options) (*Controller, error) {
-	pods := newPodInformer(o.Client)
-	leases := newLeaseInformer(o.Client)
 	namespaces := newNamespaceInformer(o.Client)
-	apiServer := client{Interface: o.Client, namespace: o.Namespace, namespaces: namespaces.GetStore()}
-	c := &Controller{
-		releaser:  releaser{cluster: apiServer, memory: newMemory(), isDryRun: o.DryRun},
-		reporter:  newReporter(o),
-		leases:    leases.GetIndexer(),
-		queue:     workqueue.NewTypedRateLimitingQueue(workqueue.NewTypedItemExponentialFailureRateLimiter[string](20*time.Millisecond, 5*time.Second)),
-		informers: []cache.SharedInformer{pods, leases, namespaces},
-	}
-	if err := errors.Join(pods.SetTransform(trim), leases.SetTransform(trim), namespaces.SetTransform(trim)); err != nil {
-		return nil, err
+	apiServer := &client{Interface: o.Client, namespace: o.Namespace, namespaces: namespaces.GetStore(), policies: o.Policies}
+	pods, leases := newPodInformer(apiServer), newLeaseInformer(apiServer)
+	c := newController(apiServer, o)
+	c.informers = []cache.SharedInformer{pods, leases, namespaces}
+	for _, informer := range c.informers {
+		if err := informer.SetTransform(apiServer.trim); err != nil {
+			return nil, err
+		}
 	}
 	podEvents, podsErr := pods.AddEventHandler(cache.ResourceEventHandlerFuncs{AddFunc: c.addPod, UpdateFunc: c.updatePod, DeleteFunc: c.deletePod})
-	_, leasesErr := leases.AddEventHandler(cache.ResourceEventHandlerFuncs{AddFunc: c.addLease, UpdateFunc: c.updateLease, DeleteFunc: c.addLease})
+	leaseEvents, leasesErr := leases.AddEventHandler(cache.ResourceEventHandlerFuncs{AddFunc: c.addLease, UpdateFunc: c.updateLease, DeleteFunc: c.deleteLease})
 	if err := errors.Join(podsErr, leasesErr); err != nil {
 		return nil, err
 	}
-	c.synced = []cache.InformerSynced{podEvents.HasSynced, leases.HasSynced, namespaces.HasSynced}
+	c.informersSynced = []cache.InformerSynced{podEvents.HasSynced, leaseEvents.HasSynced, namespaces.HasSynced}
+	if o.Policies != nil {
+		c.policiesSynced = []cache.InformerSynced{o.Policies.Synced}
+	}
 	return c, nil
+}
+
+// newController returns a Controller with no informers, whose handlers are yet to be called.
+func newController(apiServer cluster, o Options) *Controller {
+	return &Controller{
+		releaser: releaser{cluster: apiServer, pods: newPodMemory(), leases: newLeaseMemory(), isDryRun: o.DryRun},
+		reporter: newReporter(o),
+		queue:    workqueue.NewTypedRateLimitingQueue(workqueue.NewTypedItemExponentialFailureRateLimiter[string](20*time.Millisecond, 5*time.Second)),
+	}
 }
 
 // Start runs the Controller until ctx ends. It releases no Lease before its caches have synced.
 func (c *Controller) Start(ctx context.Context) error {
 	context.AfterFunc(ctx, c.queue.ShutDown)
+	if !cache.WaitForCacheSync(ctx.Done(), c.policiesSynced...) {
+		return nil
+	}
 	for _, informer := range c.informers {
 		go informer.RunWithContext(ctx)
 	}
-	if !cache.WaitForCacheSync(ctx.Done(), c.synced...) {
+	if !cache.WaitForCacheSync(ctx.Done(), c.informersSynced...) {
 		return nil
 	}
 	c.isReady.Store(true)
 	c.reporter.ready.Set(1)
 	var running sync.WaitGroup
-	for range workers {
-		running.Go(func() { c.work(ctx) })
+	running.Go(func() { wait.Until(c.releaser.pods.sweep, time.Minute, ctx.Done()) })
+	// A release mostly waits, so each Lease has a goroutine of its own. The queue never gives out one key twice at once.
+	for key, isShutDown := c.queue.Get(); !isShutDown; key, isShutDown = c.queue.Get() {
+		running.Go(func() { c.process(ctx, key) })
 	}
-	wait.Until(c.releaser.memory.sweep, time.Minute, ctx.Done())
 	running.Wait()
 	return nil
 }
@@ -106,14 +125,14 @@ func (c *Controller) IsReady() bool {
 }
 
 func (c *Controller) addPod(object any) {
-	c.releaser.memory.put(object.(*pod))
-	c.enqueueLeasesOf(object.(*pod))
+	c.releaser.pods.put(object.(*release.Pod))
+	c.enqueueLeasesOf(object.(*release.Pod))
 }
 
 // updatePod also handles a Pod that was replaced by another of the same name, which arrives as an update if the watch
 // missed the deletion.
 func (c *Controller) updatePod(old, object any) {
-	if old.(*pod).UID != object.(*pod).UID {
+	if old.(*release.Pod).UID != object.(*release.Pod).UID {
 		c.deletePod(old)
 	}
 	c.addPod(object)
@@ -123,83 +142,65 @@ func (c *Controller) deletePod(object any) {
 	if missed, ok := object.(cache.DeletedFinalStateUnknown); ok {
 		object = missed.Obj
 	}
-	if p, ok := object.(*pod); ok {
-		c.releaser.memory.putGone(p)
+	if p, ok := object.(*release.Pod); ok {
+		c.releaser.pods.putGone(p)
 		c.enqueueLeasesOf(p)
 	}
 }
 
-func (c *Controller) enqueueLeasesOf(p *pod) {
-	for _, key := range p.described.Keys() {
-		// This fails only if the index does not exist.
-		leases, _ := c.leases.IndexKeys(byHolder, key)
-		for _, lease := range leases {
-			c.queue.Add(lease)
-		}
-	}
-}
-
-func (c *Controller) addLease(object any) {
-	if key, err := cache.DeletionHandlingMetaNamespaceKeyFunc(object); err == nil {
+func (c *Controller) enqueueLeasesOf(p *release.Pod) {
+	for _, key := range c.releaser.leases.mayBeHeldBy(p) {
 		c.queue.Add(key)
 	}
 }
 
-// updateLease ignores a renewal, because a renewal can never be evidence that the holder has terminated.
+func (c *Controller) addLease(object any) {
+	c.updateLease(&coordinationv1.Lease{}, object)
+}
+
+// updateLease notes every write. It looks at a Lease again only for a new holder, because a renewal can never be
+// evidence that the holder has terminated.
 func (c *Controller) updateLease(old, object any) {
-	if holder.IdentityOf(old.(*coordinationv1.Lease)) != holder.IdentityOf(object.(*coordinationv1.Lease)) {
-		c.addLease(object)
-	}
-}
-
-func (c *Controller) work(ctx context.Context) {
-	for {
-		key, isShutDown := c.queue.Get()
-		if isShutDown {
-			return
-		}
-		err := c.attempt(ctx, key)
-		if err != nil && c.queue.NumRequeues(key) < maxRetries {
-			c.queue.AddRateLimited(key)
-		} else {
-			c.queue.Forget(key)
-		}
-		c.queue.Done(key)
-	}
-}
-
-// attempt releases one Lease if the rules allow it. It returns an error if the Lease should be retried.
-func (c *Controller) attempt(ctx context.Context, key string) error {
-	object, exists, _ := c.leases.GetByKey(key)
-	if !exists {
-		c.reporter.forget(key)
-		return nil
-	}
 	lease := object.(*coordinationv1.Lease)
-	ctx, cancel := context.WithTimeout(ctx, attemptTimeout)
-	defer cancel()
-	o, err := c.releaser.releaseIfSafe(ctx, record{lease, c.neighborsOf(lease)})
+	key := cache.MetaObjectToName(lease).String()
+	c.releaser.leases.put(key, lease, c.releaser.cluster.dialects())
+	if holder.IdentityOf(old.(*coordinationv1.Lease)) != holder.IdentityOf(lease) {
+		c.queue.Add(key)
+	}
+}
+
+func (c *Controller) deleteLease(object any) {
+	if key, err := cache.DeletionHandlingMetaNamespaceKeyFunc(object); err == nil {
+		c.releaser.leases.remove(key)
+		c.queue.Add(key)
+	}
+}
+
+func (c *Controller) process(ctx context.Context, key string) {
+	defer c.queue.Done(key)
+	if isSettled := c.attempt(ctx, key); !isSettled && c.queue.NumRequeues(key) < maxRetries {
+		c.queue.AddRateLimited(key)
+	} else {
+		c.queue.Forget(key)
+	}
+}
+
+// attempt releases one Lease if the rules allow it. It returns false if another attempt may end differently.
+func (c *Controller) attempt(ctx context.Context, key string) (isSettled bool) {
+	lease, isHeld := c.releaser.leases.get(key)
+	if !isHeld {
+		c.reporter.forget(key)
+		return true
+	}
+	o, err := c.releaser.releaseIfSafe(ctx, lease)
 	switch {
 	case apierrors.IsConflict(err) || apierrors.IsNotFound(err) || errors.Is(err, context.Canceled):
-		// Nothing to report. The Controller is stopping, or the Lease was changed by another replica, by a successor,
-		// or by the holder just before it terminated.
+		// Nothing to report yet. The Controller is stopping, or the Lease was written: by another replica, by a
+		// successor, or by a holder that lives. The next attempt judges that write.
 	case err != nil:
-		c.reporter.failed(lease, err)
+		c.reporter.failed(lease.Lease, err)
 	default:
-		c.reporter.report(key, lease, o)
+		c.reporter.report(key, lease.Lease, o)
 	}
-	return err
-}
-
-// neighborsOf returns the other Leases in the namespace that have the same holder identity, as the Leases of CSI
-// sidecars do.
-func (c *Controller) neighborsOf(lease *coordinationv1.Lease) (neighbors []*coordinationv1.Lease) {
-	// This fails only if the index does not exist.
-	all, _ := c.leases.Index(byIdentity, lease)
-	for _, object := range all {
-		if other := object.(*coordinationv1.Lease); other.Name != lease.Name {
-			neighbors = append(neighbors, other)
-		}
-	}
-	return neighbors
+	return err == nil && o.refusal != release.NotSeenSilent
 }

@@ -17,19 +17,10 @@ import (
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/log"
-
-	"github.com/leasetune/leasetune/policy/dialect"
-	"github.com/leasetune/leasetune/policy/internal/holder"
 )
 
-const (
-	// podsPerPage bounds how many whole Pods are in memory at once.
-	podsPerPage = 200
-	// byHolder indexes the Leases by each name that their holder identity may contain.
-	byHolder = "holder"
-	// byIdentity indexes the Leases by their namespace and their whole holder identity.
-	byIdentity = "identity"
-)
+// podsPerPage bounds how many whole Pods are in memory at once.
+const podsPerPage = 200
 
 // retryEverySecond retries a watch every second while the API server is unreachable. An informer's own backoff grows to
 // a minute, which is too slow: the end of an outage is exactly when leaders turn out to have exited.
@@ -49,8 +40,8 @@ func retryEverySecond(start cache.WatchFuncWithContext) cache.WatchFuncWithConte
 	}
 }
 
-// newPodInformer returns an informer that stores the small pod type in place of each corev1.Pod.
-func newPodInformer(c kubernetes.Interface) cache.SharedInformer {
+// newPodInformer returns an informer that stores a small release.Pod in place of each corev1.Pod.
+func newPodInformer(c *client) cache.SharedInformer {
 	pods := c.CoreV1().Pods(metav1.NamespaceAll)
 	// This ignores the informer's options, since the API server may not page a list from the resourceVersion 0.
 	list := func(ctx context.Context, _ metav1.ListOptions) (runtime.Object, error) {
@@ -61,7 +52,7 @@ func newPodInformer(c kubernetes.Interface) cache.SharedInformer {
 				return nil, err
 			}
 			for i := range page.Items {
-				all.Items = append(all.Items, describe(&page.Items[i]))
+				all.Items = append(all.Items, c.describe(&page.Items[i]))
 			}
 			all.ListMeta = page.ListMeta
 			if all.Continue == "" {
@@ -73,26 +64,11 @@ func newPodInformer(c kubernetes.Interface) cache.SharedInformer {
 }
 
 // newLeaseInformer leaves out the Leases of nodes, whose renewals are most of a cluster's writes.
-func newLeaseInformer(c kubernetes.Interface) cache.SharedIndexInformer {
+func newLeaseInformer(c kubernetes.Interface) cache.SharedInformer {
 	others := fields.OneTermNotEqualSelector("metadata.namespace", corev1.NamespaceNodeLease)
 	source := cache.NewListWatchFromClient(c.CoordinationV1().RESTClient(), "leases", metav1.NamespaceAll, others)
 	source.WatchFuncWithContext = retryEverySecond(source.WatchFuncWithContext)
-	return cache.NewSharedIndexInformer(source, &coordinationv1.Lease{}, 0, cache.Indexers{
-		byHolder: indexOfHeld(func(lease *coordinationv1.Lease) []string { return holder.KeysOf(lease, dialect.Builtin()) }),
-		byIdentity: indexOfHeld(func(lease *coordinationv1.Lease) []string {
-			return []string{lease.Namespace + "/" + holder.IdentityOf(lease)}
-		}),
-	})
-}
-
-// indexOfHeld returns an index function that skips Leases which are not held, or do not belong to an election.
-func indexOfHeld(keys func(*coordinationv1.Lease) []string) cache.IndexFunc {
-	return func(object any) ([]string, error) {
-		if lease := object.(*coordinationv1.Lease); isHeld(lease) {
-			return keys(lease), nil
-		}
-		return nil, nil
-	}
+	return cache.NewSharedInformer(source, &coordinationv1.Lease{}, 0)
 }
 
 func newNamespaceInformer(c kubernetes.Interface) cache.SharedInformer {
@@ -102,10 +78,10 @@ func newNamespaceInformer(c kubernetes.Interface) cache.SharedInformer {
 
 // trim is the transform of every informer. Dropping a Lease's managedFields is safe, because an update without
 // managedFields leaves the stored managedFields unchanged.
-func trim(object any) (any, error) {
+func (c *client) trim(object any) (any, error) {
 	switch o := object.(type) {
 	case *corev1.Pod:
-		return describe(o), nil
+		return c.describe(o), nil
 	case *coordinationv1.Lease:
 		o.ManagedFields = nil
 	case *corev1.Namespace:

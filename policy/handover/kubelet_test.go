@@ -8,6 +8,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/leasetune/leasetune/policy/dialect"
+	"github.com/leasetune/leasetune/policy/internal/release"
 )
 
 const namespace = "ns"
@@ -30,20 +33,24 @@ type simulatedPod struct {
 	slot  int
 	node  *node
 	// local has the status as the kubelet knows it, and stored is what the API server has.
-	local   *corev1.Pod
-	stored  *pod
-	process *process
+	local  *corev1.Pod
+	stored *release.Pod
+	// processes has the latest elector of each container. It has nil for a container that has run none.
+	processes [2]*process
 	// isStopping is set once no container is to start again, and isSilent once no status is to be reported.
 	isStopping, isSilent, isGone bool
 	// isRetired is set once the workload no longer counts it.
 	isRetired bool
-	// seenBy counts the replicas that have heard of it.
-	seenBy int
+	// seenBy has the replicas that have heard of it.
+	seenBy []*replica
 }
 
-// createPod fills a slot of the workload, on any node.
+// createPod fills a slot of the workload, on any node. The first Pods are spread over the nodes.
 func (w *world) createPod(slot int) {
 	p := &simulatedPod{world: w, slot: slot, node: w.nodes[w.random.IntN(len(w.nodes))]}
+	if len(w.pods) == slot {
+		p.node = w.nodes[slot]
+	}
 	name, owner := fmt.Sprintf("app-%05d", len(w.pods)), "ReplicaSet"
 	if w.form.reusesNames {
 		name, owner = fmt.Sprint("app-", slot), "StatefulSet"
@@ -56,14 +63,14 @@ func (w *world) createPod(slot int) {
 		Spec:   corev1.PodSpec{NodeName: p.node.name, HostNetwork: w.form.onHostNetwork, Containers: []corev1.Container{{Name: "main", Image: w.form.image}}},
 		Status: corev1.PodStatus{Phase: corev1.PodPending},
 	}
-	if w.form.hasSidecar {
-		p.local.Spec.Containers = append(p.local.Spec.Containers, corev1.Container{Name: "sidecar", Image: "acme/sidecar"})
+	if image := w.traits.sidecar.image; image != "" {
+		p.local.Spec.Containers = append(p.local.Spec.Containers, corev1.Container{Name: "sidecar", Image: image})
 	}
 	w.pods = append(w.pods, p)
 	w.note("%s is created on %s", p, p.node.name)
 	p.publish(p.local)
 	for _, r := range w.replicas {
-		r.podWatch.send(w, func() { p.seenBy++ })
+		r.podWatch.send(w, func() { p.seenBy = append(p.seenBy, r) })
 	}
 	for i, c := range p.local.Spec.Containers {
 		p.local.Status.ContainerStatuses = append(p.local.Status.ContainerStatuses, corev1.ContainerStatus{Name: c.Name})
@@ -77,20 +84,17 @@ func (p *simulatedPod) String() string {
 
 // publish stores a version of the Pod, and sends it down each watch.
 func (p *simulatedPod) publish(version *corev1.Pod) {
-	stored := describe(version)
+	stored := release.Describe(version, dialect.Builtin())
 	p.stored = stored
 	for _, r := range p.world.replicas {
-		r.podWatch.send(p.world, func() {
-			r.releaser.memory.put(stored)
-			r.consider()
-		})
+		r.podWatch.send(p.world, func() { r.addPod(stored) })
 	}
 }
 
 // report sends the status a little later, as it is by then. So it may skip a state, or repeat one.
 func (p *simulatedPod) report(then func()) {
 	w := p.world
-	w.after(max(w.upTo(2*time.Second), time.Until(p.node.stalledUntil)), func() {
+	w.after(max(w.upTo(2*time.Second), time.Until(p.node.stalledUntil), time.Until(w.outageEnds)), func() {
 		if !p.isGone && !p.isSilent {
 			p.publish(p.local)
 		}
@@ -105,15 +109,14 @@ func (p *simulatedPod) start(i int) {
 	if p.isStopping {
 		return
 	}
-	if i == 0 {
+	if lease := w.leaseOfContainer(i); lease != "" {
 		identity := w.form.identity(p.local, len(w.processes))
 		// Two processes that live under one identity both lead, with no help from anyone.
-		if slices.ContainsFunc(w.processes, func(other *process) bool { return other.lives && other.identity == identity }) {
+		if slices.ContainsFunc(w.processes, func(other *process) bool { return other.lives && other.identity == identity && other.lease == lease }) {
 			w.after(time.Second, func() { p.start(i) })
 			return
 		}
-		w.note("%s starts as %s", p, identity)
-		p.process = w.startProcess(identity, p.node.skew, func() { p.crash(0) })
+		p.processes[i] = w.startProcess(lease, identity, p.node.skew+w.traits.timeZone, func() { p.crash(i) })
 	}
 	if status.State.Terminated != nil {
 		status.LastTerminationState = status.State
@@ -128,8 +131,8 @@ func (p *simulatedPod) end(i int) bool {
 	if status.State.Running == nil {
 		return false
 	}
-	if i == 0 {
-		p.process.kill()
+	if process := p.processes[i]; process != nil {
+		process.kill()
 	}
 	p.world.note("%s: %s ends", p, status.Name)
 	status.State = corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{
@@ -142,7 +145,7 @@ func (p *simulatedPod) end(i int) bool {
 func (p *simulatedPod) crash(i int) {
 	if p.end(i) {
 		p.report(nil)
-		p.world.after(p.world.upTo(10*time.Second), func() { p.start(i) })
+		p.world.after(p.world.upTo(30*time.Second), func() { p.start(i) })
 	}
 }
 
@@ -163,13 +166,10 @@ func (p *simulatedPod) remove() {
 	p.isGone = true
 	w.note("%s is gone", p)
 	for _, r := range w.replicas {
-		r.podWatch.send(w, func() {
-			r.releaser.memory.putGone(last)
-			r.consider()
-		})
+		r.podWatch.send(w, func() { r.deletePod(last) })
 	}
 	if w.form.reusesNames {
-		w.after(w.upTo(time.Second), func() { w.createPod(p.slot) })
+		w.after(w.upTo(time.Minute), func() { w.createPod(p.slot) })
 	}
 }
 
@@ -211,11 +211,34 @@ func byTheGarbageCollector(claimed *corev1.Pod) {
 	claimed.Status.Conditions = []corev1.PodCondition{{Type: corev1.DisruptionTarget, Status: corev1.ConditionTrue, Reason: "DeletionByPodGC"}}
 }
 
-// asUnknown is what a kubelet reports of containers that it cannot find, here with the worst times that it could give.
-func (p *simulatedPod) asUnknown(claimed *corev1.Pod) {
+// asLost is what a kubelet, a runtime or a virtual kubelet reports of containers that it has not seen exit, here with
+// the worst times that it could give.
+func (p *simulatedPod) asLost(claimed *corev1.Pod) {
+	reasons := []string{"ContainerStatusUnknown", "Unknown", "Terminated", "NotFound"}
+	reason := reasons[p.world.random.IntN(len(reasons))]
 	for i := range claimed.Status.ContainerStatuses {
 		claimed.Status.ContainerStatuses[i].State = corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{
-			ExitCode: 137, Reason: "ContainerStatusUnknown", FinishedAt: p.node.now(),
+			ExitCode: 137, Reason: reason, FinishedAt: p.node.now(),
 		}}
 	}
+}
+
+// electors returns the processes that run in the Pod.
+func (p *simulatedPod) electors() []*process {
+	return slices.DeleteFunc(slices.Clone(p.processes[:]), func(process *process) bool { return process == nil || !process.lives })
+}
+
+func (p *simulatedPod) leads() bool {
+	return slices.ContainsFunc(p.electors(), func(process *process) bool { return process.leads })
+}
+
+// stall stalls each elector of the Pod, as a partition of its node would.
+func (p *simulatedPod) stall() {
+	for _, process := range p.electors() {
+		process.stall()
+	}
+}
+
+func (p *simulatedPod) crashAny() {
+	p.crash(p.world.random.IntN(len(p.local.Spec.Containers)))
 }

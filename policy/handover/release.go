@@ -3,122 +3,149 @@ package handover
 import (
 	"context"
 	"slices"
+	"time"
 
 	coordinationv1 "k8s.io/api/coordination/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/leasetune/leasetune/policy/dialect"
 	"github.com/leasetune/leasetune/policy/internal/holder"
+	"github.com/leasetune/leasetune/policy/internal/release"
+)
+
+const (
+	// probeInterval is the longest pause between two dry runs that show the API server to be in reach.
+	probeInterval = time.Second
+	// probePatience is how late the answer to such a dry run may be. A holder's renewal could be held up as long.
+	probePatience = time.Second
 )
 
 // cluster is what a releaser needs from the API server.
 type cluster interface {
-	// isOptedIn reports whether a Pod is opted in.
-	isOptedIn(p *pod) bool
-	// listNamesakes lists the Pods that may write the same holder identity as a suspect. It reads from the API server,
-	// not a cache.
-	listNamesakes(ctx context.Context, s suspect) ([]*pod, error)
-	// mayUpdate reports whether a Pod's ServiceAccount may update a Lease.
-	mayUpdate(ctx context.Context, p *pod, lease *coordinationv1.Lease) (bool, error)
-	update(ctx context.Context, lease *coordinationv1.Lease) error
+	// dialects returns the cluster's own dialects in front of the built-in ones.
+	dialects() *dialect.Set
+	isOptedIn(p *release.Pod) bool
+	// listNamesakes lists the Pods that may have the same name as a Pod, for one kind of name. It reads from the API
+	// server, not a cache.
+	listNamesakes(ctx context.Context, p *release.Pod, naming holder.Naming) ([]*release.Pod, error)
+	// mayWrite reports whether a ServiceAccount may update or patch a Lease.
+	mayWrite(ctx context.Context, account types.NamespacedName, lease *coordinationv1.Lease) (bool, error)
+	// update fails with a conflict, in a dry run too, if the Lease has been written since its resourceVersion.
+	update(ctx context.Context, lease *coordinationv1.Lease, dryRun ...string) error
 }
 
 // outcome is the result of considering a Lease. The holder is nil if no Pod that the Lease names seems to have
 // terminated.
 type outcome struct {
-	holder  *pod
-	refusal refusal
+	holder  *release.Pod
+	refusal release.Refusal
 }
 
-// releaser releases the Leases of holders that have ended.
+// releaser gathers the facts that release.Judge needs, and releases a Lease if they allow it.
 type releaser struct {
 	cluster  cluster
-	memory   *memory
+	pods     *podMemory
+	leases   leaseMemory
 	isDryRun bool
 }
 
-func isHeld(lease *coordinationv1.Lease) bool {
-	return holder.IdentityOf(lease) != "" && holder.IsElection(lease)
-}
-
-// releaseIfSafe releases a Lease if every rule allows it. If the record is out of date, the update fails with a
-// conflict.
-func (r releaser) releaseIfSafe(ctx context.Context, rec record) (o outcome, err error) {
-	if !isHeld(rec.Lease) {
-		return outcome{}, nil
-	}
-	known := r.memory.find(holder.KeysOf(rec.Lease, dialect.Builtin()))
-	for _, p := range known {
-		if !p.seemsEnded {
+// releaseIfSafe releases a Lease if every rule allows it. That takes as long as the Lease must be seen to be silent.
+// If anyone writes the Lease meanwhile, it fails with a conflict.
+func (r releaser) releaseIfSafe(ctx context.Context, lease heldLease) (o outcome, err error) {
+	for _, p := range r.pods.find(lease.holderKeys) {
+		if !p.SeemsEnded {
 			continue
 		}
-		s := rec.suspect(p)
-		if s.tie.Certainty == holder.OfNothing || s.tie.IsGone {
+		c := release.Case{
+			Lease: lease.Lease, Neighbors: r.leases.neighborsOf(lease.Lease), Renewals: lease.renewals,
+			Pod: p, IsOptedIn: r.cluster.isOptedIn(p), Dialects: r.cluster.dialects(),
+		}
+		if !c.Concerns() {
 			continue
 		}
-		why, err := r.check(ctx, rec, s, known)
-		if err != nil {
+		why, err := r.judge(ctx, c, lease.holderKeys)
+		switch {
+		case err != nil:
 			return outcome{}, err
-		}
-		if why == "" {
-			return outcome{holder: p}, r.release(ctx, rec.Lease)
-		}
-		// If several Pods have the same name, report the refusal of the Pod that passed the most rules.
-		if slices.Index(refusals, why) > slices.Index(refusals, o.refusal) {
+		case why == "" && r.isDryRun:
+			return outcome{holder: p}, nil
+		case why == "":
+			return outcome{holder: p}, r.cluster.update(ctx, asReleased(lease.Lease))
+		case slices.Index(release.Refusals(), why) > slices.Index(release.Refusals(), o.refusal):
+			// If several Pods have the same name, report the refusal of the Pod that passed the most rules.
 			o = outcome{p, why}
 		}
 	}
 	return o, nil
 }
 
-// check applies the rules to a suspect, starting with the rules that need no request.
-func (r releaser) check(ctx context.Context, rec record, s suspect, known []*pod) (refusal, error) {
-	if !r.cluster.isOptedIn(s.pod) {
-		return notOptedIn, nil
-	}
-	if why := rec.judge(s); why != "" {
+// judge applies the rules. It makes requests only once the case has passed every rule that needs none.
+func (r releaser) judge(ctx context.Context, c release.Case, holderKeys []string) (why release.Refusal, err error) {
+	if why := release.Judge(c); why != release.NotSeenSilent {
 		return why, nil
 	}
-	// The watch may lag, and not yet show another Pod with this identity. A list made after the record was read
-	// includes every Pod that can have written the record, unless that Pod has been deleted.
-	if s.tie.Naming != holder.UniqueName {
-		present, err := r.cluster.listNamesakes(ctx, s)
+	c.Silence, err = r.observeSilence(ctx, c.Lease, c.NeededSilence())
+	if err != nil || c.Silence < c.NeededSilence() {
+		return release.NotSeenSilent, err
+	}
+	// The watch may lag, and not yet show another Pod with this identity. A list made after the Lease was read includes
+	// every Pod that can have written the Lease, unless that Pod has been deleted.
+	if naming := c.Naming(); naming != holder.UniqueName {
+		c.Others, err = r.cluster.listNamesakes(ctx, c.Pod, naming)
 		if err != nil {
 			return "", err
 		}
-		known = slices.Concat(present, known)
 	}
-	for _, rival := range rec.rivals(s, known) {
-		// A rival that the identity names always blocks the release. Any other rival blocks it if the rival's
-		// ServiceAccount may update the Lease.
-		if rival.isNamed() {
-			return mayBeAnothers, nil
-		}
-		if may, err := r.mayUpdate(ctx, rival.pod, rec.Lease); err != nil || may {
-			return mayBeAnothers, err
+	c.Others = append(c.Others, r.pods.find(holderKeys)...)
+	c.MayWrite = map[types.NamespacedName]bool{}
+	for _, account := range c.ServiceAccounts() {
+		c.MayWrite[account], err = r.cluster.mayWrite(ctx, account, c.Lease)
+		if err != nil {
+			return "", err
 		}
 	}
-	if may, err := r.mayUpdate(ctx, s.pod, rec.Lease); err != nil || !may {
-		return notItsPermission, err
-	}
-	return "", nil
+	return release.Judge(c), nil
 }
 
-func (r releaser) mayUpdate(ctx context.Context, p *pod, lease *coordinationv1.Lease) (bool, error) {
-	if p.serviceAccount == "" {
-		return false, nil
+// observeSilence returns for how long, up to the needed time, nobody wrote a Lease although they could have.
+//
+// A quiet watch shows neither, since it is just as quiet while the API server is away. So this rehearses the release
+// as a dry run, again and again. A dry run goes the way of a renewal, through admission to etcd, and fails if the Lease
+// has been written. The observation ends early at an answer that is late.
+func (r releaser) observeSilence(ctx context.Context, lease *coordinationv1.Lease, needed time.Duration) (silence time.Duration, err error) {
+	var firstAnswer time.Time
+	for due := time.Now(); ; {
+		if err := r.cluster.update(ctx, asReleased(lease), metav1.DryRunAll); err != nil {
+			return 0, err
+		}
+		answered := time.Now()
+		if answered.Sub(due) > probePatience {
+			return silence, nil
+		}
+		if firstAnswer.IsZero() {
+			firstAnswer = answered
+		}
+		// The API server read the Lease at some time between the request and its answer, so the least is counted.
+		silence = due.Sub(firstAnswer)
+		if silence >= needed {
+			return silence, nil
+		}
+		pause := min(probeInterval, max(needed-answered.Sub(firstAnswer), 0))
+		due = answered.Add(pause)
+		select {
+		case <-ctx.Done():
+			return 0, ctx.Err()
+		case <-time.After(pause):
+		}
 	}
-	return r.cluster.mayUpdate(ctx, p, lease)
 }
 
-// release writes the same record as client-go's elector does when it releases a Lease. The update keeps the
+// asReleased returns the same record as client-go's elector writes when it releases a Lease. It keeps the
 // resourceVersion that was judged, so the API server rejects it if anyone has written the Lease since.
-func (r releaser) release(ctx context.Context, judged *coordinationv1.Lease) error {
-	if r.isDryRun {
-		return nil
-	}
+func asReleased(judged *coordinationv1.Lease) *coordinationv1.Lease {
 	released, now := judged.DeepCopy(), metav1.NowMicro()
 	released.Spec.HolderIdentity, released.Spec.LeaseDurationSeconds = new(""), new(int32(1))
 	released.Spec.AcquireTime, released.Spec.RenewTime = &now, &now
-	return r.cluster.update(ctx, released)
+	return released
 }

@@ -2,101 +2,216 @@ package handover
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"reflect"
-	"strings"
+	"strconv"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
+	"github.com/go-logr/logr"
+	"github.com/prometheus/client_golang/prometheus"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/tools/record"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/leasetune/leasetune/policy/dialect"
+	"github.com/leasetune/leasetune/policy/internal/holder"
+	"github.com/leasetune/leasetune/policy/internal/release"
+	"github.com/leasetune/leasetune/policy/timers"
 )
 
-// willingCluster allows everything, and counts the updates.
-type willingCluster struct {
-	updates int
+func TestMain(m *testing.M) {
+	log.SetLogger(logr.Discard())
+	m.Run()
 }
 
-func (*willingCluster) isOptedIn(*pod) bool { return true }
+// scriptedCluster allows everything, and has one Lease, which a test renews by hand.
+type scriptedCluster struct {
+	*Controller
+	// trouble may fail or delay an update, given the time since the holder's end was reported.
+	trouble func(ctx context.Context, sinceReport time.Duration) error
 
-func (*willingCluster) listNamesakes(context.Context, suspect) ([]*pod, error) { return nil, nil }
+	mu                   sync.Mutex
+	lease                *coordinationv1.Lease
+	reportedAt, released time.Time
+}
 
-func (*willingCluster) mayUpdate(context.Context, *pod, *coordinationv1.Lease) (bool, error) {
+func (*scriptedCluster) dialects() *dialect.Set { return dialect.Builtin() }
+
+func (*scriptedCluster) isOptedIn(*release.Pod) bool { return true }
+
+func (*scriptedCluster) listNamesakes(context.Context, *release.Pod, holder.Naming) ([]*release.Pod, error) {
+	return nil, nil
+}
+
+func (*scriptedCluster) mayWrite(context.Context, types.NamespacedName, *coordinationv1.Lease) (bool, error) {
 	return true, nil
 }
 
-func (c *willingCluster) update(context.Context, *coordinationv1.Lease) error {
-	c.updates++
+func (c *scriptedCluster) update(ctx context.Context, lease *coordinationv1.Lease, dryRun ...string) error {
+	if c.trouble != nil {
+		if err := c.trouble(ctx, time.Since(c.reportedAt)); err != nil {
+			return err
+		}
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if lease.ResourceVersion != c.lease.ResourceVersion {
+		return apierrors.NewConflict(coordinationv1.Resource("leases"), lease.Name, errors.New("it has changed"))
+	}
+	if dryRun == nil {
+		c.released = time.Now()
+	}
 	return nil
 }
 
-var finished = time.Unix(10_000, 0)
+// renew writes the Lease by a clock that is a little slow, so that no timestamp forbids a release.
+func (c *scriptedCluster) renew() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	old := c.lease
+	c.lease = old.DeepCopy()
+	c.lease.ResourceVersion = strconv.FormatInt(time.Now().UnixNano(), 10)
+	c.lease.Spec.RenewTime = new(metav1.NewMicroTime(time.Now().Add(-5 * time.Second)))
+	c.updateLease(old, c.lease)
+}
 
-func endedPod() *corev1.Pod {
+func endedPod(uid types.UID) *corev1.Pod {
 	return &corev1.Pod{
-		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "op-x2x2x", GenerateName: "op-", UID: "uid"},
-		Spec:       corev1.PodSpec{NodeName: "node", Containers: []corev1.Container{{Name: "main", Image: "kyverno/kyverno"}}},
+		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "op-0", UID: uid},
+		Spec:       corev1.PodSpec{NodeName: "node", Containers: []corev1.Container{{Name: "main", Image: "acme/operator"}}},
 		Status: corev1.PodStatus{Phase: corev1.PodFailed, ContainerStatuses: []corev1.ContainerStatus{{
-			Name: "main", State: corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{FinishedAt: metav1.NewTime(finished)}},
+			Name: "main", State: corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{Reason: "Error", FinishedAt: metav1.Now()}},
 		}}},
 	}
 }
 
-// An API server drops the fields of a coordinated election unless a feature gate is on, so these are not tested on one.
-func TestOnlyAnOrdinaryElectionIsReleased(t *testing.T) {
-	type lease = coordinationv1.Lease
-	for name, change := range map[string]func(*lease, *corev1.Pod){
-		"an ordinary one": func(*lease, *corev1.Pod) {},
-		"a node's":        func(l *lease, _ *corev1.Pod) { l.Namespace = corev1.NamespaceNodeLease },
-		"an API server's": func(l *lease, _ *corev1.Pod) {
-			l.Labels = map[string]string{"apiserver.kubernetes.io/identity": "kube-apiserver"}
-		},
-		"a coordinated one":  func(l *lease, _ *corev1.Pod) { l.Spec.Strategy = new(coordinationv1.OldestEmulationVersion) },
-		"a preferred holder": func(l *lease, _ *corev1.Pod) { l.Spec.PreferredHolder = new("other") },
-		"an init lock":       func(l *lease, _ *corev1.Pod) { l.Name = "kyvernopre" },
-		"one with no time":   func(l *lease, _ *corev1.Pod) { l.Spec.RenewTime = nil },
-		"a static Pod's":     func(_ *lease, p *corev1.Pod) { p.Annotations = map[string]string{corev1.MirrorPodAnnotationKey: ""} },
-	} {
-		l, p := &lease{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "x"}}, endedPod()
-		l.Spec = coordinationv1.LeaseSpec{HolderIdentity: &p.Name, LeaseDurationSeconds: new(int32(75)), RenewTime: new(metav1.NewMicroTime(finished))}
-		change(l, p)
-		c := &willingCluster{}
-		r := releaser{cluster: c, memory: newMemory()}
-		r.memory.put(describe(p))
-		if o, err := r.releaseIfSafe(t.Context(), record{Lease: l}); err != nil || (c.updates == 1) != (name == "an ordinary one") {
-			t.Errorf("%s has %d updates: %v, %v", name, c.updates, o.refusal, err)
+// releasedAfter renews a Lease three times, reports its holder's end, and then runs the rest of a test's script.
+// It returns the time from that report to the release, or "never".
+func (c *scriptedCluster) releasedAfter(t *testing.T, period time.Duration, script func()) (took string) {
+	synctest.Test(t, func(t *testing.T) {
+		c.Controller = newController(c, Options{Events: &record.FakeRecorder{}, Metrics: prometheus.NewRegistry()})
+		go func() { _ = c.Start(t.Context()) }()
+		c.lease = &coordinationv1.Lease{
+			ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "x"},
+			Spec:       coordinationv1.LeaseSpec{HolderIdentity: new("op-0"), LeaseDurationSeconds: new(int32(75))},
+		}
+		for range 3 {
+			_ = pause(t.Context(), period)
+			c.renew()
+		}
+		_ = pause(t.Context(), time.Millisecond)
+		c.reportedAt = time.Now()
+		c.addPod(release.Describe(endedPod("uid"), dialect.Builtin()))
+		script()
+		_ = pause(t.Context(), time.Hour)
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		took = "never"
+		if !c.released.IsZero() {
+			took = c.released.Sub(c.reportedAt).Truncate(100 * time.Millisecond).String()
+		}
+	})
+	return took
+}
+
+func TestALeaseIsReleasedAfterOneAndAHalfPeriods(t *testing.T) {
+	for period, want := range map[time.Duration]string{100 * time.Millisecond: "1s", 2 * time.Second: "3s", 5 * time.Second: "7.5s", 26 * time.Second: "39s"} {
+		if got := new(scriptedCluster).releasedAfter(t, period, func() {}); got != want {
+			t.Errorf("renewed every %s, it is released after %s, want %s", period, got, want)
 		}
 	}
 }
 
-func TestNoArgumentOrVariableIsKept(t *testing.T) {
-	p := endedPod()
-	p.Annotations = map[string]string{corev1.LastAppliedConfigAnnotation: "secret"}
-	c := &p.Spec.Containers[0]
-	c.Args, c.Env = []string{"--token=secret"}, []corev1.EnvVar{{Name: "TOKEN", Value: "secret"}}
-	p.Status.ContainerStatuses[0].State.Terminated.Message = "secret"
+func TestUnderDefaultATakeoverIsFasterThanWithTheUsualTimers(t *testing.T) {
+	long, _ := timers.Preset("default")
+	usual, _ := timers.Preset("kubernetes")
+	if with, without := long.Guarantees().Handover(), usual.Guarantees().Failover; with != 21500*time.Millisecond || with >= without {
+		t.Errorf("it takes %s with the handover, and %s with the usual timers", with, without)
+	}
+}
 
-	// The comparison visits every field, however deep or private.
-	var kept strings.Builder
-	everyField := cmp.Exporter(func(reflect.Type) bool { return true })
-	cmp.Equal(describe(p), describe(p), everyField, cmp.Comparer(func(a, _ string) bool {
-		kept.WriteString(a + " ")
-		return true
-	}))
-	if text := kept.String(); strings.Contains(text, "secret") || !strings.Contains(text, "kyverno-admission-controller") {
-		t.Errorf("it keeps %s", text)
+func TestTimeWithoutTheAPIServerIsNoSilence(t *testing.T) {
+	const begins, ends = 1500 * time.Millisecond, 10 * time.Second
+	refuses := &scriptedCluster{trouble: func(_ context.Context, at time.Duration) error {
+		if at > begins && at < ends {
+			return errors.New("the connection is refused")
+		}
+		return nil
+	}}
+	hangs := &scriptedCluster{trouble: func(ctx context.Context, at time.Duration) error {
+		if at > begins {
+			return pause(ctx, ends-at)
+		}
+		return nil
+	}}
+	// After a refusal, the next attempt waits for its backoff.
+	for c, want := range map[*scriptedCluster]string{refuses: "15.1s", hangs: "13s"} {
+		if got := c.releasedAfter(t, 2*time.Second, func() {}); got != want {
+			t.Errorf("it is released after %s, want %s", got, want)
+		}
+	}
+}
+
+func TestOneWriteAfterTheEndVetoesItForGood(t *testing.T) {
+	c := &scriptedCluster{}
+	got := c.releasedAfter(t, 2*time.Second, func() {
+		ended := release.Describe(endedPod("uid"), dialect.Builtin())
+		<-time.After(2 * time.Second)
+		c.renew()
+		// The Lease now stays silent, and the same end is reported again, as with each later version of the Pod.
+		<-time.After(time.Minute)
+		c.addPod(ended)
+		c.deletePod(ended)
+	})
+	if got != "never" {
+		t.Errorf("it is released after %s", got)
+	}
+}
+
+func TestARelistIsNoWrite(t *testing.T) {
+	c := &scriptedCluster{trouble: func(_ context.Context, at time.Duration) error {
+		if at == 0 {
+			return errors.New("the watches must start again")
+		}
+		return nil
+	}}
+	got := c.releasedAfter(t, 2*time.Second, func() {
+		<-time.After(time.Millisecond)
+		c.updateLease(c.lease, c.lease.DeepCopy())
+	})
+	if got != "3s" {
+		t.Errorf("it is released after %s", got)
+	}
+}
+
+func TestAPodsUpdateLooksOnlyAtTheLeasesOfItsOwnNode(t *testing.T) {
+	for _, format := range []string{"192.168.0.%d", "worker.rack%d.example"} {
+		m := newLeaseMemory()
+		for i := range 100 {
+			spec := coordinationv1.LeaseSpec{HolderIdentity: new(fmt.Sprintf(format, i) + "_uuid"), LeaseDurationSeconds: new(int32(15))}
+			m.put(strconv.Itoa(i), &coordinationv1.Lease{Spec: spec}, dialect.Builtin())
+		}
+		pod := endedPod("uid")
+		pod.Spec.HostNetwork, pod.Spec.NodeName = true, fmt.Sprintf(format, 1)
+		if got := fmt.Sprint(m.mayBeHeldBy(release.Describe(pod, dialect.Builtin()))); got != "[1]" {
+			t.Errorf("on %s it looks at %s", pod.Spec.NodeName, got)
+		}
 	}
 }
 
 func TestAPodThatIsGoneIsForgottenInTime(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		m, ended, forced := newMemory(), endedPod(), endedPod()
-		forced.UID, forced.Status = "forced", corev1.PodStatus{}
-		m.putGone(describe(ended))
-		m.putGone(describe(forced))
+		m, ended, forced := newPodMemory(), endedPod("ended"), endedPod("forced")
+		forced.Status = corev1.PodStatus{}
+		m.putGone(release.Describe(ended, dialect.Builtin()))
+		m.putGone(release.Describe(forced, dialect.Builtin()))
 		var left []int
 		for _, d := range []time.Duration{time.Second, keepEnded, keepUnended} {
 			_ = pause(t.Context(), d)

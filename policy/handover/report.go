@@ -2,6 +2,7 @@ package handover
 
 import (
 	"sync"
+	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	coordinationv1 "k8s.io/api/coordination/v1"
@@ -9,6 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	events "k8s.io/client-go/tools/record"
 	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/leasetune/leasetune/policy/internal/release"
 )
 
 // The values of the metric's result label.
@@ -34,9 +37,9 @@ type reporter struct {
 
 // reportedOutcome identifies one outcome for one termination of a holder.
 type reportedOutcome struct {
-	pod         types.UID
-	finishTimes string
-	refusal     refusal
+	pod           types.UID
+	endReportedAt time.Time
+	refusal       release.Refusal
 }
 
 func newReporter(o Options) *reporter {
@@ -51,7 +54,7 @@ func newReporter(o Options) *reporter {
 	for _, result := range []string{released, wouldRelease, failed} {
 		r.handovers.WithLabelValues(result, "")
 	}
-	for _, why := range refusals {
+	for _, why := range release.Refusals() {
 		r.handovers.WithLabelValues(declined, string(why))
 	}
 	o.Metrics.MustRegister(r.handovers, r.ready)
@@ -66,12 +69,7 @@ func (r *reporter) forget(key string) {
 
 // remember records an outcome, and reports whether it differs from the last outcome for the same Lease.
 func (r *reporter) remember(key string, o outcome) bool {
-	s := reportedOutcome{pod: o.holder.UID, refusal: o.refusal}
-	for _, c := range o.holder.containers {
-		if c.lastRun != nil {
-			s.finishTimes += c.lastRun.finished.String()
-		}
-	}
+	s := reportedOutcome{pod: o.holder.UID, endReportedAt: o.holder.LastEndReportedAt(), refusal: o.refusal}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	isNew := r.last[key] != s
@@ -100,7 +98,7 @@ func (r *reporter) report(key string, lease *coordinationv1.Lease, o outcome) {
 	default:
 		r.handovers.WithLabelValues(released, "").Inc()
 		logger.Info("Released a Lease")
-		r.events.Eventf(lease, corev1.EventTypeNormal, "Released", "released the Lease, since the kubelet reports that its holder in the Pod %s has ended", pod)
+		r.events.Eventf(lease, corev1.EventTypeNormal, "Released", "released the Lease, since the kubelet reports that its holder in the Pod %s has ended, and the renewals have stopped", pod)
 	}
 }
 

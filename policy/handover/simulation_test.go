@@ -35,8 +35,47 @@ type form struct {
 	onHostNetwork, reusesNames bool
 	// identity takes a number that is new at each start.
 	identity func(pod *corev1.Pod, start int) string
-	// hasSidecar is drawn for each history.
-	hasSidecar bool
+	// takesALock is set for a program that holds no election, and leaves its Lease held on purpose.
+	takesALock bool
+	// isAlwaysKept is set if the Lease must never be released.
+	isAlwaysKept bool
+}
+
+// traits are drawn for each history.
+type traits struct {
+	sidecar sidecar
+	// timeZone is how far the program's timestamps are ahead of its node's clock.
+	timeZone time.Duration
+	// hasOutsider is set if a process outside the cluster competes under the name of a Pod or a node.
+	hasOutsider bool
+}
+
+// sidecar is the second container of each Pod. The suffixes are added to the form's Lease name.
+type sidecar struct {
+	image string
+	// elects is set if the sidecar has an election of its own.
+	elects                   bool
+	suffix, suffixForProgram string
+}
+
+var sidecars = []sidecar{
+	{},
+	{},
+	{image: "acme/sidecar"},
+	{image: "kube-rbac-proxy"},
+	{image: "acme/extender", elects: true, suffix: "-extender"},
+	{image: "acme/vendors-build", elects: true, suffixForProgram: "-other"},
+}
+
+// leaseOfContainer returns the name of the Lease for which a Pod's container competes, or "".
+func (w *world) leaseOfContainer(i int) string {
+	switch s := w.traits.sidecar; {
+	case i == 0:
+		return w.form.lease + s.suffixForProgram
+	case s.elects:
+		return w.form.lease + s.suffix
+	}
+	return ""
 }
 
 func hostOf(pod *corev1.Pod, _ int) string {
@@ -50,14 +89,12 @@ func withUUID(pod *corev1.Pod, start int) string {
 	return fmt.Sprintf("%s_ffffffff-0000-0000-0000-%012d", hostOf(pod, start), start)
 }
 
-const nameless = "csi-provisioner"
-
 var forms = []form{
 	{name: "controller-runtime", image: "acme/operator", lease: "x", identity: withUUID},
 	{name: "a known program", image: "kedacore/keda", lease: "operator.keda.sh", identity: withUUID},
 	{name: "the Pod's name", image: "csi-attacher", lease: "external-attacher-leader-d", identity: hostOf},
 	{name: "the Pod's name and UID", image: "acme/operator", lease: "x", identity: func(pod *corev1.Pod, _ int) string { return pod.Name + "_" + string(pod.UID) }},
-	{name: "a StatefulSet", image: "eck-operator", lease: "elastic-operator-leader", reusesNames: true, identity: withUUID},
+	{name: "a StatefulSet", image: "eck-operator:3.5.0", lease: "elastic-operator-leader", reusesNames: true, identity: withUUID},
 	{name: "a StatefulSet's name", image: "csi-attacher", lease: "external-attacher-leader-d", reusesNames: true, identity: hostOf},
 	{name: "kube-scheduler on the host", image: "kube-scheduler", lease: "kube-scheduler", onHostNetwork: true, identity: withUUID},
 	{name: "a CSI sidecar on the host", image: "csi-attacher", lease: "external-attacher-leader-d", onHostNetwork: true,
@@ -67,66 +104,140 @@ var forms = []form{
 	{name: "kube-vip", image: "kube-vip", lease: "plndr-cp-lock", identity: func(pod *corev1.Pod, _ int) string { return pod.Spec.NodeName }},
 	{name: "cert-manager", image: "cert-manager-controller", lease: "cert-manager-controller",
 		identity: func(pod *corev1.Pod, _ int) string { return pod.Name + "-external-cert-manager-controller" }},
-	{name: nameless, image: "csi-provisioner", lease: "d", identity: func(_ *corev1.Pod, start int) string { return fmt.Sprintf("1700000000000-%d-d", start) }},
+	{name: "csi-provisioner", image: "csi-provisioner", lease: "d", isAlwaysKept: true,
+		identity: func(_ *corev1.Pod, start int) string { return fmt.Sprintf("1700000000000-%d-d", start) }},
+	{name: "a double lock", image: "aws-load-balancer-controller:v2.7.2", lease: "aws-load-balancer-controller-leader", identity: withUUID, isAlwaysKept: true},
+	{name: "a lock", image: "acme/reboot", lease: "x", identity: hostOf, takesALock: true, isAlwaysKept: true},
 }
 
-// disturb does one thing to a Pod, which is the leader's as often as any other's.
+// startOutsider runs a namesake of a Pod in another cluster, or of its node outside any Pod. Its clock is close enough
+// to that node's for its timestamps to pass. It is never stalled alone: docs/handover.md says that this cannot be seen.
+func (w *world) startOutsider(like *simulatedPod) {
+	var outsider *process
+	outsider = w.startProcess(w.leaseOfContainer(0), w.form.identity(like.local, len(w.processes)), like.node.skew-w.upTo(8*time.Second), func() {
+		outsider.kill()
+		w.startOutsider(like)
+	})
+}
+
+// disturb does one thing to the cluster, or to a Pod, which is a leader's as often as any other's.
 func (w *world) disturb() {
-	pods := slices.DeleteFunc(slices.Clone(w.pods), func(p *simulatedPod) bool { return p.isRetired || p.process == nil })
+	pods := slices.DeleteFunc(slices.Clone(w.pods), func(p *simulatedPod) bool { return p.isRetired || p.processes[0] == nil })
 	if len(pods) == 0 {
 		return
 	}
 	p := pods[w.random.IntN(len(pods))]
-	if i := slices.IndexFunc(pods, func(p *simulatedPod) bool { return p.process.leads }); i >= 0 && w.random.IntN(2) == 0 {
+	if i := slices.IndexFunc(pods, (*simulatedPod).leads); i >= 0 && w.random.IntN(2) == 0 {
 		p = pods[i]
 	}
-	// A replica cannot allow for a Pod that is deleted by force before it has heard of it. The manual says so.
-	mayAbandon := p.seenBy == len(w.replicas)
-	switch choice := w.random.IntN(12); {
+	switch choice := w.random.IntN(16); {
 	case choice < 4:
-		p.crash(w.random.IntN(len(p.local.Spec.Containers)))
+		p.crashAny()
 	case choice < 6:
 		p.delete()
 	case choice == 6:
-		w.note("%s is cut off or frozen", p)
-		p.process.cutOffUntil, p.process.isFrozenIfCut = time.Now().Add(w.upTo(20*time.Second)), w.random.IntN(2) == 0
+		p.stall()
 	case choice == 7:
-		p.node.stalledUntil = time.Now().Add(w.upTo(20 * time.Second))
+		// One cause, such as a node in trouble, often does both.
+		p.stall()
+		w.after(w.upTo(4*time.Second), p.crashAny)
 	case choice == 8:
+		// The container restarts and leads again before its crash is reported, and then it stalls.
+		p.node.stalledUntil = time.Now().Add(w.upTo(20 * time.Second))
+		p.crashAny()
+		w.after(time.Until(p.node.stalledUntil), p.stall)
+	case choice == 9:
 		p.report(nil)
-	case choice == 9 && mayAbandon:
-		p.abandon(nil)
-	case choice == 10 && mayAbandon:
-		p.abandon(byTheGarbageCollector)
-	case choice == 11 && mayAbandon:
-		p.abandon(p.asUnknown)
+	case choice == 10:
+		p.crashAny()
+		w.after(w.upTo(3*time.Second), w.beginOutage)
+	case choice == 11:
+		w.restartReplica()
+	default:
+		w.abandonIfKnown(p)
 	}
 }
 
-// simulate runs one history of a workload of two Pods, on two nodes.
+// endLeaders is the last act of a history, and the plainest chance of a release: the Pods that lead end for good.
+func (w *world) endLeaders() {
+	for _, p := range w.pods {
+		if p.leads() && !p.isRetired {
+			p.endAll()
+			p.report(nil)
+		}
+	}
+}
+
+// beginOutage takes the API server away for longer than the pause between two of the handover's dry runs.
+func (w *world) beginOutage() {
+	w.note("the API server is away")
+	if ends := time.Now().Add(probeInterval + probePatience + time.Millisecond + w.upTo(15*time.Second)); ends.After(w.outageEnds) {
+		w.outageEnds, w.outageHangs = ends, w.random.IntN(2) == 0
+	}
+}
+
+// A replica cannot allow for a stalled Pod that was deleted by force before the replica heard of it. The manual says so,
+// and the next two functions leave out just those histories.
+
+func (w *world) abandonIfKnown(p *simulatedPod) {
+	isKnownToAll := !slices.ContainsFunc(w.replicas, func(r *replica) bool { return !slices.Contains(p.seenBy, r) })
+	if isKnownToAll && w.random.IntN(2) == 0 {
+		p.stall()
+	}
+	if isKnownToAll || !slices.ContainsFunc(p.electors(), (*process).isStalled) {
+		p.abandon([]func(*corev1.Pod){nil, byTheGarbageCollector, p.asLost}[w.random.IntN(3)])
+	}
+}
+
+func (w *world) restartReplica() {
+	if slices.ContainsFunc(w.pods, func(p *simulatedPod) bool {
+		return p.isSilent && slices.ContainsFunc(p.electors(), (*process).isStalled)
+	}) {
+		return
+	}
+	w.note("a replica of the handover restarts")
+	i := w.random.IntN(len(w.replicas))
+	w.replicas[i].stop()
+	w.replicas[i] = w.startReplica()
+}
+
+func (w *world) drawTraits() {
+	w.traits.sidecar = sidecars[w.random.IntN(len(sidecars))]
+	if w.random.IntN(5) == 0 {
+		w.traits.timeZone = []time.Duration{-5 * time.Hour, -15 * time.Minute, time.Hour}[w.random.IntN(3)]
+	}
+	// Two processes with the very same identity both lead, with no help from anyone.
+	hasOwnIdentity := w.form.identity(&corev1.Pod{}, 0) != w.form.identity(&corev1.Pod{}, 1)
+	w.traits.hasOutsider = (w.form.reusesNames || w.form.onHostNetwork) && hasOwnIdentity && w.random.IntN(2) == 0
+}
+
+// simulate runs one history of a workload of two Pods, on three nodes.
 func simulate(t *testing.T, seed int) *world {
-	w := &world{random: rand.New(rand.NewPCG(uint64(seed), 13)), form: forms[seed%len(forms)]}
-	w.form.hasSidecar = w.random.IntN(3) == 0
+	w := &world{random: rand.New(rand.NewPCG(uint64(seed), 13)), form: forms[seed%len(forms)], leases: map[string]storedLease{}}
+	w.drawTraits()
 	oldrand.Seed(int64(seed)) //nolint:staticcheck // client-go draws from the global source.
 	synctest.Test(t, func(t *testing.T) {
 		ctx, stop := context.WithCancel(t.Context())
 		defer stop()
 		w.Lock()
 		w.ctx, w.began = ctx, time.Now()
-		for i := range 2 {
+		for i := range 3 {
 			w.nodes = append(w.nodes, &node{name: fmt.Sprintf("node%d.example", i), skew: w.upTo(2*time.Minute) - time.Minute})
-			r := &replica{world: w, podWatch: lateWatch{longestLag: w.upTo(20*time.Second) + time.Second}, leaseWatch: lateWatch{longestLag: w.upTo(8*time.Second) + time.Second}}
-			r.releaser, w.replicas = releaser{cluster: r, memory: newMemory()}, append(w.replicas, r)
 		}
+		w.replicas = []*replica{w.startReplica(), w.startReplica()}
 		w.createPod(0)
 		w.createPod(1)
-		end := 2 * time.Second
-		for range 8 {
-			end += w.upTo(8 * time.Second)
+		if w.traits.hasOutsider {
+			w.startOutsider(w.pods[0])
+		}
+		end := 4 * time.Second
+		for range 7 {
+			end += w.upTo(20 * time.Second)
 			w.after(end, w.disturb)
 		}
+		w.after(end+8*time.Second, w.endLeaders)
 		w.Unlock()
-		_ = pause(ctx, end+8*time.Second)
+		_ = pause(ctx, end+18*time.Second)
 	})
 	return w
 }
@@ -137,7 +248,7 @@ func TestThereAreNeverTwoLeaders(t *testing.T) {
 		w := simulate(t, seed)
 		releases[w.form.name] += w.releases
 		if w.violations != nil && len(violations) == 0 {
-			t.Errorf("history %d, of %s, has %q:\n%s", seed, w.form.name, w.violations, strings.Join(w.diary, "\n"))
+			t.Errorf("history %d, of %s with %+v, has %q:\n%s", seed, w.form.name, w.traits, w.violations, strings.Join(w.diary, "\n"))
 		}
 		for _, violation := range w.violations {
 			violations[violation]++
@@ -147,7 +258,7 @@ func TestThereAreNeverTwoLeaders(t *testing.T) {
 	// Never to release would be safe too.
 	for _, f := range forms {
 		isEnough := releases[f.name] > *histories/len(forms)/20
-		if f.name == nameless && releases[f.name] > 0 || f.name != nameless && !isEnough {
+		if f.isAlwaysKept && releases[f.name] > 0 || !f.isAlwaysKept && !isEnough {
 			t.Errorf("%s had %d releases", f.name, releases[f.name])
 		}
 	}

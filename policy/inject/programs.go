@@ -7,6 +7,7 @@ import (
 
 	"github.com/leasetune/leasetune/policy"
 	"github.com/leasetune/leasetune/policy/dialect"
+	"github.com/leasetune/leasetune/policy/internal/election"
 	"github.com/leasetune/leasetune/policy/reason"
 	"github.com/leasetune/leasetune/policy/timers"
 )
@@ -19,6 +20,8 @@ type Program struct {
 	Entry *dialect.Dialect
 	// Dialect is the dialect through which the program's timers are read. It is nil only if Entry is nil.
 	Dialect *dialect.Dialect
+	// Election is what is known of the program's election in this container.
+	Election election.Facts
 
 	recognition recognition
 }
@@ -64,8 +67,15 @@ func Programs(pod *corev1.Pod, dialects *dialect.Set) []Program {
 		if e.first != nil && !dialect.IsOtherVersion(e.first.Image, t.Image) {
 			r = *e.first
 		}
-		entry := cmp.Or(dialects.Program(r.Container), r.dialect)
-		programs = append(programs, Program{Container: r.Container, Entry: entry, Dialect: cmp.Or(r.dialect, entry), recognition: r})
+		listed := dialects.Program(r.Container)
+		entry := cmp.Or(listed, r.dialect)
+		facts := dialect.ElectionIn(r.Container, entry)
+		// Anyone can write an annotation, the status included. So only the image that runs can rule out a Lease.
+		if listed == nil || (r.Image != t.Image && dialects.Program(t.Container) != listed) {
+			facts = facts.AsHint()
+		}
+		facts.IsInDoubt = r.skip != nil && r.skip.Reason == reason.InvalidPolicy
+		programs = append(programs, Program{Container: r.Container, Entry: entry, Dialect: cmp.Or(r.dialect, entry), Election: facts, recognition: r})
 	}
 	return programs
 }

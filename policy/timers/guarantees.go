@@ -46,13 +46,20 @@ func (t Triple) Guarantees() Guarantees {
 	return g
 }
 
-// reportTime is the time allowed for a healthy kubelet to report that a container has terminated, and for leasetune to
-// release the Lease.
+// reportTime is the time allowed for a healthy kubelet to report that a container has terminated, and for leasetune's
+// own requests.
 const reportTime = 3 * time.Second
 
 // Handover returns the longest time from a leader's end until a standby leads, where leasetune releases its Lease.
 func (g Guarantees) Handover() time.Duration {
-	return reportTime + g.Look
+	retry := g.Look * 5 / 11 // Look is 2.2 retry periods.
+	return reportTime + Silence(retry) + g.Look
+}
+
+// Silence returns how long a Lease must go without a write before leasetune releases it, if its holder renewed it once
+// in each period. A holder that still runs would have written by then.
+func Silence(period time.Duration) time.Duration {
+	return max(period+period/2, time.Second)
 }
 
 // maxPollInterval returns the longest time between two reads of the Lease by a standby: the retry period plus

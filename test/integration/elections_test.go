@@ -67,8 +67,8 @@ func (f *fleet) crash(pod corev1.Pod, restarts int, ended time.Time) {
 }
 
 type auditedLease struct {
-	Name, Verdict, Container string
-	Fix                      struct {
+	Name, Verdict, Container, Handover string
+	Fix                                struct {
 		Kind, Message string
 		Commands      []string
 	}

@@ -30,6 +30,7 @@ func BenchmarkHandover(b *testing.B) {
 				b.Fatal(err)
 			}
 		}
+		catchUp(b, r)
 		b.StartTimer()
 		var kubelets sync.WaitGroup
 		for _, l := range all {

@@ -13,6 +13,20 @@ func withSidecar(l *leader) {
 	l.pod.Spec.Containers = append(l.pod.Spec.Containers, containerOf("acme/sidecar"))
 }
 
+func withProxy(l *leader) {
+	l.pod.Spec.Containers = append(l.pod.Spec.Containers, containerOf("kube-rbac-proxy"))
+}
+
+// letPatch lets the ServiceAccount patcher patch the namespace's Leases, and not update them.
+func letPatch(t *testing.T, l *leader) {
+	ns := l.pod.Namespace
+	kubectl(t, "", "create", "role", "patch", "-n", ns, "--verb=patch", "--resource=leases")
+	kubectl(t, "", "create", "rolebinding", "patch", "-n", ns, "--role=patch", "--serviceaccount="+ns+":patcher")
+	eventually(t, func() error {
+		return errorOf(control.Kubectl(t.Context(), "", "auth", "can-i", "patch", "leases", "-n", ns, "--as=system:serviceaccount:"+ns+":patcher"))
+	})
+}
+
 // asAttacher has the identity that a restarted container takes for its own.
 func asAttacher(l *leader) {
 	l.pod.Spec.Containers[0], l.lease.Name, l.identity = containerOf(attacherImage), "external-attacher-leader-d", "POD"
@@ -51,7 +65,6 @@ func addStranger(serviceAccount string) func(*testing.T, *leader) {
 }
 
 func testTheRulesOfTheHandover(t *testing.T) {
-	const isReleased = "Released a Lease"
 	type changes = []func(*leader)
 	type statuses = []corev1.ContainerStatus
 	ended, running, sameSecond := terminatedBy("Error"), runningSince(started), finished.Add(400*time.Millisecond)
@@ -76,11 +89,15 @@ func testTheRulesOfTheHandover(t *testing.T) {
 		"one of two unknown containers":      {changes: changes{withSidecar}, statuses: statuses{ended, running}, want: "NoProofOfEnd"},
 		"both, though they may restart":      {changes: changes{withSidecar}, statuses: statuses{ended, ended}, want: "NoProofOfEnd"},
 		"the whole Pod":                      {changes: changes{withSidecar}, phase: corev1.PodFailed, statuses: statuses{ended, ended}, want: isReleased},
-		"the container that surely holds it": {changes: changes{asAttacher, withSidecar}, statuses: statuses{ended, running}, want: isReleased},
-		"its neighbor":                       {changes: changes{asAttacher, withSidecar}, statuses: statuses{running, ended}, want: "NoProofOfEnd"},
-		"failed by the garbage collector":    {phase: corev1.PodFailed, statuses: statuses{running}, want: "NoProofOfEnd"},
-		"lost by the kubelet":                {phase: corev1.PodFailed, statuses: statuses{terminatedBy("ContainerStatusUnknown")}, want: "NoProofOfEnd"},
-		"deleted by force":                   {statuses: statuses{running}, after: func(t *testing.T, l *leader) { l.forceDelete(t) }, want: "NoProofOfEnd"},
+		"the container that surely holds it": {changes: changes{asAttacher, withProxy}, statuses: statuses{ended, running}, want: isReleased},
+		"the same, beside an unknown one":    {changes: changes{asAttacher, withSidecar}, statuses: statuses{ended, running}, want: "AnotherContainerMayHold"},
+		"deleted by a virtual kubelet":       {phase: corev1.PodSucceeded, statuses: statuses{terminatedBy("Terminated")}, want: "NoProofOfEnd"},
+		"a lock that a Job leaves held": {changes: changes{func(l *leader) { l.renewals = 0 }}, phase: corev1.PodSucceeded,
+			statuses: statuses{terminatedBy("Completed")}, want: "NotSeenRenewed"},
+		"its neighbor":                    {changes: changes{asAttacher, withSidecar}, statuses: statuses{running, ended}, want: "NoProofOfEnd"},
+		"failed by the garbage collector": {phase: corev1.PodFailed, statuses: statuses{running}, want: "NoProofOfEnd"},
+		"lost by the kubelet":             {phase: corev1.PodFailed, statuses: statuses{terminatedBy("ContainerStatusUnknown")}, want: "NoProofOfEnd"},
+		"deleted by force":                {statuses: statuses{running}, after: func(t *testing.T, l *leader) { l.forceDelete(t) }, want: "NoProofOfEnd"},
 		"gone right after its end": {changes: changes{withFixedName}, phase: corev1.PodSucceeded, statuses: statuses{ended},
 			after: func(t *testing.T, l *leader) { l.forceDelete(t) }, want: isReleased},
 
@@ -105,6 +122,9 @@ func testTheRulesOfTheHandover(t *testing.T) {
 		"beside an unknown program there that could hold it": {changes: changes{asSchedulerOnTheHost},
 			before: addStranger("default"), statuses: statuses{ended}, want: "RecordMayBeAnothers"},
 		"beside one that could not": {changes: changes{asSchedulerOnTheHost}, before: addStranger("other"), statuses: statuses{ended}, want: isReleased},
+		"beside one that could only patch it": {changes: changes{asSchedulerOnTheHost},
+			before:   func(t *testing.T, l *leader) { letPatch(t, l); addStranger("patcher")(t, l) },
+			statuses: statuses{ended}, want: "RecordMayBeAnothers"},
 		"a Pod of its name in another namespace could hold it": {changes: changes{func(l *leader) { l.pod.Name, l.pod.GenerateName = "moved-0", "" }},
 			before: func(t *testing.T, l *leader) {
 				elsewhere := &leader{pod: l.pod.DeepCopy()}
@@ -117,6 +137,8 @@ func testTheRulesOfTheHandover(t *testing.T) {
 			l.pod.Spec.Containers[0], l.identity = containerOf("csi-provisioner:v5.3.0"), "1700000000000-8081-x"
 		}}, statuses: statuses{ended}, want: "HolderUnknown"},
 
+		"its ServiceAccount may only patch": {changes: changes{func(l *leader) { l.pod.Spec.ServiceAccountName = "patcher" }},
+			before: letPatch, statuses: statuses{ended}, want: isReleased},
 		"its ServiceAccount may not": {changes: changes{func(l *leader) { l.pod.Spec.ServiceAccountName = "other" }}, statuses: statuses{ended}, want: "PodMayNotUpdate"},
 		"another tenant's Lease":     {changes: changes{func(l *leader) { l.lease.Namespace = "default" }}, statuses: statuses{ended}, want: "PodMayNotUpdate"},
 	} {
@@ -129,6 +151,7 @@ func testTheRulesOfTheHandover(t *testing.T) {
 				tc.before(t, l)
 			}
 			check(t, l.create(t.Context()))
+			catchUp(t, r)
 			check(t, l.report(t.Context(), cmp.Or(tc.phase, corev1.PodRunning), tc.statuses...))
 			if tc.after != nil {
 				tc.after(t, l)

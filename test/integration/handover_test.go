@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"strings"
 	"testing"
 	"time"
@@ -15,7 +16,10 @@ import (
 	"github.com/leasetune/leasetune/test/internal/cluster"
 )
 
-const uuidSuffix = "_0b1c2d3e-0000-4000-8000-000000000001"
+const (
+	uuidSuffix = "_0b1c2d3e-0000-4000-8000-000000000001"
+	isReleased = "Released a Lease"
+)
 
 // A holder in these tests ran from started until finished, by its node's clock. That is years off the API server's.
 var (
@@ -58,9 +62,9 @@ func (r replica) shows(tb testing.TB, line string) {
 }
 
 // logs waits until the replica has said something of a Lease, as the last that it said of it.
-func (r replica) logs(t *testing.T, lease *coordinationv1.Lease, text string) {
-	t.Helper()
-	eventually(t, func() error {
+func (r replica) logs(tb testing.TB, lease *coordinationv1.Lease, text string) {
+	tb.Helper()
+	eventually(tb, func() error {
 		var last string
 		for line := range strings.Lines(r.Log()) {
 			if strings.Contains(line, fmt.Sprintf(`"lease":"%s/%s"`, lease.Namespace, lease.Name)) {
@@ -74,12 +78,27 @@ func (r replica) logs(t *testing.T, lease *coordinationv1.Lease, text string) {
 	})
 }
 
+// catchUp waits until each replica has seen every write to a Lease so far. A report that overtook the last renewal
+// would be vetoed by it. One watch delivers all Leases in order, so it is enough that they refuse a Lease written now.
+func catchUp(tb testing.TB, replicas ...replica) {
+	tb.Helper()
+	marker := newLeader("default")
+	marker.pod.Annotations, marker.lease.GenerateName, marker.lease.Name = nil, "marker-", ""
+	check(tb, marker.create(tb.Context()))
+	check(tb, marker.report(tb.Context(), corev1.PodRunning, terminatedBy("Error")))
+	for _, r := range replicas {
+		r.logs(tb, marker.lease, "NotOptedIn")
+	}
+}
+
 // leader is a Pod and its Lease, before they are created.
 type leader struct {
 	pod   *corev1.Pod
 	lease *coordinationv1.Lease
 	// identity has POD for the Pod's name.
 	identity string
+	// renewals is how often the Lease is renewed once it is created. The last renewal has the Lease's renewTime.
+	renewals int
 }
 
 func newLeader(namespace string) *leader {
@@ -95,7 +114,7 @@ func newLeader(namespace string) *leader {
 				AcquireTime: new(metav1.NewMicroTime(started.Add(time.Minute))), RenewTime: new(metav1.NewMicroTime(finished.Add(-2 * time.Second))),
 			},
 		},
-		identity: "POD" + uuidSuffix,
+		identity: "POD" + uuidSuffix, renewals: 2,
 	}
 }
 
@@ -104,7 +123,13 @@ func (l *leader) create(ctx context.Context) (err error) {
 		return err
 	}
 	l.lease.Spec.HolderIdentity = new(strings.Replace(l.identity, "POD", l.pod.Name, 1))
-	l.lease, err = control.Client.CoordinationV1().Leases(l.lease.Namespace).Create(ctx, l.lease, metav1.CreateOptions{})
+	leases, last := control.Client.CoordinationV1().Leases(l.lease.Namespace), *l.lease.Spec.RenewTime
+	l.lease.Spec.RenewTime = new(metav1.NewMicroTime(last.Add(-time.Duration(l.renewals) * time.Millisecond)))
+	l.lease, err = leases.Create(ctx, l.lease, metav1.CreateOptions{})
+	for err == nil && l.lease.Spec.RenewTime.Before(&last) {
+		l.lease.Spec.RenewTime.Time = l.lease.Spec.RenewTime.Add(time.Millisecond)
+		l.lease, err = leases.Update(ctx, l.lease, metav1.UpdateOptions{})
+	}
 	return err
 }
 
@@ -168,6 +193,8 @@ func (l *leader) stored(t *testing.T) *coordinationv1.Lease {
 func TestHandover(t *testing.T) {
 	inAClusterOfItsOwn(t)
 	t.Run("its rules", testTheRulesOfTheHandover)
+	t.Run("an extender outlives its scheduler", testAnExtenderOutlivesItsScheduler)
+	t.Run("a namesake in another cluster leads", testANamesakeInAnotherClusterLeads)
 	t.Run("two replicas release once", testTwoReplicasReleaseOnce)
 	t.Run("a dry run, and a late start", testADryRunAndALateStart)
 	t.Run("doctor and audit know it", testDoctorAndAuditKnowTheHandover)
@@ -177,6 +204,7 @@ func testTwoReplicasReleaseOnce(t *testing.T) {
 	a, b := startHandover(t), startHandover(t)
 	l := newLeader(electingNamespace(t, nil))
 	check(t, l.create(t.Context()))
+	catchUp(t, a, b)
 	check(t, l.report(t.Context(), corev1.PodRunning, terminatedBy("Error")))
 	eventually(t, func() error {
 		events := kubectl(t, "", "get", "events", "-n", l.pod.Namespace, "--field-selector=involvedObject.kind=Lease,involvedObject.name=x,reason=Released").Stdout
@@ -195,21 +223,23 @@ func testTwoReplicasReleaseOnce(t *testing.T) {
 }
 
 func testADryRunAndALateStart(t *testing.T) {
-	l := newLeader(electingNamespace(t, nil))
+	l, dry := newLeader(electingNamespace(t, nil)), startHandover(t, "--dry-run")
 	check(t, l.create(t.Context()))
+	catchUp(t, dry)
 	check(t, l.report(t.Context(), corev1.PodRunning, terminatedBy("Error")))
-
-	dry := startHandover(t, "--dry-run", "-n", l.pod.Namespace)
 	dry.logs(t, l.lease, "Would release")
 	dry.shows(t, `leasetune_handovers_total{reason="",result="dry_run"} 1`)
+
+	// A replica that starts now has seen no renewal, so it cannot tell the Lease from a lock.
+	startHandover(t, "-n", l.pod.Namespace).logs(t, l.lease, "NotSeenRenewed")
+	startHandover(t, "-n", "default").logs(t, l.lease, "NotOptedIn")
 	if got := l.stored(t); got.ResourceVersion != l.lease.ResourceVersion {
-		t.Errorf("a dry run has written %v", got)
+		t.Errorf("a dry run or a late replica has written %v", got)
 	}
-	startHandover(t, "-n", l.pod.Namespace).shows(t, `leasetune_handovers_total{reason="",result="released"} 1`)
 }
 
 func testDoctorAndAuditKnowTheHandover(t *testing.T) {
-	startHandover(t)
+	r := startHandover(t)
 	f := newFleet(t, nil)
 	f.lead("asked", f.deploy("asked", annotated("default"), containerOf(attacherImage)).Name, 75)
 	f.lead("mesh", f.deploy("mesh", annotated("default"), containerOf("acme/op"), containerOf("mesh/proxy")).Name, 137)
@@ -222,8 +252,49 @@ func testDoctorAndAuditKnowTheHandover(t *testing.T) {
 	fleetIn(t, cluster.Namespace)
 	fails(t, "", "")
 	out, _ = f.run("audit")
-	contains(t, out.Stdout, "  60s  14s (handover)  ", "  over 137s (handover if the Pod ends)  ", "crash: 1. For a takeover in seconds, opt their Pods in")
+	contains(t, out.Stdout, "  60s  21.5s (handover)  ", "  over 137s (handover if the Pod ends)  ", "crash: 1. For a takeover in seconds, opt their Pods in")
+
+	testAuditPromisesWhatTheHandoverDoes(t, r)
 
 	kubectl(t, "", "patch", "clusterrole", "leasetune-handover", "--type=json", "-p", `[{"op":"remove","path":"/rules/2"}]`)
 	fails(t, "handover", "may not create subjectaccessreviews")
+}
+
+func testAuditPromisesWhatTheHandoverDoes(t *testing.T, r replica) {
+	applyPolicy(t, cluster.Namespace, stringMap{"dialects.yaml": `
+- {name: op, images: [acme/described], notConfigurable: none, leaseNames: [x]}
+- {name: logs, images: [acme/logs], elector: none}
+- {name: java, images: [acme/java], notConfigurable: none, elector: java-client}`})
+	eventually(t, func() error {
+		if !strings.Contains(r.Log(), `"Read a policy"`) {
+			return errors.New("the handover has not read the policy")
+		}
+		return nil
+	})
+	for images, want := range map[string]struct{ promise, outcome string }{
+		"acme/described acme/sidecar":         {promise: "Pod", outcome: "AnotherContainerMayHold"},
+		"acme/described acme/logs":            {promise: "Container", outcome: isReleased},
+		"acme/manager kube-rbac-proxy":        {promise: "Container", outcome: isReleased},
+		"acme/java":                           {outcome: "ReleaseWouldNotHelp"},
+		"aws-load-balancer-controller:v2.7.2": {outcome: "ReleaseWouldNotHelp"},
+	} {
+		f := &fleet{t: t, ns: electingNamespace(t, nil)}
+		l := newLeader(f.ns)
+		l.pod.Spec.Containers = nil
+		var statuses []corev1.ContainerStatus
+		for image := range strings.FieldsSeq(images) {
+			l.pod.Spec.Containers, statuses = append(l.pod.Spec.Containers, containerOf(image)), append(statuses, runningSince(started))
+		}
+		// The times are years old, and audit promises nothing for a Lease that has run out.
+		l.lease.Spec.LeaseDurationSeconds = new(int32(math.MaxInt32))
+		check(t, l.create(t.Context()))
+		check(t, l.report(t.Context(), corev1.PodRunning, statuses...))
+		if got := f.audited("")["x"]; got.Handover != want.promise || got.Verdict == "" {
+			t.Errorf("for %s audit gives %+v, want the handover %q", images, got, want.promise)
+		}
+		catchUp(t, r)
+		statuses[0] = terminatedBy("Error")
+		check(t, l.report(t.Context(), corev1.PodRunning, statuses...))
+		r.logs(t, l.lease, want.outcome)
+	}
 }

@@ -30,16 +30,16 @@ type stringMap = map[string]string
 
 var optedIn = stringMap{"leasetune.io/inject": "enabled"}
 
-func check(t *testing.T, err error) {
-	t.Helper()
+func check(tb testing.TB, err error) {
+	tb.Helper()
 	if err != nil {
-		t.Fatal(err)
+		tb.Fatal(err)
 	}
 }
 
-func eventually(t *testing.T, condition func() error) {
-	t.Helper()
-	check(t, cluster.Poll(t.Context(), condition))
+func eventually(tb testing.TB, condition func() error) {
+	tb.Helper()
+	check(tb, cluster.Poll(tb.Context(), condition))
 }
 
 // needs skips a test where the control plane lacks a program. Under CI, test/tools.sh has refused such a one.

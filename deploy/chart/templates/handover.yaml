@@ -20,6 +20,10 @@ rules:
   - apiGroups: [""]
     resources: [events]
     verbs: [create, patch]
+  - apiGroups: [""]
+    resources: [configmaps]
+    resourceNames: [leasetune-policy]
+    verbs: [list, watch]
 ---
 {{ include "leasetune.binding" (list "ClusterRole" "leasetune-handover" "leasetune-handover" . $own) }}
 ---
@@ -50,8 +54,9 @@ spec:
       containers:
         - name: handover
           {{- include "leasetune.container" . | nindent 10 }}
-          args: [handover]
+          args: [handover, --policy-namespace=$(POD_NAMESPACE)]
           env:
+            - {{- include "leasetune.namespaceVariable" . | nindent 14 }}
             - {{- include "leasetune.memoryVariable" . | nindent 14 }}
           ports:
             - {name: metrics, containerPort: 8080}

@@ -41,7 +41,13 @@ spec:
           image: leasetune:dev
           args:
             - handover
+            - --policy-namespace=$(POD_NAMESPACE)
           env:
+            - name: POD_NAMESPACE
+              valueFrom:
+                fieldRef:
+                  apiVersion: v1
+                  fieldPath: metadata.namespace
             - name: GOMEMLIMIT
               valueFrom:
                 resourceFieldRef:

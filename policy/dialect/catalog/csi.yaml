@@ -9,6 +9,7 @@
   defaults: [15s/10s/5s]
   leaseNames: ["{driver}"]
   holders: ["{number}-{number}-{lease}"]
+  fixedLeaseNames: true
   source: kubernetes-csi/external-provisioner cmd/csi-provisioner/csi-provisioner.go
 
 - name: csi-attacher
@@ -20,6 +21,7 @@
   speaks: leader-election
   leasePrefix: external-attacher-leader-
   defaults: [15s/10s/5s]
+  fixedLeaseNames: true
   source: kubernetes-csi/external-attacher cmd/csi-attacher/main.go
 
 - name: csi-resizer
@@ -31,6 +33,7 @@
   speaks: leader-election
   leasePrefix: external-resizer-
   defaults: [15s/10s/5s]
+  fixedLeaseNames: true
   source: kubernetes-csi/external-resizer cmd/csi-resizer/main.go
 
 - name: csi-snapshotter
@@ -42,6 +45,7 @@
   speaks: leader-election
   leasePrefix: external-snapshotter-leader-
   defaults: [15s/10s/5s]
+  fixedLeaseNames: true
   source: kubernetes-csi/external-snapshotter cmd/csi-snapshotter/main.go
 
 - name: snapshot-controller

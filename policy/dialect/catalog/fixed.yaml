@@ -15,6 +15,9 @@
   fixed: true
   defaults: [15s/10s/2s]
   leaseNames: [aws-load-balancer-controller-leader]
+  locks:
+    - {kind: configmapsleases, versions: ">=2.5.0 <2.8.1"}
+    - {kind: configmaps, versions: "<2.5.0"}
   source: kubernetes-sigs/aws-load-balancer-controller pkg/config/runtime_config.go
 
 - name: crossplane
@@ -76,9 +79,9 @@
 
 - name: nfs-subdir-external-provisioner
   images: [nfs-subdir-external-provisioner]
-  # Its lock is an Endpoints object, and no Lease.
   fixed: true
   defaults: [15s/10s/2s]
+  locks: [{kind: endpoints}]
   source: kubernetes-sigs/nfs-subdir-external-provisioner cmd/nfs-subdir-external-provisioner/provisioner.go
 
 - name: openebs-localpv
@@ -359,6 +362,16 @@
   leaseNames: [linkerd-destination-endpoint-write]
   source: linkerd/linkerd2 controller/api/destination/external-workload/endpoints_controller.go
 
+# It has shared linkerd-destination's image since 2.19.
+- name: linkerd-policy-controller
+  images: [linkerd/controller, linkerd/policy-controller]
+  binaries: [linkerd-policy-controller]
+  notConfigurable: its lease is fixed at 30s, with no setting; if your build has one, describe it in dialects.yaml
+  elector: kubert
+  leaseNames: [policy-controller-write]
+  fixedLeaseNames: true
+  source: linkerd/linkerd2 policy-controller/runtime/src/lease.rs; olix0r/kubert kubert/src/lease.rs
+
 - name: consul-connect-inject
   images: [consul-k8s-control-plane]
   binaries: [consul-k8s-control-plane]
@@ -378,6 +391,7 @@
   fixed: true
   defaults: [15s/10s/2s]
   leaseNames: [58ac56fa.applicationsets.argoproj.io]
+  locks: [{kind: configmapsleases, versions: ">=2.4.0 <2.10.0"}]
   source: argoproj/argo-cd cmd/argocd-applicationset-controller/commands/applicationset_controller.go
 
 - name: argo-events-controller
@@ -387,6 +401,7 @@
   fixed: true
   defaults: [15s/10s/2s]
   leaseNames: [argo-events-controller]
+  locks: [{kind: configmapsleases, versions: ">=1.7.5 <1.9.2"}]
   source: argoproj/argo-events pkg/reconciler/cmd/start.go
 
 - name: argocd-image-updater
@@ -405,6 +420,7 @@
   fixed: true
   defaults: [60s/15s/5s]
   leaseNames: [flagger-leader-election]
+  locks: [{kind: configmapsleases, versions: ">=1.22.0 <1.38.0"}]
   source: fluxcd/flagger cmd/flagger/main.go
 
 - name: actions-runner-controller
@@ -443,6 +459,7 @@
   fixed: true
   defaults: [15s/10s/2s]
   leaseNames: [virt-operator]
+  locks: [{kind: endpointsleases, versions: ">=1.0.0 <1.3.0"}]
   source: kubevirt/kubevirt pkg/virt-operator/application.go
 
 - name: olm-v1-operator-controller

@@ -40,6 +40,7 @@
     retryPeriod: {from: leaseDuration, times: 0.25}
   defaults: [60s/30s/15s]
   leaseNames: [datadog-operator-lock]
+  locks: [{kind: configmapsleases, versions: ">=1.1.0 <1.8.0"}]
   source: DataDog/datadog-operator cmd/main.go
 
 - name: dynatrace-operator

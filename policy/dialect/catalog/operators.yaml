@@ -42,6 +42,7 @@
     retryPeriod: {env: CATTLE_ELECTION_RETRY_PERIOD}
   defaults: [45s/30s/2s]
   leaseNames: [cattle-controllers]
+  locks: [{kind: configmapsleases, versions: ">=2.6.10 <2.8.3"}]
   source: rancher/wrangler pkg/leader/leader.go; rancher/rancher-docs rancher-ha.md
 
 - name: strimzi-cluster-operator

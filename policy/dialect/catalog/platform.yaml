@@ -92,6 +92,7 @@
     retryPeriod: {env: LEADER_ELECT_RETRY_PERIOD}
   defaults: [15s/10s/2s]
   leaseNames: [chaos-mesh]
+  locks: [{kind: configmapsleases, versions: ">=2.4.0 <2.7.0"}]
   source: chaos-mesh/chaos-mesh pkg/config/controller.go, cmd/chaos-controller-manager/provider/controller.go
 
 # An event source that elects takes a Lease only with a Kafka event bus, or with LEADER_ELECTION=k8s. A sensor takes one

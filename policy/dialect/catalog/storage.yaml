@@ -71,6 +71,7 @@
   defaults: [15s/10s/5s]
   leaseNames: ["{driver}"]
   holders: ["{number}-{number}-{lease}"]
+  fixedLeaseNames: true
   source: topolvm/topolvm Dockerfile, versions.mk; kubernetes-csi/external-provisioner cmd/csi-provisioner/csi-provisioner.go
 
 - name: topolvm-csi-resizer
@@ -82,6 +83,7 @@
   speaks: leader-election
   leasePrefix: external-resizer-
   defaults: [15s/10s/5s]
+  fixedLeaseNames: true
   source: topolvm/topolvm Dockerfile, versions.mk; kubernetes-csi/external-resizer cmd/csi-resizer/main.go
 
 - name: topolvm-csi-snapshotter
@@ -93,6 +95,7 @@
   speaks: leader-election
   leasePrefix: external-snapshotter-leader-
   defaults: [15s/10s/5s]
+  fixedLeaseNames: true
   source: topolvm/topolvm Dockerfile, versions.mk; kubernetes-csi/external-snapshotter cmd/csi-snapshotter/main.go
 
 - name: juicefs-csi-driver

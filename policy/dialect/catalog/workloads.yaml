@@ -30,6 +30,7 @@
   speaks: leader-election
   defaults: [15s/10s/2s]
   leaseNames: ["kubevela*"]
+  locks: [{kind: configmapsleases, versions: ">=1.1.1 <1.10.0"}]
   source: kubevela/kubevela cmd/core/app/options/options.go, cmd/core/app/server.go, entrypoint.sh
 
 - name: kruise-manager
@@ -87,4 +88,5 @@
   speaks: leader-elect
   defaults: [15s/10s/2s]
   leaseNames: [virt-controller]
+  locks: [{kind: endpointsleases, versions: ">=1.0.0 <1.3.0"}]
   source: kubevirt/kubevirt pkg/virt-controller/leaderelectionconfig/config.go, pkg/virt-controller/watch/application.go

@@ -7,6 +7,7 @@ import (
 	authorizationv1 "k8s.io/api/authorization/v1"
 	coordinationv1 "k8s.io/api/coordination/v1"
 
+	"github.com/leasetune/leasetune/policy"
 	"github.com/leasetune/leasetune/policy/internal/kube"
 )
 
@@ -21,6 +22,8 @@ var handoverRights = []authorizationv1.ResourceAttributes{
 	{Verb: "update", Group: coordinationv1.GroupName, Resource: "leases"},
 	{Verb: "create", Group: authorizationv1.GroupName, Resource: "subjectaccessreviews"},
 	{Verb: "create", Resource: "events"},
+	{Verb: "list", Resource: "configmaps", Name: policy.ConfigMapName},
+	{Verb: "watch", Resource: "configmaps", Name: policy.ConfigMapName},
 }
 
 func checkHandover(ctx context.Context, c kube.Cluster, h *kube.Handover) (string, error) {

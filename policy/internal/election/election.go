@@ -1,5 +1,5 @@
-// Package election describes how a program holds its Lease: the Lease's name, the holderIdentity, and the default
-// timers.
+// Package election describes how a program holds its Lease: the Lease's name, the holderIdentity, the default timers,
+// the elector and the kind of lock.
 package election
 
 import (
@@ -21,10 +21,27 @@ type Facts struct {
 	// starts.
 	Names  []string
 	Prefix string
+	// HasFixedNames is set if no setting can give the program a Lease that Names, Prefix and OtherLeases do not cover.
+	HasFixedNames bool
+	// IsRenamed is set if Names has the name from a container's command line, in place of the program's usual names.
+	IsRenamed bool
 	// OtherLeases are the names of Leases that the program's Pod holds for a purpose other than leader election.
 	OtherLeases []string
 	// Holders are the forms of the program's holderIdentity, in addition to the Usual forms.
 	Holders []Form
+	Elector Elector
+	Lock    Lock
+	// IsInDoubt is set if an invalid part of dialects.yaml may have been meant to correct these facts.
+	IsInDoubt bool
+}
+
+// AsHint returns the facts for a container that is only supposed to run the program. They rule out no Lease.
+func (f Facts) AsHint() Facts {
+	f.HasFixedNames = false
+	if f.Elector == NoElector {
+		f.Elector = ""
+	}
+	return f
 }
 
 // NamesLease reports whether the program is known to have a Lease of that name.

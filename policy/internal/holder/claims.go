@@ -60,9 +60,11 @@ type reading struct {
 	isNode bool
 	// isPrefix is set if the name is only a prefix of the identity. A prefix proves nothing unless the name is unique.
 	isPrefix bool
-	// lacksDomain is set if a dot follows the prefix, as when the identity has the full hostname of a node with a short
-	// name.
+	// lacksDomain is set if a domain follows the prefix, as when the identity has the full hostname of a node with a
+	// short name.
 	lacksDomain bool
+	// precedesUUID is set if nothing but a dash and a UUID follows the prefix.
+	precedesUUID bool
 }
 
 // Matcher ties Leases to Pods. It is given every Lease first, and then each Pod in turn. The work for one Pod does not
@@ -157,10 +159,12 @@ func (m *Matcher) index(r *record) {
 			m.addReading(name, reading{record: r, form: &form, isNode: named.Node != ""})
 		}
 	}
+	host, _, _ := strings.Cut(identity, "_")
 	for i, char := range identity[:min(len(identity), maxHostname+1)] {
 		if strings.ContainsRune("-./:@", char) {
 			name := election.Normal(identity[:i])
-			m.readings[name] = append(m.readings[name], reading{record: r, isPrefix: true, lacksDomain: char == '.'})
+			prefix := reading{record: r, isPrefix: true, lacksDomain: char == '.' && !isIPAddress(host), precedesUUID: dashAndUUID.MatchString(identity[i:])}
+			m.readings[name] = append(m.readings[name], prefix)
 		}
 	}
 	if r.hasRunOut {
@@ -171,7 +175,10 @@ func (m *Matcher) index(r *record) {
 	}
 }
 
+const uuidPattern = `[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`
+
 var (
+	dashAndUUID = regexp.MustCompile(`^-` + uuidPattern + `$`)
 	// generatedName takes a Pod's name apart into its generateName, and five random characters or an ordinal.
 	generatedName = regexp.MustCompile(`^(.+-|.{58})(?:[a-z0-9]{5}|[0-9]{1,4})$`)
 	// replicaSetName removes the pod-template-hash from the generateName of a ReplicaSet's Pods. A hash differs from a
@@ -222,20 +229,29 @@ func (m *Matcher) Consider(pod *Pod) (hasClaims bool) {
 	return hasClaims
 }
 
-func (m *Matcher) claimByName(pod *Pod, add func(*record, claim)) {
-	names := []string{pod.Name}
-	if !pod.onHostNetwork && pod.hostname != pod.Name {
-		names = append(names, pod.hostname)
+// ownNames returns the names that the Pod's programs may see as theirs, apart from the node's.
+func (p *Pod) ownNames() []string {
+	names := []string{p.Name}
+	if !p.onHostNetwork && p.hostname != p.Name {
+		names = append(names, p.hostname)
 	}
-	for _, name := range names {
+	if !p.onHostNetwork && p.fullHostname != "" {
+		names = append(names, p.fullHostname)
+	}
+	return names
+}
+
+func (m *Matcher) claimByName(pod *Pod, add func(*record, claim)) {
+	for _, name := range pod.ownNames() {
 		isUnique := pod.hasUniqueName && name == pod.Name
 		for _, r := range m.readings[election.Normal(name)] {
+			isWholeName := !r.isPrefix || r.precedesUUID || (name == pod.fullHostname && r.lacksDomain)
 			switch {
 			case r.isNode || !pod.mayWrite(r.form):
 				// No claim: this reading names a node, or no program in the Pod writes its form.
 			case isUnique:
 				add(r.record, claim{evidence: byName})
-			case r.isPrefix || !pod.mayUseNamespaceOf(r.record):
+			case !isWholeName || !pod.mayUseNamespaceOf(r.record):
 				// No claim: a name that other Pods may share must match in full, and in a namespace that the Pod would use.
 			case r.predates(pod):
 				add(r.record, claim{evidence: byFormerPod})
@@ -246,12 +262,12 @@ func (m *Matcher) claimByName(pod *Pod, add func(*record, claim)) {
 	}
 }
 
+// claimByNode compares the node's name whole. Either that name or the identity may lack the domain that the other has,
+// but two names that merely start alike, such as cp1.east and cp1.west, are different nodes.
 func (m *Matcher) claimByNode(pod *Pod, add func(*record, claim)) {
-	// A node's hostname may lack the domain that the Node object's name has.
-	short, _, _ := strings.Cut(pod.node, ".")
-	for _, name := range slices.Compact([]string{pod.node, short}) {
+	for _, name := range []string{pod.node, pod.shortNodeName()} {
 		for _, r := range m.readings[election.Normal(name)] {
-			isWholeName := name != "" && (!r.isPrefix || r.lacksDomain)
+			isWholeName := name != "" && (!r.isPrefix || (r.lacksDomain && name == pod.node))
 			seesNodeName := pod.onHostNetwork || r.isNode
 			if isWholeName && seesNodeName && pod.mayWrite(r.form) {
 				add(r.record, claim{evidence: byNode, predatesPod: r.predates(pod)})

@@ -3,28 +3,31 @@ package holder
 import (
 	"slices"
 	"time"
+
+	"github.com/leasetune/leasetune/policy/internal/election"
 )
 
 // chooseContainer fills in the container of a holder whose Pod or workload is known.
 func (m *Matcher) chooseContainer(h *Holder, r *record, known holdings) {
-	h.Container, h.IsInferred = r.sureContainer(h.Pod, known)
+	h.Container = r.likeliestContainer(h.Pod, known)
 	if h.Container != "" {
 		if h.Certainty == OfPod {
 			h.Certainty = OfContainer
 		}
 		return
 	}
-	left := h.Pod.containersThat(func(c container) bool { return c.isRecognized() && !known.hasLease(c) })
+	left := h.Pod.containersThat(func(c container) bool { return c.isRecognized() && c.mayElect() && !known.hasLease(c) })
 	if len(left) == 1 && !m.isOfAKnownProgram(r) {
 		h.Likely = left[0].name
 	}
 }
 
-// sureContainer names the container that holds the Lease, by the first kind of evidence that fits any container. It
-// returns "" if that evidence fits several containers.
-func (r *record) sureContainer(pod *Pod, known holdings) (name string, isInferred bool) {
-	if len(pod.containers) == 1 {
-		return pod.containers[0].name, false
+// likeliestContainer names the container that holds the Lease, by the first kind of evidence that fits any container.
+// It returns "" if that evidence fits several containers. Most of the evidence is names, which are enough for a report,
+// but not for acting: see couldHold.
+func (r *record) likeliestContainer(pod *Pod, known holdings) string {
+	if electing := pod.containersThat(container.mayElect); len(electing) == 1 {
+		return electing[0].name
 	}
 	for _, fits := range []func(container) bool{
 		r.hasNameOf,
@@ -33,19 +36,37 @@ func (r *record) sureContainer(pod *Pod, known holdings) (name string, isInferre
 	} {
 		found := pod.containersThat(fits)
 		if len(found) == 1 {
-			return found[0].name, false
+			return found[0].name
 		}
 		if len(found) > 1 {
-			return "", false
+			return ""
 		}
+	}
+	if possible := pod.couldHold(r.Name); len(possible) == 1 {
+		return possible[0].name
 	}
 	// Infer the holder only if the one remaining container is recognized. An unrecognized container may hold no Lease
 	// at all, in which case this is another container's second Lease.
-	left := pod.containersThat(func(c container) bool { return !known.hasLease(c) })
+	left := pod.containersThat(func(c container) bool { return c.mayElect() && !known.hasLease(c) })
 	if len(left) == 1 && left[0].isRecognized() {
-		return left[0].name, true
+		return left[0].name
 	}
-	return "", false
+	return ""
+}
+
+func (c container) mayElect() bool {
+	return c.Elector != election.NoElector
+}
+
+// couldHold returns the containers that are not known to leave a Lease alone. That is known only of a program that
+// holds no election, or that can take no Lease of this name whatever its settings.
+func (p *Pod) couldHold(lease string) []container {
+	// A Lease that has a CSI sidecar's fixed prefix cannot also have just the name of the driver.
+	isNoDriversName := slices.ContainsFunc(p.containers, func(c container) bool { return c.HasFixedNames && c.NamesLease(lease) })
+	return p.containersThat(func(c container) bool {
+		mayHaveName := !c.HasFixedNames || c.NamesLease(lease) || c.IsOtherLease(lease) || (c.NamesLeaseAfterDriver() && !isNoDriversName)
+		return c.mayElect() && mayHaveName
+	})
 }
 
 // hasLease reports whether the container's own Lease is among the holdings.

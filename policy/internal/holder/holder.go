@@ -7,6 +7,7 @@ package holder
 
 import (
 	"cmp"
+	"net/netip"
 	"slices"
 	"strings"
 	"time"
@@ -41,8 +42,6 @@ type Holder struct {
 	Pod *Pod
 	// Container is set for OfContainer, and for OfWorkload where it is known.
 	Container string
-	// IsInferred is set if Container was found only by elimination: every other container has a Lease of its own.
-	IsInferred bool
 	// Likely is a guess that is made if Container is empty. It names the only recognized container that has no Lease of
 	// its own.
 	Likely string
@@ -63,7 +62,9 @@ type Pod struct {
 	generateName string
 	// hostname is the hostname that the Pod's programs see, unless the Pod uses the host's network.
 	hostname, node string
-	onHostNetwork  bool
+	// fullHostname is how the hostname starts under setHostnameAsFQDN, up to the cluster's domain. It is otherwise empty.
+	fullHostname  string
+	onHostNetwork bool
 	// hasUniqueName is set if the name has a random suffix, so that no other Pod has or has had the same name.
 	hasUniqueName bool
 	ofReplicaSet  bool
@@ -107,12 +108,15 @@ func Describe(pod *corev1.Pod, workload string, programs []inject.Program) *Pod 
 	if !p.isStatic {
 		p.created = pod.CreationTimestamp.Time
 	}
+	if isFQDN := pod.Spec.SetHostnameAsFQDN; isFQDN != nil && *isFQDN && pod.Spec.Subdomain != "" {
+		p.fullHostname = strings.Join([]string{p.hostname, pod.Spec.Subdomain, pod.Namespace, "svc"}, ".")
+	}
 	keepsRunning := map[string]bool{}
 	for _, program := range programs {
 		keepsRunning[program.Container.Name] = true
-		c := container{name: program.Container.Name}
+		c := container{name: program.Container.Name, Facts: program.Election}
 		if program.Entry != nil {
-			c.program, c.Facts = program.Entry.Name(), program.Entry.Election()
+			c.program = program.Entry.Name()
 		}
 		p.containers = append(p.containers, c)
 	}
@@ -126,6 +130,21 @@ func Describe(pod *corev1.Pod, workload string, programs []inject.Program) *Pod 
 		p.initEnded = ran.FinishedAt.Time
 	}
 	return p
+}
+
+// shortNodeName returns the node's name without its domain, which is the hostname of many nodes. It returns "" if the
+// name has no domain, as an IP address has none.
+func (p *Pod) shortNodeName() string {
+	short, _, hasDot := strings.Cut(p.node, ".")
+	if !hasDot || isIPAddress(p.node) {
+		return ""
+	}
+	return short
+}
+
+func isIPAddress(name string) bool {
+	_, err := netip.ParseAddr(name)
+	return err == nil
 }
 
 // LongRunningStatuses returns the statuses of a Pod's containers and native sidecars, and of no other init container.

@@ -126,8 +126,10 @@ func TestWhoHoldsALease(t *testing.T) {
 		"beside an unknown container that holds one too": {pods{newPod(a, "argo-rollouts nginx")}, want{
 			"ns/argo-rollouts-controller-lock " + a + "_uuid": "Container " + a + "/argo-rollouts", "ns/x " + a + "_uuid": "Pod " + a,
 		}},
-		"two that could hold it":       {pods{newPod(a, "argo-rollouts csi-provisioner:v2.0.0")}, want{"ns/x " + a: "Pod " + a}},
-		"another program's Lease name": {pods{newPod(a, "csi-provisioner other")}, want{"ns/external-attacher-leader-d " + a: "Pod " + a}},
+		"beside a proxy that holds no election":        {pods{newPod(a, "kube-rbac-proxy acme/manager")}, want{"ns/x " + a + "_uuid": "Container " + a + "/manager"}},
+		"beside such a proxy and an unknown container": {pods{newPod(a, "kube-rbac-proxy acme/manager nginx")}, want{"ns/x " + a + "_uuid": "Pod " + a}},
+		"two that could hold it":                       {pods{newPod(a, "argo-rollouts csi-provisioner:v2.0.0")}, want{"ns/x " + a: "Pod " + a}},
+		"another program's Lease name":                 {pods{newPod(a, "csi-provisioner other")}, want{"ns/external-attacher-leader-d " + a: "Pod " + a}},
 		"CSI sidecars": {pods{newPod(a, sidecars)}, want{
 			"ns/external-attacher-leader-d " + a: "Container " + a + "/csi-attacher", "ns/d " + a: "Container " + a + "/csi-provisioner", "ns/x " + a: "Pod " + a + " likely:csi-provisioner",
 		}},

@@ -55,11 +55,12 @@ func (r *record) byOwnEvidence() Holder {
 
 // isNamedFor reports whether a program in the Pod is known to use a Lease of this name. An unrecognized container also
 // counts if it has the same name as the Lease, as the control plane's containers do in every distribution. In a static
-// Pod, the container's name may lack a prefix that the distribution adds to the Lease's name.
+// Pod, the container's name may lack a prefix that the distribution adds to the Lease's name. A container that is told
+// the name of its Lease counts only for that name.
 func (r *record) isNamedFor(pod *Pod) bool {
 	return slices.ContainsFunc(pod.containers, func(c container) bool {
 		hasLeasesName := c.name == r.Name || (pod.isStatic && strings.HasSuffix(r.Name, "-"+c.name))
-		return r.hasNameOf(c) || (hasLeasesName && pod.mayUseNamespaceOf(r))
+		return r.hasNameOf(c) || (hasLeasesName && !c.IsRenamed && pod.mayUseNamespaceOf(r))
 	})
 }
 

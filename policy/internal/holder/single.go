@@ -1,7 +1,6 @@
 package holder
 
 import (
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -70,22 +69,41 @@ type Tie struct {
 	// IsNewAtEachStart is set if the identity has a random part, so that no later process mistakes the Lease for its
 	// own.
 	IsNewAtEachStart bool
+	// HasPodsName is set if the identity starts with the Pod's name or hostname, even where that is too little to tie
+	// the Lease to the Pod. HasNodesName is set if it has the name of the Pod's node, as a program in the Pod may write it.
+	HasPodsName, HasNodesName bool
+	// CouldHold maps each container that is not known to leave the Lease alone to the facts of its election. It always
+	// has Container, if that is set.
+	CouldHold map[string]election.Facts
 }
 
 // endsInUUID needs the underscore, since a node's own name may end in a UUID.
-var endsInUUID = regexp.MustCompile(`_[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
+var endsInUUID = regexp.MustCompile(`_` + uuidPattern + `$`)
 
 // TieTo ties a Lease to one Pod, by names alone. It ignores the Pod's creation time, which comes from a different clock
-// than the Lease's times. The neighbors are other Leases that the Pod may hold, which help to tell its containers
-// apart.
+// than the Lease's times. The neighbors are other Leases that the Pod may hold. Those of CSI sidecars end in the
+// driver's name, and so show which Lease is the provisioner's.
 func TieTo(pod *Pod, lease *coordinationv1.Lease, neighbors []*coordinationv1.Lease, dialects *dialect.Set) Tie {
 	ageless := *pod
 	ageless.created = time.Time{}
-	m := matcherOf(dialects, append([]*coordinationv1.Lease{lease}, neighbors...)...)
+	leases := []*coordinationv1.Lease{lease}
+	for _, neighbor := range neighbors {
+		if strings.HasSuffix(neighbor.Name, "-"+lease.Name) {
+			leases = append(leases, neighbor)
+		}
+	}
+	m := matcherOf(dialects, leases...)
 	m.Consider(&ageless)
 	r := m.records[0]
 	identity := IdentityOf(lease)
-	t := Tie{Holder: m.Holders()[0]}
+	t := Tie{Holder: m.Holders()[0], CouldHold: map[string]election.Facts{}}
+	for _, c := range append(pod.couldHold(lease.Name), pod.containersThat(func(c container) bool { return c.name == t.Container })...) {
+		t.CouldHold[c.name] = c.Facts
+	}
+	t.HasPodsName = slices.ContainsFunc(pod.ownNames(), func(name string) bool {
+		return slices.ContainsFunc(m.readings[election.Normal(name)], func(read reading) bool { return read.record == r })
+	})
+	t.HasNodesName = r.claimsThat(func(c claim) bool { return c.evidence == byNode }) != nil
 	switch {
 	case r.claimsThat(func(c claim) bool { return c.evidence == byName }) == nil:
 		t.Naming = NodeName
@@ -103,11 +121,22 @@ func TieTo(pod *Pod, lease *coordinationv1.Lease, neighbors []*coordinationv1.Le
 // keys is among the Pod's Keys.
 func KeysOf(lease *coordinationv1.Lease, dialects *dialect.Set) []string {
 	m := matcherOf(dialects, lease)
-	keys := slices.Collect(maps.Keys(m.readings))
+	var keys []string
+	for name, readings := range m.readings {
+		keys = append(keys, name)
+		if slices.ContainsFunc(readings, func(r reading) bool { return !r.isPrefix }) {
+			keys = append(keys, wholeNameKey(name))
+		}
+	}
 	if len(m.nameless) > 0 {
 		keys = append(keys, namelessKey(lease.Namespace))
 	}
 	return keys
+}
+
+// wholeNameKey matches a name only where it is not the mere start of an identity. Many nodes' names may start alike.
+func wholeNameKey(name string) string {
+	return name + "$"
 }
 
 func namelessKey(namespace string) string {
@@ -121,10 +150,12 @@ func (p *Pod) MaySeeNodeName() bool {
 
 // Keys returns the names by which a holder identity may refer to the Pod.
 func (p *Pod) Keys() []string {
-	keys := []string{p.Name, p.hostname}
+	keys := p.ownNames()
 	if p.MaySeeNodeName() {
-		short, _, _ := strings.Cut(p.node, ".")
-		keys = append(keys, p.node, short)
+		keys = append(keys, p.node)
+		if short := p.shortNodeName(); short != "" {
+			keys = append(keys, wholeNameKey(short))
+		}
 	}
 	for _, c := range p.containers {
 		if slices.ContainsFunc(c.Holders, election.Form.NamesNobody) {

@@ -94,7 +94,7 @@ func figures(e *audit.Election) (survives, takeover string) {
 		return "", ""
 	}
 	survives, takeover = fmt.Sprintf("under %ds", e.DurationSeconds), fmt.Sprintf("over %ds", e.DurationSeconds)
-	withHandover := "next try"
+	withHandover := "a few retries"
 	if e.Survives != nil {
 		survives, takeover = e.Survives.String(), e.Takeover.String()
 	}

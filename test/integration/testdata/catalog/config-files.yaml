@@ -64,5 +64,8 @@
   image: ghcr.io/sigstore/policy-controller/policy-controller:v0.15.1
   skip: NotConfigurable
 # Another project's image has the same last segment.
-- image: cr.l5d.io/linkerd/policy-controller:stable-2.14.10
+- entry: linkerd-policy-controller
+  image: cr.l5d.io/linkerd/policy-controller:stable-2.14.10
+  skip: NotConfigurable
+- image: acme.example/policy-controller:1.0.0
   skip: Unrecognized

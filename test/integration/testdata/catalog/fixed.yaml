@@ -243,3 +243,7 @@
   image: quay.io/openshift/origin-service-ca-operator:latest
   line: "service-ca-operator operator | --config=/var/run/configmaps/config/operator-config.yaml"
   skip: NotConfigurable
+- entry: linkerd-policy-controller
+  image: cr.l5d.io/linkerd/controller:edge-26.8.3
+  line: "/linkerd-policy-controller |"
+  skip: NotConfigurable

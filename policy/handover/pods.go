@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/leasetune/leasetune/policy/internal/release"
 )
 
 const (
@@ -17,36 +19,38 @@ const (
 	keepUnended = time.Hour
 )
 
-// memory holds the Pods that exist, and the Pods that were recently deleted. It is safe for concurrent use.
-type memory struct {
+// podMemory holds the Pods that exist, and the Pods that were recently deleted. It is safe for concurrent use.
+type podMemory struct {
 	mu   sync.Mutex
-	pods map[types.UID]*pod
+	pods map[types.UID]*release.Pod
 	// byKey indexes the Pods by each name that a holder identity may use for them.
 	byKey map[string][]types.UID
 	// forgetAt maps each deleted Pod to the time after which sweep removes it.
 	forgetAt map[types.UID]time.Time
 }
 
-func newMemory() *memory {
-	return &memory{pods: map[types.UID]*pod{}, byKey: map[string][]types.UID{}, forgetAt: map[types.UID]time.Time{}}
+func newPodMemory() *podMemory {
+	return &podMemory{pods: map[types.UID]*release.Pod{}, byKey: map[string][]types.UID{}, forgetAt: map[types.UID]time.Time{}}
 }
 
-func (m *memory) put(p *pod) {
+// put records a version of a Pod that has just arrived.
+func (m *podMemory) put(p *release.Pod) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	p = p.ArrivedAt(time.Now(), m.pods[p.UID])
 	m.remove(p.UID)
 	m.pods[p.UID] = p
-	for _, key := range p.described.Keys() {
+	for _, key := range p.Keys() {
 		m.byKey[key] = append(m.byKey[key], p.UID)
 	}
 }
 
 // putGone records the last known state of a deleted Pod.
-func (m *memory) putGone(p *pod) {
+func (m *podMemory) putGone(p *release.Pod) {
 	gone := *p
-	gone.seemsEnded = true
+	gone.SeemsEnded = true
 	keep := keepUnended
-	if p.hasEnded || p.node == "" {
+	if p.HasEnded || p.Node == "" {
 		keep = keepEnded
 	}
 	m.put(&gone)
@@ -56,11 +60,11 @@ func (m *memory) putGone(p *pod) {
 }
 
 // remove forgets a Pod. The caller must hold m.mu.
-func (m *memory) remove(uid types.UID) {
+func (m *podMemory) remove(uid types.UID) {
 	if m.pods[uid] == nil {
 		return
 	}
-	for _, key := range m.pods[uid].described.Keys() {
+	for _, key := range m.pods[uid].Keys() {
 		m.byKey[key] = slices.DeleteFunc(m.byKey[key], func(other types.UID) bool { return other == uid })
 		if len(m.byKey[key]) == 0 {
 			delete(m.byKey, key)
@@ -71,7 +75,7 @@ func (m *memory) remove(uid types.UID) {
 }
 
 // sweep forgets the Pods that have been gone for long enough.
-func (m *memory) sweep() {
+func (m *podMemory) sweep() {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for uid, at := range m.forgetAt {
@@ -82,7 +86,7 @@ func (m *memory) sweep() {
 }
 
 // find returns the Pods that have any of the keys.
-func (m *memory) find(keys []string) (found []*pod) {
+func (m *podMemory) find(keys []string) (found []*release.Pod) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	var uids []types.UID

@@ -1,0 +1,71 @@
+package dialect
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/Masterminds/semver/v3"
+	"go.yaml.in/yaml/v3"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/leasetune/leasetune/policy/internal/election"
+	"github.com/leasetune/leasetune/policy/internal/text"
+)
+
+// lockEntry says in which kind of object some versions of a program record their leader, as it is written in an Entry.
+type lockEntry struct {
+	Kind election.Lock `yaml:"kind" json:"kind"`
+	// Versions is the range of versions that use this kind. Empty means every version.
+	Versions string               `yaml:"versions,omitempty" json:"versions,omitempty"`
+	Unknown  map[string]yaml.Node `yaml:",inline" json:"-"`
+}
+
+var (
+	lockFields = []string{"kind", "versions"}
+	lockKinds  = []string{
+		string(election.Leases), string(election.ConfigMaps), string(election.Endpoints), string(election.ConfigMapsLeases), string(election.EndpointsLeases),
+	}
+)
+
+// lock is a lockEntry that has been checked.
+type lock struct {
+	kind election.Lock
+	// versions is nil if every version uses this kind.
+	versions *semver.Constraints
+}
+
+func (e Entry) locks(p *problems) (locks []lock) {
+	for i, written := range e.Locks {
+		at := fmt.Sprintf("locks[%d]", i)
+		p.addUnknown(at+": ", written.Unknown, lockFields)
+		if kind := string(written.Kind); !slices.Contains(lockKinds, kind) {
+			p.addf("%s.kind %s is not known; %s", at, text.Quote(kind), text.Advise(kind, lockKinds))
+		}
+		locks = append(locks, lock{kind: written.Kind, versions: versionRange(at+".versions", written.Versions, p)})
+	}
+	return locks
+}
+
+// lockIn returns the first kind of lock that the program in an image may have, or "" if the dialect lists none for it.
+func (d *Dialect) lockIn(image string) election.Lock {
+	for _, l := range d.locks {
+		if mayBeIn(l.versions, versionIn(image)) {
+			return l.kind
+		}
+	}
+	return ""
+}
+
+// doubleLockGivenTo returns the double lock that one of a container's flags or variables names, or "". Programs spell
+// that setting in many ways, but all pass client-go's own word for its value.
+func doubleLockGivenTo(c *corev1.Container) election.Lock {
+	for _, kind := range []election.Lock{election.ConfigMapsLeases, election.EndpointsLeases} {
+		isIn := func(word string) bool { return strings.Contains(word, string(kind)) }
+		isInVariable := func(variable corev1.EnvVar) bool { return isIn(variable.Value) }
+		if slices.ContainsFunc(c.Command, isIn) || slices.ContainsFunc(c.Args, isIn) || slices.ContainsFunc(c.Env, isInVariable) {
+			return kind
+		}
+	}
+	return ""
+}

@@ -1,0 +1,195 @@
+package release
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/leasetune/leasetune/policy/dialect"
+	"github.com/leasetune/leasetune/policy/inject"
+	"github.com/leasetune/leasetune/policy/internal/holder"
+)
+
+// Pod holds the parts of a Pod that the rules need. It has no annotations, arguments or environment variables, and is
+// never modified.
+type Pod struct {
+	metav1.PartialObjectMetadata
+	Node string
+	// HasEnded is set if the kubelet has reported that every container has terminated, and that none will start again.
+	HasEnded bool
+	// SeemsEnded is set on any sign that the Pod or one of its containers has terminated. Unlike HasEnded, it is not
+	// proof.
+	SeemsEnded bool
+
+	described *holder.Pod
+	// serviceAccount has no name for a static Pod, which has no ServiceAccount.
+	serviceAccount types.NamespacedName
+	// isOptedInAlone and isOptedInIfLabelled say whether the Pod is opted in without and with a label on its namespace.
+	isOptedInAlone, isOptedInIfLabelled bool
+	containers                          []container
+	// hasGuest is set while an init container or an ephemeral container may be running. It has the Pod's hostname and
+	// ServiceAccount too.
+	hasGuest bool
+}
+
+// container is a regular container or a native sidecar. Its times come from the clock of the Pod's node, and are
+// truncated to seconds, except for endReportedAt.
+type container struct {
+	name string
+	// lastRun is the latest run that the kubelet has seen terminate. It is nil if there is none.
+	lastRun *run
+	// liveSince is the earliest time at which a process that is still running can have started. It is zero if unknown.
+	// A Pod's status may lag, so a container that shows as terminated may already be running again.
+	liveSince time.Time
+	// latestEnd is the latest termination in any version of the Pod's status. endReportedAt is when the first report of
+	// that termination arrived, by the watcher's clock.
+	latestEnd, endReportedAt time.Time
+}
+
+type run struct {
+	started, finished time.Time
+}
+
+// Describe takes from a Pod what the rules need.
+func Describe(whole *corev1.Pod, dialects *dialect.Set) *Pod {
+	programs := inject.Programs(whole, dialects)
+	p := &Pod{
+		Node:                whole.Spec.NodeName,
+		HasEnded:            hasEnded(whole),
+		SeemsEnded:          isFinal(whole),
+		described:           holder.Describe(whole, whole.Name, programs),
+		isOptedInAlone:      inject.IsOptedIn(whole.Annotations, false),
+		isOptedInIfLabelled: inject.IsOptedIn(whole.Annotations, true),
+	}
+	p.Namespace, p.Name, p.UID, p.ResourceVersion = whole.Namespace, whole.Name, whole.UID, whole.ResourceVersion
+	if _, isMirror := whole.Annotations[corev1.MirrorPodAnnotationKey]; !isMirror {
+		p.serviceAccount = types.NamespacedName{Namespace: whole.Namespace, Name: cmp.Or(whole.Spec.ServiceAccountName, "default")}
+	}
+	statuses := holder.LongRunningStatuses(whole)
+	for _, program := range programs {
+		status, hasStatus := statusOf(statuses, program.Container.Name)
+		p.containers = append(p.containers, describeContainer(status))
+		if !hasStatus {
+			// With no status for this container, nothing proves that it has terminated.
+			p.HasEnded = false
+		}
+		if status.State.Terminated != nil || status.LastTerminationState.Terminated != nil {
+			p.SeemsEnded = true
+		}
+	}
+	for _, status := range whole.Status.InitContainerStatuses {
+		if _, isSidecar := statusOf(statuses, status.Name); !isSidecar && status.State.Terminated == nil {
+			p.hasGuest = true
+		}
+	}
+	for _, c := range whole.Spec.EphemeralContainers {
+		if status, _ := statusOf(whole.Status.EphemeralContainerStatuses, c.Name); !isConfirmedExit(status.State.Terminated) {
+			p.hasGuest = true
+		}
+	}
+	return p
+}
+
+// statusOf returns a container's status. If there is none, it returns false, and a status that has only the name.
+func statusOf(statuses []corev1.ContainerStatus, name string) (corev1.ContainerStatus, bool) {
+	if i := slices.IndexFunc(statuses, func(s corev1.ContainerStatus) bool { return s.Name == name }); i >= 0 {
+		return statuses[i], true
+	}
+	return corev1.ContainerStatus{Name: name}, false
+}
+
+func describeContainer(status corev1.ContainerStatus) container {
+	c := container{name: status.Name}
+	end := cmp.Or(status.State.Terminated, status.LastTerminationState.Terminated)
+	if end != nil && !isConfirmedExit(end) {
+		return c
+	}
+	if end != nil {
+		c.lastRun = &run{started: end.StartedAt.Time, finished: end.FinishedAt.Time}
+		c.liveSince = end.FinishedAt.Time
+	}
+	if running := status.State.Running; running != nil && running.StartedAt.After(c.liveSince) {
+		c.liveSince = running.StartedAt.Time
+	}
+	return c
+}
+
+// exitReasons are the reasons that containerd, CRI-O and cri-dockerd give for a container that has exited, or that they
+// could not start. Any other reason is made up by something that has lost track of the container, or has never run it.
+var exitReasons = []string{"Completed", "Error", "OOMKilled", "seccomp killed", "StartError", "ContainerCannotRun"}
+
+// isConfirmedExit reports whether a container runtime has seen a container exit. CRI-O gives the code -1 where it has
+// seen no exit. The code 255 counts, although a runtime may make it up too, since it is that of klog's Fatal.
+func isConfirmedExit(end *corev1.ContainerStateTerminated) bool {
+	return end != nil && !end.FinishedAt.IsZero() && slices.Contains(exitReasons, end.Reason) && end.ExitCode != -1
+}
+
+func isFinal(whole *corev1.Pod) bool {
+	return whole.Status.Phase == corev1.PodSucceeded || whole.Status.Phase == corev1.PodFailed
+}
+
+// hasEnded reports whether the kubelet has confirmed that the whole Pod has terminated. The Pod's phase alone is not
+// proof, because the Pod garbage collector also fails the Pods of a node that it cannot see.
+func hasEnded(whole *corev1.Pod) bool {
+	isCollected := slices.ContainsFunc(whole.Status.Conditions, func(c corev1.PodCondition) bool {
+		return c.Type == corev1.DisruptionTarget && c.Reason == "DeletionByPodGC"
+	})
+	statuses := slices.Concat(whole.Status.ContainerStatuses, whole.Status.InitContainerStatuses, whole.Status.EphemeralContainerStatuses)
+	mayLive := slices.ContainsFunc(statuses, func(s corev1.ContainerStatus) bool { return !isConfirmedExit(s.State.Terminated) })
+	return isFinal(whole) && !isCollected && !mayLive
+}
+
+// ArrivedAt returns the Pod with the time at which each termination was first reported. This version of the Pod has
+// arrived now, and previous is the version before it, or nil. A termination that is reported again keeps its time.
+func (p *Pod) ArrivedAt(now time.Time, previous *Pod) *Pod {
+	arrived := *p
+	arrived.containers = slices.Clone(p.containers)
+	for i := range arrived.containers {
+		c := &arrived.containers[i]
+		if previous != nil {
+			// A Pod's containers never change, so they have the same places in each version.
+			c.latestEnd, c.endReportedAt = previous.containers[i].latestEnd, previous.containers[i].endReportedAt
+		}
+		if c.lastRun != nil && c.lastRun.finished.After(c.latestEnd) {
+			c.latestEnd, c.endReportedAt = c.lastRun.finished, now
+		}
+	}
+	return &arrived
+}
+
+// LastEndReportedAt returns when the latest termination of any container was first reported. It is zero if none was.
+func (p *Pod) LastEndReportedAt() time.Time {
+	return lastEndReportedAt(p.containers)
+}
+
+func lastEndReportedAt(containers []container) (last time.Time) {
+	for _, c := range containers {
+		if c.endReportedAt.After(last) {
+			last = c.endReportedAt
+		}
+	}
+	return last
+}
+
+// IsOptedIn reports whether the Pod is opted in, given whether its namespace has the label.
+func (p *Pod) IsOptedIn(isLabelled bool) bool {
+	if isLabelled {
+		return p.isOptedInIfLabelled
+	}
+	return p.isOptedInAlone
+}
+
+// Keys returns the names by which a holder identity may refer to the Pod, to be compared with holder.KeysOf.
+func (p *Pod) Keys() []string {
+	return p.described.Keys()
+}
+
+// DeepCopyObject implements runtime.Object, so that an informer can store the Pod.
+func (p *Pod) DeepCopyObject() runtime.Object {
+	return new(*p)
+}

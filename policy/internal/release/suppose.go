@@ -1,0 +1,47 @@
+package release
+
+import (
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/leasetune/leasetune/policy/internal/holder"
+)
+
+// SupposeContainerEnded returns the case that the handover would judge if the container to which the Lease is tied
+// terminated just after its latest renewal.
+func (c Case) SupposeContainerEnded() Case {
+	return c.supposeEnd(false)
+}
+
+// SupposePodEnded is like SupposeContainerEnded, for the whole Pod.
+func (c Case) SupposePodEnded() Case {
+	return c.supposeEnd(true)
+}
+
+// supposeEnd also supposes what one reading of a cluster cannot show: that a Lease which has been renewed is renewed
+// steadily, and that the Pod which holds it does so with its own ServiceAccount. It supposes nothing of any other Pod.
+func (c Case) supposeEnd(wholePod bool) Case {
+	acquired, renewed := c.Lease.Spec.AcquireTime, c.Lease.Spec.RenewTime
+	if renewed == nil || !holder.IsElection(c.Lease) {
+		return c
+	}
+	c.Renewals = Renewals{lastWrite: renewed.Time}
+	if acquired == nil || renewed.Sub(acquired.Time) >= time.Second {
+		c.Renewals.gaps[0] = holder.DurationOf(c.Lease)
+	}
+	c.Silence = c.NeededSilence()
+	c.MayWrite = map[types.NamespacedName]bool{c.Pod.serviceAccount: c.Pod.serviceAccount.Name != ""}
+
+	tied, finished := c.suspect(c.Pod).tie.Container, renewed.Add(time.Second)
+	ended := *c.Pod
+	ended.HasEnded, ended.containers = wholePod, slices.Clone(ended.containers)
+	for i, running := range ended.containers {
+		if wholePod || running.name == tied {
+			ended.containers[i] = container{name: running.name, lastRun: &run{started: running.liveSince, finished: finished}, liveSince: finished}
+		}
+	}
+	c.Pod = ended.ArrivedAt(finished, nil)
+	return c
+}

@@ -1,0 +1,137 @@
+package release
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/leasetune/leasetune/policy/internal/holder"
+)
+
+// This file rules out that a process which still runs has written the Lease. The Lease's timestamps can only forbid a
+// release: the handover also needs to have seen the renewals stop.
+
+// suspect is a Pod that may have written the Lease.
+type suspect struct {
+	*Pod
+	tie holder.Tie
+}
+
+func (c Case) suspect(p *Pod) suspect {
+	return suspect{p, holder.TieTo(p.described, c.Lease, c.Neighbors, c.Dialects)}
+}
+
+// isNamed reports whether the holder identity points to this very Pod, and not just to its workload.
+func (s suspect) isNamed() bool {
+	return s.tie.Certainty == holder.OfContainer || s.tie.Certainty == holder.OfPod
+}
+
+// writers returns the containers that could hold the Lease.
+func (s suspect) writers() []container {
+	return slices.DeleteFunc(slices.Clone(s.containers), func(c container) bool {
+		_, couldHold := s.tie.CouldHold[c.name]
+		return !couldHold
+	})
+}
+
+// hasProofOfEnd reports whether the kubelet has seen the whole Pod terminate, or the container that the Lease is tied to.
+func (s suspect) hasProofOfEnd() bool {
+	return s.HasEnded || slices.ContainsFunc(s.containers, func(c container) bool { return c.name == s.tie.Container && c.lastRun != nil })
+}
+
+// endReportedAt returns when the last of the containers that could hold the Lease was reported to have terminated.
+func (s suspect) endReportedAt() time.Time {
+	return lastEndReportedAt(s.writers())
+}
+
+// lastRun returns the period that covers the terminated runs of the containers that could hold the Lease.
+func (s suspect) lastRun() (whole run) {
+	for _, c := range s.writers() {
+		if c.lastRun == nil {
+			continue
+		}
+		if whole.finished.IsZero() || c.lastRun.started.Before(whole.started) {
+			whole.started = c.lastRun.started
+		}
+		if c.lastRun.finished.After(whole.finished) {
+			whole.finished = c.lastRun.finished
+		}
+	}
+	return whole
+}
+
+// mayBeWrittenBy reports whether the suspect's terminated run can have written the Lease. If other Pods may have had
+// the same name, a Lease from before the run was written by one of those Pods.
+func (c Case) mayBeWrittenBy(s suspect) bool {
+	ended, renewed := s.lastRun(), c.Lease.Spec.RenewTime
+	if renewed == nil || !renewed.Time.Before(ended.finished.Add(time.Second)) {
+		return false
+	}
+	return s.tie.Naming == holder.UniqueName || !c.writerWasAliveAt(s).Before(ended.started)
+}
+
+// writerWasAliveAt returns the earliest time at which the process that last wrote the Lease is known to have been
+// running. A process with a unique identity acquired the Lease itself, so that time is acquireTime. Any other process
+// may have mistaken its predecessor's record for its own and only renewed it, so that time is renewTime. An identity
+// whose UUID is the Pod's UID is not unique to a process.
+func (c Case) writerWasAliveAt(s suspect) time.Time {
+	isUniqueToProcess := s.tie.IsNewAtEachStart && !strings.Contains(holder.IdentityOf(c.Lease), string(s.UID))
+	if isUniqueToProcess && c.Lease.Spec.AcquireTime != nil {
+		return c.Lease.Spec.AcquireTime.Time
+	}
+	return c.Lease.Spec.RenewTime.Time
+}
+
+// clockTolerance allows for a slow renewal, and for a watch that lags.
+const clockTolerance = 10 * time.Second
+
+// isTimedByNodeOf reports whether the Lease's timestamps can have come from the clock of the suspect's node. If so,
+// they put the last renewal no longer before the termination than we saw it to be. A program that writes its local
+// time as if it were UTC fails this, and its next run could otherwise pass for the terminated one.
+func (c Case) isTimedByNodeOf(s suspect) bool {
+	byTimestamps := s.lastRun().finished.Sub(c.Lease.Spec.RenewTime.Time)
+	asSeen := max(s.endReportedAt().Sub(c.Renewals.lastWrite), 0)
+	return byTimestamps <= asSeen+clockTolerance
+}
+
+// writerMayBeAliveIn reports whether a process that is still running in the Pod p can have written the Lease. A process
+// cannot have done so if it started after the writer was known to be running. Those times can be compared only if p is
+// on the same node as the terminated holder, and the Lease is timed by that node's clock.
+func (c Case) writerMayBeAliveIn(p, ended suspect) bool {
+	isOtherUnscheduledPod := p.Node == "" && p.UID != ended.UID
+	writers := p.writers()
+	switch {
+	case p.HasEnded || isOtherUnscheduledPod || (len(writers) == 0 && !p.hasGuest):
+		return false
+	case p.Node != ended.Node || !c.isTimedByNodeOf(ended) || (p.hasGuest && p.UID != ended.UID):
+		return true
+	}
+	alive := c.writerWasAliveAt(ended)
+	return slices.ContainsFunc(writers, func(w container) bool { return !alive.Before(w.liveSince) })
+}
+
+// rivalsOf returns the other Pods that can go by the holder's identity, and in which a process that is still running
+// may have written the Lease. A rival may be in any namespace, and run any image.
+func (c Case) rivalsOf(s suspect) (rivals []suspect) {
+	keys := holder.KeysOf(c.Lease, c.Dialects)
+	for _, p := range c.Others {
+		sharesAKey := slices.ContainsFunc(p.Keys(), func(key string) bool { return slices.Contains(keys, key) })
+		if p.UID == s.UID || !sharesAKey {
+			continue
+		}
+		rival := c.suspect(p)
+		// An unknown program on the holder's node may write the node's name in any form.
+		sharesNodeName := s.tie.Naming == holder.NodeName && p.Node == s.Node
+		if (rival.tie.HasPodsName || rival.tie.HasNodesName || sharesNodeName) && c.writerMayBeAliveIn(rival, s) {
+			rivals = append(rivals, rival)
+		}
+	}
+	return rivals
+}
+
+// mayCompete reports whether a rival prevents the release. One that the identity names always does. Any other does
+// unless it is a static Pod, or its ServiceAccount is known to lack the permission to write the Lease.
+func (c Case) mayCompete(rival suspect) bool {
+	mayWrite, isKnown := c.MayWrite[rival.serviceAccount]
+	return rival.isNamed() || (rival.serviceAccount.Name != "" && (mayWrite || !isKnown))
+}
