@@ -185,7 +185,7 @@ func (c *Controller) process(ctx context.Context, key string) {
 	}
 }
 
-// attempt releases one Lease if the rules allow it. It returns false if another attempt may end differently.
+// attempt releases one Lease if the rules allow it. It returns false if it is to be tried again.
 func (c *Controller) attempt(ctx context.Context, key string) (isSettled bool) {
 	lease, isHeld := c.releaser.leases.get(key)
 	if !isHeld {
@@ -197,10 +197,13 @@ func (c *Controller) attempt(ctx context.Context, key string) (isSettled bool) {
 	case apierrors.IsConflict(err) || apierrors.IsNotFound(err) || errors.Is(err, context.Canceled):
 		// Nothing to report yet. The Controller is stopping, or the Lease was written: by another replica, by a
 		// successor, or by a holder that lives. The next attempt judges that write.
+		return false
 	case err != nil:
 		c.reporter.failed(lease.Lease, err)
-	default:
-		c.reporter.report(key, lease.Lease, o)
+		// If dry runs pass and the release fails, etcd may be refusing every write, a live holder's too. A retry could
+		// then land just before that holder's next renewal.
+		return o.holder != nil
 	}
-	return err == nil && o.refusal != release.NotSeenSilent
+	c.reporter.report(key, lease.Lease, o)
+	return o.refusal != release.NotSeenSilent
 }

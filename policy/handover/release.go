@@ -51,7 +51,8 @@ type releaser struct {
 }
 
 // releaseIfSafe releases a Lease if every rule allows it. That takes as long as the Lease must be seen to be silent.
-// If anyone writes the Lease meanwhile, it fails with a conflict.
+// If anyone writes the Lease meanwhile, it fails with a conflict. An error comes with a holder only if the release
+// itself has failed.
 func (r releaser) releaseIfSafe(ctx context.Context, lease heldLease) (o outcome, err error) {
 	for _, p := range r.pods.find(lease.holderKeys) {
 		if !p.SeemsEnded {
@@ -80,17 +81,14 @@ func (r releaser) releaseIfSafe(ctx context.Context, lease heldLease) (o outcome
 	return o, nil
 }
 
-// judge applies the rules. It makes requests only once the case has passed every rule that needs none.
+// judge applies the rules. It makes a request only once the case has passed every rule that comes before it.
 func (r releaser) judge(ctx context.Context, c release.Case, holderKeys []string) (why release.Refusal, err error) {
-	if why := release.Judge(c); why != release.NotSeenSilent {
+	if why := release.Judge(c); why != release.PodMayNotUpdate {
 		return why, nil
 	}
-	c.Silence, err = r.observeSilence(ctx, c.Lease, c.NeededSilence())
-	if err != nil || c.Silence < c.NeededSilence() {
-		return release.NotSeenSilent, err
-	}
 	// The watch may lag, and not yet show another Pod with this identity. A list made after the Lease was read includes
-	// every Pod that can have written the Lease, unless that Pod has been deleted.
+	// every Pod that can have written the Lease, unless that Pod has been deleted. The list comes before the silence,
+	// during which a StatefulSet may replace the holder by a Pod of the same name.
 	if naming := c.Naming(); naming != holder.UniqueName {
 		c.Others, err = r.cluster.listNamesakes(ctx, c.Pod, naming)
 		if err != nil {
@@ -105,14 +103,21 @@ func (r releaser) judge(ctx context.Context, c release.Case, holderKeys []string
 			return "", err
 		}
 	}
+	if why := release.Judge(c); why != release.NotSeenSilent {
+		return why, nil
+	}
+	c.Silence, err = r.observeSilence(ctx, c.Lease, c.NeededSilence())
+	if err != nil {
+		return "", err
+	}
 	return release.Judge(c), nil
 }
 
 // observeSilence returns for how long, up to the needed time, nobody wrote a Lease although they could have.
 //
 // A quiet watch shows neither, since it is just as quiet while the API server is away. So this rehearses the release
-// as a dry run, again and again. A dry run goes the way of a renewal, through admission to etcd, and fails if the Lease
-// has been written. The observation ends early at an answer that is late.
+// as a dry run, again and again. A dry run passes admission as a renewal does, reads the Lease from etcd, and fails if
+// it has been written. The observation ends early at an answer that is late.
 func (r releaser) observeSilence(ctx context.Context, lease *coordinationv1.Lease, needed time.Duration) (silence time.Duration, err error) {
 	var firstAnswer time.Time
 	for due := time.Now(); ; {

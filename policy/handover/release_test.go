@@ -36,6 +36,8 @@ type scriptedCluster struct {
 	*Controller
 	// trouble may fail or delay an update, given the time since the holder's end was reported.
 	trouble func(ctx context.Context, sinceReport time.Duration) error
+	// isFullFor is how long after that report etcd refuses to write, which a dry run does not notice.
+	isFullFor time.Duration
 
 	mu                   sync.Mutex
 	lease                *coordinationv1.Lease
@@ -65,9 +67,13 @@ func (c *scriptedCluster) update(ctx context.Context, lease *coordinationv1.Leas
 	if lease.ResourceVersion != c.lease.ResourceVersion {
 		return apierrors.NewConflict(coordinationv1.Resource("leases"), lease.Name, errors.New("it has changed"))
 	}
-	if dryRun == nil {
-		c.released = time.Now()
+	if dryRun != nil {
+		return nil
 	}
+	if time.Since(c.reportedAt) < c.isFullFor {
+		return errors.New("database space exceeded")
+	}
+	c.released = time.Now()
 	return nil
 }
 
@@ -171,6 +177,26 @@ func TestOneWriteAfterTheEndVetoesItForGood(t *testing.T) {
 		c.deletePod(ended)
 	})
 	if got != "never" {
+		t.Errorf("it is released after %s", got)
+	}
+}
+
+func TestAReleaseThatFailsIsNotTriedAgain(t *testing.T) {
+	c := &scriptedCluster{isFullFor: 10 * time.Second}
+	if got := c.releasedAfter(t, 2*time.Second, func() {}); got != "never" {
+		t.Errorf("it is released after %s", got)
+	}
+}
+
+func TestTheReplacementOfAStatefulSetsPodPreventsNoRelease(t *testing.T) {
+	c := &scriptedCluster{}
+	got := c.releasedAfter(t, 2*time.Second, func() {
+		<-time.After(100 * time.Millisecond)
+		next := endedPod("next")
+		next.Spec.NodeName, next.Status = "other", corev1.PodStatus{}
+		c.addPod(release.Describe(next, dialect.Builtin()))
+	})
+	if got != "3s" {
 		t.Errorf("it is released after %s", got)
 	}
 }

@@ -70,11 +70,12 @@ func Programs(pod *corev1.Pod, dialects *dialect.Set) []Program {
 		listed := dialects.Program(r.Container)
 		entry := cmp.Or(listed, r.dialect)
 		facts := dialect.ElectionIn(r.Container, entry)
+		facts.IsInDoubt = r.skip != nil && r.skip.Reason == reason.InvalidPolicy
 		// Anyone can write an annotation, the status included. So only the image that runs can rule out a Lease.
-		if listed == nil || (r.Image != t.Image && dialects.Program(t.Container) != listed) {
+		isKnownByImage := listed != nil && (r.Image == t.Image || dialects.Program(t.Container) == listed)
+		if !isKnownByImage || facts.IsInDoubt {
 			facts = facts.AsHint()
 		}
-		facts.IsInDoubt = r.skip != nil && r.skip.Reason == reason.InvalidPolicy
 		programs = append(programs, Program{Container: r.Container, Entry: entry, Dialect: cmp.Or(r.dialect, entry), Election: facts, recognition: r})
 	}
 	return programs

@@ -2,6 +2,7 @@ package rollout
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -131,11 +132,7 @@ func (r *restart) pendingDisruption(ctx context.Context, l liveWorkload, pods []
 
 // replace evicts one of the Pods, and waits until a new Pod has taken its place.
 func (r *restart) replace(ctx context.Context, l liveWorkload, pods []corev1.Pod, victim *corev1.Pod) error {
-	if err := r.proveReplacement(ctx, l, victim); err != nil {
-		return err
-	}
-	r.Progress(r.Workload, "evicting "+victim.Name)
-	if err := r.evictWithinBudget(ctx, victim); err != nil {
+	if err := r.evictWhenAllowed(ctx, l, victim); err != nil {
 		return err
 	}
 	r.evictable.Delete(victim.UID)
@@ -156,42 +153,43 @@ func (r *restart) replace(ctx context.Context, l liveWorkload, pods []corev1.Pod
 	})
 }
 
-// evictWithinBudget evicts a Pod. While a PodDisruptionBudget forbids the eviction, it retries until the timeout.
-func (r *restart) evictWithinBudget(ctx context.Context, pod *corev1.Pod) error {
+// evictWhenAllowed evicts a Pod. While a PodDisruptionBudget forbids the eviction, it retries until the timeout.
+// The workload can change meanwhile, so each retry repeats the checks, and readiness is always the last of them.
+func (r *restart) evictWhenAllowed(ctx context.Context, l liveWorkload, pod *corev1.Pod) error {
 	var refusal error
 	err := wait.PollUntilContextTimeout(ctx, 2*pollInterval, r.Timeout, true, func(context.Context) (bool, error) {
-		if refusal != nil {
-			if isSafe, err := r.isStillSafeToEvict(ctx, pod); !isSafe {
-				return false, err
-			}
+		if err := r.proveReplacement(ctx, l, pod); err != nil {
+			return false, err
 		}
-		err := r.evict(ctx, pod)
+		now, pods, err := r.readWorkload(ctx)
+		if err != nil {
+			return false, err
+		}
+		l = now
+		if pending, err := r.pendingDisruption(ctx, l, pods); pending != "" || err != nil {
+			refusal = errors.New("it waits for " + pending)
+			return false, err
+		}
+		if !apierrors.IsTooManyRequests(refusal) {
+			r.Progress(r.Workload, "evicting "+pod.Name)
+		}
+		err = r.evict(ctx, pod)
 		if !apierrors.IsTooManyRequests(err) {
 			return true, err
 		}
-		if refusal == nil {
+		if !apierrors.IsTooManyRequests(refusal) {
 			r.Progress(r.Workload, "waiting for its disruption budget")
 		}
 		refusal = err
 		return false, nil
 	})
-	if wait.Interrupted(err) && refusal != nil {
+	switch {
+	case wait.Interrupted(err) && apierrors.IsTooManyRequests(refusal):
 		return obstacle{fmt.Errorf("for %s its Pod %s could not be evicted (%w); allow a disruption, and run this again", timers.Format(r.Timeout), pod.Name, refusal)}
+	case wait.Interrupted(err) && refusal != nil:
+		return fmt.Errorf("for %s its Pod %s could not be evicted, since %w", timers.Format(r.Timeout), pod.Name, refusal)
 	}
 	return err
-}
-
-// isStillSafeToEvict repeats the checks before an eviction, since a workload can change while its budget is waited for.
-func (r *restart) isStillSafeToEvict(ctx context.Context, pod *corev1.Pod) (bool, error) {
-	l, pods, err := r.readWorkload(ctx)
-	if err != nil {
-		return false, err
-	}
-	if pending, err := r.pendingDisruption(ctx, l, pods); pending != "" || err != nil {
-		return false, err
-	}
-	err = r.proveReplacement(ctx, l, pod)
-	return err == nil, err
 }
 
 // evict asks once for the eviction of a Pod. A Pod that is gone already counts as evicted.

@@ -51,38 +51,37 @@ func changeBesidesTimers(l liveWorkload, old, next *corev1.Pod, dialects *dialec
 		}
 	}
 	before, after, written := containersOf(&old.Spec), containersOf(&next.Spec), containersOf(&l.Template.Spec)
-	if !slices.Equal(slices.Sorted(maps.Keys(before)), slices.Sorted(maps.Keys(after))) {
-		return "which containers it has"
+	if !slices.EqualFunc(before, after, func(a, b corev1.Container) bool { return a.Name == b.Name }) {
+		return "which containers it has, or their order"
 	}
-	for _, name := range slices.Sorted(maps.Keys(before)) {
-		if before[name].Image != after[name].Image {
-			return fmt.Sprintf("the container %s would go from %.253q to %.253q", name, before[name].Image, after[name].Image)
+	for i, c := range before {
+		if c.Image != after[i].Image {
+			return fmt.Sprintf("the container %s would go from %.253q to %.253q", c.Name, c.Image, after[i].Image)
 		}
-		// A container that another webhook injects may be told the name of its Pod, so only its image is compared.
-		_, isInTemplate := written[name]
-		field := differingField(comparableContainer(before[name], used), comparableContainer(after[name], used))
-		if field != "" && isInTemplate {
-			return fmt.Sprintf("the field %s of the container %s", field, name)
+		// What another webhook injects may have the name of its Pod in it. So of such a container only the image is
+		// compared, and of such a variable only the name.
+		j := slices.IndexFunc(written, func(w corev1.Container) bool { return w.Name == c.Name })
+		if j < 0 {
+			continue
+		}
+		if field := differingField(comparableContainer(c, written[j], used), comparableContainer(after[i], written[j], used)); field != "" {
+			return fmt.Sprintf("the field %s of the container %s", field, c.Name)
 		}
 	}
-	if field := differingField(comparableSpec(old, l.claims), comparableSpec(next, l.claims)); field != "" {
+	if field := differingField(comparableSpec(old, l), comparableSpec(next, l)); field != "" {
 		return "the field spec." + field
 	}
-	if key := differingKey(l.Template.Labels, old.Labels); key != "" {
+	if key := differingKey(l.Template.Labels, old.Labels, next.Labels); key != "" {
 		return "the label " + text.Quote(key)
 	}
-	if key := differingKey(l.Template.Annotations, old.Annotations); key != "" {
+	if key := differingKey(l.Template.Annotations, old.Annotations, next.Annotations); key != "" {
 		return "the annotation " + text.Quote(key)
 	}
 	return ""
 }
 
-func containersOf(spec *corev1.PodSpec) map[string]corev1.Container {
-	byName := map[string]corev1.Container{}
-	for _, c := range slices.Concat(spec.InitContainers, spec.Containers) {
-		byName[c.Name] = c
-	}
-	return byName
+func containersOf(spec *corev1.PodSpec) []corev1.Container {
+	return slices.Concat(spec.InitContainers, spec.Containers)
 }
 
 // isTokenVolume recognizes the volume of the ServiceAccount's token, which has a random name in each Pod.
@@ -90,22 +89,34 @@ func isTokenVolume(name string) bool {
 	return strings.HasPrefix(name, "kube-api-access-")
 }
 
-func comparableContainer(c corev1.Container, dialects []*dialect.Dialect) corev1.Container {
-	c.VolumeMounts = slices.DeleteFunc(slices.Clone(c.VolumeMounts), func(m corev1.VolumeMount) bool { return isTokenVolume(m.Name) })
-	return dialect.WithoutTimers(c, dialects...)
+func comparableContainer(c, inTemplate corev1.Container, dialects []*dialect.Dialect) corev1.Container {
+	c = dialect.WithoutTimers(*c.DeepCopy(), dialects...)
+	c.VolumeMounts = slices.DeleteFunc(c.VolumeMounts, func(m corev1.VolumeMount) bool { return isTokenVolume(m.Name) })
+	for i, variable := range c.Env {
+		if !slices.ContainsFunc(inTemplate.Env, func(written corev1.EnvVar) bool { return written.Name == variable.Name }) {
+			c.Env[i] = corev1.EnvVar{Name: variable.Name}
+		}
+	}
+	return c
 }
 
 // comparableSpec returns a Pod's spec without its containers, and without what Kubernetes itself sets anew for each Pod.
-func comparableSpec(pod *corev1.Pod, claims []corev1.PersistentVolumeClaim) corev1.PodSpec {
-	spec := *pod.Spec.DeepCopy()
+func comparableSpec(pod *corev1.Pod, l liveWorkload) corev1.PodSpec {
+	spec, template := *pod.Spec.DeepCopy(), l.Template.Spec
 	spec.Containers, spec.InitContainers, spec.EphemeralContainers = nil, nil, nil
-	spec.NodeName, spec.Hostname, spec.Subdomain, spec.SchedulingGates = "", "", "", nil
+	spec.Hostname, spec.Subdomain, spec.SchedulingGates = "", "", nil
+	if template.NodeName == "" {
+		spec.NodeName = ""
+	}
 	spec.Volumes = slices.DeleteFunc(spec.Volumes, func(v corev1.Volume) bool {
-		return isTokenVolume(v.Name) || slices.ContainsFunc(claims, func(claim corev1.PersistentVolumeClaim) bool { return claim.Name == v.Name })
+		return isTokenVolume(v.Name) || slices.ContainsFunc(l.claims, func(claim corev1.PersistentVolumeClaim) bool { return claim.Name == v.Name })
 	})
 	// The StatefulSet controller reorders the volumes.
 	slices.SortFunc(spec.Volumes, func(a, b corev1.Volume) int { return strings.Compare(a.Name, b.Name) })
-	spec.Tolerations = slices.DeleteFunc(spec.Tolerations, func(t corev1.Toleration) bool { return strings.HasPrefix(t.Key, "node.kubernetes.io/") })
+	spec.Tolerations = slices.DeleteFunc(spec.Tolerations, func(t corev1.Toleration) bool {
+		isInTemplate := slices.ContainsFunc(template.Tolerations, func(written corev1.Toleration) bool { return written.MatchToleration(&t) })
+		return strings.HasPrefix(t.Key, "node.kubernetes.io/") && !isInTemplate
+	})
 	if metav1.GetControllerOf(pod).Kind == string(audit.DaemonSet) {
 		// The DaemonSet controller pins each Pod to its node with a node affinity.
 		if spec.Affinity == nil {
@@ -127,12 +138,14 @@ func differingField[T corev1.Container | corev1.PodSpec](a, b T) string {
 	return ""
 }
 
-// differingKey returns a label or an annotation of the template that the Pod does not have with the same value, or "".
-// leasetune's own annotations do not count, nor does the one by which kubectl asks for a restart.
-func differingKey(ofTemplate, ofPod map[string]string) string {
+// differingKey returns a label or an annotation of the template in which two Pods differ, or "". A running Pod may be
+// given any other. leasetune's own annotations do not count, nor does the one by which kubectl asks for a restart.
+func differingKey(ofTemplate, old, next map[string]string) string {
 	for _, key := range slices.Sorted(maps.Keys(ofTemplate)) {
+		before, had := old[key]
+		after, has := next[key]
 		onlyRestarts := strings.HasPrefix(key, "leasetune.io/") || key == "kubectl.kubernetes.io/restartedAt"
-		if value, has := ofPod[key]; !onlyRestarts && (!has || value != ofTemplate[key]) {
+		if !onlyRestarts && (had != has || before != after) {
 			return key
 		}
 	}

@@ -23,7 +23,7 @@ func runningPod() *corev1.Pod {
 					Name: "attacher", Image: "csi-attacher:v4.10.0", Args: []string{"--leader-election-lease-duration", "75s", "--timeout=30s"},
 					VolumeMounts: []corev1.VolumeMount{{Name: "kube-api-access-aaaaa"}},
 				},
-				{Name: "keda", Image: "kedacore/keda:2.15.0", Env: []corev1.EnvVar{{Name: "KEDA_OPERATOR_LEADER_ELECTION_LEASE_DURATION", Value: "75s"}}},
+				{Name: "keda", Image: "kedacore/keda:2.15.0", Env: []corev1.EnvVar{{Name: "KEDA_OPERATOR_LEADER_ELECTION_LEASE_DURATION", Value: "75s"}, {Name: "A"}}},
 			},
 			Volumes: []corev1.Volume{{Name: "kube-api-access-aaaaa"}},
 		},
@@ -32,20 +32,40 @@ func runningPod() *corev1.Pod {
 
 func TestWhatAReplacementChangesBesidesTheTimers(t *testing.T) {
 	for name, tc := range map[string]struct {
-		change func(next *corev1.Pod)
-		want   string
+		// change edits the template, and admit does to both Pods what Kubernetes or a webhook would.
+		change, admit func(*corev1.Pod)
+		want          string
 	}{
 		"it has other timers": {change: func(next *corev1.Pod) {
 			next.Spec.Containers[0].Args = []string{"--leader-election-lease-duration=6s", "--timeout=30s", "--leader-election-retry-period=1s"}
 			next.Spec.Containers[1].Env[0].Value = "6s"
 		}},
 		"it has no timers any more": {change: func(next *corev1.Pod) {
-			next.Spec.Containers[0].Args, next.Spec.Containers[1].Env = []string{"--timeout=30s"}, nil
+			next.Spec.Containers[0].Args, next.Spec.Containers[1].Env = []string{"--timeout=30s"}, next.Spec.Containers[1].Env[1:]
 		}},
 		"it has another token, node and default toleration": {change: func(next *corev1.Pod) {
 			next.Spec.Volumes[0].Name, next.Spec.Containers[0].VolumeMounts[0].Name = "kube-api-access-bbbbb", "kube-api-access-bbbbb"
-			next.Spec.NodeName, next.Spec.Tolerations = "other", []corev1.Toleration{{Key: corev1.TaintNodeNotReady}}
+		}, admit: func(pod *corev1.Pod) {
+			pod.Spec.NodeName, pod.Spec.Tolerations = pod.Name, []corev1.Toleration{{Key: "node.kubernetes.io/" + pod.Name}}
 		}},
+		"a mesh rewrites an annotation of its template": {
+			change: func(next *corev1.Pod) { next.Annotations = map[string]string{"prometheus.io/port": "8080"} },
+			admit:  func(pod *corev1.Pod) { pod.Annotations = map[string]string{"prometheus.io/port": "15020"} },
+		},
+		"a webhook tells it its name": {change: func(*corev1.Pod) {}, admit: func(pod *corev1.Pod) {
+			pod.Spec.Containers[0].Env = []corev1.EnvVar{{Name: "OTEL_RESOURCE_ATTRIBUTES", Value: pod.Name}}
+		}},
+		"it has lost a variable": {
+			change: func(next *corev1.Pod) { next.Spec.Containers[1].Env = next.Spec.Containers[1].Env[:1] },
+			want:   "the field env of the container keda",
+		},
+		"its template pins it to a node": {change: func(next *corev1.Pod) { next.Spec.NodeName = "other" }, want: "the field spec.nodeName"},
+		"its template tolerates a lost node": {
+			change: func(next *corev1.Pod) {
+				next.Spec.Tolerations = []corev1.Toleration{{Key: corev1.TaintNodeUnreachable}}
+			},
+			want: "the field spec.tolerations",
+		},
 		"its template only asks for a restart": {change: func(next *corev1.Pod) {
 			next.Annotations = map[string]string{"leasetune.io/inherited": "{}", "kubectl.kubernetes.io/restartedAt": "now"}
 		}},
@@ -65,11 +85,11 @@ func TestWhatAReplacementChangesBesidesTheTimers(t *testing.T) {
 		},
 		"it lacks a container": {
 			change: func(next *corev1.Pod) { next.Spec.Containers = next.Spec.Containers[:1] },
-			want:   "which containers it has",
+			want:   "which containers it has, or their order",
 		},
 		"it has a new init container": {
 			change: func(next *corev1.Pod) { next.Spec.InitContainers = []corev1.Container{{Name: "migrate"}} },
-			want:   "which containers it has",
+			want:   "which containers it has, or their order",
 		},
 		"it has another ServiceAccount": {
 			change: func(next *corev1.Pod) { next.Spec.ServiceAccountName = "other" },
@@ -84,10 +104,16 @@ func TestWhatAReplacementChangesBesidesTheTimers(t *testing.T) {
 			want:   `the annotation "checksum/config"`,
 		},
 	} {
-		next := runningPod()
-		tc.change(next)
-		l := liveWorkload{Owner: inject.Owner{Template: &corev1.PodTemplateSpec{ObjectMeta: next.ObjectMeta, Spec: next.Spec}}}
-		if got := changeBesidesTimers(l, runningPod(), next, dialect.Builtin()); got != tc.want {
+		old, template := runningPod(), runningPod()
+		tc.change(template)
+		next := template.DeepCopy()
+		old.Name, next.Name = "old", "next"
+		if tc.admit != nil {
+			tc.admit(old)
+			tc.admit(next)
+		}
+		l := liveWorkload{Owner: inject.Owner{Template: &corev1.PodTemplateSpec{ObjectMeta: template.ObjectMeta, Spec: template.Spec}}}
+		if got := changeBesidesTimers(l, old, next, dialect.Builtin()); got != tc.want {
 			t.Errorf("%s: got %q, want %q", name, got, tc.want)
 		}
 	}

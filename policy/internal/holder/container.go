@@ -59,13 +59,14 @@ func (c container) mayElect() bool {
 }
 
 // couldHold returns the containers that are not known to leave a Lease alone. That is known only of a program that
-// holds no election, or that can take no Lease of this name whatever its settings.
+// holds no election, or that can take no Lease of this name whatever its settings. Names only tell containers apart,
+// so they do not rule out a Pod's only container.
 func (p *Pod) couldHold(lease string) []container {
 	// A Lease that has a CSI sidecar's fixed prefix cannot also have just the name of the driver.
 	isNoDriversName := slices.ContainsFunc(p.containers, func(c container) bool { return c.HasFixedNames && c.NamesLease(lease) })
 	return p.containersThat(func(c container) bool {
 		mayHaveName := !c.HasFixedNames || c.NamesLease(lease) || c.IsOtherLease(lease) || (c.NamesLeaseAfterDriver() && !isNoDriversName)
-		return c.mayElect() && mayHaveName
+		return c.mayElect() && (mayHaveName || len(p.containers) == 1)
 	})
 }
 

@@ -65,6 +65,8 @@ type Pod struct {
 	// fullHostname is how the hostname starts under setHostnameAsFQDN, up to the cluster's domain. It is otherwise empty.
 	fullHostname  string
 	onHostNetwork bool
+	// isToldNodeName is set if a variable has the node's name, from the downward API.
+	isToldNodeName bool
 	// hasUniqueName is set if the name has a random suffix, so that no other Pod has or has had the same name.
 	hasUniqueName bool
 	ofReplicaSet  bool
@@ -111,9 +113,13 @@ func Describe(pod *corev1.Pod, workload string, programs []inject.Program) *Pod 
 	if isFQDN := pod.Spec.SetHostnameAsFQDN; isFQDN != nil && *isFQDN && pod.Spec.Subdomain != "" {
 		p.fullHostname = strings.Join([]string{p.hostname, pod.Spec.Subdomain, pod.Namespace, "svc"}, ".")
 	}
+	if override := pod.Spec.HostnameOverride; override != nil {
+		p.hostname = *override
+	}
 	keepsRunning := map[string]bool{}
 	for _, program := range programs {
 		keepsRunning[program.Container.Name] = true
+		p.isToldNodeName = p.isToldNodeName || slices.ContainsFunc(program.Container.Env, hasNodeName)
 		c := container{name: program.Container.Name, Facts: program.Election}
 		if program.Entry != nil {
 			c.program = program.Entry.Name()
@@ -130,6 +136,10 @@ func Describe(pod *corev1.Pod, workload string, programs []inject.Program) *Pod 
 		p.initEnded = ran.FinishedAt.Time
 	}
 	return p
+}
+
+func hasNodeName(variable corev1.EnvVar) bool {
+	return variable.ValueFrom != nil && variable.ValueFrom.FieldRef != nil && variable.ValueFrom.FieldRef.FieldPath == "spec.nodeName"
 }
 
 // shortNodeName returns the node's name without its domain, which is the hostname of many nodes. It returns "" if the

@@ -72,8 +72,7 @@ type Tie struct {
 	// HasPodsName is set if the identity starts with the Pod's name or hostname, even where that is too little to tie
 	// the Lease to the Pod. HasNodesName is set if it has the name of the Pod's node, as a program in the Pod may write it.
 	HasPodsName, HasNodesName bool
-	// CouldHold maps each container that is not known to leave the Lease alone to the facts of its election. It always
-	// has Container, if that is set.
+	// CouldHold maps each container that is not known to leave the Lease alone to the facts of its election.
 	CouldHold map[string]election.Facts
 }
 
@@ -97,7 +96,7 @@ func TieTo(pod *Pod, lease *coordinationv1.Lease, neighbors []*coordinationv1.Le
 	r := m.records[0]
 	identity := IdentityOf(lease)
 	t := Tie{Holder: m.Holders()[0], CouldHold: map[string]election.Facts{}}
-	for _, c := range append(pod.couldHold(lease.Name), pod.containersThat(func(c container) bool { return c.name == t.Container })...) {
+	for _, c := range pod.couldHold(lease.Name) {
 		t.CouldHold[c.name] = c.Facts
 	}
 	t.HasPodsName = slices.ContainsFunc(pod.ownNames(), func(name string) bool {
@@ -145,7 +144,7 @@ func namelessKey(namespace string) string {
 
 // MaySeeNodeName reports whether a program in the Pod may use the node's name in its holder identity.
 func (p *Pod) MaySeeNodeName() bool {
-	return p.onHostNetwork || slices.ContainsFunc(p.containers, func(c container) bool { return slices.ContainsFunc(c.Holders, election.Form.NamesNode) })
+	return p.onHostNetwork || p.isToldNodeName || slices.ContainsFunc(p.containers, func(c container) bool { return slices.ContainsFunc(c.Holders, election.Form.NamesNode) })
 }
 
 // Keys returns the names by which a holder identity may refer to the Pod.

@@ -13,10 +13,7 @@ import (
 	"github.com/leasetune/leasetune/policy/dialect"
 )
 
-const (
-	uuid   = "0b1c2d3e-0000-4000-8000-000000000001"
-	period = 2 * time.Second
-)
+const uuid = "0b1c2d3e-0000-4000-8000-000000000001"
 
 var (
 	// The holder ran from started until finished, by its node's clock.
@@ -36,9 +33,9 @@ type scene struct {
 	others   []*corev1.Pod
 	dialects string
 	// renewals is how many renewals arrived, a period apart, and lastArrival is when the last of them did.
-	renewals    int
-	lastArrival time.Time
-	silence     time.Duration
+	renewals        int
+	lastArrival     time.Time
+	period, silence time.Duration
 }
 
 type change func(*scene)
@@ -56,7 +53,7 @@ func newScene(changes ...change) *scene {
 				AcquireTime:          new(metav1.NewMicroTime(started.Add(time.Minute))), RenewTime: new(metav1.NewMicroTime(finished.Add(-time.Second))),
 			},
 		},
-		identity: "POD_" + uuid, renewals: 2, lastArrival: reported.Add(-2 * time.Second), silence: 3 * time.Second,
+		identity: "POD_" + uuid, renewals: 2, lastArrival: reported.Add(-2 * time.Second), period: 2 * time.Second, silence: 3 * time.Second,
 	}
 	runs("acme/operator")(s)
 	for _, change := range changes {
@@ -147,7 +144,7 @@ func (s *scene) asCase(t *testing.T) Case {
 	c := Case{Lease: s.lease, Silence: s.silence, Pod: Describe(s.pod, dialects).ArrivedAt(reported, nil), IsOptedIn: true, Dialects: dialects}
 	var previous *coordinationv1.Lease
 	for i := s.renewals; i >= 0; i-- {
-		earlier, version := time.Duration(i)*period, s.lease.DeepCopy()
+		earlier, version := time.Duration(i)*s.period, s.lease.DeepCopy()
 		if version.Spec.RenewTime != nil {
 			version.Spec.RenewTime.Time = version.Spec.RenewTime.Add(-earlier)
 		}

@@ -33,16 +33,19 @@ const (
 	recordMayBeAnothers     Refusal = "RecordMayBeAnothers"
 	notSeenRenewed          Refusal = "NotSeenRenewed"
 	writtenAfterEnd         Refusal = "WrittenAfterEnd"
-	// NotSeenSilent is the first refusal that requests to the API server can lift.
+	// These two are given until the API server has been asked for MayWrite, and then for Silence.
+	PodMayNotUpdate Refusal = "PodMayNotUpdate"
 	NotSeenSilent   Refusal = "NotSeenSilent"
-	podMayNotUpdate Refusal = "PodMayNotUpdate"
 )
+
+// longestPeriod is twice that of the slowest preset. It bounds the requests that one termination can cause.
+const longestPeriod = 2 * time.Minute
 
 // Refusals returns every refusal, in the order of the rules.
 func Refusals() []Refusal {
 	return []Refusal{
 		notOptedIn, notAnOrdinaryElection, holderUnknown, noProofOfEnd, anotherContainerMayHold, invalidPolicy, releaseWouldNotHelp,
-		recordMayBeAnothers, notSeenRenewed, writtenAfterEnd, NotSeenSilent, podMayNotUpdate,
+		recordMayBeAnothers, notSeenRenewed, writtenAfterEnd, PodMayNotUpdate, NotSeenSilent,
 	}
 }
 
@@ -53,12 +56,13 @@ type Case struct {
 	Neighbors []*coordinationv1.Lease
 	Renewals  Renewals
 	// Silence is how long the Lease has gone without a write since the termination was reported, while the API server
-	// was seen to accept writes to it.
+	// was seen to admit writes to it.
 	Silence time.Duration
 
 	Pod       *Pod
 	IsOptedIn bool
-	// Others must include every Pod, existing or deleted, that shares a key with the Lease. It may include Pod too.
+	// Others must include every Pod, existing or deleted, that shares a key with the Lease and existed when the Lease
+	// was written. It may include Pod too.
 	Others []*Pod
 	// MayWrite says whether a ServiceAccount may update or patch the Lease. A missing answer never allows a release.
 	MayWrite map[types.NamespacedName]bool
@@ -88,17 +92,16 @@ func Judge(c Case) Refusal {
 		return releaseWouldNotHelp
 	case !c.mayBeWrittenBy(s) || c.writerMayBeAliveIn(s, s):
 		return recordMayBeAnothers
-	case c.Renewals.Period() == 0 || c.Renewals.Period() > holder.DurationOf(c.Lease):
+	case c.Renewals.Period() == 0 || c.Renewals.Period() > min(holder.DurationOf(c.Lease), longestPeriod):
 		return notSeenRenewed
-	case !c.Renewals.lastWrite.Before(s.endReportedAt()):
-		// Someone else is the holder. The time of the last write only grows, so this termination is vetoed for good.
+	case c.isWrittenAfterEndOf(s):
 		return writtenAfterEnd
-	case c.Silence < c.NeededSilence():
-		return NotSeenSilent
 	case slices.ContainsFunc(c.rivalsOf(s), c.mayCompete):
 		return recordMayBeAnothers
 	case !c.MayWrite[s.serviceAccount]:
-		return podMayNotUpdate
+		return PodMayNotUpdate
+	case c.Silence < c.NeededSilence():
+		return NotSeenSilent
 	}
 	return ""
 }

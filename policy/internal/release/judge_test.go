@@ -47,8 +47,8 @@ func TestOnlyAnOrdinaryElectionIsReleased(t *testing.T) {
 		"one with a preferred holder":    {changes: changes{func(s *scene) { s.lease.Spec.PreferredHolder = new("other") }}, want: notAnOrdinaryElection},
 		"an init container's lock":       {changes: changes{runs("kyverno/kyverno"), holds("kyvernopre", "POD")}, want: notAnOrdinaryElection},
 		"one with no time":               {changes: changes{func(s *scene) { s.lease.Spec.RenewTime = nil }}, want: recordMayBeAnothers},
-		"a static Pod's":                 {changes: changes{annotated(corev1.MirrorPodAnnotationKey, "")}, want: podMayNotUpdate},
-		"one that its Pod may not write": {changes: changes{powerless}, want: podMayNotUpdate},
+		"a static Pod's":                 {changes: changes{annotated(corev1.MirrorPodAnnotationKey, "")}, want: PodMayNotUpdate},
+		"one that its Pod may not write": {changes: changes{powerless}, want: PodMayNotUpdate},
 	}.check(t)
 }
 
@@ -65,7 +65,16 @@ func TestOnlyARuntimesExitProvesAnEnd(t *testing.T) {
 		"CRI-O has seen no exit":                {changes: changes{endsWith("Error", -1)}, want: noProofOfEnd},
 		"a virtual kubelet is deleting it":      {changes: changes{wholePodEnds, endsWith("Terminated", 0)}, want: noProofOfEnd},
 		"a virtual kubelet cannot find it":      {changes: changes{wholePodEnds, endsWith("NotFound", -137)}, want: noProofOfEnd},
-		"no reason is given":                    {changes: changes{endsWith("", 1)}, want: noProofOfEnd},
+		"an earlier copy of it still runs": {
+			changes: changes{wholePodEnds, func(s *scene) { s.pod.Status.ContainerStatuses[0].LastTerminationState = runningSince(started) }},
+			want:    noProofOfEnd,
+		},
+		"the copy that ended was the second": {
+			changes: changes{restarts, func(s *scene) { s.pod.Status.ContainerStatuses[0].State = runningSince(started) }},
+			want:    recordMayBeAnothers,
+		},
+		"a namesake that never started": {changes: changes{inAStatefulSet, endsWith("StartError", 128)}, want: recordMayBeAnothers},
+		"no reason is given":            {changes: changes{endsWith("", 1)}, want: noProofOfEnd},
 	}.check(t)
 }
 
@@ -84,6 +93,11 @@ func TestTheRenewalsMustHaveStopped(t *testing.T) {
 		"only the renewal that follows an acquiring": {changes: changes{renewed(1), silentFor(time.Hour)}, want: notSeenRenewed},
 		"renewed less often than the Lease lasts": {
 			changes: changes{func(s *scene) { s.lease.Spec.LeaseDurationSeconds = new(int32(1)) }},
+			want:    notSeenRenewed,
+		},
+
+		"renewed once a day": {
+			changes: changes{func(s *scene) { s.period, s.lease.Spec.LeaseDurationSeconds = 24*time.Hour, new(int32(1e9)) }},
 			want:    notSeenRenewed,
 		},
 
@@ -144,6 +158,11 @@ func TestNoOtherRunningContainerMayBeTheHolder(t *testing.T) {
 		},
 		"a script runs in a proxy's image":          {changes: changes{runs(attacher, "istio/proxyv2 sh -c elect"), holdsAttachers}, want: anotherContainerMayHold},
 		"a resizer is older than the catalog knows": {changes: changes{runs(attacher, "csi-resizer:v1.0.0"), holdsAttachers}, want: anotherContainerMayHold},
+		"an invalid entry may correct the catalog on a sidecar": {
+			changes: changes{runs(attacher, "acme/livenessprobe"), holdsAttachers, withDialects("- {name: p, images: [acme/livenessprobe], misspelt: x}")},
+			want:    anotherContainerMayHold,
+		},
+		"a Lease that no container is said to hold": {changes: changes{runs(attacher, ebsDriver), holds("x", "POD")}, want: holderUnknown},
 		"an ephemeral container runs":               {changes: changes{debugged}, want: anotherContainerMayHold},
 		"an init container runs":                    {changes: changes{initializing}, want: anotherContainerMayHold},
 		"one of two unknown containers has ended":   {changes: changes{runs("acme/a", "acme/b")}, want: noProofOfEnd},
@@ -205,13 +224,27 @@ func TestANodesNameIsComparedWhole(t *testing.T) {
 func TestNoOtherPodMayBeTheHolder(t *testing.T) {
 	cilium := changes{runs("cilium/operator:v1.18.0"), onHost("node"), holds("cilium-operator-resource-lock", "NODE-aB3dEfGh9k")}
 	withFullHostname := func(s *scene) { s.pod.Spec.Subdomain, s.pod.Spec.SetHostnameAsFQDN = "op", new(true) }
+	toldNodeName := func(s *scene) {
+		s.pod.Spec.Containers[0].Env = []corev1.EnvVar{{ValueFrom: &corev1.EnvVarSource{FieldRef: &corev1.ObjectFieldSelector{FieldPath: "spec.nodeName"}}}}
+	}
 	elsewhere := func(s *scene) { s.pod.Namespace, s.pod.Spec.NodeName = "elsewhere", "other" }
 	verdicts{
-		"a vendor's build on the same node":                {changes: append(cilium, besides(runs("acme/cilium"), onHost("node"))), want: recordMayBeAnothers},
-		"a program there that may not write the Lease":     {changes: append(cilium, besides(runs("acme/agent"), onHost("node"), powerless)), want: isReleased},
-		"a program there that holds no election":           {changes: append(cilium, besides(runs("livenessprobe"), onHost("node"))), want: isReleased},
-		"a Pod of the same name in another namespace":      {changes: changes{inAStatefulSet, besides(inAStatefulSet, elsewhere)}, want: recordMayBeAnothers},
-		"the same, where that may not write the Lease":     {changes: changes{inAStatefulSet, besides(inAStatefulSet, elsewhere, powerless)}, want: isReleased},
+		"a vendor's build on the same node":            {changes: append(cilium, besides(runs("acme/cilium"), onHost("node"))), want: recordMayBeAnothers},
+		"a program there that may not write the Lease": {changes: append(cilium, besides(runs("acme/agent"), onHost("node"), powerless)), want: isReleased},
+		"a program there that holds no election":       {changes: append(cilium, besides(runs("livenessprobe"), onHost("node"))), want: isReleased},
+		"a Pod of the same name in another namespace":  {changes: changes{inAStatefulSet, besides(inAStatefulSet, elsewhere)}, want: recordMayBeAnothers},
+		"the same, where that may not write the Lease": {changes: changes{inAStatefulSet, besides(inAStatefulSet, elsewhere, powerless)}, want: isReleased},
+		"a Pod whose hostname is overridden to that name": {
+			changes: changes{inAStatefulSet, besides(func(s *scene) { s.pod.Spec.HostnameOverride = new("op-0") })},
+			want:    recordMayBeAnothers,
+		},
+		"a program on the same node that is told the node's name": {changes: append(cilium, besides(toldNodeName)), want: recordMayBeAnothers},
+		"a restarted Pod there whose UID is in the identity": {
+			changes: changes{runs(scheduler), onHost("node"), holdsScheduler, besides(runs(scheduler), onHost("node")), func(s *scene) {
+				s.others[0].UID, s.others[0].Status.ContainerStatuses[0].State = uuid, runningSince(finished.Add(-time.Minute))
+			}},
+			want: recordMayBeAnothers,
+		},
 		"the identity has the full hostname":               {changes: changes{inAStatefulSet, withFullHostname, holds("x", "op-0.op.ns.svc.cluster.local_"+uuid)}, want: isReleased},
 		"it has the full hostname of a namesake elsewhere": {changes: changes{inAStatefulSet, withFullHostname, holds("x", "op-0.op.hub.svc.cluster.local_"+uuid)}, want: holderUnknown},
 		"it has a dash before its UUID":                    {changes: changes{inAStatefulSet, holds("x", "op-0-"+uuid)}, want: isReleased},
@@ -269,7 +302,7 @@ func TestWhatIsSupposedOfARunningHolder(t *testing.T) {
 		"it is beside a known proxy":  {changes: changes{runs("acme/operator", rbacProxy)}},
 		"it is beside an unknown one": {changes: changes{runs(attacher, "acme/driver"), holdsAttachers}, ofContainer: anotherContainerMayHold},
 		"it has a double lock":        {changes: changes{runs("aws-load-balancer-controller:v2.7.2")}, ofContainer: releaseWouldNotHelp, pod: releaseWouldNotHelp},
-		"it is a static Pod":          {changes: changes{annotated(corev1.MirrorPodAnnotationKey, "")}, ofContainer: podMayNotUpdate, pod: podMayNotUpdate},
+		"it is a static Pod":          {changes: changes{annotated(corev1.MirrorPodAnnotationKey, "")}, ofContainer: PodMayNotUpdate, pod: PodMayNotUpdate},
 		"it has never renewed its lock": {
 			changes:     changes{func(s *scene) { s.lease.Spec.RenewTime = s.lease.Spec.AcquireTime }},
 			ofContainer: notSeenRenewed, pod: notSeenRenewed,
@@ -304,6 +337,18 @@ func TestAnEndThatIsReportedAgainKeepsItsTime(t *testing.T) {
 	}
 	if diff := cmp.Diff([]time.Duration{0, 0, 0, 0, 4 * time.Second}, got); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
+func TestAHolderThatOutlivesOneEndIsNotTakenForDeadAtTheNext(t *testing.T) {
+	for want, firstReport := range map[Refusal]time.Time{writtenAfterEnd: reported.Add(-time.Minute), isReleased: reported.Add(-time.Second)} {
+		first := newScene()
+		first.pod.Status.ContainerStatuses[0].State.Terminated.FinishedAt = metav1.NewTime(finished.Add(-time.Second))
+		c := newScene().asCase(t)
+		c.Pod = c.Pod.ArrivedAt(reported, Describe(first.pod, c.Dialects).ArrivedAt(firstReport, nil))
+		if got := Judge(c); got != want {
+			t.Errorf("with the first end reported %s earlier: got %q, want %q", reported.Sub(firstReport), got, want)
+		}
 	}
 }
 

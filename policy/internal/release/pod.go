@@ -38,7 +38,7 @@ type Pod struct {
 }
 
 // container is a regular container or a native sidecar. Its times come from the clock of the Pod's node, and are
-// truncated to seconds, except for endReportedAt.
+// truncated to seconds.
 type container struct {
 	name string
 	// lastRun is the latest run that the kubelet has seen terminate. It is nil if there is none.
@@ -46,9 +46,13 @@ type container struct {
 	// liveSince is the earliest time at which a process that is still running can have started. It is zero if unknown.
 	// A Pod's status may lag, so a container that shows as terminated may already be running again.
 	liveSince time.Time
-	// latestEnd is the latest termination in any version of the Pod's status. endReportedAt is when the first report of
-	// that termination arrived, by the watcher's clock.
-	latestEnd, endReportedAt time.Time
+	// latestEnd is the latest termination in any version of the Pod's status, and previousEnd is the one before it.
+	latestEnd, previousEnd reportedEnd
+}
+
+// reportedEnd is a termination, and when the first report of it arrived by the watcher's clock.
+type reportedEnd struct {
+	finished, reportedAt time.Time
 }
 
 type run struct {
@@ -106,27 +110,42 @@ func statusOf(statuses []corev1.ContainerStatus, name string) (corev1.ContainerS
 func describeContainer(status corev1.ContainerStatus) container {
 	c := container{name: status.Name}
 	end := cmp.Or(status.State.Terminated, status.LastTerminationState.Terminated)
-	if end != nil && !isConfirmedExit(end) {
+	if hasSecondCopy(status) || (end != nil && !isConfirmedExit(end)) {
 		return c
 	}
 	if end != nil {
 		c.lastRun = &run{started: end.StartedAt.Time, finished: end.FinishedAt.Time}
 		c.liveSince = end.FinishedAt.Time
+		if slices.Contains(failedStartReasons, end.Reason) {
+			c.lastRun.started = c.lastRun.finished
+		}
 	}
-	if running := status.State.Running; running != nil && running.StartedAt.After(c.liveSince) {
+	if running := status.State.Running; running != nil {
 		c.liveSince = running.StartedAt.Time
 	}
 	return c
 }
 
-// exitReasons are the reasons that containerd, CRI-O and cri-dockerd give for a container that has exited, or that they
-// could not start. Any other reason is made up by something that has lost track of the container, or has never run it.
-var exitReasons = []string{"Completed", "Error", "OOMKilled", "seccomp killed", "StartError", "ContainerCannotRun"}
+// hasSecondCopy reports whether an earlier copy of the container still runs. A kubelet whose request to the runtime has
+// timed out can start a container twice.
+func hasSecondCopy(status corev1.ContainerStatus) bool {
+	return status.LastTerminationState.Running != nil
+}
+
+// These are the reasons that containerd, CRI-O and cri-dockerd give for a container that has exited, or that they could
+// not start. Any other reason is made up by something that has lost track of the container, or has never run it.
+var (
+	exitReasons        = []string{"Completed", "Error", "OOMKilled", "seccomp killed"}
+	failedStartReasons = []string{"StartError", "ContainerCannotRun"}
+)
 
 // isConfirmedExit reports whether a container runtime has seen a container exit. CRI-O gives the code -1 where it has
 // seen no exit. The code 255 counts, although a runtime may make it up too, since it is that of klog's Fatal.
 func isConfirmedExit(end *corev1.ContainerStateTerminated) bool {
-	return end != nil && !end.FinishedAt.IsZero() && slices.Contains(exitReasons, end.Reason) && end.ExitCode != -1
+	if end == nil || end.FinishedAt.IsZero() || end.ExitCode == -1 {
+		return false
+	}
+	return slices.Contains(exitReasons, end.Reason) || slices.Contains(failedStartReasons, end.Reason)
 }
 
 func isFinal(whole *corev1.Pod) bool {
@@ -140,7 +159,7 @@ func hasEnded(whole *corev1.Pod) bool {
 		return c.Type == corev1.DisruptionTarget && c.Reason == "DeletionByPodGC"
 	})
 	statuses := slices.Concat(whole.Status.ContainerStatuses, whole.Status.InitContainerStatuses, whole.Status.EphemeralContainerStatuses)
-	mayLive := slices.ContainsFunc(statuses, func(s corev1.ContainerStatus) bool { return !isConfirmedExit(s.State.Terminated) })
+	mayLive := slices.ContainsFunc(statuses, func(s corev1.ContainerStatus) bool { return !isConfirmedExit(s.State.Terminated) || hasSecondCopy(s) })
 	return isFinal(whole) && !isCollected && !mayLive
 }
 
@@ -153,10 +172,10 @@ func (p *Pod) ArrivedAt(now time.Time, previous *Pod) *Pod {
 		c := &arrived.containers[i]
 		if previous != nil {
 			// A Pod's containers never change, so they have the same places in each version.
-			c.latestEnd, c.endReportedAt = previous.containers[i].latestEnd, previous.containers[i].endReportedAt
+			c.latestEnd, c.previousEnd = previous.containers[i].latestEnd, previous.containers[i].previousEnd
 		}
-		if c.lastRun != nil && c.lastRun.finished.After(c.latestEnd) {
-			c.latestEnd, c.endReportedAt = c.lastRun.finished, now
+		if c.lastRun != nil && c.lastRun.finished.After(c.latestEnd.finished) {
+			c.latestEnd, c.previousEnd = reportedEnd{finished: c.lastRun.finished, reportedAt: now}, c.latestEnd
 		}
 	}
 	return &arrived
@@ -169,8 +188,8 @@ func (p *Pod) LastEndReportedAt() time.Time {
 
 func lastEndReportedAt(containers []container) (last time.Time) {
 	for _, c := range containers {
-		if c.endReportedAt.After(last) {
-			last = c.endReportedAt
+		if c.latestEnd.reportedAt.After(last) {
+			last = c.latestEnd.reportedAt
 		}
 	}
 	return last

@@ -5,8 +5,6 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
-
-	"github.com/leasetune/leasetune/policy/internal/holder"
 )
 
 // SupposeContainerEnded returns the case that the handover would judge if the container to which the Lease is tied
@@ -24,12 +22,12 @@ func (c Case) SupposePodEnded() Case {
 // steadily, and that the Pod which holds it does so with its own ServiceAccount. It supposes nothing of any other Pod.
 func (c Case) supposeEnd(wholePod bool) Case {
 	acquired, renewed := c.Lease.Spec.AcquireTime, c.Lease.Spec.RenewTime
-	if renewed == nil || !holder.IsElection(c.Lease) {
+	if renewed == nil {
 		return c
 	}
 	c.Renewals = Renewals{lastWrite: renewed.Time}
 	if acquired == nil || renewed.Sub(acquired.Time) >= time.Second {
-		c.Renewals.gaps[0] = holder.DurationOf(c.Lease)
+		c.Renewals.gaps[0] = time.Second
 	}
 	c.Silence = c.NeededSilence()
 	c.MayWrite = map[types.NamespacedName]bool{c.Pod.serviceAccount: c.Pod.serviceAccount.Name != ""}

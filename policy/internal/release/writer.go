@@ -5,6 +5,8 @@ import (
 	"strings"
 	"time"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	"github.com/leasetune/leasetune/policy/internal/holder"
 )
 
@@ -36,7 +38,7 @@ func (s suspect) writers() []container {
 
 // hasProofOfEnd reports whether the kubelet has seen the whole Pod terminate, or the container that the Lease is tied to.
 func (s suspect) hasProofOfEnd() bool {
-	return s.HasEnded || slices.ContainsFunc(s.containers, func(c container) bool { return c.name == s.tie.Container && c.lastRun != nil })
+	return s.HasEnded || slices.ContainsFunc(s.writers(), func(c container) bool { return c.name == s.tie.Container && c.lastRun != nil })
 }
 
 // endReportedAt returns when the last of the containers that could hold the Lease was reported to have terminated.
@@ -67,19 +69,30 @@ func (c Case) mayBeWrittenBy(s suspect) bool {
 	if renewed == nil || !renewed.Time.Before(ended.finished.Add(time.Second)) {
 		return false
 	}
-	return s.tie.Naming == holder.UniqueName || !c.writerWasAliveAt(s).Before(ended.started)
+	return s.tie.Naming == holder.UniqueName || !c.writerWasAliveAt(s, s.UID).Before(ended.started)
 }
 
 // writerWasAliveAt returns the earliest time at which the process that last wrote the Lease is known to have been
 // running. A process with a unique identity acquired the Lease itself, so that time is acquireTime. Any other process
 // may have mistaken its predecessor's record for its own and only renewed it, so that time is renewTime. An identity
-// whose UUID is the Pod's UID is not unique to a process.
-func (c Case) writerWasAliveAt(s suspect) time.Time {
-	isUniqueToProcess := s.tie.IsNewAtEachStart && !strings.Contains(holder.IdentityOf(c.Lease), string(s.UID))
+// whose UUID is a Pod's UID is not unique to a process of that Pod.
+func (c Case) writerWasAliveAt(s suspect, podUID types.UID) time.Time {
+	isUniqueToProcess := s.tie.IsNewAtEachStart && !strings.Contains(holder.IdentityOf(c.Lease), string(podUID))
 	if isUniqueToProcess && c.Lease.Spec.AcquireTime != nil {
 		return c.Lease.Spec.AcquireTime.Time
 	}
 	return c.Lease.Spec.RenewTime.Time
+}
+
+// isWrittenAfterEndOf reports whether a write has arrived since the suspect's termination was reported, which shows that
+// someone else is the holder. The time of the last write only grows, so such a termination is vetoed for good.
+// A holder that has outlived one termination in that way is not taken to have died in the next one either.
+func (c Case) isWrittenAfterEndOf(s suspect) bool {
+	outlivedPreviousEnd := func(w container) bool {
+		return c.writerWasAliveAt(s, s.UID).Before(w.previousEnd.finished) && !c.Renewals.lastWrite.Before(w.previousEnd.reportedAt)
+	}
+	writers := s.writers()
+	return !c.Renewals.lastWrite.Before(s.endReportedAt()) || (len(writers) == 1 && outlivedPreviousEnd(writers[0]))
 }
 
 // clockTolerance allows for a slow renewal, and for a watch that lags.
@@ -106,7 +119,7 @@ func (c Case) writerMayBeAliveIn(p, ended suspect) bool {
 	case p.Node != ended.Node || !c.isTimedByNodeOf(ended) || (p.hasGuest && p.UID != ended.UID):
 		return true
 	}
-	alive := c.writerWasAliveAt(ended)
+	alive := c.writerWasAliveAt(ended, p.UID)
 	return slices.ContainsFunc(writers, func(w container) bool { return !alive.Before(w.liveSince) })
 }
 

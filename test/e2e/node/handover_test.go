@@ -59,27 +59,52 @@ func (e election) leader() (spec coordinationv1.LeaseSpec, pod string) {
 	return spec, pod
 }
 
+// containerOf returns the ID of the container that runs in a Pod, or "".
+func (e election) containerOf(pod string) string {
+	e.t.Helper()
+	id := sh(e.t, "kubectl get pod -n "+e.namespace+" "+pod+" -o jsonpath='{.status.containerStatuses[?(@.state.running)].containerID}'")
+	return strings.TrimPrefix(id, "containerd://")
+}
+
 // signal sends one to a Pod's program, through the node's own runtime.
 func (e election) signal(pod, signal string) {
 	e.t.Helper()
-	id := sh(e.t, "kubectl get pod -n "+e.namespace+" "+pod+" -o jsonpath='{.status.containerStatuses[0].containerID}'")
-	sh(e.t, "ctr --namespace k8s.io tasks kill --signal "+signal+" "+strings.TrimPrefix(id, "containerd://"))
+	sh(e.t, "ctr --namespace k8s.io tasks kill --signal "+signal+" "+e.containerOf(pod))
 }
 
-func (e election) kill(pod string) { e.signal(pod, "SIGKILL") }
+// kill also freezes the container that the kubelet starts next, so that only the standby can take over.
+func (e election) kill(pod string) time.Time {
+	killed := e.containerOf(pod)
+	at := time.Now()
+	sh(e.t, "ctr --namespace k8s.io tasks kill --signal SIGKILL "+killed)
+	eventually(e.t, func() error {
+		if next := e.containerOf(pod); next == "" || next == killed {
+			return fmt.Errorf("%s has not restarted", pod)
+		}
+		return nil
+	})
+	e.freeze(pod)
+	return at
+}
 
-func (e election) delete(pod string) {
+func (e election) freeze(pod string) time.Time {
+	e.signal(pod, "SIGSTOP")
+	return time.Now()
+}
+
+func (e election) delete(pod string) time.Time {
 	sh(e.t, "kubectl delete pod --wait=false -n "+e.namespace+" "+pod)
+	return time.Now()
 }
 
-// end ends the leader. The function that it returns waits for a successor, and says how long that took to lead.
-func (e election) end(how func(election, string)) func() time.Duration {
+// end ends the leader, in a way that returns when it did so. The function that end returns waits for a successor in
+// another Pod, and says how long that took to lead.
+func (e election) end(how func(election, string) time.Time) func() time.Duration {
 	e.t.Helper()
-	old, pod := e.leader()
-	how(e, pod)
-	ended := time.Now()
+	_, pod := e.leader()
+	ended := how(e, pod)
 	return func() time.Duration {
-		next := e.await("a successor", func(s coordinationv1.LeaseSpec) bool { return *s.HolderIdentity != *old.HolderIdentity })
+		next := e.await("a successor", func(s coordinationv1.LeaseSpec) bool { return !strings.HasPrefix(*s.HolderIdentity, pod+"_") })
 		return next.AcquireTime.Sub(ended).Round(100 * time.Millisecond)
 	}
 }
@@ -94,54 +119,52 @@ func TestTheHandover(t *testing.T) {
 	defer sh(t, "kubectl delete namespaces,clusterrolebindings -l e2e=handover; kubectl delete -k deploy/examples/handover --ignore-not-found")
 	sh(t, "make deploy COMPONENTS=handover; leasetune doctor --wait | grep '^ok *handover'")
 	newPodsGet(t, "75s")
+	// A frozen container would take its whole grace period to be deleted.
+	defer sh(t, "for id in $(ctr --namespace k8s.io tasks list --quiet); do ctr --namespace k8s.io tasks kill --signal SIGCONT $id || true; done")
 
-	// These opt out, so they wait out their Leases while the rest goes on.
-	const timers = " --leader-elect-lease-duration=75s --leader-elect-renew-deadline=65s --leader-elect-retry-period=5s"
-	without := []struct {
-		what     string
-		takeover func() time.Duration
-		least    time.Duration
-	}{
-		{"a deleted manager with 137s", startElection(t, "manager-without", "none", managerCommand, "manager.example").end(election.delete), 130 * time.Second},
-		{"a killed kube-scheduler with 75s", startElection(t, "long-without", "none", schedulerCommand+timers, "kube-scheduler").end(election.kill), 65 * time.Second},
-		{"a killed kube-scheduler with 15s", startElection(t, "usual-without", "none", schedulerCommand, "kube-scheduler").end(election.kill), 10 * time.Second},
+	type trial struct {
+		what        string
+		takeover    func() time.Duration
+		least, most time.Duration
 	}
-
-	scheduler := startElection(t, "long", "default", schedulerCommand, "kube-scheduler")
+	// The least times show that a Lease was waited out, or that its silence was. The most are those of leasetune explain.
+	const timers = " --leader-elect-lease-duration=75s --leader-elect-renew-deadline=65s --leader-elect-retry-period=5s"
+	trials := []trial{
+		{
+			what: "without the handover, a deleted manager with 137s", least: 130 * time.Second, most: time.Hour,
+			takeover: startElection(t, "manager-without", "none", managerCommand, "manager.example").end(election.delete),
+		},
+		{
+			what: "without the handover, a killed kube-scheduler with 75s", least: 65 * time.Second, most: time.Hour,
+			takeover: startElection(t, "long-without", "none", schedulerCommand+timers, "kube-scheduler").end(election.kill),
+		},
+	}
 	manager := startElection(t, "manager", "default", managerCommand, "manager.example")
-	for _, tc := range []struct {
-		what     string
-		election election
-		how      func(election, string)
-		retry    time.Duration
-	}{
-		{"a killed kube-scheduler with 75s", scheduler, election.kill, 5 * time.Second},
-		{"a deleted manager with 137s", manager, election.delete, 2 * time.Second},
-	} {
-		for range 3 {
-			took, bound := tc.election.end(tc.how)(), tc.retry*22/10+3*time.Second
-			t.Logf("with the handover, %s is succeeded after %s", tc.what, took)
-			if took > bound {
-				t.Errorf("that is over %s", bound)
-			}
-		}
+	for i := range 3 {
+		// A second crash of one Pod would be restarted late, so each trial has Pods of its own.
+		usual := startElection(t, fmt.Sprint("usual-", i), "none", schedulerCommand, "kube-scheduler")
+		long := startElection(t, fmt.Sprint("long-", i), "default", schedulerCommand, "kube-scheduler")
+		trials = append(trials,
+			trial{what: "without the handover, a killed kube-scheduler with 15s", takeover: usual.end(election.kill), least: 10 * time.Second, most: time.Hour},
+			trial{what: "with the handover, a killed kube-scheduler with 75s", takeover: long.end(election.kill), least: 7 * time.Second, most: 21500 * time.Millisecond},
+		)
+		took := manager.end(election.delete)()
+		trials = append(trials,
+			trial{what: "with the handover, a deleted manager with 137s", takeover: func() time.Duration { return took }, least: 2 * time.Second, most: 10400 * time.Millisecond})
 	}
 
 	t.Run("a frozen leader is not released", func(t *testing.T) {
 		frozen := startElection(t, "frozen", "kubernetes", schedulerCommand, "kube-scheduler")
-		_, pod := frozen.leader()
-		took := frozen.end(func(e election, pod string) { e.signal(pod, "SIGSTOP") })()
-		defer frozen.signal(pod, "SIGCONT")
-		if took < 12*time.Second || frozen.releases() > 0 || scheduler.releases() == 0 {
+		if took := frozen.end(election.freeze)(); took < 12*time.Second || frozen.releases() > 0 || manager.releases() == 0 {
 			t.Errorf("it is succeeded after %s, and %d releases", took, frozen.releases())
 		}
 	})
 
-	for _, tc := range without {
+	for _, tc := range trials {
 		took := tc.takeover()
-		t.Logf("without the handover, %s is succeeded after %s", tc.what, took)
-		if took < tc.least {
-			t.Errorf("that is under %s, so it did not wait out the Lease", tc.least)
+		t.Logf("%s is succeeded after %s", tc.what, took)
+		if took < tc.least || took > tc.most {
+			t.Errorf("that is not between %s and %s", tc.least, tc.most)
 		}
 	}
 }
