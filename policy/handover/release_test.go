@@ -1,6 +1,7 @@
 package handover
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -73,7 +74,7 @@ func (c *scriptedCluster) update(ctx context.Context, lease *coordinationv1.Leas
 	if time.Since(c.reportedAt) < c.isFullFor {
 		return errors.New("database space exceeded")
 	}
-	c.released = time.Now()
+	c.released = cmp.Or(c.released, time.Now())
 	return nil
 }
 
