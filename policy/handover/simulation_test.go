@@ -208,7 +208,7 @@ func (w *world) drawTraits() {
 	}
 	// Two processes with the very same identity both lead, with no help from anyone.
 	hasOwnIdentity := w.form.identity(&corev1.Pod{}, 0) != w.form.identity(&corev1.Pod{}, 1)
-	w.traits.hasOutsider = (w.form.reusesNames || w.form.onHostNetwork) && hasOwnIdentity && w.random.IntN(2) == 0
+	w.traits.hasOutsider = (w.form.reusesNames || w.form.onHostNetwork) && hasOwnIdentity && w.random.IntN(3) == 0
 }
 
 // simulate runs one history of a workload of two Pods, on three nodes.
