@@ -3,6 +3,7 @@ package controller
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -115,6 +116,10 @@ func (c *Controller) roll(ctx context.Context, due *audit.Status) error {
 	err = plan.Run(ctx, rollout.Options{Timeout: c.Timeout, Progress: func(w audit.Workload, message string) {
 		log.Log.Info("Rolling out", "namespace", w.Namespace, "workload", w.String(), "progress", message)
 	}})
+	hasFailed := func(step *rollout.Step) bool { return step.Result == rollout.Failed }
+	if err != nil && !slices.ContainsFunc(plan.Steps, hasFailed) {
+		log.Log.Error(err, "Could not begin a rollout")
+	}
 	for _, step := range plan.Steps {
 		if step.Result == rollout.Restarted || step.Result == rollout.Failed {
 			c.restarts.WithLabelValues(string(step.Result)).Inc()
