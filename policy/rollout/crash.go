@@ -75,7 +75,7 @@ func errorLine(log string) string {
 }
 
 func imageOf(pod *corev1.Pod, container string) string {
-	for _, c := range slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers) {
+	for _, c := range containersOf(&pod.Spec) {
 		if c.Name == container {
 			return c.Image
 		}

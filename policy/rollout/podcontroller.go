@@ -137,6 +137,9 @@ func (p *Plan) isDeleted(ctx context.Context, w audit.Workload) bool {
 			replicaSets[metav1.GetControllerOf(pod).Name] = true
 		}
 	})
+	if err != nil {
+		return false
+	}
 	for name := range replicaSets {
 		set, err := p.cluster.Client.AppsV1().ReplicaSets(w.Namespace).Get(ctx, name, metav1.GetOptions{})
 		if apierrors.IsNotFound(err) {
@@ -149,5 +152,5 @@ func (p *Plan) isDeleted(ctx context.Context, w audit.Workload) bool {
 			return false
 		}
 	}
-	return err == nil
+	return true
 }

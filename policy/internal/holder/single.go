@@ -142,15 +142,15 @@ func namelessKey(namespace string) string {
 	return namespace + "/"
 }
 
-// MaySeeNodeName reports whether a program in the Pod may use the node's name in its holder identity.
-func (p *Pod) MaySeeNodeName() bool {
+// maySeeNodeName reports whether a program in the Pod may use the node's name in its holder identity.
+func (p *Pod) maySeeNodeName() bool {
 	return p.onHostNetwork || p.isToldNodeName || slices.ContainsFunc(p.containers, func(c container) bool { return slices.ContainsFunc(c.Holders, election.Form.NamesNode) })
 }
 
 // Keys returns the names by which a holder identity may refer to the Pod.
 func (p *Pod) Keys() []string {
 	keys := p.ownNames()
-	if p.MaySeeNodeName() {
+	if p.maySeeNodeName() {
 		keys = append(keys, p.node)
 		if short := p.shortNodeName(); short != "" {
 			keys = append(keys, wholeNameKey(short))
