@@ -2,23 +2,19 @@ package webhook
 
 import (
 	"fmt"
-	"slices"
 
 	admissionv1 "k8s.io/api/admission/v1"
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/json"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	"github.com/leasetune/leasetune/policy/inject"
+	"github.com/leasetune/leasetune/policy/kinds"
 )
 
-// workloadKinds leaves out ReplicaSet: a Deployment would not recognize a ReplicaSet whose template was patched, and
-// would create another.
-var workloadKinds = []string{"Deployment", "StatefulSet", "DaemonSet"}
-
-// workload has the fields that all workloadKinds share.
+// workload has the fields that all kinds with inherited annotations share.
 type workload struct {
 	Metadata metav1.ObjectMeta `json:"metadata"`
 	Spec     struct {
@@ -32,7 +28,8 @@ type workloadHandler struct {
 }
 
 func (h workloadHandler) decide(req admission.Request) (decision, error) {
-	if !isWrite(req) || req.Kind.Group != appsv1.GroupName || !slices.Contains(workloadKinds, req.Kind.Kind) {
+	kind := kinds.Of(schema.GroupKind{Group: req.Kind.Group, Kind: req.Kind.Kind})
+	if !isWrite(req) || kind.Annotations != kinds.Inherited {
 		return decision{}, nil
 	}
 	var w workload

@@ -1,19 +1,11 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
-)
 
-// kindsByAlias maps kubectl's short and plural resource names to the kinds that they stand for.
-var kindsByAlias = map[string]string{
-	"deploy": "deployment", "deployments": "deployment",
-	"sts": "statefulset", "statefulsets": "statefulset",
-	"ds": "daemonset", "daemonsets": "daemonset",
-	"rs": "replicaset", "replicasets": "replicaset",
-	"po": "pod", "pods": "pod",
-}
+	"github.com/leasetune/leasetune/policy/kinds"
+)
 
 // workloadNames takes TYPE/NAME ... or TYPE NAME ..., as kubectl does. It returns each as leasetune status prints it.
 func workloadNames(args []string) (names []string, err error) {
@@ -33,7 +25,13 @@ func workloadNames(args []string) (names []string, err error) {
 	return names, nil
 }
 
+// kindOf returns the kind that one of kubectl's names for it stands for, in lower case.
 func kindOf(written string) string {
-	kind := strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(written), ".apps"), ".v1")
-	return cmp.Or(kindsByAlias[kind], kind)
+	name := strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(written), ".apps"), ".v1")
+	for kind := range kinds.All() {
+		if kind.Resource != "" && (name == kind.Resource || name == kind.ShortName) {
+			return strings.ToLower(kind.Name)
+		}
+	}
+	return name
 }

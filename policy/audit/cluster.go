@@ -10,8 +10,8 @@ import (
 	"k8s.io/client-go/metadata"
 
 	"github.com/leasetune/leasetune/policy"
-	"github.com/leasetune/leasetune/policy/internal/doctor"
-	"github.com/leasetune/leasetune/policy/internal/kube"
+	"github.com/leasetune/leasetune/policy/internal/cluster/doctor"
+	"github.com/leasetune/leasetune/policy/internal/cluster/kube"
 )
 
 // Cluster is what to audit.

@@ -11,9 +11,9 @@ import (
 
 	"github.com/leasetune/leasetune/policy/dialect"
 	"github.com/leasetune/leasetune/policy/inject"
-	"github.com/leasetune/leasetune/policy/internal/holder"
-	"github.com/leasetune/leasetune/policy/internal/kube"
-	"github.com/leasetune/leasetune/policy/internal/release"
+	"github.com/leasetune/leasetune/policy/internal/cluster/holder"
+	"github.com/leasetune/leasetune/policy/internal/cluster/kube"
+	"github.com/leasetune/leasetune/policy/internal/cluster/release"
 	"github.com/leasetune/leasetune/policy/timers"
 )
 

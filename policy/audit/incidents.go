@@ -7,7 +7,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/leasetune/leasetune/policy/internal/holder"
+	"github.com/leasetune/leasetune/policy/internal/cluster/holder"
+	"github.com/leasetune/leasetune/policy/internal/cluster/workload"
 	"github.com/leasetune/leasetune/policy/timers"
 )
 
@@ -81,7 +82,7 @@ func incidentsAmong(elections []*Election) (incidents []Incident) {
 			incident.add(ended[together])
 			together++
 		}
-		slices.SortFunc(incident.Workloads, Workload.compare)
+		slices.SortFunc(incident.Workloads, workload.Compare)
 		incident.Workloads = slices.Compact(incident.Workloads)
 		if len(incident.Workloads) > 1 {
 			incidents = append(incidents, incident)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/leasetune/leasetune/policy"
 	"github.com/leasetune/leasetune/policy/inject"
+	"github.com/leasetune/leasetune/policy/internal/cluster/workload"
 	"github.com/leasetune/leasetune/policy/internal/text"
 )
 
@@ -64,13 +65,12 @@ const justOptIn = "opt it in"
 func (a adviser) optIn(profile string) (message string, commands []string) {
 	w, o := a.workload, a.owners.byName[a.workload]
 	annotation := inject.ProfileKey + ": " + profile
-	passesAnnotationsOn := w.Kind == Deployment || w.Kind == StatefulSet || w.Kind == DaemonSet
 	switch {
 	case w.Kind == StaticPod:
 		return "it is a static Pod, so write the timers into its file with leasetune render; see " + controlPlaneRecipe, nil
 	case w.Kind == BarePod:
 		return "create the Pod again with the annotation " + annotation, nil
-	case !passesAnnotationsOn || !text.IsShellWord(w.Name):
+	case !workload.PassesAnnotationsOn(w.Kind) || !text.IsShellWord(w.Name):
 		return a.orLabel(profile, "add the annotation "+annotation+" to its Pod template")
 	case o == nil || o.manager == manager{}:
 		return justOptIn, []string{a.annotateCommand(profile, o)}

@@ -10,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/leasetune/leasetune/policy/inject"
-	"github.com/leasetune/leasetune/policy/internal/kube"
+	"github.com/leasetune/leasetune/policy/internal/cluster/kube"
 )
 
 // owner holds the parts of a Deployment, a StatefulSet or a DaemonSet that the audit needs.
@@ -62,7 +62,7 @@ func (o owners) add(kind Kind, meta *metav1.ObjectMeta, template *corev1.PodTemp
 	if meta.DeletionTimestamp != nil {
 		return
 	}
-	o.byName[Workload{meta.Namespace, kind, meta.Name}] = &owner{
+	o.byName[Workload{Namespace: meta.Namespace, Kind: kind, Name: meta.Name}] = &owner{
 		Owner:        inject.Owner{Meta: meta, Template: template}.Trimmed(),
 		labels:       meta.Labels,
 		manager:      managerOf(meta),
@@ -77,7 +77,7 @@ func (o owners) addDeployment(d *appsv1.Deployment) {
 		return
 	}
 	if selector, err := metav1.LabelSelectorAsSelector(d.Spec.Selector); err == nil {
-		o.longNamed[Workload{d.Namespace, Deployment, d.Name}] = selector
+		o.longNamed[Workload{Namespace: d.Namespace, Kind: Deployment, Name: d.Name}] = selector
 	}
 }
 

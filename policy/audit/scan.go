@@ -12,8 +12,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/leasetune/leasetune/policy/inject"
-	"github.com/leasetune/leasetune/policy/internal/holder"
-	"github.com/leasetune/leasetune/policy/internal/kube"
+	"github.com/leasetune/leasetune/policy/internal/cluster/holder"
+	"github.com/leasetune/leasetune/policy/internal/cluster/kube"
 )
 
 // Unfinished is a field selector for the Pods that have not reached a terminal phase.
@@ -168,4 +168,13 @@ func (s *scan) programIn(pod *corev1.Pod, container string) (inject.Program, boo
 		return inject.Program{}, false
 	}
 	return programs[i], true
+}
+
+// groupOf returns a key that is shared by the Pods which compete in the same elections. Usually the key is their
+// workload. Each static Pod is a workload of its own, named after its node, so the node's name is removed.
+func groupOf(w Workload, pod *corev1.Pod) Workload {
+	if w.Kind == StaticPod {
+		w.Name = strings.TrimSuffix(w.Name, "-"+pod.Spec.NodeName)
+	}
+	return w
 }

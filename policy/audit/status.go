@@ -12,7 +12,8 @@ import (
 
 	"github.com/leasetune/leasetune/policy"
 	"github.com/leasetune/leasetune/policy/inject"
-	"github.com/leasetune/leasetune/policy/internal/kube"
+	"github.com/leasetune/leasetune/policy/internal/cluster/kube"
+	"github.com/leasetune/leasetune/policy/internal/cluster/workload"
 	"github.com/leasetune/leasetune/policy/nodeclaim"
 	"github.com/leasetune/leasetune/policy/reason"
 	"github.com/leasetune/leasetune/policy/timers"
@@ -151,9 +152,11 @@ func (s *scan) status(ctx context.Context, discover bool) (*Status, error) {
 		}
 	}
 	b.showLeases()
-	slices.SortFunc(b.Rows, func(a, b *Row) int { return cmp.Or(a.compare(b.Workload), cmp.Compare(a.Container, b.Container)) })
-	slices.SortFunc(b.Candidates, func(a, b Candidate) int { return a.compare(b.Workload) })
-	slices.SortFunc(b.Restarting, Workload.compare)
+	slices.SortFunc(b.Rows, func(a, b *Row) int {
+		return cmp.Or(workload.Compare(a.Workload, b.Workload), cmp.Compare(a.Container, b.Container))
+	})
+	slices.SortFunc(b.Candidates, func(a, b Candidate) int { return workload.Compare(a.Workload, b.Workload) })
+	slices.SortFunc(b.Restarting, workload.Compare)
 	if s.Preview != nil {
 		b.Changes = changesOf(b.Rows)
 	}

@@ -15,9 +15,9 @@ import (
 
 	"github.com/leasetune/leasetune/policy/dialect"
 	"github.com/leasetune/leasetune/policy/inject"
-	"github.com/leasetune/leasetune/policy/internal/holder"
-	"github.com/leasetune/leasetune/policy/internal/kube"
-	"github.com/leasetune/leasetune/policy/internal/release"
+	"github.com/leasetune/leasetune/policy/internal/cluster/holder"
+	"github.com/leasetune/leasetune/policy/internal/cluster/kube"
+	"github.com/leasetune/leasetune/policy/internal/cluster/release"
 )
 
 // requestTimeout bounds each method of the client. The clientset has no timeout of its own, which would end its watches.

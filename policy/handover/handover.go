@@ -2,7 +2,7 @@
 // expire.
 //
 // It watches Pods and Leases, and notes by its own clock when each write and each termination arrives. Whether a Lease
-// may be released is decided by policy/internal/release, and docs/handover.md has the rules.
+// may be released is decided by policy/internal/cluster/release, and docs/handover.md has the rules.
 package handover
 
 import (
@@ -22,8 +22,8 @@ import (
 	"k8s.io/client-go/util/workqueue"
 
 	"github.com/leasetune/leasetune/policy"
-	"github.com/leasetune/leasetune/policy/internal/holder"
-	"github.com/leasetune/leasetune/policy/internal/release"
+	"github.com/leasetune/leasetune/policy/internal/cluster/holder"
+	"github.com/leasetune/leasetune/policy/internal/cluster/release"
 )
 
 // maxRetries adds up to about five minutes, by which time a Lease of the longest preset has expired anyway.

@@ -7,8 +7,8 @@ import (
 	"k8s.io/client-go/tools/cache"
 
 	"github.com/leasetune/leasetune/policy/dialect"
-	"github.com/leasetune/leasetune/policy/internal/holder"
-	"github.com/leasetune/leasetune/policy/internal/release"
+	"github.com/leasetune/leasetune/policy/internal/cluster/holder"
+	"github.com/leasetune/leasetune/policy/internal/cluster/release"
 )
 
 const (

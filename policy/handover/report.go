@@ -11,7 +11,7 @@ import (
 	events "k8s.io/client-go/tools/record"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
-	"github.com/leasetune/leasetune/policy/internal/release"
+	"github.com/leasetune/leasetune/policy/internal/cluster/release"
 )
 
 // The values of the metric's result label.

@@ -2,21 +2,25 @@ package render
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/leasetune/leasetune/policy"
 	"github.com/leasetune/leasetune/policy/inject"
 	"github.com/leasetune/leasetune/policy/internal/text"
+	"github.com/leasetune/leasetune/policy/kinds"
 	"github.com/leasetune/leasetune/policy/render/internal/manifest"
 )
 
 const (
 	ownAnnotations = "/metadata/annotations"
 	ownLabels      = "/metadata/labels"
+	specTemplate   = "/spec/template"
 )
 
 // unreachable is an opt-in that render cannot act on.
@@ -112,7 +116,7 @@ func unknownPlace(pointer string) string {
 // unknownTemplates looks through an object of a kind that render does not know. It finds the parts that have the shape
 // of a Pod template and would get timers.
 func (s survey) unknownTemplates() (found []unreachable) {
-	if _, isKnown := kinds[s.object.Kind]; isKnown {
+	if kinds.Of(s.object.Kind).Name != "" {
 		return nil
 	}
 	if !s.ns.OptedIn && !mayHoldOptIn(s.object) {
@@ -190,8 +194,8 @@ func (s survey) matters(a annotation) bool {
 // strayAnnotations finds the annotations with the given key that are in a place where no workload reads them. It leaves out
 // an annotation that only repeats what a workload already gets, as after kustomize's commonAnnotations.
 func (s survey) strayAnnotations(key string) (found []unreachable) {
-	k, isKnown := kinds[s.object.Kind]
-	isRead := map[string]bool{ownAnnotations: k.annotations != ignored && s.workloads != nil}
+	k := kinds.Of(s.object.Kind)
+	isRead := map[string]bool{ownAnnotations: k.Annotations != kinds.Ignored && s.workloads != nil}
 	for _, w := range s.workloads {
 		isRead[w.part.Part+ownAnnotations] = true
 	}
@@ -201,12 +205,12 @@ func (s survey) strayAnnotations(key string) (found []unreachable) {
 		}
 		// parent points to what the annotation is written on. It is empty for the object itself.
 		parent, isAnnotation := strings.CutSuffix(part.Part, ownAnnotations)
-		isOnWorkload := parent == "" && k.annotations != ignored
+		isOnWorkload := parent == "" && k.Annotations != kinds.Ignored
 		var why string
 		switch {
-		case isAnnotation && (k.hasTemplateAt(parent) || isOnWorkload):
+		case isAnnotation && (hasTemplateAt(k, parent) || isOnWorkload):
 			why = "it has no containers to set timers in; render the whole object, after kustomize or Helm"
-		case isKnown || parent == "" || strings.HasSuffix(parent, ownLabels):
+		case k.Name != "" || parent == "" || strings.HasSuffix(parent, ownLabels):
 			why = key + " has no effect where it stands; annotate a Pod template, a Deployment, a StatefulSet or a DaemonSet"
 		default:
 			why = unknownPlace(parent)
@@ -229,4 +233,27 @@ func (s survey) strayLabels() []unreachable {
 		}
 	}
 	return nil
+}
+
+// hasTemplateAt reports whether a JSON pointer leads to one of the kind's Pod templates.
+func hasTemplateAt(k kinds.Kind, pointer string) bool {
+	return slices.ContainsFunc(k.Templates, func(pattern string) bool {
+		matches, _ := path.Match(pattern, pointer)
+		return matches
+	})
+}
+
+// currentAPIVersion returns the right apiVersion for a built-in kind that is written with the wrong group, such as a
+// Deployment in extensions. For any other kind it returns "".
+func currentAPIVersion(written schema.GroupKind) string {
+	isCoreOrExtensions := written.Group == "" || written.Group == "extensions"
+	if kinds.Of(written).Name != "" || !isCoreOrExtensions {
+		return ""
+	}
+	for _, group := range []string{"", "apps", "batch"} {
+		if kinds.Of(schema.GroupKind{Group: group, Kind: written.Kind}).Name != "" {
+			return strings.TrimPrefix(group+"/v1", "/")
+		}
+	}
+	return ""
 }

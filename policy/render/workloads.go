@@ -8,11 +8,15 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	kubejson "k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/leasetune/leasetune/policy/inject"
+	"github.com/leasetune/leasetune/policy/kinds"
 	"github.com/leasetune/leasetune/policy/render/internal/manifest"
 )
+
+var namespaceKind = schema.GroupKind{Kind: "Namespace"}
 
 // workload is one Pod template of an object of a known kind.
 type workload struct {
@@ -50,9 +54,9 @@ func readTemplate(part *manifest.Object) (*corev1.PodTemplateSpec, error) {
 
 // readWorkloads returns the templates of an object that have containers. An object of an unknown kind has none.
 func readWorkloads(object *manifest.Object) ([]workload, error) {
-	k := kinds[object.Kind]
+	k := kinds.Of(object.Kind)
 	var all []workload
-	for _, pattern := range k.templates {
+	for _, pattern := range k.Templates {
 		parts, err := object.Select(pattern)
 		if err != nil {
 			return nil, err
@@ -67,7 +71,7 @@ func readWorkloads(object *manifest.Object) ([]workload, error) {
 			}
 		}
 	}
-	if all == nil || k.annotations == ignored {
+	if all == nil || k.Annotations == kinds.Ignored {
 		return all, nil
 	}
 	own, err := manifest.Decode[map[string]string](object, "/metadata/annotations")
@@ -75,14 +79,14 @@ func readWorkloads(object *manifest.Object) ([]workload, error) {
 		return nil, err
 	}
 	for i := range all {
-		all[i].inherit(own, k.annotations)
+		all[i].inherit(own, k.Annotations)
 	}
 	return all, nil
 }
 
 // inherit gives a workload the annotations of its object.
-func (w *workload) inherit(annotations map[string]string, how inheritance) {
-	if how == inherited {
+func (w *workload) inherit(annotations map[string]string, how kinds.Inheritance) {
+	if how == kinds.Inherited {
 		w.inherits = &metav1.ObjectMeta{Annotations: annotations}
 		return
 	}

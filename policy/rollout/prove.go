@@ -16,7 +16,7 @@ import (
 
 	"github.com/leasetune/leasetune/policy/audit"
 	"github.com/leasetune/leasetune/policy/inject"
-	"github.com/leasetune/leasetune/policy/internal/kube"
+	"github.com/leasetune/leasetune/policy/internal/cluster/kube"
 )
 
 const (

@@ -12,7 +12,7 @@ import (
 
 	"github.com/leasetune/leasetune/policy/dialect"
 	"github.com/leasetune/leasetune/policy/inject"
-	"github.com/leasetune/leasetune/policy/internal/holder"
+	"github.com/leasetune/leasetune/policy/internal/cluster/holder"
 )
 
 // Pod holds the parts of a Pod that the rules need. It has no annotations, arguments or environment variables, and is

@@ -18,7 +18,7 @@ import (
 	"github.com/leasetune/leasetune/policy"
 	"github.com/leasetune/leasetune/policy/dialect"
 	"github.com/leasetune/leasetune/policy/inject"
-	"github.com/leasetune/leasetune/policy/internal/kube"
+	"github.com/leasetune/leasetune/policy/internal/cluster/kube"
 )
 
 const notCalled = "the API server did not get an answer from the webhook; mend the checks above, " +

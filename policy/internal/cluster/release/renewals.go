@@ -6,7 +6,7 @@ import (
 
 	coordinationv1 "k8s.io/api/coordination/v1"
 
-	"github.com/leasetune/leasetune/policy/internal/holder"
+	"github.com/leasetune/leasetune/policy/internal/cluster/holder"
 )
 
 // Renewals is what a watcher has seen of the writes to one Lease, by its own clock. The zero value has seen none.

@@ -7,7 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/leasetune/leasetune/policy/internal/holder"
+	"github.com/leasetune/leasetune/policy/internal/cluster/holder"
 )
 
 // This file rules out that a process which still runs has written the Lease. The Lease's timestamps can only forbid a

@@ -370,7 +370,7 @@ func TestNoArgumentOrVariableIsKept(t *testing.T) {
 }
 
 func TestTheManualExplainsEveryRefusal(t *testing.T) {
-	page, err := os.ReadFile("../../../docs/handover.md")
+	page, err := os.ReadFile("../../../../docs/handover.md")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -13,8 +13,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/leasetune/leasetune/policy/dialect"
+	"github.com/leasetune/leasetune/policy/internal/cluster/holder"
 	"github.com/leasetune/leasetune/policy/internal/election"
-	"github.com/leasetune/leasetune/policy/internal/holder"
 	"github.com/leasetune/leasetune/policy/timers"
 )
 

@@ -13,7 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/util/cert"
 
-	"github.com/leasetune/leasetune/policy/internal/kube"
+	"github.com/leasetune/leasetune/policy/internal/cluster/kube"
 )
 
 // findSelfSigned looks for a webhook Deployment that issues its own certificate. The self-signed component is optional,

@@ -8,7 +8,7 @@ import (
 	coordinationv1 "k8s.io/api/coordination/v1"
 
 	"github.com/leasetune/leasetune/policy"
-	"github.com/leasetune/leasetune/policy/internal/kube"
+	"github.com/leasetune/leasetune/policy/internal/cluster/kube"
 )
 
 // handoverRights are the permissions that the handover component needs to release Leases and to record Events.

@@ -19,6 +19,7 @@ import (
 
 	"github.com/leasetune/leasetune/policy/inject"
 	"github.com/leasetune/leasetune/policy/internal/election"
+	"github.com/leasetune/leasetune/policy/kinds"
 )
 
 // Certainty says how much is known of a Lease's holder.
@@ -95,16 +96,16 @@ const maxHostname = 63
 
 // Describe takes from a Pod, and from the programs in it, what a Matcher needs.
 func Describe(pod *corev1.Pod, workload string, programs []inject.Program) *Pod {
-	owner := metav1.GetControllerOfNoCopy(pod)
-	isOfStatefulSet := (owner != nil && owner.Kind == "StatefulSet") || pod.Labels[appsv1.StatefulSetPodNameLabel] != ""
+	controller := kinds.Named(cmp.Or(metav1.GetControllerOfNoCopy(pod), &metav1.OwnerReference{}).Kind)
+	nameIsReused := controller.ReusesPodNames || pod.Labels[appsv1.StatefulSetPodNameLabel] != ""
 	p := &Pod{
 		Namespace: pod.Namespace, Name: pod.Name, Workload: workload,
 		generateName:  pod.GenerateName,
 		hostname:      cmp.Or(pod.Spec.Hostname, strings.TrimRight(pod.Name[:min(len(pod.Name), maxHostname)], "-.")),
 		node:          pod.Spec.NodeName,
 		onHostNetwork: pod.Spec.HostNetwork,
-		hasUniqueName: pod.GenerateName != "" && !isOfStatefulSet,
-		ofReplicaSet:  owner != nil && owner.Kind == "ReplicaSet",
+		hasUniqueName: pod.GenerateName != "" && !nameIsReused,
+		ofReplicaSet:  controller.RevisionOf != "",
 	}
 	_, p.isStatic = pod.Annotations[corev1.MirrorPodAnnotationKey]
 	if !p.isStatic {
