@@ -1,4 +1,6 @@
 // Package audit compares running Pods and their Leases with the policy, and with the outage that they must survive.
+//
+// Only this file uses the cluster's client. The other files are functions from a snapshot to a report.
 package audit
 
 import (
@@ -12,6 +14,7 @@ import (
 	"github.com/leasetune/leasetune/policy"
 	"github.com/leasetune/leasetune/policy/internal/cluster/doctor"
 	"github.com/leasetune/leasetune/policy/internal/cluster/kube"
+	"github.com/leasetune/leasetune/policy/internal/cluster/snapshot"
 )
 
 // Cluster is what to audit.
@@ -25,6 +28,51 @@ type Cluster struct {
 	Now func() time.Time
 	// Preview maps a namespace to a policy that replaces the stored policy. It is nil unless an edit is previewed.
 	Preview map[string]*policy.Policy
+}
+
+// Unfinished is a field selector for the Pods that have not reached a terminal phase.
+const Unfinished = snapshot.Unfinished
+
+// Status reads the cluster. It makes one request for each page of a list, and no request for an individual Pod.
+func (c Cluster) Status(ctx context.Context, discover bool) (*Status, error) {
+	s, err := snapshot.Take(ctx, kube.Cluster(c), snapshot.Needs{Replicas: true, Optional: []snapshot.Part{snapshot.SystemLeases}})
+	if err != nil {
+		return nil, err
+	}
+	status := statusOf(s, discover)
+	status.cluster = c
+	if c.Preview != nil {
+		status.Changes = changesOf(status.Rows)
+	}
+	return status, nil
+}
+
+// ReadNodeClaims fills in NodeClaims. Without permission to list NodeClaims, it adds a note instead.
+func (s *Status) ReadNodeClaims(ctx context.Context) (err error) {
+	s.NodeClaims, err = kube.Cluster(s.cluster).WaitingClaims(ctx, s.snapshot.Policies)
+	if kube.LacksPermission(err) {
+		s.Notes = append(s.Notes, "NodeClaims are left out: "+err.Error())
+		return nil
+	}
+	return err
+}
+
+// Audit reads the cluster, and judges every election against an outage. It only reads, and leasetune need not be
+// installed. It fails without permission to list Leases. Any other missing permission adds a note to the report.
+func (c Cluster) Audit(ctx context.Context, outage time.Duration) (*Report, error) {
+	s, err := snapshot.Take(ctx, kube.Cluster(c), snapshot.Needs{
+		Replicas: c.Preview != nil,
+		Handover: true,
+		Optional: []snapshot.Part{snapshot.Policies, snapshot.Owners, snapshot.SystemLeases, snapshot.Pods, snapshot.Handover},
+	})
+	if err != nil {
+		return nil, err
+	}
+	report := reportOf(s, outage)
+	if c.Preview != nil {
+		report.Changes = changesOf(statusOf(s, false).Rows)
+	}
+	return report, nil
 }
 
 // Policies is a snapshot of the policies and of the namespaces' labels.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/leasetune/leasetune/policy"
 	"github.com/leasetune/leasetune/policy/inject"
+	"github.com/leasetune/leasetune/policy/internal/cluster/snapshot"
 	"github.com/leasetune/leasetune/policy/internal/text"
 	"github.com/leasetune/leasetune/policy/reason"
 	"github.com/leasetune/leasetune/policy/timers"
@@ -50,40 +51,40 @@ const controlPlaneRecipe = `"Protect the control plane of kubeadm, k3s or RKE2" 
 
 var controlPlaneLease = regexp.MustCompile(`^(kube-scheduler|kube-controller-manager|(k3s-|rke2-)?cloud-controller-manager|(k3s|rke2)(-etcd)?)$`)
 
-func (l tiedLease) isOfTheControlPlane() bool {
+func isOfTheControlPlane(l snapshot.Lease) bool {
 	return l.Namespace == metav1.NamespaceSystem && controlPlaneLease.MatchString(l.Name)
 }
 
 // fixFor returns nil for a Lease that needs no fix.
-func (s *scan) fixFor(e *Election, l tiedLease, outage time.Duration) *Fix {
-	isControlPlane := l.isOfTheControlPlane()
+func (a auditor) fixFor(e *Election, l snapshot.Lease) *Fix {
+	isControlPlane := isOfTheControlPlane(l)
 	switch {
 	case e.Verdict == Leaderless:
-		return leaderlessFix(e, l, s.at)
+		return leaderlessFix(e, l, a.At)
 	case e.Verdict != Exposed:
 		return nil
 	case isControlPlane && e.IsOutside:
 		return &Fix{Kind: FixControlPlane, Message: "if the control plane is yours, see " + controlPlaneRecipe + "; a managed one is its provider's"}
-	case l.candidate == nil:
-		return &Fix{Kind: FixUnknownHolder, Message: s.whyUnknown(l)}
+	case l.Pod == nil:
+		return &Fix{Kind: FixUnknownHolder, Message: a.whyUnknown(l)}
 	}
-	program, ok := s.programIn(l.pod, e.Container)
+	program, ok := programIn(a.Snapshot, l.Pod.Pod, e.Container)
 	switch {
-	case isControlPlane && l.workload.Kind == StaticPod && e.Program == "":
+	case isControlPlane && l.Pod.Workload.Kind == StaticPod && e.Program == "":
 		return &Fix{Kind: FixControlPlane, Message: "it is a static Pod of the control plane; see " + controlPlaneRecipe}
 	case !ok:
-		return s.fixWithoutContainer(l, outage)
+		return a.fixWithoutContainer(l)
 	}
-	return fixer{scan: s, lease: l, program: program, outage: outage}.fix()
+	return fixer{auditor: a, lease: l, program: program}.fix()
 }
 
 // fixWithoutContainer handles a Lease whose holding container is unknown. It advises on the likely container, provided
 // that the Lease's duration matches that container's timers.
-func (s *scan) fixWithoutContainer(l tiedLease, outage time.Duration) *Fix {
-	if likely, ok := s.programIn(l.pod, l.holder.Likely); ok {
+func (a auditor) fixWithoutContainer(l snapshot.Lease) *Fix {
+	if likely, ok := programIn(a.Snapshot, l.Pod.Pod, l.Holder.Likely); ok {
 		if _, source := timersOf(likely, l); source != "" {
-			fix := fixer{scan: s, lease: l, program: likely, outage: outage}.fix()
-			fix.Message = fmt.Sprintf("its holder is likely the container %s; %s", l.holder.Likely, fix.Message)
+			fix := fixer{auditor: a, lease: l, program: likely}.fix()
+			fix.Message = fmt.Sprintf("its holder is likely the container %s; %s", l.Holder.Likely, fix.Message)
 			return fix
 		}
 	}
@@ -91,29 +92,27 @@ func (s *scan) fixWithoutContainer(l tiedLease, outage time.Duration) *Fix {
 		"describe that program in dialects.yaml, with the Lease among its leaseNames"}
 }
 
-func (s *scan) whyUnknown(l tiedLease) string {
+func (a auditor) whyUnknown(l snapshot.Lease) string {
 	switch {
-	case s.lacksPods:
+	case a.LacksPods():
 		return "its holder is not known; audit again with the right to list Pods"
-	case l.holder.IsAmbiguous:
+	case l.Holder.IsAmbiguous:
 		return "several workloads could be its holder; describe the right one in dialects.yaml, with the Lease among its leaseNames"
-	case s.Namespace != "":
+	case a.Namespace != "":
 		return "no Pod of this namespace holds it; audit again with -A"
 	}
 	return "no Pod is known to hold it, so set its timers where it runs; if that is a Pod, give its dialect the form of its holder"
 }
 
-func leaderlessFix(e *Election, l tiedLease, now time.Time) *Fix {
-	message := "nobody holds its Lease"
-	if renewed := l.Spec.RenewTime; renewed != nil {
-		message = fmt.Sprintf("nobody has renewed its Lease for %s", now.Sub(renewed.Time).Truncate(time.Second))
-	}
-	if l.candidate == nil {
+// leaderlessFix is for a Lease that has run out. If such a Lease is that of an election, it has a renewTime.
+func leaderlessFix(e *Election, l snapshot.Lease, now time.Time) *Fix {
+	message := fmt.Sprintf("nobody has renewed its Lease for %s", now.Sub(l.Spec.RenewTime.Time).Truncate(time.Second))
+	if l.Pod == nil {
 		return &Fix{Kind: FixNoLeader, Message: message + ", and it may be that of several workloads; see why none leads, or delete the Lease if none uses it"}
 	}
-	command := fmt.Sprintf("kubectl logs -n %s %s --all-containers", l.pod.Namespace, l.pod.Name)
+	command := fmt.Sprintf("kubectl logs -n %s %s --all-containers", l.Pod.Namespace, l.Pod.Name)
 	if e.Container != "" {
-		command = fmt.Sprintf("kubectl logs -n %s %s -c %s", l.pod.Namespace, l.pod.Name, e.Container)
+		command = fmt.Sprintf("kubectl logs -n %s %s -c %s", l.Pod.Namespace, l.Pod.Name, e.Container)
 	}
 	if e.Restarts > 0 {
 		message += fmt.Sprintf(", and its restarts have come to %d", e.Restarts)
@@ -123,20 +122,19 @@ func leaderlessFix(e *Election, l tiedLease, now time.Time) *Fix {
 
 // fixer finds the fix for an exposed container.
 type fixer struct {
-	*scan
-	lease   tiedLease
+	auditor
+	lease   snapshot.Lease
 	program inject.Program
-	outage  time.Duration
 }
 
 func (f fixer) fix() *Fix {
-	in := f.inspect(f.lease.workload, f.lease.pod)
+	in := f.Inspect(f.lease.Pod.Workload, f.lease.Pod.Pod)
 	name := cmp.Or(in.Profile, policy.DefaultProfile)
 	isWholePodSkipped := len(in.Containers) > 0 && in.Containers[0].Name == ""
 	if isWholePodSkipped {
 		return skipFix(in.Containers[0].Skip)
 	}
-	profile, skip := f.policies.For(f.lease.workload.Namespace).Policies.Resolve(name)
+	profile, skip := f.Policies.For(f.lease.Pod.Workload.Namespace).Policies.Resolve(name)
 	if skip != nil {
 		return skipFix(skip)
 	}
@@ -150,7 +148,7 @@ func (f fixer) fix() *Fix {
 	i := slices.IndexFunc(in.Containers, func(c inject.InspectedContainer) bool { return c.Name == f.program.Container.Name })
 	isOptedIn := i >= 0 && in.Containers[i].Wanted != nil
 	switch {
-	case isOptedIn && in.Containers[i].Current && f.lease.holder.IsGone:
+	case isOptedIn && in.Containers[i].Current && f.lease.Holder.IsGone:
 		return &Fix{Kind: FixRestart, Message: "its Pods have timers that survive, and the Lease is still that of an earlier Pod; audit again once it has run out"}
 	case isOptedIn && in.Containers[i].Current:
 		return &Fix{Kind: FixOverridden, Message: "it is given timers that survive, and its Lease does not show them; " +
@@ -180,12 +178,12 @@ func harmFix(trial inject.Trial) *Fix {
 }
 
 func (f fixer) adviser() adviser {
-	return adviser{scan: f.scan, workload: f.lease.workload, pod: f.lease.pod, container: f.program.Container.Name}
+	return adviser{Snapshot: f.Snapshot, workload: f.lease.Pod.Workload, pod: f.lease.Pod.Pod, container: f.program.Container.Name}
 }
 
 func (f fixer) restart() *Fix {
 	const fault = "it is opted in, and its Pod is older than its timers; "
-	if kind := f.lease.workload.Kind; kind == BarePod || kind == StaticPod {
+	if kind := f.lease.Pod.Workload.Kind; kind == BarePod || kind == StaticPod {
 		return &Fix{Kind: FixRestart, Message: fault + "create it again"}
 	}
 	return &Fix{Kind: FixRestart, Message: fault + "restart it", Commands: []string{f.adviser().rolloutCommand()}}
@@ -212,7 +210,7 @@ func (f fixer) longerProfile(tried string) *Fix {
 	running, _ := trial.Timers.Triple()
 	lead := fmt.Sprintf("the profile %s is too short for it, and under %s a takeover can take %s; ",
 		text.Quote(tried), name, timers.Format(timers.RoundUp(running.Guarantees().Failover, time.Second)))
-	if f.lease.workload.Kind == StaticPod {
+	if f.lease.Pod.Workload.Kind == StaticPod {
 		return &Fix{Kind: FixLongerProfile, Message: fmt.Sprintf("%sit is a static Pod, so give it %s as in %s", lead, longer, controlPlaneRecipe)}
 	}
 	message, commands := f.adviser().optIn(name)
@@ -231,7 +229,7 @@ func (f fixer) addProfileCommand(name string, t timers.Triple) string {
 
 // withDetect adds the command that asks an unrecognized program for its flags, if the container's spec has a command.
 func (f fixer) withDetect(fix *Fix) *Fix {
-	c, pod := f.program.Container, f.lease.pod
+	c, pod := f.program.Container, f.lease.Pod.Pod
 	if fix.Kind == FixKind(reason.Unrecognized) && len(c.Command) > 0 && text.IsShellWord(c.Command[0]) {
 		fix.Commands = []string{fmt.Sprintf("kubectl exec -n %s %s -c %s -- %s --help 2>&1 | leasetune detect",
 			pod.Namespace, pod.Name, c.Name, c.Command[0])}

@@ -1,13 +1,10 @@
 package audit
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
-
-	"github.com/leasetune/leasetune/policy/internal/cluster/holder"
+	"github.com/leasetune/leasetune/policy/internal/cluster/snapshot"
 	"github.com/leasetune/leasetune/policy/internal/cluster/workload"
 	"github.com/leasetune/leasetune/policy/timers"
 )
@@ -27,37 +24,16 @@ type Incident struct {
 	OutageOver *timers.Seconds `json:"outageOverSeconds,omitempty"`
 }
 
-// history sums up the restarts of a container over all Pods of a workload, because a leader that exited is often a
-// standby by now.
-type history struct {
-	restarts int32
-	// lastFailed is when the container last exited in a way that a lost Lease could explain. It is zero if that never
-	// happened.
-	lastFailed time.Time
-}
-
-// histories has an entry for each container that has terminated. The entry with an empty container name covers all
-// containers of the workload.
-type histories map[rowKey]history
-
-func (all histories) of(w Workload, container string) history {
-	return all[rowKey{w, container}]
-}
-
-func (all histories) add(w Workload, pod *corev1.Pod) {
-	for _, status := range holder.LongRunningStatuses(pod) {
-		end := cmp.Or(status.State.Terminated, status.LastTerminationState.Terminated)
-		hasGivenUp := pod.DeletionTimestamp == nil && mayHaveGivenUp(end)
-		if status.RestartCount == 0 && !hasGivenUp {
+// addRestarts counts the restarts of the holder's container, or of all containers if that is not known. It also finds
+// the last exit that a lost Lease could explain.
+func (e *Election) addRestarts(all []snapshot.Restarts) {
+	for _, r := range all {
+		if e.Container != "" && r.Container != e.Container {
 			continue
 		}
-		for _, key := range []rowKey{{w, status.Name}, {w, ""}} {
-			h := all[key]
-			h.restarts += status.RestartCount
-			if hasGivenUp && end.FinishedAt.After(h.lastFailed) {
-				h.lastFailed = end.FinishedAt.Time
-			}
-			all[key] = h
+		e.Restarts += r.Count
+		if mayHaveGivenUp(r) && r.FinishedAt.After(e.lastFailed) {
+			e.lastFailed = r.FinishedAt
 		}
 	}
 }
@@ -65,9 +41,9 @@ func (all histories) add(w Workload, pod *corev1.Pod) {
 // mayHaveGivenUp reports whether a container may have exited because it lost its Lease. It is false if the termination
 // has another known cause; a node's reboot, for example, gives the reason Unknown. An exit code of 0 proves nothing,
 // since some programs stop cleanly when they lose their Lease.
-func mayHaveGivenUp(end *corev1.ContainerStateTerminated) bool {
+func mayHaveGivenUp(end snapshot.Restarts) bool {
 	const bySIGKILL, bySIGTERM = 137, 143
-	return end != nil && end.ExitCode != bySIGKILL && end.ExitCode != bySIGTERM &&
+	return end.ExitCode != bySIGKILL && end.ExitCode != bySIGTERM &&
 		!slices.Contains([]string{"OOMKilled", "Unknown", "ContainerStatusUnknown", "StartError"}, end.Reason)
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/leasetune/leasetune/policy/dialect"
 	"github.com/leasetune/leasetune/policy/internal/cluster/holder"
+	"github.com/leasetune/leasetune/policy/internal/cluster/snapshot"
 	"github.com/leasetune/leasetune/policy/timers"
 )
 
@@ -27,8 +28,8 @@ func Holds(pod *corev1.Pod, lease *coordinationv1.Lease) bool {
 	return holder.IsHeldBy(lease, pod, dialect.Builtin())
 }
 
-// agrees reports whether a program with the given lease duration would write this Lease's leaseDurationSeconds.
-func (l tiedLease) agrees(given time.Duration) bool {
+// agrees reports whether a program with the given lease duration would write the Lease's leaseDurationSeconds.
+func agrees(l snapshot.Lease, given time.Duration) bool {
 	return given.Truncate(time.Second) == holder.DurationOf(l.Lease)
 }
 
@@ -36,21 +37,21 @@ func (l tiedLease) agrees(given time.Duration) bool {
 func (b *statusBuilder) showLeases() {
 	type holding struct {
 		row *Row
-		pod *corev1.Pod
+		pod *snapshot.Pod
 	}
 	var order []holding
 	shown := map[holding]*Lease{}
-	for _, l := range b.scan.leases {
+	for _, l := range b.snapshot.Leases {
 		row, lease := b.rowOf(l)
-		belongsToAPod := l.candidate != nil || (l.holder.IsAmbiguous && !l.hasRunOut)
+		belongsToAPod := l.Pod != nil || (l.Holder.IsAmbiguous && !l.HasRunOut)
 		if row == nil && belongsToAPod {
 			b.UncoveredLeases++
 		}
-		if row == nil || l.holder.IsGone || l.isTerminating {
+		if row == nil || l.Holder.IsGone || l.Pod.IsTerminating {
 			continue
 		}
 		// A container may hold a second Lease with separate timers, so a Lease that agrees with its spec is preferred.
-		h := holding{row, l.pod}
+		h := holding{row, l.Pod}
 		switch {
 		case shown[h] == nil:
 			order = append(order, h)
@@ -69,28 +70,28 @@ func (b *statusBuilder) showLeases() {
 
 // rowOf returns the row of a Lease's holder and the Lease to show there, or nil for both. The Lease is marked as
 // disagreeing only if its Pod and container are certain.
-func (b *statusBuilder) rowOf(l tiedLease) (*Row, *Lease) {
-	if l.candidate == nil {
+func (b *statusBuilder) rowOf(l snapshot.Lease) (*Row, *Lease) {
+	if l.Pod == nil {
 		return nil, nil
 	}
-	container := cmp.Or(l.holder.Container, l.holder.Likely)
-	row := cmp.Or(b.rows[rowKey{l.workload, container}], b.rows[rowKey{l.workload, ""}])
+	container := cmp.Or(l.Holder.Container, l.Holder.Likely)
+	row := cmp.Or(b.rows[rowKey{l.Pod.Workload, container}], b.rows[rowKey{l.Pod.Workload, ""}])
 	if row == nil {
 		return nil, nil
 	}
 	var given time.Duration
-	for _, c := range b.scan.inspect(l.workload, l.pod).Containers {
+	for _, c := range b.snapshot.Inspect(l.Pod.Workload, l.Pod.Pod).Containers {
 		if c.Name == container {
 			given = c.Running[timers.LeaseDuration]
 		}
 	}
-	differs := given != 0 && !l.agrees(given)
-	if differs && l.holder.Container == "" {
+	differs := given != 0 && !agrees(l, given)
+	if differs && l.Holder.Container == "" {
 		// The container was only a guess, and the Lease's duration contradicts the guess.
 		return nil, nil
 	}
 	return row, &Lease{
 		Namespace: l.Namespace, Name: l.Name, Seconds: *l.Spec.LeaseDurationSeconds,
-		Disagrees: differs && l.holder.Certainty == holder.OfContainer,
+		Disagrees: differs && l.Holder.Certainty == holder.OfContainer,
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/leasetune/leasetune/policy"
 	"github.com/leasetune/leasetune/policy/inject"
+	"github.com/leasetune/leasetune/policy/internal/cluster/snapshot"
 	"github.com/leasetune/leasetune/policy/internal/cluster/workload"
 	"github.com/leasetune/leasetune/policy/internal/text"
 )
@@ -23,8 +24,12 @@ type manager struct {
 	undoesEdits bool
 }
 
-// managerOf recognizes a workload's manager by the labels, annotations and owner references that each tool sets.
+// managerOf recognizes a workload's manager by the labels, annotations and owner references that each tool sets. The
+// metadata is nil for a workload that was not read.
 func managerOf(meta *metav1.ObjectMeta) manager {
+	if meta == nil {
+		return manager{}
+	}
 	const inGit = "its manifest in Git"
 	release := meta.Annotations["meta.helm.sh/release-name"]
 	flux := meta.Labels["kustomize.toolkit.fluxcd.io/name"]
@@ -51,7 +56,7 @@ func managerOf(meta *metav1.ObjectMeta) manager {
 
 // adviser says how to opt in one container of a workload. The Pod may be only its template.
 type adviser struct {
-	*scan
+	*snapshot.Snapshot
 	workload  Workload
 	pod       *corev1.Pod
 	container string
@@ -63,7 +68,7 @@ const justOptIn = "opt it in"
 // optIn returns advice and commands that give the workload a profile in a way that its manager will not undo.
 // docs/annotations.md describes the same ways.
 func (a adviser) optIn(profile string) (message string, commands []string) {
-	w, o := a.workload, a.owners.byName[a.workload]
+	w, manager := a.workload, managerOf(a.Owners[a.workload].Meta)
 	annotation := inject.ProfileKey + ": " + profile
 	switch {
 	case w.Kind == StaticPod:
@@ -72,12 +77,12 @@ func (a adviser) optIn(profile string) (message string, commands []string) {
 		return "create the Pod again with the annotation " + annotation, nil
 	case !workload.PassesAnnotationsOn(w.Kind) || !text.IsShellWord(w.Name):
 		return a.orLabel(profile, "add the annotation "+annotation+" to its Pod template")
-	case o == nil || o.manager == manager{}:
-		return justOptIn, []string{a.annotateCommand(profile, o)}
-	case o.manager.place == "":
-		return a.orLabel(profile, fmt.Sprintf("since %s manages it, have that add the annotation %s to its Pods", o.manager.name, annotation))
+	case manager.name == "":
+		return justOptIn, []string{a.annotateCommand(profile)}
+	case manager.place == "":
+		return a.orLabel(profile, fmt.Sprintf("since %s manages it, have that add the annotation %s to its Pods", manager.name, annotation))
 	}
-	return a.orLabel(profile, fmt.Sprintf("since %s manages it, add %s to %s", o.manager.name, annotation, o.manager.place))
+	return a.orLabel(profile, fmt.Sprintf("since %s manages it, add %s to %s", manager.name, annotation, manager.place))
 }
 
 // hasProfile reports whether the Pod has a profile annotation, either its own or inherited from its workload.
@@ -90,13 +95,13 @@ func (a adviser) hasProfile() bool {
 // orLabel adds an alternative to the message that works under any manager: labelling the namespace. If the label alone
 // would not select the profile, it suggests a policy rule too.
 func (a adviser) orLabel(profile, message string) (string, []string) {
-	w, ns := a.workload, a.policies.For(a.workload.Namespace)
+	w, ns := a.workload, a.Policies.For(a.workload.Namespace)
 	if a.hasProfile() {
 		return message, nil
 	}
 	isLabelled := ns.OptedIn
 	ns.OptedIn = true
-	if inject.Inspect(a.pod, a.owners.byName[w].forPod(a.pod), ns).Profile != profile {
+	if a.Owners[w].Inspect(a.pod, ns).Profile != profile {
 		return message + a.orRule(profile, isLabelled), nil
 	}
 	message += "; or opt in every recognized program of its namespace"
@@ -105,7 +110,7 @@ func (a adviser) orLabel(profile, message string) (string, []string) {
 }
 
 func (a adviser) orRule(profile string, isLabelled bool) string {
-	program, ok := a.programIn(a.pod, a.container)
+	program, ok := programIn(a.Snapshot, a.pod, a.container)
 	if !ok || program.Entry == nil || program.Entry.ProgramName() == "" {
 		return ""
 	}
@@ -125,7 +130,7 @@ func (a adviser) rolloutCommand() string {
 	if text.IsShellWord(w.Name) {
 		command += " " + w.String()
 	}
-	if o := a.owners.byName[w]; o == nil || o.manager.undoesEdits {
+	if owner, isKnown := a.Owners[w]; !isKnown || managerOf(owner.Meta).undoesEdits {
 		command += " --evict"
 	}
 	if a.PolicyNamespace != policy.DefaultNamespace {
@@ -136,11 +141,11 @@ func (a adviser) rolloutCommand() string {
 
 // annotateCommand returns a command that sets the profile annotation which takes effect: on the Pod template if the
 // template already has that annotation, and otherwise on the workload.
-func (a adviser) annotateCommand(profile string, o *owner) string {
+func (a adviser) annotateCommand(profile string) string {
 	w := a.workload
 	target := w.String() + " -n " + w.Namespace
 	var onTemplate, onWorkload bool
-	if o != nil {
+	if o, isKnown := a.Owners[w]; isKnown {
 		_, onTemplate = o.Template.Annotations[inject.ProfileKey]
 		_, onWorkload = o.Meta.Annotations[inject.ProfileKey]
 	}

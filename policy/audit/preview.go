@@ -10,6 +10,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/leasetune/leasetune/policy/internal/cluster/snapshot"
 	"github.com/leasetune/leasetune/policy/reason"
 	"github.com/leasetune/leasetune/policy/timers"
 )
@@ -84,8 +85,8 @@ func changesOf(rows []*Row) (changes []Change) {
 }
 
 // defaultLease returns the lease of a container's program when it is given no timers, or 0 if that is not known.
-func (s *scan) defaultLease(pod *corev1.Pod, container string) time.Duration {
-	program, ok := s.programIn(pod, container)
+func defaultLease(s *snapshot.Snapshot, pod *corev1.Pod, container string) time.Duration {
+	program, ok := programIn(s, pod, container)
 	if !ok || program.Entry == nil || len(program.Entry.Election().Defaults) == 0 {
 		return 0
 	}

@@ -2,34 +2,13 @@ package audit
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"slices"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
-	"github.com/leasetune/leasetune/policy/internal/cluster/holder"
+	"github.com/leasetune/leasetune/policy/internal/cluster/snapshot"
 	"github.com/leasetune/leasetune/policy/timers"
 )
-
-// Verdict says whether the holder of a Lease would survive an outage. docs/audit.md explains each.
-type Verdict string
-
-// The verdicts.
-const (
-	Leaderless Verdict = "Leaderless"
-	Exposed    Verdict = "Exposed"
-	Unknown    Verdict = "Unknown"
-	Survives   Verdict = "Survives"
-	Abandoned  Verdict = "Abandoned"
-)
-
-// Verdicts returns all verdicts in the order of a report, the worst first. Abandoned is last, since such a Lease is
-// harmless.
-func Verdicts() []Verdict {
-	return []Verdict{Leaderless, Exposed, Unknown, Survives, Abandoned}
-}
 
 // Election is one Lease, with its holder and the verdict on it.
 type Election struct {
@@ -65,6 +44,7 @@ type Election struct {
 	Restarts int32 `json:"restarts"`
 	Fix      *Fix  `json:"fix,omitempty"`
 
+	// lastFailed is when the container last exited in a way that a lost Lease could explain. It is zero if it never did.
 	lastFailed time.Time
 }
 
@@ -109,59 +89,33 @@ func (r *Report) IsClean() bool {
 	return r.Summary.Verdicts[Exposed]+r.Summary.Verdicts[Leaderless] == 0
 }
 
-// Audit reads the cluster, and judges every election against an outage. It only reads, and leasetune need not be
-// installed. It fails without permission to list Leases. Any other missing permission adds a note to the report.
-func (c Cluster) Audit(ctx context.Context, outage time.Duration) (*Report, error) {
-	s := &scan{Cluster: c, isLenient: true}
-	changes, err := s.runForAudit(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if err := s.readHandover(ctx); err != nil {
-		return nil, err
-	}
-	report := s.report(outage)
-	report.Changes = changes
-	return report, nil
-}
-
-// runForAudit runs the scan. Only for a preview does it also plan every Pod, to find what would change.
-func (s *scan) runForAudit(ctx context.Context) ([]Change, error) {
-	if s.Preview == nil {
-		return nil, s.run(ctx)
-	}
-	status, err := s.status(ctx, false)
-	if err != nil {
-		return nil, err
-	}
-	return status.Changes, nil
-}
-
 // Audit judges the Leases that were read for the status. It makes no request, so it does not know whether the handover
 // component runs.
 func (s *Status) Audit(outage time.Duration) *Report {
-	return s.scan.report(outage)
+	return reportOf(s.snapshot, outage)
 }
 
-func (s *scan) report(outage time.Duration) *Report {
+// reportOf judges every election of a snapshot against an outage.
+func reportOf(s *snapshot.Snapshot, outage time.Duration) *Report {
+	a := auditor{Snapshot: s, outage: outage}
 	r := &Report{
-		At: s.at.UTC().Truncate(time.Second), Elections: []*Election{}, Notes: s.notes,
+		At: s.At.UTC().Truncate(time.Second), Elections: []*Election{}, Notes: notesOf(s),
 		Summary: Summary{Need: timers.Seconds(outage), Verdicts: map[Verdict]int{}},
 	}
 	for _, verdict := range Verdicts() {
 		r.Summary.Verdicts[verdict] = 0
 	}
 	withoutHandover := 0
-	for _, l := range s.leases {
-		e := s.judge(l, outage)
-		if s.describeHandover(e, l) {
+	for _, l := range s.Leases {
+		e := a.judge(l)
+		if a.describeHandover(e, l) {
 			withoutHandover++
 		}
 		r.Elections = append(r.Elections, e)
 		r.Summary.add(e)
 	}
 	slices.SortFunc(r.Elections, worstFirst)
-	r.Recommendation = s.recommendHandover(withoutHandover)
+	r.Recommendation = a.recommendHandover(withoutHandover)
 	r.Incidents = incidentsAmong(r.Elections)
 	return r
 }
@@ -194,62 +148,4 @@ func worstFirst(a, b *Election) int {
 		return time.Duration(e.DurationSeconds) * time.Second
 	}
 	return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(survivesAtMost(a), survivesAtMost(b)), cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
-}
-
-func (s *scan) judge(l tiedLease, outage time.Duration) *Election {
-	e := &Election{Namespace: l.Namespace, Name: l.Name, Holder: holder.IdentityOf(l.Lease), DurationSeconds: *l.Spec.LeaseDurationSeconds}
-	if l.candidate != nil {
-		s.describeHolder(e, l)
-	}
-	e.IsOutside = s.isOutside(l)
-	switch {
-	case l.hasRunOut && (l.candidate != nil || l.holder.IsAmbiguous):
-		e.Verdict = Leaderless
-	case l.hasRunOut && (s.lacksPods || e.IsOutside):
-		// Whether any workload is missing its leader depends on Pods that were not read.
-		e.Verdict = Unknown
-	case l.hasRunOut:
-		e.Verdict = Abandoned
-	case e.Survives != nil && time.Duration(*e.Survives) >= outage:
-		e.Verdict = Survives
-	case e.Survives != nil || holder.DurationOf(l.Lease) <= outage:
-		e.Verdict = Exposed
-	default:
-		e.Verdict = Unknown
-	}
-	e.Fix = s.fixFor(e, l, outage)
-	return e
-}
-
-// isOutside reports whether a Lease belongs to something other than the Pods that were read.
-func (s *scan) isOutside(l tiedLease) bool {
-	switch {
-	case l.candidate != nil || l.holder.IsAmbiguous:
-		return false
-	case s.lacksPods:
-		return l.isOfTheControlPlane()
-	}
-	// The controllers of any namespace may keep their Leases in kube-system.
-	return !l.hasRunOut || s.Namespace == metav1.NamespaceSystem
-}
-
-// describeHolder fills in what is known about the holder of a Lease. The Lease must have a candidate Pod.
-func (s *scan) describeHolder(e *Election, l tiedLease) {
-	e.Workload = &l.workload
-	e.Container = cmp.Or(l.holder.Container, s.confirmLikely(l))
-	if l.holder.Certainty != holder.OfWorkload {
-		e.Pod = l.pod.Name
-	}
-	past := s.histories.of(l.group, e.Container)
-	e.Restarts, e.lastFailed = past.restarts, past.lastFailed
-	program, ok := s.programIn(l.pod, e.Container)
-	if !ok || program.Entry == nil {
-		return
-	}
-	e.Program = program.Entry.Name()
-	if triple, source := timersOf(program, l); source != "" {
-		g := triple.Guarantees()
-		e.Timers, e.TimersFrom = triple.Values(), source
-		e.Survives, e.Takeover = new(timers.Seconds(g.Outage)), new(timers.Seconds(g.Failover))
-	}
 }

@@ -2,7 +2,6 @@ package audit
 
 import (
 	"cmp"
-	"context"
 	"slices"
 	"strings"
 	"time"
@@ -12,7 +11,7 @@ import (
 
 	"github.com/leasetune/leasetune/policy"
 	"github.com/leasetune/leasetune/policy/inject"
-	"github.com/leasetune/leasetune/policy/internal/cluster/kube"
+	"github.com/leasetune/leasetune/policy/internal/cluster/snapshot"
 	"github.com/leasetune/leasetune/policy/internal/cluster/workload"
 	"github.com/leasetune/leasetune/policy/nodeclaim"
 	"github.com/leasetune/leasetune/policy/reason"
@@ -56,7 +55,7 @@ type Row struct {
 	// affect IsClean.
 	Warnings []string `json:"warnings,omitempty"`
 
-	// ownLease is the lease that the program has by default. It is known only in a preview that takes its timers away.
+	// ownLease is the lease that the program has by default. It is known only if the policy gives it no timers.
 	ownLease time.Duration
 }
 
@@ -91,7 +90,8 @@ type Status struct {
 	// Restarting are the workloads whose restart by rollout has yet to succeed.
 	Restarting []Workload `json:"-"`
 
-	scan *scan
+	cluster  Cluster
+	snapshot *snapshot.Snapshot
 	// labels holds the labels of each Deployment, StatefulSet and DaemonSet. For any other workload with a row, it
 	// holds the labels of one of the workload's Pods.
 	labels map[Workload]labels.Set
@@ -102,52 +102,29 @@ func (s *Status) IsClean() bool {
 	return !slices.ContainsFunc(s.Rows, func(r *Row) bool { return r.State != Current || (r.Lease != nil && r.Lease.Disagrees) })
 }
 
-// Status reads the cluster. It makes one request for each page of a list, and no request for an individual Pod.
-func (c Cluster) Status(ctx context.Context, discover bool) (*Status, error) {
-	return (&scan{Cluster: c}).status(ctx, discover)
-}
-
-// ReadNodeClaims fills in NodeClaims. Without permission to list NodeClaims, it adds a note instead.
-func (s *Status) ReadNodeClaims(ctx context.Context) (err error) {
-	s.NodeClaims, err = kube.Cluster(s.scan.Cluster).WaitingClaims(ctx, s.scan.policies)
-	if kube.LacksPermission(err) {
-		s.Notes = append(s.Notes, "NodeClaims are left out: "+err.Error())
-		return nil
-	}
-	return err
-}
-
-// status runs the scan, and builds a Status from the Pods and workloads that the scan reads.
-func (s *scan) status(ctx context.Context, discover bool) (*Status, error) {
+// statusOf compares the Pods and the workloads of a snapshot with its policies.
+func statusOf(s *snapshot.Snapshot, discover bool) *Status {
 	b := statusBuilder{
-		Status:    &Status{Rows: []*Row{}, scan: s, labels: map[Workload]labels.Set{}},
+		Status:    &Status{Rows: []*Row{}, Notes: notesOf(s), Policies: s.Policies, snapshot: s, labels: map[Workload]labels.Set{}},
 		rows:      map[rowKey]*Row{},
 		hasTimers: map[Workload]bool{},
 	}
-	hasPods := map[Workload]bool{}
-	s.visit = func(w Workload, pod *corev1.Pod) {
-		if pod.DeletionTimestamp != nil {
-			return
-		}
-		hasPods[w] = true
-		b.addPod(w, pod)
+	for _, replicas := range s.Replicas {
+		w, pod := replicas.Workload, replicas.Pod()
+		b.addPods(w, pod, replicas.Count)
 		if discover && w.Kind == StaticPod {
 			b.addCandidate(w, pod, nil)
 		}
 	}
-	if err := s.run(ctx); err != nil {
-		return nil, err
-	}
-	b.Policies, b.Notes = s.policies, s.notes
-	for w, owner := range s.owners.byName {
-		if !hasPods[w] {
-			b.addTemplate(w, owner.Owner)
+	for w, owner := range s.Owners {
+		if !owner.HasPods {
+			b.addTemplate(w, &owner.Owner)
 		}
 		if discover && !b.hasTimers[w] {
-			b.addCandidate(w, &corev1.Pod{Spec: owner.Template.Spec}, owner.Owner)
+			b.addCandidate(w, &corev1.Pod{Spec: owner.Template.Spec}, &owner.Owner)
 		}
-		b.labels[w] = owner.labels
-		if owner.isRestarting {
+		b.labels[w] = owner.Meta.Labels
+		if owner.IsRestarting {
 			b.Restarting = append(b.Restarting, w)
 		}
 	}
@@ -157,10 +134,7 @@ func (s *scan) status(ctx context.Context, discover bool) (*Status, error) {
 	})
 	slices.SortFunc(b.Candidates, func(a, b Candidate) int { return workload.Compare(a.Workload, b.Workload) })
 	slices.SortFunc(b.Restarting, workload.Compare)
-	if s.Preview != nil {
-		b.Changes = changesOf(b.Rows)
-	}
-	return b.Status, nil
+	return b.Status
 }
 
 type rowKey struct {
@@ -168,7 +142,7 @@ type rowKey struct {
 	container string
 }
 
-// statusBuilder builds a Status from one Pod at a time.
+// statusBuilder builds a Status row by row.
 type statusBuilder struct {
 	*Status
 	rows map[rowKey]*Row
@@ -204,22 +178,22 @@ func StateOf(in inject.Inspection, c inject.InspectedContainer) State {
 	return Missed
 }
 
-func (b *statusBuilder) addPod(w Workload, pod *corev1.Pod) {
-	in := b.scan.inspect(w, pod)
+func (b *statusBuilder) addPods(w Workload, pod *corev1.Pod, count int) {
+	in := b.snapshot.Inspect(w, pod)
 	for _, c := range in.Containers {
 		r := b.ensureRow(w, in, c)
 		state := StateOf(in, c)
 		b.labels[w] = pod.Labels
-		r.Pods++
+		r.Pods += count
 		if state == Current {
-			r.CurrentPods++
+			r.CurrentPods += count
 			b.hasTimers[w] = true
 		}
 		if slices.Index(States(), state) > slices.Index(States(), r.State) {
 			r.State, r.Skip = state, c.Skip
 			r.Wanted, r.Running = c.Wanted, c.Running
-			if b.scan.Preview != nil && c.Wanted == nil {
-				r.ownLease = b.scan.defaultLease(pod, c.Name)
+			if c.Wanted == nil {
+				r.ownLease = defaultLease(b.snapshot, pod, c.Name)
 			}
 		}
 	}
@@ -227,7 +201,7 @@ func (b *statusBuilder) addPod(w Workload, pod *corev1.Pod) {
 
 // addTemplate adds the rows of a workload that has no Pods, by inspecting its Pod template.
 func (b *statusBuilder) addTemplate(w Workload, owner *inject.Owner) {
-	in := inject.Inspect(&corev1.Pod{Spec: owner.Template.Spec}, owner, b.scan.policies.For(w.Namespace))
+	in := inject.Inspect(&corev1.Pod{Spec: owner.Template.Spec}, owner, b.Policies.For(w.Namespace))
 	for _, c := range in.Containers {
 		r := b.ensureRow(w, in, c)
 		r.Skip, r.State = c.Skip, Current
@@ -241,7 +215,7 @@ func (b *statusBuilder) addTemplate(w Workload, owner *inject.Owner) {
 
 // addCandidate lists a workload that is neither opted in nor out, if a label on its namespace would give it timers.
 func (b *statusBuilder) addCandidate(w Workload, pod *corev1.Pod, owner *inject.Owner) {
-	ns := b.scan.policies.For(w.Namespace)
+	ns := b.Policies.For(w.Namespace)
 	if inject.Inspect(pod, owner, ns).Containers != nil {
 		return
 	}
@@ -255,7 +229,7 @@ func (b *statusBuilder) addCandidate(w Workload, pod *corev1.Pod, owner *inject.
 	if found.Containers == nil {
 		return
 	}
-	advice, commands := adviser{scan: b.scan, workload: w, pod: pod, container: found.Containers[0]}.optIn(policy.DefaultProfile)
+	advice, commands := adviser{Snapshot: b.snapshot, workload: w, pod: pod, container: found.Containers[0]}.optIn(policy.DefaultProfile)
 	switch {
 	case w.Kind == StaticPod:
 		found.Command = "leasetune render --profile " + policy.DefaultProfile + " -f ITS-FILE-ON-THE-NODE"

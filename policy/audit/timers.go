@@ -5,7 +5,10 @@ import (
 	"slices"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/leasetune/leasetune/policy/inject"
+	"github.com/leasetune/leasetune/policy/internal/cluster/snapshot"
 	"github.com/leasetune/leasetune/policy/timers"
 )
 
@@ -22,10 +25,21 @@ const (
 	FromBoth TimersSource = "container+defaults"
 )
 
+// programIn returns the program that runs in a container of a Pod. It reports false if there is no such container, as
+// for an empty name.
+func programIn(s *snapshot.Snapshot, pod *corev1.Pod, container string) (inject.Program, bool) {
+	programs := inject.Programs(pod, s.Policies.Dialects())
+	i := slices.IndexFunc(programs, func(p inject.Program) bool { return p.Container.Name == container })
+	if i < 0 {
+		return inject.Program{}, false
+	}
+	return programs[i], true
+}
+
 // timersOf returns the timers with which a program holds a Lease. The source is empty if the timers are unknown. That
 // includes a Lease with an unexpected duration, which shows that something else, such as a config file, sets the
 // timers.
-func timersOf(program inject.Program, l tiedLease) (timers.Triple, TimersSource) {
+func timersOf(program inject.Program, l snapshot.Lease) (timers.Triple, TimersSource) {
 	own := program.Dialect.Read(program.Container)
 	maps.DeleteFunc(own, func(name timers.Name, _ time.Duration) bool { return !name.InTriple() })
 	var possible []timers.Triple
@@ -35,7 +49,7 @@ func timersOf(program inject.Program, l tiedLease) (timers.Triple, TimersSource)
 	} else if program.Dialect.ReadsAll(program.Container) && program.Entry.Describes(program.Container.Image) {
 		possible, source = overDefaults(own, program.Entry.Election().Defaults)
 	}
-	possible = slices.DeleteFunc(possible, func(t timers.Triple) bool { return !l.agrees(t.Lease) || !canElect(t) })
+	possible = slices.DeleteFunc(possible, func(t timers.Triple) bool { return !agrees(l, t.Lease) || !canElect(t) })
 	if len(slices.Compact(possible)) != 1 {
 		return timers.Triple{}, ""
 	}
@@ -67,14 +81,14 @@ const commonLease = 15 * time.Second
 
 // confirmLikely returns the container that is the likely holder of a Lease, if the Lease has exactly the duration in
 // that container's spec. The common duration confirms nothing, since any unrecognized container may use it.
-func (s *scan) confirmLikely(l tiedLease) string {
-	program, ok := s.programIn(l.pod, l.holder.Likely)
+func (a auditor) confirmLikely(l snapshot.Lease) string {
+	program, ok := programIn(a.Snapshot, l.Pod.Pod, l.Holder.Likely)
 	if !ok {
 		return ""
 	}
 	given := program.Dialect.Read(program.Container)[timers.LeaseDuration]
-	if given == 0 || given == commonLease || !l.agrees(given) {
+	if given == 0 || given == commonLease || !agrees(l, given) {
 		return ""
 	}
-	return l.holder.Likely
+	return l.Holder.Likely
 }

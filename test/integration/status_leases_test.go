@@ -10,42 +10,6 @@ import (
 
 const currentUnderDefault = "  default  built-in  75s/65s/5s  75s/65s/5s  1/1  "
 
-func TestStatusTakesNoOtherLeaseForAFinding(t *testing.T) {
-	f := newFleet(t, optedIn)
-	standby := f.deploy("standby", nil, containerOf("kyverno/kyverno:v1.19.0"))
-	f.lead("kyvernopre", standby.Name, 12)
-	f.lead("sidecar", f.deploy("doubtful", nil, containerOf("csi-provisioner:v6.2.0"), containerOf("acme/sidecar")).Name, 15)
-	second := f.deploy("second", nil, containerOf(attacherImage))
-	f.lead("a-lock", second.Name, 15)
-	f.lead("external-attacher-leader-d", second.Name, 75)
-
-	out, status := f.run("status")
-	contains(t, out.Stdout, "deployment/doubtful  csi-provisioner"+currentUnderDefault+"-  Current\n",
-		"deployment/second  csi-attacher"+currentUnderDefault+"75s  Current\n", "78s/65s/13s  1/1  -  Current\n", "This does not cover 1 Lease. ")
-	if status != 0 {
-		t.Errorf("it ends with %d", status)
-	}
-}
-
-func TestStatusShowsTheLeaseOfASkippedContainerAndOfEachFormOfHolder(t *testing.T) {
-	f := newFleet(t, optedIn)
-	f.lead("external-resizer-d", f.deploy("old", nil, containerOf("csi-resizer:v1.0.0"), containerOf("acme/driver")).Name, 15)
-	f.lead("cert-manager-controller", f.deploy("certs", nil, containerOf("cert-manager-controller:v1.21.3")).Name+"-external-cert-manager-controller", 75)
-	f.deploy("cilium", onTheHostsNetwork, containerOf("cilium/operator-generic:v1.18.0", "--debug"))
-	f.lead("cilium-operator-resource-lock", cloudNode+"-aB3dEfGh9k", 75)
-
-	out, _ := f.run("status")
-	contains(t, out.Stdout, "0/1  15s  Skipped(UnsupportedVersion)\n",
-		"cert-manager-controller"+currentUnderDefault+"75s  Current\n", "operator-generic"+currentUnderDefault+"75s  Current\n")
-}
-
-func TestStatusWritesEachTimerInSeconds(t *testing.T) {
-	f := newFleet(t, nil)
-	f.deploy("a", annotated("openshift"), containerOf("ingress-nginx/controller:v1.13.0", "/nginx-ingress-controller"))
-	out, _ := f.run("status")
-	contains(t, out.Stdout, "  137s/68.5s/34.25s  137s/68.5s/34.25s  ")
-}
-
 func TestADeploymentWithALongNameHasOneRowAndRollsOut(t *testing.T) {
 	f, name := newFleet(t, nil), strings.Repeat("long-", 49)+"names"
 	if !isAtLeast(t, "1.34") {

@@ -1,0 +1,233 @@
+package audit
+
+import (
+	"testing"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+)
+
+const recipe = `"Protect the control plane of kubeadm, k3s or RKE2" in docs/recipes.md`
+
+type fixCase struct {
+	cluster fixture
+	outage  time.Duration
+	want    Fix
+}
+
+func testFixes(t *testing.T, cases map[string]fixCase) {
+	for name, tc := range cases {
+		t.Run(name, func(t *testing.T) { same(t, &tc.want, tc.cluster.election(t, tc.outage).Fix) })
+	}
+}
+
+func TestTheFixOfALeaseWithoutALeader(t *testing.T) {
+	const advice = "; see why it does not lead, or delete the Lease if it is no longer used"
+	testFixes(t, map[string]fixCase{
+		"a container that keeps restarting": {
+			cluster: leading(app{pods: pods{exited(41, 1, "Error", time.Minute)}}, lease{renewedAgo: 3 * time.Hour}),
+			want: Fix{
+				Kind: FixNoLeader, Message: "nobody has renewed its Lease for 3h0m0s, and its restarts have come to 41" + advice,
+				Commands: []string{"kubectl logs -n team " + podOfA + " -c csi-attacher"},
+			},
+		},
+		"a Pod in which the container is not known": {
+			cluster: leading(app{containers: running("acme/one", "acme/two")}, lease{name: "lock", renewedAgo: time.Minute}),
+			want: Fix{
+				Kind: FixNoLeader, Message: "nobody has renewed its Lease for 1m0s" + advice,
+				Commands: []string{"kubectl logs -n team " + podOfA + " --all-containers"},
+			},
+		},
+		"one of two workloads": {
+			cluster: fixture{apps: twoOnOneNode, leases: []lease{{holder: "node", renewedAgo: time.Minute}}},
+			want: Fix{Kind: FixNoLeader, Message: "nobody has renewed its Lease for 1m0s, and it may be that of several workloads; " +
+				"see why none leads, or delete the Lease if none uses it"},
+		},
+	})
+}
+
+func TestTheFixOfALeaseWhoseHolderIsNotKnown(t *testing.T) {
+	elsewhere := []lease{{holder: "laptop"}}
+	scheduler := lease{namespace: "kube-system", name: "kube-scheduler", holder: "cp_uuid"}
+	testFixes(t, map[string]fixCase{
+		"no right to list Pods": {
+			cluster: fixture{leases: elsewhere, forbidden: []string{"pods"}},
+			want:    Fix{Kind: FixUnknownHolder, Message: "its holder is not known; audit again with the right to list Pods"},
+		},
+		"two workloads that fit": {
+			cluster: fixture{apps: twoOnOneNode, leases: []lease{{holder: "node"}}},
+			want: Fix{Kind: FixUnknownHolder, Message: "several workloads could be its holder; " +
+				"describe the right one in dialects.yaml, with the Lease among its leaseNames"},
+		},
+		"no Pod in the one namespace that was read": {
+			cluster: fixture{leases: elsewhere, namespace: "team"},
+			want:    Fix{Kind: FixUnknownHolder, Message: "no Pod of this namespace holds it; audit again with -A"},
+		},
+		"no Pod in any namespace": {
+			cluster: fixture{leases: elsewhere},
+			want: Fix{Kind: FixUnknownHolder, Message: "no Pod is known to hold it, so set its timers where it runs; " +
+				"if that is a Pod, give its dialect the form of its holder"},
+		},
+		"two containers that fit": {
+			cluster: leading(app{containers: running("acme/one", "acme/two")}, lease{name: "lock"}),
+			want: Fix{Kind: FixUnknownHolder, Message: "which of its containers holds this Lease is not known; " +
+				"describe that program in dialects.yaml, with the Lease among its leaseNames"},
+		},
+		"a likely container whose timers fit the Lease": {
+			cluster: leading(app{containers: running("acme/driver", "csi-provisioner:v6.2.0")}, lease{name: "efs-example"}),
+			want: Fix{
+				Kind: FixOptIn, Message: "its holder is likely the container csi-provisioner; opt it in",
+				Commands: []string{"kubectl annotate deployment/a -n team leasetune.io/profile=default"},
+			},
+		},
+		"a likely container whose timers contradict the Lease": {
+			cluster: leading(app{containers: running("acme/driver", "csi-provisioner:v6.2.0")}, lease{name: "efs-example", seconds: 20}),
+			want: Fix{Kind: FixUnknownHolder, Message: "which of its containers holds this Lease is not known; " +
+				"describe that program in dialects.yaml, with the Lease among its leaseNames"},
+		},
+		"a control plane that runs in no Pod": {
+			cluster: fixture{leases: []lease{scheduler}},
+			want:    Fix{Kind: FixControlPlane, Message: "if the control plane is yours, see " + recipe + "; a managed one is its provider's"},
+		},
+		"an unrecognized static Pod of the control plane": {
+			cluster: leading(app{
+				kind: StaticPod, namespace: "kube-system", name: "kube-scheduler-cp", containers: []corev1.Container{{Name: "kube-scheduler", Image: "acme/hardened"}},
+				pods: pods{onNode("cp")},
+			}, scheduler),
+			want: Fix{Kind: FixControlPlane, Message: "it is a static Pod of the control plane; see " + recipe},
+		},
+	})
+}
+
+func TestTheFixOfAnOptedInLeader(t *testing.T) {
+	const older = "it is opted in, and its Pod is older than its timers; "
+	testFixes(t, map[string]fixCase{
+		"a Pod that missed the webhook": {
+			cluster: leading(app{profile: "default"}, lease{}),
+			want:    Fix{Kind: FixRestart, Message: older + "restart it", Commands: []string{"leasetune rollout -n team deployment/a"}},
+		},
+		"a policy in another namespace": {
+			cluster: leading(app{profile: "default"}, lease{}).with(func(f *fixture) { f.policyNamespace = "other" }),
+			want:    Fix{Kind: FixRestart, Message: older + "restart it", Commands: []string{"leasetune rollout -n team deployment/a --policy-namespace other"}},
+		},
+		"a Pod of a custom controller, which only an eviction replaces": {
+			cluster: leading(app{kind: "CloneSet", annotations: stringMap{"leasetune.io/profile": "default"}}, lease{holder: "a-x2x2b"}),
+			want:    Fix{Kind: FixRestart, Message: older + "restart it", Commands: []string{"leasetune rollout -n team cloneset/a --evict"}},
+		},
+		"an owner whose name a shell would run": {
+			cluster: leading(app{kind: "CloneSet", name: "$(id)", annotations: stringMap{"leasetune.io/profile": "default"}, pods: pods{named("p")}}, lease{holder: "p"}),
+			want:    Fix{Kind: FixRestart, Message: older + "restart it", Commands: []string{"leasetune rollout -n team --evict"}},
+		},
+		"a bare Pod that missed the webhook": {
+			cluster: leading(app{kind: BarePod, profile: "default"}, lease{holder: "a"}),
+			want:    Fix{Kind: FixRestart, Message: older + "create it again"},
+		},
+		"the Lease of an earlier Pod": {
+			cluster: leading(tuned, lease{holder: "a-5d8f7b6c4-zzzzz"}),
+			want:    Fix{Kind: FixRestart, Message: "its Pods have timers that survive, and the Lease is still that of an earlier Pod; audit again once it has run out"},
+		},
+		"a program that ignores its flags": {
+			cluster: leading(tuned, lease{}),
+			want: Fix{Kind: FixOverridden, Message: "it is given timers that survive, and its Lease does not show them; " +
+				"look for a config file or a variable that overrides them, or for a second election with timers of its own"},
+		},
+		"a container that the annotation leaves out": {
+			cluster: leading(app{
+				containers: running(attacher, "csi-resizer:v1.13.0"), profile: "default", annotations: stringMap{"leasetune.io/containers": "csi-resizer"},
+			}, lease{}),
+			want: Fix{Kind: FixOptIn, Message: "its Pod is opted in, and leasetune.io/containers leaves it out; add csi-attacher there"},
+		},
+		"a profile that does not exist": {
+			cluster: leading(app{profile: "fasst"}, lease{}),
+			want:    Fix{Kind: "UnknownProfile", Message: `no profile is named "fasst"; add it to the leasetune-policy ConfigMap, or write "fast"`},
+		},
+	})
+}
+
+func named(name string) func(*corev1.Pod) {
+	return func(pod *corev1.Pod) { pod.Name = name }
+}
+
+func TestTheFixOfALeaderThatNeedsALongerProfile(t *testing.T) {
+	const addProfile = "kubectl create configmap leasetune-policy -n leasetune-system --from-literal=lease-131s.leaseDuration=131s " +
+		"--from-literal=lease-131s.renewDeadline=121s --from-literal=lease-131s.retryPeriod=5s --dry-run=client -o yaml | " +
+		"kubectl apply --server-side --field-manager=leasetune-lease-131s -f -"
+	const tooShort = `the profile "default" is too short for it, and under lease-131s a takeover can take 153s; `
+	testFixes(t, map[string]fixCase{
+		"an annotated workload": {
+			cluster: leading(tuned, lease{seconds: 75}),
+			outage:  2 * time.Minute,
+			want: Fix{
+				Kind: FixLongerProfile, Message: tooShort + "add that profile, and opt it in",
+				Commands: []string{addProfile, "kubectl annotate deployment/a -n team --overwrite leasetune.io/profile=lease-131s"},
+			},
+		},
+		"an annotated template": {
+			cluster: leading(app{annotations: stringMap{"leasetune.io/profile": "default"}}, lease{}),
+			outage:  2 * time.Minute,
+			want: Fix{
+				Kind: FixLongerProfile, Message: tooShort + "add that profile, and opt it in",
+				Commands: []string{addProfile, `kubectl patch deployment/a -n team -p '{"spec":{"template":{"metadata":{"annotations":{"leasetune.io/profile":"lease-131s"}}}}}'`},
+			},
+		},
+		"a static Pod": {
+			cluster: leading(app{kind: StaticPod}, lease{holder: "a"}),
+			outage:  2 * time.Minute,
+			want:    Fix{Kind: FixLongerProfile, Message: tooShort + "it is a static Pod, so give it 131s/121s/5s as in " + recipe},
+		},
+		"an outage that no timers survive": {
+			cluster: leading(app{}, lease{}),
+			outage:  1000 * time.Hour,
+			want:    Fix{Kind: "InvalidTimers", Message: "no timers that it takes survive so long an outage"},
+		},
+	})
+}
+
+func TestTheFixOfALeaderThatLeasetuneCannotHelp(t *testing.T) {
+	const unrecognized = `no dialect lists image "acme/operator" with this command, and an unknown flag would crash it; ` +
+		"if its --help shows timer flags, name their dialect in leasetune.io/dialect, and since --help does not show variables, look for those in its manual"
+	inHouse := func(command string) fixture {
+		return leading(app{containers: []corev1.Container{{Name: "main", Image: "acme/operator", Command: []string{command}}}}, lease{name: "lock"})
+	}
+	harm := func(lease string) Fix {
+		return Fix{Kind: "UnsafeTimers", Message: "timers that survive would harm it, since a lease of " + lease + ` is unsafe for "kube-vip": ` +
+			"only the leader announces its address, which can be the API server's, so after a crash nothing answers there until the lease has run out; " +
+			"choose with leasetune.io/profile on the workload: a profile that gives it a lease of at most 15s, none to keep its own timers, or any other to accept that"}
+	}
+	paste := func(lease, renew string) Fix {
+		return Fix{
+			Kind: "NotConfigurable",
+			Message: "its timers are in the file that its --config names, which is in the ConfigMap kueue-manager-config; " +
+				"merge these lines into that and restart it, and its Lease should then last " + lease,
+			Lines: []string{"leaderElection:", "  leaseDuration: " + lease, "  renewDeadline: " + renew, "  retryPeriod: 5s"},
+		}
+	}
+	vip := leading(app{containers: running("kube-vip:v0.8.9 manager"), pods: pods{onNode("node")}}, lease{name: "plndr-cp-lock", holder: "node", seconds: 5})
+	kueue := leading(app{containers: running("kueue:v0.14.0")}, lease{name: "c1f6bfd2.kueue.x-k8s.io", holder: podOfA + "_uuid"})
+	testFixes(t, map[string]fixCase{
+		"an unrecognized program": {
+			cluster: inHouse("/manager"),
+			want: Fix{
+				Kind: "Unrecognized", Message: unrecognized,
+				Commands: []string{"kubectl exec -n team " + podOfA + " -c main -- /manager --help 2>&1 | leasetune detect"},
+			},
+		},
+		"an unrecognized program whose command a shell would run": {
+			cluster: inHouse("$(touch x)\t"),
+			want:    Fix{Kind: "Unrecognized", Message: unrecognized},
+		},
+		"a version without flags": {
+			cluster: leading(app{containers: running("csi-attacher:v3.0.0")}, lease{}),
+			want:    Fix{Kind: "UnsupportedVersion", Message: `"csi-attacher" takes timers in versions >=3.3.0, and this is 3.0.0; run one of those versions`},
+		},
+		"a default profile that is invalid": {
+			cluster: leading(app{}, lease{}).with(func(f *fixture) { f.policy = stringMap{"default.preset": "none"} }),
+			want: Fix{Kind: "InvalidPolicy", Message: `leasetune-system/leasetune-policy: default.preset "none" is not a preset; ` +
+				`write one of "default", "fast", "kubernetes", "openshift", "openshift-sno"`},
+		},
+		"a program that the default profile would harm":     {cluster: vip, want: harm("75s")},
+		"a program that a longer profile would harm":        {cluster: vip, outage: 2 * time.Minute, want: harm("131s")},
+		"a config file, for which the profile is enough":    {cluster: kueue, want: paste("75s", "65s")},
+		"a config file, for which the profile is too short": {cluster: kueue, outage: 2 * time.Minute, want: paste("135s", "125s")},
+	})
+}

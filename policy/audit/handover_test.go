@@ -1,0 +1,65 @@
+package audit
+
+import (
+	"fmt"
+	"testing"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/leasetune/leasetune/policy"
+)
+
+func handoverWith(readyReplicas int32, args ...string) *appsv1.Deployment {
+	d := &appsv1.Deployment{ObjectMeta: metav1.ObjectMeta{
+		Namespace: policy.DefaultNamespace, Name: "leasetune-handover",
+		Labels: stringMap{"app.kubernetes.io/name": "leasetune", "app.kubernetes.io/component": "handover"},
+	}}
+	d.Spec.Template.Spec.Containers = []corev1.Container{{Args: args}}
+	d.Status.ReadyReplicas = readyReplicas
+	return d
+}
+
+func TestWhatTheHandoverWouldDoForALease(t *testing.T) {
+	const (
+		lead    = "Leases of 30s or more that a successor must wait out after a crash: 1. For a takeover in seconds, "
+		install = lead + "install the handover (deploy/components/handover, or handover.enabled in the chart), and opt their Pods in."
+		optIn   = lead + "opt their Pods in to the handover, with a namespace's label or an annotation."
+	)
+	ready := handoverWith(1)
+	onHostNetwork := tuned.with(func(a *app) { a.pods = pods{onNode("node")} })
+	for name, tc := range map[string]struct {
+		app       app
+		lease     lease
+		handover  *appsv1.Deployment
+		namespace string
+		// want is the scope, and the takeover with the handover.
+		want, recommendation string
+	}{
+		"a served container": {app: tuned, lease: lease{seconds: 75}, handover: ready, want: "Container 21.5s"},
+		"a served Pod with two unknown programs": {
+			app: app{profile: "default", isAdmitted: true, containers: running("acme/one", "acme/two")}, lease: lease{name: "lock", seconds: 75}, handover: ready, want: "Pod",
+		},
+		"no handover and a lease of 30s":     {lease: lease{seconds: 30}, recommendation: install},
+		"no handover and a shorter lease":    {lease: lease{seconds: 29}},
+		"a handover that is not ready":       {app: tuned, lease: lease{seconds: 75}, handover: handoverWith(0), recommendation: install},
+		"a handover that only logs":          {app: tuned, lease: lease{seconds: 75}, handover: handoverWith(1, "--dry-run"), recommendation: install},
+		"a handover for another namespace":   {app: tuned, lease: lease{seconds: 75}, handover: handoverWith(1, "-n", "other"), recommendation: optIn},
+		"a Pod that is not opted in":         {lease: lease{seconds: 75}, handover: ready, recommendation: optIn},
+		"a Lease that a former Pod holds":    {app: tuned, lease: lease{seconds: 75, holder: "a-5d8f7b6c4-zzzzz"}, handover: ready},
+		"a node's name, with every Pod read": {app: onHostNetwork, lease: lease{seconds: 75, holder: "node"}, handover: ready, want: "Container 21.5s"},
+		"a node's name, in one namespace":    {app: onHostNetwork, lease: lease{seconds: 75, holder: "node"}, handover: ready, namespace: "team"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			report := fixture{apps: []app{tc.app}, leases: []lease{tc.lease}, handover: tc.handover, namespace: tc.namespace}.audit(t, 0)
+			e := report.Elections[0]
+			got := string(e.Handover)
+			if e.TakeoverWithHandover != nil {
+				got += fmt.Sprint(" ", e.TakeoverWithHandover)
+			}
+			same(t, tc.want, got)
+			same(t, tc.recommendation, report.Recommendation)
+		})
+	}
+}

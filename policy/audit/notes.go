@@ -1,0 +1,24 @@
+package audit
+
+import (
+	"strings"
+
+	"github.com/leasetune/leasetune/policy/internal/cluster/snapshot"
+)
+
+// notesOf says what a snapshot lacks, and how that affects the report.
+func notesOf(s *snapshot.Snapshot) (notes []string) {
+	ifForbidden := func(part snapshot.Part, consequence string) {
+		if refusal := s.Forbidden[part]; refusal != nil {
+			notes = append(notes, consequence+": "+strings.ReplaceAll(refusal.Error(), "\n", "; "))
+		}
+	}
+	ifForbidden(snapshot.Policies, "Policies, your own dialects and the labels of namespaces may be left out")
+	if s.Policies.Note != "" {
+		notes = append(notes, s.Policies.Note)
+	}
+	ifForbidden(snapshot.Owners, "What manages a workload is not known, so a fix may not suit it")
+	ifForbidden(snapshot.SystemLeases, "Leases in kube-system are left out")
+	ifForbidden(snapshot.Pods, "No holder is known, so each Lease is judged by its duration alone")
+	return notes
+}

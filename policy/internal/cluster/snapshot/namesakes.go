@@ -1,0 +1,64 @@
+package snapshot
+
+import (
+	"slices"
+
+	coordinationv1 "k8s.io/api/coordination/v1"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/leasetune/leasetune/policy/dialect"
+	"github.com/leasetune/leasetune/policy/internal/cluster/holder"
+	"github.com/leasetune/leasetune/policy/internal/cluster/release"
+)
+
+// namesakes finds the Pods and the other Leases that have a name in common with a Lease's holder.
+type namesakes struct {
+	dialects *dialect.Set
+	// pods has an item for each key of each Lease, as holder.KeysOf gives them.
+	pods   map[string][]*release.Pod
+	leases map[identityInNamespace][]*coordinationv1.Lease
+}
+
+type identityInNamespace struct {
+	namespace, identity string
+}
+
+func newNamesakes(leases []*coordinationv1.Lease, dialects *dialect.Set) namesakes {
+	n := namesakes{dialects: dialects, pods: map[string][]*release.Pod{}, leases: map[identityInNamespace][]*coordinationv1.Lease{}}
+	for _, lease := range leases {
+		identity := identityInNamespace{lease.Namespace, holder.IdentityOf(lease)}
+		n.leases[identity] = append(n.leases[identity], lease)
+		for _, key := range holder.KeysOf(lease, dialects) {
+			n.pods[key] = nil
+		}
+	}
+	return n
+}
+
+// add keeps a Pod, if one of its keys is that of a Lease.
+func (n namesakes) add(pod *corev1.Pod, keys []string) {
+	var described *release.Pod
+	for _, key := range keys {
+		if _, isOfALease := n.pods[key]; !isOfALease {
+			continue
+		}
+		if described == nil {
+			described = release.Describe(pod, n.dialects)
+		}
+		n.pods[key] = append(n.pods[key], described)
+	}
+}
+
+// CaseOf returns what the handover's rules would be given for a Lease, if the holder's Pod were opted in. The Lease must
+// have a Pod. The case has no Pod if the holder identity does not name that Pod.
+func (s *Snapshot) CaseOf(l Lease) release.Case {
+	n, lease, pod := s.namesakes, l.Lease, l.Pod
+	c := release.Case{Lease: lease, Neighbors: n.leases[identityInNamespace{lease.Namespace, holder.IdentityOf(lease)}], IsOptedIn: true, Dialects: n.dialects}
+	for _, key := range holder.KeysOf(lease, n.dialects) {
+		c.Others = append(c.Others, n.pods[key]...)
+	}
+	if i := slices.IndexFunc(c.Others, func(p *release.Pod) bool { return p.Namespace == pod.Namespace && p.Name == pod.Name }); i >= 0 {
+		c.Pod = c.Others[i]
+	}
+	return c
+}

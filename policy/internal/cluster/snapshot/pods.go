@@ -1,0 +1,70 @@
+package snapshot
+
+import (
+	"context"
+	"maps"
+	"strings"
+
+	coordinationv1 "k8s.io/api/coordination/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/kubernetes"
+
+	"github.com/leasetune/leasetune/policy/inject"
+	"github.com/leasetune/leasetune/policy/internal/cluster/holder"
+	"github.com/leasetune/leasetune/policy/internal/cluster/kube"
+	"github.com/leasetune/leasetune/policy/internal/cluster/workload"
+)
+
+// Unfinished is a field selector for the Pods that have not reached a terminal phase.
+const Unfinished = "status.phase!=Succeeded,status.phase!=Failed"
+
+// readPods looks for the holders of the Leases while the pages go by, so that it need not keep the other Pods. It adds
+// the Leases to the snapshot even if the Pods cannot be listed.
+func (s *Snapshot) readPods(ctx context.Context, client kubernetes.Interface, leases []*coordinationv1.Lease, keepsReplicas bool) error {
+	dialects := s.Policies.Dialects()
+	matcher := holder.NewMatcher(leases, dialects, s.At)
+	candidates := map[*holder.Pod]*Pod{}
+	s.namesakes, s.restarts = newNamesakes(leases, dialects), map[workload.Workload][]Restarts{}
+	err := kube.Each(ctx, client.CoreV1().Pods(s.Namespace).List, metav1.ListOptions{FieldSelector: Unfinished}, func(pod *corev1.Pod) {
+		w := s.workloadOf(pod)
+		rivals := rivalsOf(w, pod)
+		isTerminating := pod.DeletionTimestamp != nil
+		described := holder.Describe(pod, rivals.Namespace+" "+rivals.String(), inject.Programs(pod, dialects))
+		if matcher.Consider(described) {
+			candidates[described] = &Pod{Pod: trimmed(pod), Workload: w, IsTerminating: isTerminating, rivals: rivals}
+		}
+		s.namesakes.add(pod, described.Keys())
+		s.addRestarts(rivals, pod)
+		if keepsReplicas && !isTerminating {
+			s.addReplica(w, pod)
+		}
+	})
+	for i, h := range matcher.Holders() {
+		s.addLease(Lease{Lease: leases[i], HasRunOut: holder.HasRunOut(leases[i], s.At), Holder: h, Pod: candidates[h.Pod]})
+	}
+	return err
+}
+
+// rivalsOf returns a key that is shared by the Pods which compete in the same elections. Usually the key is their
+// workload. Each static Pod is a workload of its own, named after its node, so the node's name is removed.
+func rivalsOf(w workload.Workload, pod *corev1.Pod) workload.Workload {
+	if w.Kind == workload.StaticPod {
+		w.Name = strings.TrimSuffix(w.Name, "-"+pod.Spec.NodeName)
+	}
+	return w
+}
+
+// trimmed returns a copy of a Pod that has its names, and the fields that a plan reads.
+func trimmed(pod *corev1.Pod) *corev1.Pod {
+	whole := inject.Owner{Meta: &metav1.ObjectMeta{}, Template: &corev1.PodTemplateSpec{ObjectMeta: pod.ObjectMeta, Spec: pod.Spec}}
+	kept := whole.Trimmed().Template
+	kept.Namespace, kept.Name = pod.Namespace, pod.Name
+	// Network plugins write annotations that are large, and that differ from one replica to the next.
+	maps.DeleteFunc(kept.Annotations, func(key, _ string) bool { return !isOwnKey(key) && key != "kubectl.kubernetes.io/default-container" })
+	return &corev1.Pod{ObjectMeta: kept.ObjectMeta, Spec: kept.Spec}
+}
+
+func isOwnKey(annotation string) bool {
+	return strings.HasPrefix(annotation, "leasetune.io/")
+}
