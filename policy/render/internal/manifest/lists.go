@@ -123,9 +123,9 @@ func (e *editor) editFlowList(list *yaml.Node, slots []slot) {
 
 // block returns a JSON list as indented lines of YAML, with quotes wherever kubectl would otherwise read no string.
 func block(list json.RawMessage, column int) string {
-	text, _ := remembered(recentLists, string(list), kubeyaml.JSONToYAML)
+	text, _ := kubeyaml.JSONToYAML(list)
 	var out strings.Builder
-	for line := range strings.Lines(text) {
+	for line := range strings.Lines(string(text)) {
 		out.WriteString(strings.Repeat(" ", column) + line)
 	}
 	return out.String()

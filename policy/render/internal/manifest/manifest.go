@@ -5,14 +5,10 @@ package manifest
 import (
 	"cmp"
 	"fmt"
-	"runtime"
 	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
 
 	"gomodules.xyz/jsonpatch/v2"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
 // Stream is the documents of some files, in order.
@@ -22,7 +18,7 @@ type Stream struct {
 	documents []*document
 }
 
-// document is one YAML document, one JSON value, or one piece of a YAML List.
+// document is one YAML document, or one JSON value.
 type document struct {
 	file string
 	// line is where text starts in the file, counting from 1.
@@ -31,18 +27,9 @@ type document struct {
 	isJSON bool
 	// opensFile is set where the file starts with this document's "---".
 	opensFile bool
-	// pieces stand in for a List that could be split.
-	pieces []*document
-	// continues is set on each piece of a List but the first. Of those, an item is a YAML list with one item.
-	continues, isItem bool
-	listKind          schema.GroupKind
-	// value is what the text means, as JSON. firstLine is the line of the text at which that starts, counting from 1.
-	value     []byte
-	firstLine int
-	patch     []jsonpatch.Operation
-	// printed is the text with the patch applied, unless printErr says why that failed.
-	printed  string
-	printErr error
+	// value is what the text means, as JSON.
+	value []byte
+	patch []jsonpatch.Operation
 }
 
 // errorAt returns an error for a line of the document, counting from 1.
@@ -55,13 +42,7 @@ func Parse(files ...File) (*Stream, error) {
 	s := &Stream{}
 	for _, file := range files {
 		aliases := newAliasBudget(len(file.Text))
-		documents := split(file)
-		forEach(documents, func(d *document) {
-			if d.pieces = d.splitList(); d.pieces == nil {
-				d.readAhead()
-			}
-		})
-		for _, d := range documents {
+		for _, d := range split(file) {
 			if err := s.add(d, aliases); err != nil {
 				return nil, err
 			}
@@ -70,42 +51,7 @@ func Parse(files ...File) (*Stream, error) {
 	return s, nil
 }
 
-// forEach works on as many documents at once as there are processors.
-func forEach(documents []*document, work func(*document)) {
-	var workers sync.WaitGroup
-	var next atomic.Int64
-	for range runtime.GOMAXPROCS(0) {
-		workers.Go(func() {
-			for i := int(next.Add(1)) - 1; i < len(documents); i = int(next.Add(1)) - 1 {
-				work(documents[i])
-			}
-		})
-	}
-	workers.Wait()
-}
-
-// addPieces adds a List that splitList has read.
-func (s *Stream) addPieces(pieces []*document) error {
-	s.documents = append(s.documents, pieces...)
-	for _, d := range pieces {
-		if !d.isItem {
-			continue
-		}
-		item := &Object{Kind: itemKindOf(d.listKind), document: d, pointer: "/0", line: d.firstLine, value: d.value[1 : len(d.value)-1]}
-		if err := s.addObject(item, walk(d.treeOfLists(), "/0", nil), 1); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 func (s *Stream) add(d *document, aliases *aliasBudget) error {
-	if d.pieces != nil {
-		return s.addPieces(d.pieces)
-	}
-	if d.value != nil {
-		return s.addObjects(d, d.treeOfLists())
-	}
 	if offset, isTooDeep := findTooDeep([]byte(d.text)); isTooDeep {
 		return d.errorAt(1+strings.Count(d.text[:offset], "\n"), tooDeep)
 	}
@@ -128,21 +74,19 @@ func (s *Stream) add(d *document, aliases *aliasBudget) error {
 // Print returns the documents with their patches applied. Empty ones are left out.
 func (s *Stream) Print() (string, error) {
 	isYAML := slices.ContainsFunc(s.documents, func(d *document) bool { return !d.isJSON })
-	forEach(s.documents, func(d *document) { d.printed, d.printErr = d.patched() })
-	isOneDocument := !slices.ContainsFunc(s.documents[min(1, len(s.documents)):], func(d *document) bool { return !d.continues })
-	var texts []string
+	var out strings.Builder
 	for i, d := range s.documents {
-		if d.printErr != nil {
-			return "", d.printErr
+		text, err := d.patched()
+		if err != nil {
+			return "", err
 		}
 		// kubectl takes a stream that starts with a brace for JSON throughout.
-		looksLikeJSON := !isOneDocument && strings.HasPrefix(strings.TrimSpace(d.printed), "{")
-		if isYAML && !d.continues && (i > 0 || d.opensFile || looksLikeJSON) {
-			texts = append(texts, "---\n")
+		if isYAML && (i > 0 || d.opensFile || len(s.documents) > 1 && strings.HasPrefix(strings.TrimSpace(text), "{")) {
+			out.WriteString("---\n")
 		}
-		texts = append(texts, d.printed)
+		out.WriteString(text)
 	}
-	return strings.Join(texts, ""), nil
+	return out.String(), nil
 }
 
 func (d *document) patched() (string, error) {

@@ -76,48 +76,33 @@ func (o *Object) typeError(err error) error {
 // addObjects adds a document and its objects. Its tree, which only YAML has, tells their lines.
 func (s *Stream) addObjects(d *document, root *yaml.Node) error {
 	s.documents = append(s.documents, d)
-	return s.addObject(&Object{document: d, line: max(d.firstLine, 1), value: d.value}, root, 0)
-}
-
-// header is the part of a mapping that says which object it is.
-type header struct {
-	APIVersion string `json:"apiVersion"`
-	Kind       string `json:"kind"`
-	Metadata   struct {
-		Name      string `json:"name"`
-		Namespace string `json:"namespace"`
-	} `json:"metadata"`
-	Items []json.RawMessage `json:"items"`
-}
-
-// headerOf leaves a field of another type empty, since the document may be anything at all.
-func headerOf(value json.RawMessage) (h header) {
-	_ = kubejson.Unmarshal(value, &h)
-	return h
-}
-
-func (h header) groupKind() schema.GroupKind {
-	return schema.FromAPIVersionAndKind(h.APIVersion, h.Kind).GroupKind()
-}
-
-// itemKindOf is for an item that names no kind. The API server leaves it out of the items of a DeploymentList.
-func itemKindOf(list schema.GroupKind) schema.GroupKind {
-	return schema.GroupKind{Group: list.Group, Kind: strings.TrimSuffix(list.Kind, "List")}
+	return s.addObject(&Object{document: d, line: 1, value: d.value}, root, 0)
 }
 
 func (s *Stream) addObject(o *Object, node *yaml.Node, depth int) error {
 	if len(o.value) == 0 || o.value[0] != '{' {
 		return nil
 	}
-	header := headerOf(o.value)
+	var header struct {
+		APIVersion string `json:"apiVersion"`
+		Kind       string `json:"kind"`
+		Metadata   struct {
+			Name      string `json:"name"`
+			Namespace string `json:"namespace"`
+		} `json:"metadata"`
+		Items []json.RawMessage `json:"items"`
+	}
+	// A field of another type stays empty: the document may be anything at all.
+	_ = kubejson.Unmarshal(o.value, &header)
 	o.Namespace, o.Name = header.Metadata.Namespace, header.Metadata.Name
 	if header.Kind != "" {
-		o.Kind = header.groupKind()
+		o.Kind = schema.FromAPIVersionAndKind(header.APIVersion, header.Kind).GroupKind()
 	}
 	if node != nil {
 		o.line = node.Line
 	}
-	if !strings.HasSuffix(o.Kind.Kind, "List") || header.Items == nil {
+	itemKind, isList := strings.CutSuffix(o.Kind.Kind, "List")
+	if !isList || header.Items == nil {
 		s.Objects = append(s.Objects, o)
 		return nil
 	}
@@ -126,9 +111,10 @@ func (s *Stream) addObject(o *Object, node *yaml.Node, depth int) error {
 	}
 	items := walk(node, "/items", nil)
 	for i, value := range header.Items {
+		// The API server leaves the kind out of the items of a DeploymentList.
 		index := "/" + strconv.Itoa(i)
 		item := &Object{
-			Kind: itemKindOf(o.Kind), document: o.document, pointer: o.pointer + "/items" + index, line: o.line, value: value,
+			Kind: schema.GroupKind{Group: o.Kind.Group, Kind: itemKind}, document: o.document, pointer: o.pointer + "/items" + index, line: o.line, value: value,
 		}
 		if err := s.addObject(item, walk(items, index, nil), depth+1); err != nil {
 			return err

@@ -1,7 +1,6 @@
 package manifest
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -28,40 +27,13 @@ func (d *document) readYAML(aliases *aliasBudget) (*yaml.Node, error) {
 	if alias := aliases.spend(root); alias != nil {
 		return nil, d.errorAt(alias.Line, fmt.Sprintf("aliases expand the file by more than %d MiB; write the values out", aliases.limit>>20))
 	}
-	if d.value, err = toJSON(d.text, root); err != nil {
+	if d.value, err = kubeyaml.YAMLToJSON([]byte(d.text)); err != nil {
 		return nil, d.errorAt(root.Line, fmt.Sprintf("this document has no JSON form (%.200q); correct it", err))
 	}
 	if _, isTooDeep := findTooDeep(d.value); isTooDeep {
 		return nil, d.errorAt(root.Line, tooDeep)
 	}
 	return root, nil
-}
-
-// readAhead does what readYAML does for a document that has no alias and no fault, and so depends on no other document.
-// For any other it leaves the value nil.
-func (d *document) readAhead() {
-	if jsonStart.MatchString(d.text) {
-		return
-	}
-	root, err := d.readYAML(&aliasBudget{limit: 0})
-	if err != nil || root == nil {
-		d.value = nil
-		return
-	}
-	d.firstLine = root.Line
-	if d.isItem && root.Kind == yaml.SequenceNode {
-		d.firstLine = root.Content[0].Line
-	}
-}
-
-// treeOfLists parses a document that was read ahead again, if it may hold a List, whose items' lines only the tree has.
-func (d *document) treeOfLists() *yaml.Node {
-	if !bytes.Contains(d.value, []byte(`List"`)) {
-		return nil
-	}
-	// The text has been parsed once already.
-	root, _ := parseYAML(d.text)
-	return root
 }
 
 // parseYAML reads to the end of the text. Asked for one document only, the library drops whatever is indented less
@@ -84,20 +56,9 @@ func parseYAML(text string) (*yaml.Node, error) {
 
 // yamlMeans reports whether kubectl would read text as the JSON value.
 func yamlMeans(text string, value []byte) bool {
-	root, err := parseYAML(text)
-	if err != nil || root == nil {
-		return false
-	}
-	read, err := toJSON(text, root)
-	if err != nil {
-		return false
-	}
-	if bytes.Equal(read, value) {
-		return true
-	}
-	// The two may differ only in the order of their keys, or in their escapes.
 	var got, want any
-	return errors.Join(json.Unmarshal(read, &got), json.Unmarshal(value, &want)) == nil && reflect.DeepEqual(got, want)
+	read, err := kubeyaml.YAMLToJSON([]byte(text))
+	return errors.Join(err, json.Unmarshal(read, &got), json.Unmarshal(value, &want)) == nil && reflect.DeepEqual(got, want)
 }
 
 var (
