@@ -4,6 +4,7 @@ package render
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/leasetune/leasetune/policy"
 	"github.com/leasetune/leasetune/policy/inject"
@@ -120,33 +121,28 @@ func (r *renderer) render(object *manifest.Object) error {
 	case mayHoldOptIn(object) || allOptedIn:
 		return err
 	}
-	s := survey{
-		object:           object,
-		workloads:        workloads,
-		ns:               inject.Namespace{Policies: ns.Policies, OptedIn: allOptedIn},
-		labelIsRedundant: r.labelIsRedundant(object),
-	}
-	for _, w := range workloads {
+	for i := range workloads {
+		w := &workloads[i]
 		r.policies.markUsed(namespace)
-		plan := inject.PlanManifest(w.inherits, w.template, ns, profile)
-		w.part.Patch("", plan.Patch)
-		r.report(object, plan.Warnings...)
-		s.add(w, plan)
-		r.anyOptedIn = r.anyOptedIn || plan.OptedIn
-		if plan.Skipped {
-			r.countSkip(plan.Annotated || isUnknownProfile(plan.Skips))
+		w.plan = inject.PlanManifest(w.inherits, w.template, ns, profile)
+		w.part.Patch("", w.plan.Patch)
+		r.report(object, w.plan.Warnings...)
+		r.anyOptedIn = r.anyOptedIn || w.plan.OptedIn
+		if w.plan.Skipped {
+			r.countSkip(w.plan.Annotated || isUnknownProfile(w.plan.Skips))
 		}
 	}
-	for _, u := range s.unreachables() {
-		r.report(object, u.why)
-		r.anyOptedIn = true
-		r.countSkip(u.annotated)
-	}
+	r.reportUnreachable(object, workloads, inject.Namespace{Policies: ns.Policies, OptedIn: allOptedIn})
 	return nil
 }
 
+// asksForTimers reports whether the object holds an annotation of leasetune's, other than one that opts out.
+func asksForTimers(object *manifest.Object) bool {
+	return slices.ContainsFunc(settingsOf(object, inject.OptInKeys()...), func(s setting) bool { return s.value != policy.NoProfile })
+}
+
 // labelIsRedundant reports whether a leasetune.io/inject on the object would only repeat an opt-in that a flag or a labelled
-// Namespace already makes.
+// Namespace already makes. kustomize's commonLabels copies a Namespace's label to every other object.
 func (r *renderer) labelIsRedundant(object *manifest.Object) bool {
 	switch {
 	case r.Inject || r.Profile != "":

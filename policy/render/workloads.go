@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -25,6 +26,8 @@ type workload struct {
 	template *corev1.PodTemplateSpec
 	// inherits has the annotations that the Pods inherit from the object. It is nil if they inherit nothing.
 	inherits *metav1.ObjectMeta
+	// plan is set once the workload is rendered.
+	plan inject.ManifestPlan
 }
 
 // namedContainer puts the container's name into a type error, which would otherwise name only the list.
@@ -74,7 +77,7 @@ func readWorkloads(object *manifest.Object) ([]workload, error) {
 	if all == nil || k.Annotations == kinds.Ignored {
 		return all, nil
 	}
-	own, err := manifest.Decode[map[string]string](object, "/metadata/annotations")
+	own, err := manifest.Decode[map[string]string](object, ownAnnotations)
 	if err != nil {
 		return nil, err
 	}
@@ -82,6 +85,17 @@ func readWorkloads(object *manifest.Object) ([]workload, error) {
 		all[i].inherit(own, k.Annotations)
 	}
 	return all, nil
+}
+
+// currentAPIVersion returns the right apiVersion for a built-in kind that is written with the wrong group, such as a
+// Deployment in extensions. For any other kind it returns "".
+func currentAPIVersion(written schema.GroupKind) string {
+	known := kinds.Named(written.Kind)
+	isBuiltIn := known.Name != "" && !strings.Contains(known.Group, ".")
+	if isBuiltIn && written.Group != known.Group && (written.Group == "" || written.Group == "extensions") {
+		return schema.GroupVersion{Group: known.Group, Version: "v1"}.String()
+	}
+	return ""
 }
 
 // inherit gives a workload the annotations of its object.
@@ -100,7 +114,7 @@ func labelledNamespaces(stream *manifest.Stream) map[string]bool {
 	labelled := map[string]bool{}
 	for _, object := range stream.Objects {
 		if object.Kind == namespaceKind {
-			labels, _ := manifest.Decode[map[string]string](object, "/metadata/labels")
+			labels, _ := manifest.Decode[map[string]string](object, ownLabels)
 			if inject.OptsIn(labels) {
 				labelled[object.Name] = true
 			}
