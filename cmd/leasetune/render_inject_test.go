@@ -20,24 +20,24 @@ func TestRenderInject(t *testing.T) {
 		name, second, flags, triple, stderr string
 		status                              int
 	}{
-		{name: "a program that it does not know", second: deploymentOf("quay.io/jetstack/cert-manager-webhook:v1.21.3", "")},
+		{name: "an unknown program", second: deploymentOf("quay.io/jetstack/cert-manager-webhook:v1.21.3", "")},
 		{name: "an opt-out", second: deployment("annotations: {leasetune.io/profile: none}")},
 		{name: "a skip", second: deploymentOf(old, ""), stderr: unsupported},
 		{name: "a skip in something annotated", second: deploymentOf(old, optIn), stderr: unsupported, status: 1},
 		{name: "a skip in a named container", second: deploymentOf(old, "annotations: {leasetune.io/containers: main}"), stderr: unsupported, status: 1},
 		{name: "a skip in a labelled Namespace", stderr: unsupported,
 			second: deploymentOf(old, "") + "---\napiVersion: v1\nkind: Namespace\nmetadata: {name: default, labels: {leasetune.io/inject: enabled}}\n"},
-		{name: "a harm", second: deploymentOf("kyverno/kyverno:v1.18.2", ""), stderr: at + `container "main" gets no timers (UnsafeTimers): ` +
+		{name: "timers that would harm the program", second: deploymentOf("kyverno/kyverno:v1.18.2", ""), stderr: at + `container "main" gets no timers (UnsafeTimers): ` +
 			`a lease of 78s is unsafe for "kyverno-admission-controller" in versions <1.19.0: a new leader that takes over more than 100s after the last ` +
 			"heartbeat empties the webhook rules, and enforces no policy for about 10s; choose with leasetune.io/profile on the workload: " +
 			"a profile that gives it a lease of at most 48s, none to keep its own timers, or any other to accept that\n"},
 		{name: "a workload that cannot be read", second: strings.Replace(deployment(""), "-v=2", "80", 1),
 			stderr: at + `spec.template.spec.containers."main".args holds a value of the type number; write text, in quotes` + "\n"},
-		{name: "the same, opted out", second: strings.Replace(deployment("annotations: {leasetune.io/profile: none}"), "-v=2", "80", 1),
+		{name: "a workload that cannot be read, and opts out", second: strings.Replace(deployment("annotations: {leasetune.io/profile: none}"), "-v=2", "80", 1),
 			stderr: at + `spec.template.spec.containers."main".args holds a value of the type number; write text, in quotes` + "\n"},
 		{name: "an apiVersion that is gone", second: strings.Replace(deployment(""), "apps/v1", "extensions/v1beta1", 1),
 			stderr: at + "no cluster serves this kind with this apiVersion; write apps/v1\n"},
-		{name: "--profile is the label's", second: deploymentOf("nginx", ""), flags: "--profile fast", triple: "6s/4s/1s"},
+		{name: "--profile names the profile that the label gives", second: deploymentOf("nginx", ""), flags: "--profile fast", triple: "6s/4s/1s"},
 		{name: "an invalid policy", second: "kind: Other\n", flags: "--policy bad.yaml", status: 1,
 			stderr: `bad.yaml:1: ConfigMap "leasetune-policy": ci.preset "fasst" is not a preset; write "fast"` + "\n"},
 	} {
@@ -45,7 +45,7 @@ func TestRenderInject(t *testing.T) {
 			if tc.triple == "" {
 				tc.triple = "75s/65s/5s"
 			}
-			want := outcome{withTimers(controller, tc.triple) + "---\n" + tc.second, tc.stderr, tc.status}
+			want := outcome{stdout: withTimers(controller, tc.triple) + "---\n" + tc.second, stderr: tc.stderr, status: tc.status}
 			want.check(t, controller+"---\n"+tc.second, strings.Fields("render --inject "+tc.flags)...)
 		})
 	}

@@ -8,12 +8,12 @@ import (
 
 const (
 	optIn = "annotations: {leasetune.io/profile: fast}"
-	// cannotAct takes the place in an object.
+	// cannotAct is a format, whose argument is a place in an object.
 	cannotAct = "render cannot set timers through %q of this kind; leave that to the webhook, or render the workload that is made from it"
 	noEffect  = "leasetune.io/profile has no effect where it stands; annotate a Pod template, a Deployment, a StatefulSet or a DaemonSet"
 )
 
-// object returns a manifest of one line. In the rest, PLAIN stands for a Pod template, and ANNOTATED for one that opts in.
+// object returns a manifest of one line. In its other fields, PLAIN stands for a Pod template, and ANNOTATED for one that opts in.
 func object(apiVersion, kind, rest string) string {
 	rest = strings.NewReplacer("PLAIN", "{spec: "+podSpec+"}", "ANNOTATED", "{metadata: {"+optIn+"}, spec: "+podSpec+"}").Replace(rest)
 	if !strings.HasPrefix(rest, "metadata:") {
@@ -25,25 +25,25 @@ func object(apiVersion, kind, rest string) string {
 func TestRenderKnowsTheWorkloadsOfOtherProjects(t *testing.T) {
 	const plain, kruise = "spec: {template: TEMPLATE}", "apps.kruise.io/v1alpha1"
 	within := func(key string) string { return "spec: {template: {" + key + ": {" + plain + "}}}" }
-	for _, tc := range [][3]string{
-		{"argoproj.io/v1alpha1", "Rollout", plain},
-		{"argoproj.io/v1alpha1", "Experiment", "spec: {templates: [{template: TEMPLATE}, {template: TEMPLATE}]}"},
-		{"apps.openshift.io/v1", "DeploymentConfig", plain},
-		{"v1", "DeploymentConfig", plain},
-		{kruise, "CloneSet", plain},
-		{"apps.kruise.io/v1beta1", "StatefulSet", plain},
-		{kruise, "DaemonSet", plain},
-		{kruise, "BroadcastJob", plain},
-		{kruise, "AdvancedCronJob", within("jobTemplate")},
-		{kruise, "AdvancedCronJob", within("broadcastJobTemplate")},
-		{kruise, "UnitedDeployment", within("statefulSetTemplate")},
-		{kruise, "UnitedDeployment", within("advancedStatefulSetTemplate")},
-		{kruise, "UnitedDeployment", within("cloneSetTemplate")},
-		{kruise, "UnitedDeployment", within("deploymentTemplate")},
-		{"operators.coreos.com/v1alpha1", "ClusterServiceVersion", "spec: {install: {spec: {deployments: [{" + plain + "}, {name: none}, {" + plain + "}]}}}"},
+	for _, tc := range []struct{ apiVersion, kind, fields string }{
+		{apiVersion: "argoproj.io/v1alpha1", kind: "Rollout", fields: plain},
+		{apiVersion: "argoproj.io/v1alpha1", kind: "Experiment", fields: "spec: {templates: [{template: TEMPLATE}, {template: TEMPLATE}]}"},
+		{apiVersion: "apps.openshift.io/v1", kind: "DeploymentConfig", fields: plain},
+		{apiVersion: "v1", kind: "DeploymentConfig", fields: plain},
+		{apiVersion: kruise, kind: "CloneSet", fields: plain},
+		{apiVersion: "apps.kruise.io/v1beta1", kind: "StatefulSet", fields: plain},
+		{apiVersion: kruise, kind: "DaemonSet", fields: plain},
+		{apiVersion: kruise, kind: "BroadcastJob", fields: plain},
+		{apiVersion: kruise, kind: "AdvancedCronJob", fields: within("jobTemplate")},
+		{apiVersion: kruise, kind: "AdvancedCronJob", fields: within("broadcastJobTemplate")},
+		{apiVersion: kruise, kind: "UnitedDeployment", fields: within("statefulSetTemplate")},
+		{apiVersion: kruise, kind: "UnitedDeployment", fields: within("advancedStatefulSetTemplate")},
+		{apiVersion: kruise, kind: "UnitedDeployment", fields: within("cloneSetTemplate")},
+		{apiVersion: kruise, kind: "UnitedDeployment", fields: within("deploymentTemplate")},
+		{apiVersion: "operators.coreos.com/v1alpha1", kind: "ClusterServiceVersion", fields: "spec: {install: {spec: {deployments: [{" + plain + "}, {name: none}, {" + plain + "}]}}}"},
 	} {
 		for template, flags := range map[string]string{"ANNOTATED": "", "PLAIN": "--profile fast"} {
-			in := object(tc[0], tc[1], strings.ReplaceAll(tc[2], "TEMPLATE", template)) + "---\n" + deployment(optIn)
+			in := object(tc.apiVersion, tc.kind, strings.ReplaceAll(tc.fields, "TEMPLATE", template)) + "---\n" + deployment(optIn)
 			want := outcome{stdout: withTimers(in, "6s/4s/1s")}
 			want.check(t, in, strings.Fields("render -f - "+flags)...)
 			want.check(t, want.stdout, strings.Fields("render -f - "+flags)...)
@@ -61,38 +61,68 @@ func TestRenderPassesNoOptInOver(t *testing.T) {
 	template := func(item string) string {
 		return object("template.openshift.io/v1", "Template", "objects: [{kind: Service}, {kind: Deployment, "+item+"}]")
 	}
+	inTemplate := fmt.Sprintf(cannotAct, "objects.1.spec.template")
 	for name, tc := range map[string]struct {
 		manifest, flags string
 		// why is empty where there is nothing to say.
 		why    string
 		status int
 	}{
-		"a template in a Template":   {template("spec: {template: ANNOTATED}"), "", fmt.Sprintf(cannotAct, "objects.1.spec.template"), 1},
-		"a workload in a Template":   {template("metadata: {" + optIn + "}, spec: {template: PLAIN}"), "", fmt.Sprintf(cannotAct, "objects.1"), 1},
-		"the same, by --profile":     {template("spec: {template: PLAIN}"), "--profile fast", fmt.Sprintf(cannotAct, "objects.1.spec.template"), 1},
-		"the same, by --inject":      {template("spec: {template: PLAIN}"), "--inject", fmt.Sprintf(cannotAct, "objects.1.spec.template"), 0},
-		"annotated, under --inject":  {template("spec: {template: ANNOTATED}"), "--inject", fmt.Sprintf(cannotAct, "objects.1.spec.template"), 1},
-		"not asked for":              {template("spec: {template: PLAIN}"), "", "", 0},
-		"a stranger, by --profile":   {template("spec: {template: {spec: {containers: [{name: a, image: nginx}]}}}"), "--profile fast", "", 0},
-		"opted out":                  {strings.Replace(template("spec: {template: ANNOTATED}"), "fast", "none", 1), "--profile fast", "", 0},
-		"a Rollout's own annotation": {object("argoproj.io/v1alpha1", "Rollout", "metadata: {name: o, "+optIn+"}, spec: {workloadRef: {name: w}}"), "", noEffect, 1},
-		"a chart's values": {
-			object("helm.toolkit.fluxcd.io/v2", "HelmRelease", "spec: {values: {podAnnotations: {leasetune.io/profile: true}}}"),
-			"", fmt.Sprintf(cannotAct, "spec.values.podAnnotations"), 1,
+		"an annotated template in a Template": {
+			manifest: template("spec: {template: ANNOTATED}"), why: inTemplate, status: 1,
 		},
-		"a key that is not plain text": {object("a.example/v1", "A", `"a/\e": {`+optIn+"}"), "", fmt.Sprintf(cannotAct, "a/\x1b.annotations"), 1},
-		"a label for an annotation":    {object("v1", "Service", "metadata: {name: o, labels: {leasetune.io/profile: fast}}"), "", noEffect, 1},
-		"the namespace's label elsewhere": {
-			object("v1", "Namespace", "metadata: {name: o, annotations: {leasetune.io/inject: enabled}}"),
-			"", "leasetune.io/inject opts in only as a label of a Namespace among the manifests; put it there, or pass --inject", 1,
+		"an annotated template in a Template, under --inject": {
+			manifest: template("spec: {template: ANNOTATED}"), flags: "--inject", why: inTemplate, status: 1,
 		},
-		"opted out by its workload": {template("metadata: {annotations: {leasetune.io/profile: none}}, spec: {template: PLAIN}"), "--profile fast", "", 0},
-		"with a placeholder for its args": {
-			template(`spec: {template: {spec: {containers: [{name: a, image: "csi-attacher:v4.10.0", args: "${{ARGS}}"}]}}}`),
-			"--profile fast", fmt.Sprintf(cannotAct, "objects.1.spec.template"), 1,
+		"an annotated workload in a Template": {
+			manifest: template("metadata: {" + optIn + "}, spec: {template: PLAIN}"), why: fmt.Sprintf(cannotAct, "objects.1"), status: 1,
 		},
-		"a selector":        {object("a.example/v1", "A", "selector: {matchLabels: {leasetune.io/profile: fast, leasetune.io/inject: enabled}}"), "", "", 0},
-		"a mention in text": {object("v1", "ConfigMap", `data: {notes: "leasetune.io/profile: fast"}`), "", "", 0},
+		"a template in a Template, opted in by --profile": {
+			manifest: template("spec: {template: PLAIN}"), flags: "--profile fast", why: inTemplate, status: 1,
+		},
+		"a template in a Template, opted in by --inject": {
+			manifest: template("spec: {template: PLAIN}"), flags: "--inject", why: inTemplate,
+		},
+		"a template in a Template that nothing opts in": {
+			manifest: template("spec: {template: PLAIN}"),
+		},
+		"an unknown program in a Template, under --profile": {
+			manifest: template("spec: {template: {spec: {containers: [{name: a, image: nginx}]}}}"), flags: "--profile fast",
+		},
+		"a template in a Template that opts out": {
+			manifest: strings.Replace(template("spec: {template: ANNOTATED}"), "fast", "none", 1), flags: "--profile fast",
+		},
+		"a template in a Template whose workload opts out": {
+			manifest: template("metadata: {annotations: {leasetune.io/profile: none}}, spec: {template: PLAIN}"), flags: "--profile fast",
+		},
+		"a template with a placeholder for its args": {
+			manifest: template(`spec: {template: {spec: {containers: [{name: a, image: "csi-attacher:v4.10.0", args: "${{ARGS}}"}]}}}`),
+			flags:    "--profile fast", why: inTemplate, status: 1,
+		},
+		"a Rollout's own annotation": {
+			manifest: object("argoproj.io/v1alpha1", "Rollout", "metadata: {name: o, "+optIn+"}, spec: {workloadRef: {name: w}}"),
+			why:      noEffect, status: 1,
+		},
+		"an annotation among a chart's values": {
+			manifest: object("helm.toolkit.fluxcd.io/v2", "HelmRelease", "spec: {values: {podAnnotations: {leasetune.io/profile: true}}}"),
+			why:      fmt.Sprintf(cannotAct, "spec.values.podAnnotations"), status: 1,
+		},
+		"an annotation under a key that is not plain text": {
+			manifest: object("a.example/v1", "A", `"a/\e": {`+optIn+"}"), why: fmt.Sprintf(cannotAct, "a/\x1b.annotations"), status: 1,
+		},
+		"the profile written as a label": {
+			manifest: object("v1", "Service", "metadata: {name: o, labels: {leasetune.io/profile: fast}}"), why: noEffect, status: 1,
+		},
+		"a Namespace's label written as an annotation": {
+			manifest: object("v1", "Namespace", "metadata: {name: o, annotations: {leasetune.io/inject: enabled}}"),
+			why:      "leasetune.io/inject opts in only as a label of a Namespace among the manifests; put it there, or pass --inject", status: 1,
+		},
+		"leasetune's keys in a selector": {
+			manifest: object("a.example/v1", "A", "selector: {matchLabels: {leasetune.io/profile: fast, leasetune.io/inject: enabled}}"),
+		},
+		"an annotation mentioned in a string": {
+			manifest: object("v1", "ConfigMap", `data: {notes: "leasetune.io/profile: fast"}`),
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			ordinary := "---\n" + deployment(optIn)
@@ -111,7 +141,8 @@ func TestAnAnnotationWithNoEffectCountsOnlyIfItAsksForOtherTimers(t *testing.T) 
 	outcome{stdout: withTimers(job, "6s/4s/1s")}.check(t, job, "render", "-f", "-")
 
 	job = object("batch/v1", "Job", "metadata: {name: o, "+optIn+"}, spec: {template: PLAIN}")
-	outcome{withTimers(job, "15s/10s/2s"), `standard input:2: Job "o": ` + noEffect + "\n", 1}.check(t, job, "render", "-f", "-", "--profile", "kubernetes")
+	want := outcome{stdout: withTimers(job, "15s/10s/2s"), stderr: `standard input:2: Job "o": ` + noEffect + "\n", status: 1}
+	want.check(t, job, "render", "-f", "-", "--profile", "kubernetes")
 }
 
 func TestRenderReportsEveryKeyThatStandsWhereNothingReadsIt(t *testing.T) {
@@ -120,11 +151,11 @@ func TestRenderReportsEveryKeyThatStandsWhereNothingReadsIt(t *testing.T) {
 	}
 	const labelled = "---\n{apiVersion: v1, kind: Namespace, metadata: {name: a, labels: {leasetune.io/inject: enabled}}}\n"
 	for _, tc := range []struct{ manifest, flags, want string }{
-		{rollout("leasetune.io/containers: other", "ANNOTATED"), "", "leasetune.io/containers has no effect"},
-		{rollout("leasetune.io/dialect: leader-elect", "PLAIN"), "--inject", "leasetune.io/dialect has no effect"},
-		{rollout("leasetune.io/profile: none", "PLAIN"), "--inject", "leasetune.io/profile has no effect"},
-		{rollout("leasetune.io/profile: default", "{spec: {containers: [{name: a, image: 'kyverno/kyverno:v1.18.2'}]}}"), "--inject", "leasetune.io/profile has no effect"},
-		{labelled + object("v1", "Namespace", "metadata: {name: o, annotations: {leasetune.io/inject: enabled}}"), "", "leasetune.io/inject opts in only"},
+		{manifest: rollout("leasetune.io/containers: other", "ANNOTATED"), want: "leasetune.io/containers has no effect"},
+		{manifest: rollout("leasetune.io/dialect: leader-elect", "PLAIN"), flags: "--inject", want: "leasetune.io/dialect has no effect"},
+		{manifest: rollout("leasetune.io/profile: none", "PLAIN"), flags: "--inject", want: "leasetune.io/profile has no effect"},
+		{manifest: rollout("leasetune.io/profile: default", "{spec: {containers: [{name: a, image: 'kyverno/kyverno:v1.18.2'}]}}"), flags: "--inject", want: "leasetune.io/profile has no effect"},
+		{manifest: labelled + object("v1", "Namespace", "metadata: {name: o, annotations: {leasetune.io/inject: enabled}}"), want: "leasetune.io/inject opts in only"},
 	} {
 		if got := runWith(strings.NewReader(tc.manifest), strings.Fields("render -f - "+tc.flags)...); got.status != 1 || !strings.Contains(got.stderr, tc.want) {
 			t.Errorf("%s: %v", tc.manifest, got)

@@ -74,10 +74,10 @@ func TestRender(t *testing.T) {
 		triple, stderr string
 		status         int
 	}{
-		{name: "the presets serve", stdin: deployment(on), triple: "75s/65s/5s"},
+		{name: "without a policy the presets apply", stdin: deployment(on), triple: "75s/65s/5s"},
 		{name: "--profile opts in", stdin: deployment(""), flags: "--profile fast", triple: "6s/4s/1s"},
 		{name: "an annotation outranks --profile", stdin: deployment(on), flags: "--profile fast", triple: "75s/65s/5s"},
-		{name: "so does an opt-out", stdin: deployment("annotations: {leasetune.io/profile: none}"), flags: "--profile fast",
+		{name: "an opt-out outranks --profile", stdin: deployment("annotations: {leasetune.io/profile: none}"), flags: "--profile fast",
 			stderr: "the input holds no Pod or workload that has not opted out, so nothing changes; pass one, as a document or in a List\n"},
 		{name: "nothing is opted in", stdin: deployment(""), stderr: nothing},
 		{name: "a labelled Namespace", triple: "75s/65s/5s",
@@ -85,8 +85,8 @@ func TestRender(t *testing.T) {
 
 		{name: "a policy with no namespace is the cluster's", stdin: deployment(on), flags: "--policy cluster.yaml", triple: "137s/107s/26s"},
 		{name: "a namespace's policy wins", stdin: deployment("namespace: team, " + on), flags: "--policy cluster.yaml --policy team.json", triple: "6s/4s/1s"},
-		{name: "--namespace", stdin: deployment(on), flags: "--policy team.json -n team", triple: "6s/4s/1s"},
-		{name: "--policy-namespace", stdin: deployment(on), flags: "--policy team.json --policy-namespace team", triple: "6s/4s/1s"},
+		{name: "--namespace chooses a namespace's policy", stdin: deployment(on), flags: "--policy team.json -n team", triple: "6s/4s/1s"},
+		{name: "--policy-namespace chooses the cluster's policy", stdin: deployment(on), flags: "--policy team.json --policy-namespace team", triple: "6s/4s/1s"},
 		{name: "a policy that is not used", stdin: deployment(on), flags: "--policy team.json", triple: "75s/65s/5s",
 			stderr: `team.json:1: ConfigMap "leasetune-policy": it is not used, since no workload is in its namespace, "team"; ` +
 				"pass that as --namespace, or as --policy-namespace if this is the cluster's policy\n"},
@@ -104,7 +104,7 @@ func TestRender(t *testing.T) {
 			stderr: at + `container "mane" gets no timers (UnknownContainer): the Pod has no such container; in leasetune.io/containers, write "main"` + "\n"},
 		{name: "a mirror Pod", stdin: "apiVersion: v1\nkind: Pod\nmetadata: {name: p, annotations: {kubernetes.io/config.mirror: x}}\nspec: " + podSpec + "\n",
 			flags: "--profile fast", status: 1, stderr: `standard input:1: Pod "p": this only mirrors a static Pod; render that Pod's file on its node` + "\n"},
-		{name: "no profile", stdin: deployment("annotations: {leasetune.io/containers: main}"),
+		{name: "containers are named, but no profile", stdin: deployment("annotations: {leasetune.io/containers: main}"),
 			stderr: at + "this workload has no leasetune.io/profile; add it, unless the namespace is labelled leasetune.io/inject=enabled\n" + nothing},
 		{name: "a Job's own annotation", stdin: strings.NewReplacer("apps/", "batch/", "Deployment", "Job").Replace(deployment(on)),
 			stderr: `standard input:1: Job "w": leasetune.io/profile has no effect where it stands; ` +
@@ -117,13 +117,13 @@ func TestRender(t *testing.T) {
 		{name: "a custom kind", stdin: "apiVersion: acme.example/v1\nkind: Deployment\nmetadata: {name: w}\nspec: {template: {metadata: {" + on + "}}}\n",
 			stderr: at + `render cannot set timers through "spec.template" of this kind; ` +
 				"leave that to the webhook, or render the workload that is made from it\n", status: 1},
-		{name: "part of a workload", stdin: strings.Replace(deployment(on), podSpec, "{}", 1),
+		{name: "a workload with no containers", stdin: strings.Replace(deployment(on), podSpec, "{}", 1),
 			stderr: at + "it has no containers to set timers in; render the whole object, after kustomize or Helm\n", status: 1},
 		{name: "placeholders in other fields", stdin: strings.Replace(deployment(on), "args:", "ports: $PORTS, args:", 1), triple: "75s/65s/5s"},
 		{name: "an invalid workload that is not opted in", stdin: strings.Replace(deployment(""), "[-v=2]", "[80]", 1), stderr: nothing},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
-			want := outcome{tc.stdin, tc.stderr, tc.status}
+			want := outcome{stdout: tc.stdin, stderr: tc.stderr, status: tc.status}
 			if tc.triple != "" {
 				want.stdout = withTimers(tc.stdin, tc.triple)
 			}

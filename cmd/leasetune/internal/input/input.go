@@ -37,10 +37,11 @@ func (r *Reader) Read(path string) (render.File, error) {
 	if path == Stdin {
 		name = "standard input"
 	}
-	data, err := r.bytes(path)
+	data, err := r.readBytes(path)
 	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
 		return render.File{}, fmt.Errorf("%s: %w; name a file that can be read", name, pathError.Err)
-	} else if err != nil {
+	}
+	if err != nil {
 		return render.File{}, fmt.Errorf("%s: %w", name, err)
 	}
 	return render.NewFile(name, data)
@@ -59,7 +60,7 @@ func (r *Reader) ReadAll(paths []string) ([]render.File, error) {
 	return files, nil
 }
 
-func (r *Reader) bytes(path string) ([]byte, error) {
+func (r *Reader) readBytes(path string) ([]byte, error) {
 	if path == Stdin {
 		if r.usedStdin {
 			return nil, errors.New("it can be read only once; name a file for one of its uses")

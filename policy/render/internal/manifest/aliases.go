@@ -16,7 +16,7 @@ func newAliasBudget(fileSize int) *aliasBudget {
 	return &aliasBudget{limit: min(max(10*fileSize/mib, 1), 64) * mib}
 }
 
-// spend charges for the aliases in a document without expanding any. It returns the one that exceeds the budget, or nil.
+// spend charges for the aliases in a document without expanding any. It returns the alias that exceeds the budget, or nil.
 func (b *aliasBudget) spend(root *yaml.Node) (exceeded *yaml.Node) {
 	sizes := map[*yaml.Node]int{}
 	var measure func(*yaml.Node) int
@@ -27,7 +27,8 @@ func (b *aliasBudget) spend(root *yaml.Node) (exceeded *yaml.Node) {
 		if n.Kind == yaml.AliasNode {
 			// An anchor that is not yet measured holds its own alias, and so has no end.
 			size, measured := sizes[n.Alias]
-			if b.spent += size; !measured || b.spent > b.limit {
+			b.spent += size
+			if !measured || b.spent > b.limit {
 				exceeded = n
 			}
 			return size
@@ -45,15 +46,15 @@ func (b *aliasBudget) spend(root *yaml.Node) (exceeded *yaml.Node) {
 	return exceeded
 }
 
-// inlineAliases writes out the value of each alias to one of the nodes, so that an edit to those reaches nothing else.
-func (e *editor) inlineAliases(n *yaml.Node, to map[*yaml.Node]bool) error {
-	if n.Kind == yaml.AliasNode && to[n.Alias] {
+// inlineAliases replaces each alias of a changed node with the node's value, so that the change reaches nothing else.
+func (e *editor) inlineAliases(n *yaml.Node, changed map[*yaml.Node]bool) error {
+	if n.Kind == yaml.AliasNode && changed[n.Alias] {
 		value, err := yaml.Marshal(flowCopy(n))
 		e.replace(e.offset(n), e.offset(n)+len("*"+n.Value), strings.TrimSpace(string(value)))
 		return err
 	}
 	for _, child := range n.Content {
-		if err := e.inlineAliases(child, to); err != nil {
+		if err := e.inlineAliases(child, changed); err != nil {
 			return err
 		}
 	}

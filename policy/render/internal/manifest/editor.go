@@ -11,9 +11,9 @@ import (
 // editor changes stretches of a YAML document's text. The library tells where a node starts, but not where it ends,
 // and printing its tree again would reindent the document, refold its strings and drop its blank lines.
 type editor struct {
-	// text is in runes, since the library counts columns so.
+	// text is in runes, since the library counts columns in runes.
 	text []rune
-	// lines holds the offset of each line, and then that of the end.
+	// lines holds the offset at which each line starts, and then the length of the text.
 	lines []int
 	edits []edit
 }
@@ -37,7 +37,7 @@ func (e *editor) replace(from, to int, with string) {
 	e.edits = append(e.edits, edit{from, to, with})
 }
 
-// result applies the edits. Those at one offset keep their order.
+// result applies the edits. Edits at the same offset keep their order.
 func (e *editor) result() string {
 	slices.SortStableFunc(e.edits, func(a, b edit) int { return cmp.Or(cmp.Compare(a.from, b.from), cmp.Compare(a.to, b.to)) })
 	var out strings.Builder

@@ -20,41 +20,45 @@ func (e *editor) dash(item *yaml.Node) int {
 }
 
 // blockEnd returns the end of the last line of the key or list item that starts at an offset.
-// The blank lines after it count only where they are part of its value, as after "|+".
+// Blank lines at the end count only where they are part of the value, as after "|+".
 func (e *editor) blockEnd(start int, value *yaml.Node) int {
 	for len(value.Content) > 0 && !isFlow(value) {
 		value = value.Content[len(value.Content)-1]
 	}
 	keepsBlanks := value.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 && strings.HasSuffix(value.Value, "\n\n")
 
-	last, column := e.locate(start)
-	// What has a closing quote or bracket need not be indented.
+	lastLine, column := e.locate(start)
+	// The lines of a value in quotes or brackets need not be indented, so its end is the closing quote or bracket.
 	if isFlow(value) || value.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0 {
 		depth := 0
 		for from, to := range e.tokens(e.offset(value), len(e.text)) {
 			depth += nesting(e.text[from])
-			if last, _ = e.locate(to - 1); depth == 0 && strings.ContainsRune(`"']}`, e.text[from]) {
+			lastLine, _ = e.locate(to - 1)
+			if depth == 0 && strings.ContainsRune(`"']}`, e.text[from]) {
 				break
 			}
 		}
 	}
-	for line := last + 1; line+1 < len(e.lines); line++ {
+	for line := lastLine + 1; line+1 < len(e.lines); line++ {
 		text := e.between(e.lines[line], e.lines[line+1])
-		switch rest := strings.TrimSpace(text); {
-		case rest == "" && keepsBlanks && last == line-1, rest != "" && len(text)-len(strings.TrimLeft(text, " ")) > column:
-			last = line
-		case rest != "" && rest[0] != '#':
-			return e.lines[last+1]
+		content := strings.TrimSpace(text)
+		isKeptBlank := content == "" && keepsBlanks && lastLine == line-1
+		isDeeper := content != "" && len(text)-len(strings.TrimLeft(text, " ")) > column
+		if isKeptBlank || isDeeper {
+			lastLine = line
+		} else if content != "" && content[0] != '#' {
+			break
 		}
 	}
-	return e.lines[last+1]
+	return e.lines[lastLine+1]
 }
 
 // flowEnd returns the end of the item or pair of a flow collection that starts at an offset.
 func (e *editor) flowEnd(start int) int {
 	end, depth := start, 0
 	for from, to := range e.tokens(start, len(e.text)) {
-		if depth += nesting(e.text[from]); depth < 0 || depth == 0 && e.text[from] == ',' {
+		depth += nesting(e.text[from])
+		if depth < 0 || depth == 0 && e.text[from] == ',' {
 			break
 		}
 		if !e.isComment(from) {
@@ -64,41 +68,44 @@ func (e *editor) flowEnd(start int) int {
 	return end
 }
 
-// comments returns those between two offsets that have a line of their own, and those that end one, each behind a space.
-func (e *editor) comments(start, end int) (own, trailing string) {
-	var lines, ends strings.Builder
+// comments returns the comments between two offsets. wholeLines has each comment that is alone on its line, with its
+// indent and newline. trailing has each comment that follows other text, with one space before it.
+func (e *editor) comments(start, end int) (wholeLines, trailing string) {
+	var alone, afterText strings.Builder
 	for from, to := range e.tokens(start, end) {
 		if !e.isComment(from) {
 			continue
 		}
-		if _, column := e.locate(from); strings.TrimSpace(e.between(from-column, from)) == "" {
-			lines.WriteString(e.between(from-column, to) + "\n")
+		_, column := e.locate(from)
+		if strings.TrimSpace(e.between(from-column, from)) == "" {
+			alone.WriteString(e.between(from-column, to) + "\n")
 		} else {
-			ends.WriteString(" " + e.between(from, to))
+			afterText.WriteString(" " + e.between(from, to))
 		}
 	}
-	return lines.String(), ends.String()
+	return alone.String(), afterText.String()
 }
 
-// tokens yields the extent of each comment and quoted string between two offsets, and of each other character but space.
+// tokens yields the start and the end of each token between two offsets. A token is a comment, a quoted string, or any
+// other single character that is not a space.
 func (e *editor) tokens(start, end int) iter.Seq2[int, int] {
 	return func(yield func(from, to int) bool) {
-		// A quote inside a plain word is only a character.
-		startsValue, inProperty := true, false
+		// A quote opens a string only at the start of a value, which may follow an anchor or a tag.
+		startsValue, inAnchorOrTag := true, false
 		for from, to := start, 0; from < end; from = to {
 			r := e.text[from]
 			to = from + 1
 			switch {
 			case unicode.IsSpace(r):
-				inProperty = false
+				inAnchorOrTag = false
 				continue
 			case e.isComment(from):
 				line, _ := e.locate(from)
 				to = e.lines[line+1] - 1
 			case startsValue && (r == '"' || r == '\''):
 				to, startsValue = e.closingQuote(from)+1, false
-			case inProperty || startsValue && (r == '&' || r == '!'):
-				inProperty = true
+			case inAnchorOrTag || startsValue && (r == '&' || r == '!'):
+				inAnchorOrTag = true
 			case r == ':' || r == '-' && startsValue:
 				startsValue = to == len(e.text) || unicode.IsSpace(e.text[to]) || r == ':' && from > 0 && e.text[from-1] == '"'
 			default:
@@ -115,6 +122,7 @@ func (e *editor) isComment(at int) bool {
 	return e.text[at] == '#' && (at == 0 || unicode.IsSpace(e.text[at-1]))
 }
 
+// nesting returns how a character changes the depth of brackets.
 func nesting(r rune) int {
 	switch r {
 	case '[', '{':
@@ -128,7 +136,9 @@ func nesting(r rune) int {
 func (e *editor) closingQuote(opening int) int {
 	quote := e.text[opening]
 	for i := opening + 1; i+1 < len(e.text); i++ {
-		if r := e.text[i]; quote == '"' && r == '\\' || quote == '\'' && r == quote && e.text[i+1] == quote {
+		r := e.text[i]
+		startsEscape := quote == '"' && r == '\\' || quote == '\'' && r == quote && e.text[i+1] == quote
+		if startsEscape {
 			i++
 		} else if r == quote {
 			return i

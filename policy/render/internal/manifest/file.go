@@ -14,7 +14,7 @@ type File struct {
 	Name, Text string
 }
 
-// cleaner also drops the byte order marks that cat leaves between files.
+// cleaner makes every line end in LF, and drops the byte order marks that cat leaves between files.
 var cleaner = strings.NewReplacer("\r\n\ufeff", "\n", "\n\ufeff", "\n", "\r\n", "\n", "\r", "\n")
 
 // NewFile takes a file's bytes as an editor or a shell saved them. Its errors start with the name.

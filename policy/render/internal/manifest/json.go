@@ -33,15 +33,19 @@ func (d *document) splitJSON() ([]*document, error) {
 	}
 	var values []*document
 	decoder := json.NewDecoder(strings.NewReader(d.text))
-	for counted, line := 0, d.line; ; {
+	previousStart, line := 0, d.line
+	for {
 		var value json.RawMessage
-		if err := decoder.Decode(&value); errors.Is(err, io.EOF) {
+		err := decoder.Decode(&value)
+		if errors.Is(err, io.EOF) {
 			return values, nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, d.jsonError(int(decoder.InputOffset()), err)
 		}
 		start := int(decoder.InputOffset()) - len(value)
-		counted, line = start, line+strings.Count(d.text[counted:start], "\n")
+		line += strings.Count(d.text[previousStart:start], "\n")
+		previousStart = start
 		values = append(values, &document{file: d.file, line: line, text: string(value) + "\n", isJSON: true, value: value})
 	}
 }
@@ -49,7 +53,8 @@ func (d *document) splitJSON() ([]*document, error) {
 // jsonError finds the line of the fault in the value that starts at an offset.
 func (d *document) jsonError(start int, err error) error {
 	end := len(d.text)
-	if syntaxError, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(d.text[start:]), new(json.RawMessage))); ok {
+	unmarshalErr := json.Unmarshal([]byte(d.text[start:]), new(json.RawMessage))
+	if syntaxError, ok := errors.AsType[*json.SyntaxError](unmarshalErr); ok {
 		end = start + int(syntaxError.Offset)
 	}
 	return d.errorAt(1+strings.Count(d.text[:end-1], "\n"), fmt.Sprintf("this is not valid JSON (%v); correct it", err))

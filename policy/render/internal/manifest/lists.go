@@ -9,17 +9,18 @@ import (
 	kubeyaml "sigs.k8s.io/yaml"
 )
 
-// setList gives a mapping's key a list, in place of an empty one or else after the image.
+// setList writes a list as the value of a mapping's key. It replaces an empty list, and puts a new key after the image.
 func (e *editor) setList(mapping *yaml.Node, key string, list json.RawMessage, indented bool) {
 	i := ownKey(mapping, key)
-	present := i >= 0
-	if !present {
+	hasKey := i >= 0
+	if !hasKey {
 		i = max(ownKey(mapping, "image"), ownKey(mapping, "<<"), 0)
 	}
 	start, column := e.offset(mapping.Content[i]), mapping.Content[i].Column-1
 	if isFlow(mapping) {
-		if pair, end := key+": "+flow(list), e.flowEnd(start); present {
-			e.replace(start, end, e.inFlow(start, end, column)+pair)
+		pair, end := key+": "+flow(list), e.flowEnd(start)
+		if hasKey {
+			e.replace(start, end, e.flowComments(start, end, column)+pair)
 		} else {
 			e.replace(end, end, ", "+pair)
 		}
@@ -29,15 +30,16 @@ func (e *editor) setList(mapping *yaml.Node, key string, list json.RawMessage, i
 	if indented {
 		items = block(list, column+2)
 	}
-	if end := e.blockEnd(start, mapping.Content[i+1]); present {
-		own, trailing := e.comments(start, end)
-		e.replace(start, end, key+":"+trailing+"\n"+own+items)
+	end := e.blockEnd(start, mapping.Content[i+1])
+	if hasKey {
+		wholeLines, trailing := e.comments(start, end)
+		e.replace(start, end, key+":"+trailing+"\n"+wholeLines+items)
 	} else {
 		e.replace(end, end, strings.Repeat(" ", column)+key+":\n"+items)
 	}
 }
 
-// editBlockList keeps the comments of an item that is replaced or removed, and quotes new words as the last one is.
+// editBlockList keeps the comments of an item that is replaced or removed. It quotes new items if the last item is quoted.
 func (e *editor) editBlockList(list *yaml.Node, slots []slot) {
 	line, column := e.locate(e.dash(list.Content[0]))
 	indent, end := strings.Repeat(" ", column), e.lines[line]
@@ -54,28 +56,29 @@ func (e *editor) editBlockList(list *yaml.Node, slots []slot) {
 		}
 		start := e.dash(s.old) - column
 		end = e.blockEnd(start+column, s.old)
-		switch own, trailing := e.comments(start, end); {
+		wholeLines, trailing := e.comments(start, end)
+		switch {
 		case s.value != nil:
-			e.replace(start, end, own+strings.TrimSuffix(item(s.value), "\n")+trailing+"\n")
+			e.replace(start, end, wholeLines+strings.TrimSuffix(item(s.value), "\n")+trailing+"\n")
 		case s.removed && trailing != "":
-			e.replace(start, end, own+indent+trailing[1:]+"\n")
+			e.replace(start, end, wholeLines+indent+trailing[1:]+"\n")
 		case s.removed:
-			e.replace(start, end, own)
+			e.replace(start, end, wholeLines)
 		}
 	}
 }
 
-// inFlow returns the comments between two offsets so that they can stand before an item of a flow collection.
-func (e *editor) inFlow(from, to, column int) string {
-	own, trailing := e.comments(from, to)
-	if own+trailing == "" {
+// flowComments returns the comments between two offsets, laid out to stand before an item of a flow collection.
+func (e *editor) flowComments(from, to, column int) string {
+	wholeLines, trailing := e.comments(from, to)
+	if wholeLines+trailing == "" {
 		return ""
 	}
-	return trailing + "\n" + own + strings.Repeat(" ", column)
+	return trailing + "\n" + wholeLines + strings.Repeat(" ", column)
 }
 
-// lineRest matches a comment after the last item of a flow list.
-var lineRest = regexp.MustCompile(`^[ \t]*(,?)([ \t]+#.*)`)
+// commaAndComment matches a comment after the last item of a flow list, and any comma before the comment.
+var commaAndComment = regexp.MustCompile(`^[ \t]*(,?)([ \t]+#.*)`)
 
 // editFlowList writes the items again, each with the comma, space and comment that followed it.
 func (e *editor) editFlowList(list *yaml.Node, slots []slot) {
@@ -85,28 +88,31 @@ func (e *editor) editFlowList(list *yaml.Node, slots []slot) {
 	if first.Line > list.Line {
 		gap = "\n" + strings.Repeat(" ", column)
 	}
-	end, lastSeparator, closing := e.flowEnd(e.offset(last)), ","+gap, ""
-	if line, _ := e.locate(end); gap != " " && slots[len(slots)-1].old == nil {
-		if rest := lineRest.FindStringSubmatch(e.between(end, e.lines[line+1])); rest != nil {
-			end, lastSeparator, closing = e.lines[line+1]-1, ","+rest[2]+gap, rest[1]
+	end, lastSeparator, finalComma := e.flowEnd(e.offset(last)), ","+gap, ""
+	// Where an item is appended on a new line, the last item keeps the comment that follows it.
+	if first.Line > list.Line && slots[len(slots)-1].old == nil {
+		line, _ := e.locate(end)
+		if match := commaAndComment.FindStringSubmatch(e.between(end, e.lines[line+1])); match != nil {
+			end, lastSeparator, finalComma = e.lines[line+1]-1, ","+match[2]+gap, match[1]
 		}
 	}
 
-	// orphans are the comments whose place is gone.
+	// orphans are the comments whose item is gone. A separator is written only once another item follows it.
 	var items, orphans strings.Builder
-	pending, pendingComments, next := "", "", 0
+	pendingSeparator, pendingComments, nextOld := "", "", 0
 	for _, s := range slots {
 		text, separator, comments := flow(s.value), ","+gap, ""
 		if s.old != nil {
-			from, to, until := e.offset(s.old), e.flowEnd(e.offset(s.old)), end
-			if next++; s.old == last {
-				separator = lastSeparator
-			} else {
-				until = e.offset(list.Content[next])
-				separator = e.between(to, until)
+			nextOld++
+			from, to, separatorEnd := e.offset(s.old), e.flowEnd(e.offset(s.old)), end
+			separator = lastSeparator
+			if s.old != last {
+				separatorEnd = e.offset(list.Content[nextOld])
+				separator = e.between(to, separatorEnd)
 			}
-			if comments = e.inFlow(to, until, column); s.value != nil || s.removed {
-				orphans.WriteString(e.inFlow(from, to, column))
+			comments = e.flowComments(to, separatorEnd, column)
+			if s.value != nil || s.removed {
+				orphans.WriteString(e.flowComments(from, to, column))
 			} else {
 				text = e.between(from, to)
 			}
@@ -115,10 +121,10 @@ func (e *editor) editFlowList(list *yaml.Node, slots []slot) {
 			orphans.WriteString(comments)
 			continue
 		}
-		items.WriteString(pending + text)
-		pending, pendingComments = separator, comments
+		items.WriteString(pendingSeparator + text)
+		pendingSeparator, pendingComments = separator, comments
 	}
-	e.replace(e.offset(first), end, orphans.String()+pendingComments+items.String()+closing)
+	e.replace(e.offset(first), end, orphans.String()+pendingComments+items.String()+finalComma)
 }
 
 // block returns a JSON list as indented lines of YAML, with quotes wherever kubectl would otherwise read no string.

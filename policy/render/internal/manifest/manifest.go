@@ -64,6 +64,7 @@ func (s *Stream) add(d *document, aliases *aliasBudget) error {
 		}
 		return nil
 	}
+	// Text that starts like JSON may still be YAML. If it is neither, its author meant JSON.
 	root, err := d.readYAML(aliases)
 	if err != nil {
 		return cmp.Or(jsonErr, err)
@@ -71,9 +72,9 @@ func (s *Stream) add(d *document, aliases *aliasBudget) error {
 	return s.addObjects(d, root)
 }
 
-// Print returns the documents with their patches applied. Empty ones are left out.
+// Print returns the documents with their patches applied. Empty documents are left out.
 func (s *Stream) Print() (string, error) {
-	isYAML := slices.ContainsFunc(s.documents, func(d *document) bool { return !d.isJSON })
+	hasYAML := slices.ContainsFunc(s.documents, func(d *document) bool { return !d.isJSON })
 	var out strings.Builder
 	for i, d := range s.documents {
 		text, err := d.patched()
@@ -81,7 +82,8 @@ func (s *Stream) Print() (string, error) {
 			return "", err
 		}
 		// kubectl takes a stream that starts with a brace for JSON throughout.
-		if isYAML && (i > 0 || d.opensFile || len(s.documents) > 1 && strings.HasPrefix(strings.TrimSpace(text), "{")) {
+		looksLikeJSON := len(s.documents) > 1 && strings.HasPrefix(strings.TrimSpace(text), "{")
+		if hasYAML && (i > 0 || d.opensFile || looksLikeJSON) {
 			out.WriteString("---\n")
 		}
 		out.WriteString(text)

@@ -13,15 +13,15 @@ func TestStreams(t *testing.T) {
 		files []string
 		want  string
 	}{
-		"empty documents go":       {[]string{"---\n\n---\na: 1\n---\n---  \nb: 2\n...\n---"}, "a: 1\n---\nb: 2\n"},
-		"an opening marker stays":  {[]string{"---\na: 1"}, "---\na: 1\n"},
-		"comments and lists stay":  {[]string{"# only\n--- # why\n- a\n---\ntext\n"}, "# only\n---\n# why\n- a\n---\ntext\n"},
-		"dashes inside a value":    {[]string{"a: |\n  ---\n----: b\n"}, "a: |\n  ---\n----: b\n"},
-		"a directive":              {[]string{"%YAML 1.2\n---\na: 1\n"}, "a: 1\n"},
-		"files are kept apart":     {[]string{"a: 1", "", "b: 2"}, "a: 1\n---\nb: 2\n"},
-		"JSON stays JSON":          {[]string{`{"a": 1} {"b": 2}`, `{"c": 3}`}, "{\"a\": 1}\n{\"b\": 2}\n{\"c\": 3}\n"},
-		"JSON among YAML is YAML":  {[]string{`{"a": 1}`, "b: 2"}, "---\n{\"a\": 1}\n---\nb: 2\n"},
-		"YAML that resembles JSON": {[]string{`{"a": b}`}, "{\"a\": b}\n"},
+		"empty documents are left out":        {files: []string{"---\n\n---\na: 1\n---\n---  \nb: 2\n...\n---"}, want: "a: 1\n---\nb: 2\n"},
+		"an opening marker stays":             {files: []string{"---\na: 1"}, want: "---\na: 1\n"},
+		"comments and lists stay":             {files: []string{"# only\n--- # why\n- a\n---\ntext\n"}, want: "# only\n---\n# why\n- a\n---\ntext\n"},
+		"dashes inside a value split nothing": {files: []string{"a: |\n  ---\n----: b\n"}, want: "a: |\n  ---\n----: b\n"},
+		"a directive is left out":             {files: []string{"%YAML 1.2\n---\na: 1\n"}, want: "a: 1\n"},
+		"files are kept apart":                {files: []string{"a: 1", "", "b: 2"}, want: "a: 1\n---\nb: 2\n"},
+		"JSON stays JSON":                     {files: []string{`{"a": 1} {"b": 2}`, `{"c": 3}`}, want: "{\"a\": 1}\n{\"b\": 2}\n{\"c\": 3}\n"},
+		"JSON among YAML is YAML":             {files: []string{`{"a": 1}`, "b: 2"}, want: "---\n{\"a\": 1}\n---\nb: 2\n"},
+		"YAML that resembles JSON is read":    {files: []string{`{"a": b}`}, want: "{\"a\": b}\n"},
 	} {
 		var files []File
 		for _, text := range tc.files {
@@ -64,6 +64,25 @@ items:
 		`f:12: Pod "" "" at ""`, `f:13: AllowList "" "" at ""`,
 	}, got); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
+func TestYAMLIsReadAsKubectlReadsIt(t *testing.T) {
+	for name, tc := range map[string]struct{ text, want string }{
+		"YAML 1.1's booleans":    {text: "a: [yes, Off, 'on']\n", want: `{"a":[true,false,"on"]}`},
+		"an octal number":        {text: "a: 0644\n", want: `{"a":420}`},
+		"a timestamp":            {text: "a: 2026-03-01\n", want: `{"a":"2026-03-01"}`},
+		"keys that are not text": {text: "1: a\non: b\n", want: `{"1":"a","true":"b"}`},
+		"a repeated key":         {text: "a: 1\na: 2\n", want: `{"a":2}`},
+		"a merge key":            {text: "a: &x {b: 1}\nc: {<<: *x}\n", want: `{"a":{"b":1},"c":{"b":1}}`},
+	} {
+		s, err := Parse(File{Name: "f", Text: tc.text})
+		if err != nil {
+			t.Fatalf("%s: %v", name, err)
+		}
+		if got := string(s.Objects[0].value); got != tc.want {
+			t.Errorf("%s: got %s, want %s", name, got, tc.want)
+		}
 	}
 }
 

@@ -25,7 +25,7 @@ type Object struct {
 	Part string
 
 	document *document
-	// pointer leads from the document to the object, and line is its line there, counting from 1.
+	// pointer leads from the document to the object. line is the object's line in the document, counting from 1.
 	pointer string
 	line    int
 	value   json.RawMessage
@@ -65,15 +65,16 @@ func (o *Object) typeError(err error) error {
 		return err
 	}
 	advice := "write a mapping"
-	if kind := typeError.Type.Kind(); kind == reflect.String {
+	switch typeError.Type.Kind() {
+	case reflect.String:
 		advice = "write text, in quotes"
-	} else if kind == reflect.Slice {
+	case reflect.Slice:
 		advice = "write a list"
 	}
 	return fmt.Errorf("%s: %s holds a value of the type %s; %s", o, strings.Trim(Dotted(o.Part)+"."+typeError.Field, "."), typeError.Value, advice)
 }
 
-// addObjects adds a document and its objects. Its tree, which only YAML has, tells their lines.
+// addObjects adds a document and its objects. root is the tree of a YAML document, and gives the objects' lines.
 func (s *Stream) addObjects(d *document, root *yaml.Node) error {
 	s.documents = append(s.documents, d)
 	return s.addObject(&Object{document: d, line: 1, value: d.value}, root, 0)
@@ -111,10 +112,11 @@ func (s *Stream) addObject(o *Object, node *yaml.Node, depth int) error {
 	}
 	items := walk(node, "/items", nil)
 	for i, value := range header.Items {
-		// The API server leaves the kind out of the items of a DeploymentList.
 		index := "/" + strconv.Itoa(i)
+		// The API server leaves the kind out of the items of a DeploymentList.
 		item := &Object{
-			Kind: schema.GroupKind{Group: o.Kind.Group, Kind: itemKind}, document: o.document, pointer: o.pointer + "/items" + index, line: o.line, value: value,
+			Kind:     schema.GroupKind{Group: o.Kind.Group, Kind: itemKind},
+			document: o.document, pointer: o.pointer + "/items" + index, line: o.line, value: value,
 		}
 		if err := s.addObject(item, walk(items, index, nil), depth+1); err != nil {
 			return err

@@ -35,7 +35,7 @@ func (o *Object) Select(pattern string) ([]*Object, error) {
 	return parts, nil
 }
 
-// children returns the value of a mapping's key, if it has that key, or for * each item of a list.
+// children returns each item of a list for the step *. For any other step it returns the value of that key, if there is one.
 func (o *Object) children(step string) (children []*Object, err error) {
 	if step == "*" {
 		var items []json.RawMessage
@@ -53,13 +53,13 @@ func (o *Object) children(step string) (children []*Object, err error) {
 	return children, err
 }
 
-// PartsWith returns each mapping, at any depth of the object, from which some keys lead to a value.
+// PartsWith returns each mapping, at any depth of the object, that has the path of keys, such as spec and then containers.
 func (o *Object) PartsWith(keys ...string) []*Object {
 	var suffix jsontext.Pointer
 	for _, key := range keys {
 		suffix = suffix.AppendToken(key)
 	}
-	// starts has the offset of each mapping and list that is open. Those of the wanted mappings are also in wanted.
+	// starts has the offset of each mapping and list that is open. wanted has the offsets of the mappings to return.
 	var starts []int64
 	wanted, found := map[int64]bool{}, map[int64]*Object{}
 	for decoder := newTokenReader(o.value); ; {
@@ -89,7 +89,7 @@ func (o *Object) PartsWith(keys ...string) []*Object {
 	return parts
 }
 
-// newTokenReader takes whatever encoding/json takes.
+// newTokenReader is as lenient as encoding/json.
 func newTokenReader(text []byte) *jsontext.Decoder {
 	return jsontext.NewDecoder(bytes.NewBuffer(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 }

@@ -13,9 +13,9 @@ import (
 
 var errNoPlace = errors.New("the patch has no place in the document")
 
-// slot is an item of a list that is being patched: one that was there, one that is new, or one in place of another.
+// slot is an item of a list that is being patched. The item is kept, added, replaced or removed.
 type slot struct {
-	// old is nil for an added item, and value for one that is kept or removed.
+	// old is nil for an added item. value is nil for an item that is kept or removed.
 	old     *yaml.Node
 	value   json.RawMessage
 	removed bool
@@ -31,7 +31,8 @@ func editYAML(text string, patch []jsonpatch.Operation) (string, error) {
 	lists := map[*yaml.Node][]slot{}
 	for _, op := range patch {
 		value, err := json.Marshal(op.Value)
-		switch parent := walk(root, path.Dir(op.Path), nil); {
+		parent := walk(root, path.Dir(op.Path), nil)
+		switch {
 		case err != nil || parent == nil || len(parent.Content) == 0:
 			return "", errNoPlace
 		case parent.Kind == yaml.MappingNode:
@@ -63,7 +64,8 @@ func unshare(text string, patch []jsonpatch.Operation) (string, *yaml.Node, erro
 	}
 	changed, lists := map[*yaml.Node]bool{}, map[*yaml.Node]bool{}
 	for _, op := range patch {
-		switch parent := walk(root, path.Dir(op.Path), changed); {
+		parent := walk(root, path.Dir(op.Path), changed)
+		switch {
 		case parent == nil:
 		case parent.Kind == yaml.MappingNode:
 			lookUp(parent, path.Base(op.Path), changed)
@@ -73,7 +75,8 @@ func unshare(text string, patch []jsonpatch.Operation) (string, *yaml.Node, erro
 		}
 	}
 	e := newEditor(text)
-	if err := e.inlineAliases(root, changed); err != nil || e.edits == nil {
+	err = e.inlineAliases(root, changed)
+	if err != nil || e.edits == nil {
 		return text, root, err
 	}
 	text = e.result()
@@ -103,7 +106,8 @@ func editSlots(slots []slot, op jsonpatch.Operation, value json.RawMessage) []sl
 	return slots
 }
 
-// isIndented reports whether the list that holds the item at a pointer is indented under its key, so that a new one can be.
+// isIndented reports whether the list that holds the item at a pointer is indented under its key.
+// A new list follows that style.
 func isIndented(root *yaml.Node, item string) bool {
 	list, mapping := walk(root, path.Dir(item), nil), walk(root, path.Dir(path.Dir(item)), nil)
 	return len(mapping.Content) > 0 && list.Column > mapping.Content[0].Column

@@ -35,7 +35,7 @@ var layouts = []struct {
 	patch patch
 	text  string
 }{
-	{"everything else stays", appendWord, `
+	{name: "comments, spacing and folded text stay", patch: appendWord, text: `
 # head
 z:     'odd   spacing'   # é
 a: >
@@ -52,20 +52,20 @@ c:
 
         image: x
 `},
-	{"words are quoted as their neighbors are", appendWord, `
+	{name: "words are quoted as their neighbors are", patch: appendWord, text: `
 c:
 - args:
   - "-v"
 >  - "--t=5s"
 `},
-	{"before the first item", patch{op("add", "/c/0/args/0", "--a"), op("add", "/c/0/args/1", "--b")}, `
+	{name: "words are added before the first item", patch: patch{op("add", "/c/0/args/0", "--a"), op("add", "/c/0/args/1", "--b")}, text: `
 c:
 - args:
 >  - --a
 >  - --b
   - in.yaml
 `},
-	{"comments outlive their words", joinWords, `
+	{name: "comments outlive their words", patch: joinWords, text: `
 c:
 - args:
 <  - --t # the flag
@@ -74,7 +74,7 @@ c:
 >  # the value
   - -v
 `},
-	{"after a block scalar", appendWord, `
+	{name: "a word is added after a block scalar", patch: appendWord, text: `
 c:
 - args:
   - |
@@ -85,7 +85,7 @@ c:
 
   image: x
 `},
-	{"after a block scalar that keeps its blank lines", appendWord, `
+	{name: "a word is added after a block scalar that keeps its blank lines", patch: appendWord, text: `
 c:
 - args:
   - |+
@@ -94,14 +94,14 @@ c:
 >  - --t=5s
   image: x
 `},
-	{"after a dash on a line of its own", appendWord, `
+	{name: "a word is added after an item whose dash has a line of its own", patch: appendWord, text: `
 c:
 - args:
   -
     -v
 >  - --t=5s
 `},
-	{"a new list follows the style of the others", addArgs, `
+	{name: "a new list is indented as the list of containers is", patch: addArgs, text: `
 c:
   - name: a
     image: x # pinned
@@ -109,14 +109,14 @@ c:
 >      - --t=5s
     ports: []
 `},
-	{"an empty list", addArgs, `
+	{name: "an empty list is filled", patch: addArgs, text: `
 c:
 <- args: [] # none yet
 >- args: # none yet
 >  - --t=5s
   image: x
 `},
-	{"an empty list on many lines", addArgs, `
+	{name: "an empty list on many lines is filled", patch: addArgs, text: `
 c:
 <- args: [ # none
 <    # --off,
@@ -126,14 +126,14 @@ c:
 >  - --t=5s
   image: x
 `},
-	{"after a quoted word that is not indented", appendWord, `
+	{name: "a word is added after a quoted word that is not indented", patch: appendWord, text: `
 c:
 - args:
   - &word "one
   # word"
 >  - "--t=5s"
 `},
-	{"a comment before its word", joinWords, `
+	{name: "a comment between a dash and its word stays", patch: joinWords, text: `
 c:
 - args:
 <  - # why
@@ -142,27 +142,27 @@ c:
 >  - --t=5s # why
 >  # what
 `},
-	{"a comment on the last word of a flow list", appendWord, `
+	{name: "a comment on the last word of a flow list stays with that word", patch: appendWord, text: `
 c:
 - args: [
     --x=a:'b, # last
 >    "--t=5s",
   ] # it's
 `},
-	{"a comment in an empty flow list", addArgs, `
+	{name: "a comment in an empty flow list stays", patch: addArgs, text: `
 <c: [{args: [ # why
 < ]}]
 >c: [{ # why
 >     args: ["--t=5s"]}]
 `},
-	{"a null list", addArgs, `
+	{name: "a null list is filled", patch: addArgs, text: `
 c:
 - image: x
   args:
 >  - --t=5s
   # - --off
 `},
-	{"variables", patch{op("replace", "/c/0/env/0", variable), op("add", "/c/0/env/-", variable), op("remove", "/c/0/env/1", nil)}, `
+	{name: "variables are replaced, added and removed", patch: patch{op("replace", "/c/0/env/0", variable), op("add", "/c/0/env/-", variable), op("remove", "/c/0/env/1", nil)}, text: `
 c:
 - env:
 <  - name: "ON"
@@ -175,12 +175,12 @@ c:
 >  - name: "ON"
 >    value: "75"
 `},
-	{"a flow list", appendWord, `
+	{name: "a word is added to a flow list", patch: appendWord, text: `
 c:
 <- args: ['é, ''it'' ]'] # x
 >- args: ['é, ''it'' ]', "--t=5s"] # x
 `},
-	{"a flow list on many lines", joinWords, `
+	{name: "words are joined in a flow list on many lines", patch: joinWords, text: `
 c:
 - args: [
 <    --t, # the flag
@@ -190,23 +190,23 @@ c:
     "a\"]",
   ]
 `},
-	{"a flow mapping", append(patch{op("add", "/c/0/env", []map[string]string{variable})}, addArgs...), `
+	{name: "lists are added to a flow mapping", patch: append(patch{op("add", "/c/0/env", []map[string]string{variable})}, addArgs...), text: `
 <c: [{image: r/x:1, args: ~, name: it's}]
 >c: [{image: r/x:1, env: [{"name": "ON", "value": "75"}], args: ["--t=5s"], name: it's}]
 `},
-	{"the last of two keys", appendWord, `
+	{name: "the last of two equal keys is edited", patch: appendWord, text: `
 c:
 - args: [a]
 <  args: [b]
 >  args: [b, "--t=5s"]
 `},
-	{"anchors elsewhere stay", appendWord, `
+	{name: "anchors elsewhere stay", patch: appendWord, text: `
 labels: &labels {a: b}
 c:
 <- {labels: *labels, args: [a]}
 >- {labels: *labels, args: [a, "--t=5s"]}
 `},
-	{"an edit to an anchor reaches no alias", appendWord, `
+	{name: "an edit to an anchor reaches no alias", patch: appendWord, text: `
 c:
 - args: &args
   - a,b # why
@@ -214,7 +214,7 @@ c:
 <- args: *args # the same
 >- args: ["a,b"] # the same
 `},
-	{"an edit to an alias reaches no anchor", appendWord, `
+	{name: "an edit to an alias reaches no anchor", patch: appendWord, text: `
 base: &base
   args: [yes]
   none:
@@ -223,7 +223,7 @@ c:
 >- <<: {args: [yes, "--t=5s"], none: null}
   image: x
 `},
-	{"a list beside merged keys", addArgs, `
+	{name: "a list is added beside merged keys", patch: addArgs, text: `
 base: &base {image: x}
 c:
 - name: a
@@ -231,7 +231,7 @@ c:
 >  args:
 >  - --t=5s
 `},
-	{"JSON", appendWord, `
+	{name: "JSON keeps its indent, escapes and numbers", patch: appendWord, text: `
 {
 	"z": "<\/a> \ud83d\ude42",
 	"n": 12345678901234567890.0,
@@ -246,13 +246,13 @@ c:
 	]
 }
 `},
-	{"JSON on one line", addArgs, `
+	{name: "JSON on one line stays on one line", patch: addArgs, text: `
 <{"z":1,"c":[{"image":"x"}]}
 >{"z":1,"c":[{"image":"x","args":["--t=5s"]}]}
 `},
 }
 
-// side returns the lines of a diff that are not marked with the other sign.
+// side returns one side of a diff: the unmarked lines, and those marked with own. It drops the lines marked with other.
 func side(diff string, own, other byte) string {
 	var text strings.Builder
 	for line := range strings.Lines(diff[1:]) {

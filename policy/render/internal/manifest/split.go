@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// separator matches the start of a line between documents, and the directive that may come before it.
+// separator matches the start of a line between documents, or of a %YAML directive.
 // YAML allows neither inside a document, so a file can be split without parsing it.
 var separator = regexp.MustCompile(`^(?:---|\.\.\.|%YAML[ \t]+[\d.]+)(?:[ \t]*\n|[ \t]*$|[ \t]+)`)
 

@@ -8,7 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// walk returns the node at a JSON pointer, or nil. It adds every node on the way to seen, if that is not nil.
+// walk returns the node at a JSON pointer, or nil. Unless seen is nil, it records there each node that it passes.
 func walk(n *yaml.Node, pointer string, seen map[*yaml.Node]bool) *yaml.Node {
 	n = visit(n, seen)
 	for step := range strings.FieldsFuncSeq(pointer, func(r rune) bool { return r == '/' }) {
@@ -24,6 +24,7 @@ func walk(n *yaml.Node, pointer string, seen map[*yaml.Node]bool) *yaml.Node {
 	return n
 }
 
+// visit returns the node, or for an alias the node that it stands for. Unless seen is nil, it records the result there.
 func visit(n *yaml.Node, seen map[*yaml.Node]bool) *yaml.Node {
 	if n != nil && n.Kind == yaml.AliasNode {
 		n = n.Alias
@@ -34,7 +35,7 @@ func visit(n *yaml.Node, seen map[*yaml.Node]bool) *yaml.Node {
 	return n
 }
 
-// lookUp returns a key's value as kubectl reads it: the last that the mapping has or merges in.
+// lookUp returns a key's value as kubectl reads it. If the mapping has or merges in the key twice, the last value counts.
 func lookUp(mapping *yaml.Node, key string, seen map[*yaml.Node]bool) *yaml.Node {
 	if mapping.Kind != yaml.MappingNode {
 		return nil
@@ -61,7 +62,7 @@ func lookUp(mapping *yaml.Node, key string, seen map[*yaml.Node]bool) *yaml.Node
 	return nil
 }
 
-// ownKey returns the index in a mapping's content of the last such key that is written there, or -1.
+// ownKey returns the index of a key's last occurrence in a mapping's content, or -1. It ignores merged keys.
 func ownKey(mapping *yaml.Node, key string) int {
 	for i, n := range slices.Backward(mapping.Content) {
 		if i%2 == 0 && n.Value == key {

@@ -15,7 +15,7 @@ import (
 	kubeyaml "sigs.k8s.io/yaml"
 )
 
-// readYAML sets the document's value, as kubectl would read it, and returns its tree. That is nil if it has only comments.
+// readYAML sets the document's value, as kubectl would read it, and returns its tree. A document of only comments has no tree.
 func (d *document) readYAML(aliases *aliasBudget) (*yaml.Node, error) {
 	root, err := parseYAML(d.text)
 	if err != nil {
@@ -27,7 +27,8 @@ func (d *document) readYAML(aliases *aliasBudget) (*yaml.Node, error) {
 	if alias := aliases.spend(root); alias != nil {
 		return nil, d.errorAt(alias.Line, fmt.Sprintf("aliases expand the file by more than %d MiB; write the values out", aliases.limit>>20))
 	}
-	if d.value, err = kubeyaml.YAMLToJSON([]byte(d.text)); err != nil {
+	d.value, err = kubeyaml.YAMLToJSON([]byte(d.text))
+	if err != nil {
 		return nil, d.errorAt(root.Line, fmt.Sprintf("this document has no JSON form (%.200q); correct it", err))
 	}
 	if _, isTooDeep := findTooDeep(d.value); isTooDeep {
@@ -65,7 +66,7 @@ var (
 	libraryError = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`)
 	// The library counts lines from 0 in these errors, and from 1 in the others.
 	countsFromZero = regexp.MustCompile(`^did not find expected (key|node content|'-'|',' or|<document start>)`)
-	// For these it names the line where the block around the fault starts. kubectl's version of it names the fault's own.
+	// In these errors the library names the line where the enclosing block starts. kubectl's library names the faulty line.
 	namesTheBlock = regexp.MustCompile(`^did not find expected (key|'-')|tab character`)
 	unknownAnchor = regexp.MustCompile(`^unknown anchor '(.*)' referenced$`)
 )
