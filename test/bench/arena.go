@@ -60,8 +60,6 @@ func startCluster(ctx context.Context) (*cluster.Cluster, error) {
 // programs are the paths of the three webhooks.
 type programs struct {
 	leasetune, floor, defaulter string
-	// baseline is empty, or another build of leasetune.
-	baseline string
 }
 
 // arena is one API server with every contender installed.

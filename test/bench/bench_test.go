@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -28,8 +29,8 @@ func TestASmallRun(t *testing.T) {
 	}
 	dir := t.TempDir()
 	build := func(command string) string { return must(cluster.Build(t.Context(), dir, command)) }
-	r, err := run(t.Context(), programs{build("cmd/leasetune"), build("test/bench/floor"), build("test/bench/defaulter"), ""},
-		sizes{rounds: 10, growthRounds: 2, admissions: 1000, policies: 2, fullPolicies: 2, deployments: 5})
+	r, err := run(t.Context(), programs{build("cmd/leasetune"), build("test/bench/floor"), build("test/bench/defaulter")},
+		sizes{rounds: 10, growthRounds: 2, admissions: 1000, policies: 2, fullPolicies: 2, renderBytes: 64 << 10})
 	if errors.Is(err, errNoCEL) && os.Getenv("CI") != "true" {
 		t.Skip(err)
 	} else if err != nil {
@@ -46,7 +47,7 @@ func TestASmallRun(t *testing.T) {
 		t.Errorf("the page has another shape than docs/performance.md; run make bench BENCH_FLAGS=-update:\n%s", after)
 	}
 	for _, want := range []string{"| 20 namespace policies | ", "| 500 custom dialects | ", "| 200 rules | ", "In 1,000 admissions among ", "among 2 namespace policies of 64 KiB",
-		"| leasetune | " + milliseconds(r.standings.leasetune.median)} {
+		"| A JSON List | ", "| leasetune | " + milliseconds(r.standings.leasetune.median)} {
 		if !strings.Contains(after, want) {
 			t.Errorf("the page lacks %q:\n%s", want, after)
 		}
@@ -66,19 +67,45 @@ func TestTheSoakSeesWrongAnswers(t *testing.T) {
 		source string
 		right  bool
 	}{
-		"the oldest allowed":    {flagsFor(timersOf(4)), "tenant", true},
-		"the newest":            {flagsFor(timersOf(5)), "tenant", true},
-		"one that was replaced": {flagsFor(timersOf(3)), "tenant", false},
-		"one not yet written":   {flagsFor(timersOf(6)), "tenant", false},
-		"a mixture":             {flagsFor(mixed), "tenant", false},
-		"another namespace's":   {flagsFor(timersOf(5)), "tenant-2", false},
-		"none":                  {nil, "tenant", false},
+		"the oldest edition that is allowed": {flags: flagsFor(timersOf(4)), source: "tenant", right: true},
+		"the newest edition":                 {flags: flagsFor(timersOf(5)), source: "tenant", right: true},
+		"an edition that was replaced":       {flags: flagsFor(timersOf(3)), source: "tenant"},
+		"an edition that is not yet written": {flags: flagsFor(timersOf(6)), source: "tenant"},
+		"a mixture of two editions":          {flags: flagsFor(mixed), source: "tenant"},
+		"another namespace's policy":         {flags: flagsFor(timersOf(5)), source: "tenant-2"},
+		"no timers":                          {source: "tenant"},
 	} {
 		admitted := sent.DeepCopy()
 		admitted.Annotations[statusKey] = `{"source":"` + tc.source + `/leasetune-policy"}`
 		admitted.Spec.Containers[1] = corev1.Container{Args: append(admitted.Spec.Containers[1].Args, tc.flags...)}
 		if err := p.followed(sent, admitted, 4); (err == nil) != tc.right {
 			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}
+
+func TestOnlyLinearGrowthMeetsTheTargetsOfRender(t *testing.T) {
+	quarter, linear := renderCost{cpu: time.Second, peak: 100}, renderCost{cpu: 4 * time.Second, peak: 400}
+	for name, tc := range map[string]struct {
+		whole      renderCost
+		wantMissed []string
+	}{
+		"linear time and memory": {whole: linear},
+		"quadratic time":         {whole: renderCost{cpu: 16 * time.Second, peak: 400}, wantMissed: []string{"CPU of `render` with four times the input"}},
+		"quadratic memory":       {whole: renderCost{cpu: 4 * time.Second, peak: 1600}, wantMissed: []string{"Memory of `render` with four times the input"}},
+	} {
+		r := report{
+			endurance: endurance{resident: []mebibytes{1}},
+			rendered:  []rendered{{quarter: quarter, whole: linear}, {quarter: quarter, whole: tc.whole}, {quarter: quarter, whole: linear}},
+		}
+		var missed []string
+		for _, target := range r.targets() {
+			if strings.Contains(target.name, "`render`") && !target.met() {
+				missed = append(missed, target.name)
+			}
+		}
+		if !slices.Equal(missed, tc.wantMissed) {
+			t.Errorf("%s: missed %q, want %q", name, missed, tc.wantMissed)
 		}
 	}
 }

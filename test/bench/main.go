@@ -28,17 +28,16 @@ type sizes struct {
 	policies int
 	// fullPolicies is how many a replica has to read that are at the size limit.
 	fullPolicies int
-	// deployments is how many render is given.
-	deployments int
+	// renderBytes is the size of the largest input that render is given.
+	renderBytes int
 	// quick ends the run after the race between all contenders.
 	quick bool
 }
 
 func main() {
-	s := sizes{rounds: 3000, growthRounds: 1000, admissions: 100_000, policies: 200, fullPolicies: 300, deployments: 4000}
+	s := sizes{rounds: 3000, growthRounds: 1000, admissions: 100_000, policies: 200, fullPolicies: 300, renderBytes: 64 << 20}
 	flag.BoolVar(&s.quick, "quick", false, "run only the race between the contenders")
 	bin := flag.String("bin", "bin", "folder with the programs leasetune, floor and defaulter")
-	baseline := flag.String("baseline", "", "another build of leasetune, to time its render beside this one's")
 	update := flag.Bool("update", false, "write the figures and the chart into docs")
 	flag.Parse()
 	if flag.NArg() > 0 || s.quick && *update {
@@ -49,7 +48,7 @@ func main() {
 
 	// The signals stay caught to the end, so that a second Ctrl-C cannot cut the clean-up short.
 	ctx, _ := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
-	r, err := run(ctx, programs{filepath.Join(*bin, "leasetune"), filepath.Join(*bin, "floor"), filepath.Join(*bin, "defaulter"), *baseline}, s)
+	r, err := run(ctx, programs{filepath.Join(*bin, "leasetune"), filepath.Join(*bin, "floor"), filepath.Join(*bin, "defaulter")}, s)
 	if err == nil {
 		fmt.Print(r.markdown())
 		if *update {
@@ -81,7 +80,7 @@ func run(ctx context.Context, p programs, s sizes) (r report, err error) {
 		return runRaces(ctx, p, s)
 	}
 	// This comes first, since Linux starts a child's peak memory at its parent's.
-	rendered, err := timeRender(ctx, p, s.deployments)
+	rendered, err := timeRender(ctx, p.leasetune, s.renderBytes)
 	if err != nil {
 		return r, err
 	}

@@ -1,12 +1,13 @@
 package main
 
 import (
-	"bytes"
-	"cmp"
+	"bufio"
 	"context"
+	"encoding/json"
+	"errors"
 	"fmt"
+	"io"
 	"os/exec"
-	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -17,102 +18,139 @@ import (
 	"sigs.k8s.io/yaml"
 )
 
-const renderRounds = 3
+// differentDeployments is how many Deployments an input has before it repeats them.
+const differentDeployments = 1000
 
-// renderCost is what render takes for one input, with the time as a median.
+// renderCost is what one run of render takes.
 type renderCost struct {
-	megabytesPerSecond float64
-	// memory is the peak, as a multiple of the input's size.
-	memory float64
+	// cpu is user and system time together.
+	cpu  time.Duration
+	peak mebibytes
 }
 
-// rendered is one shape of input. The baseline is zero where none is given.
+// rendered is what one shape of input costs at three sizes.
 type rendered struct {
-	shape         string
-	own, baseline renderCost
+	shape                string
+	quarter, half, whole renderCost
 }
 
-// renderInputs returns Deployments of varied Pods, as separate documents and as kubectl get prints them.
-func renderInputs(n int) (documents, list []byte, err error) {
-	list = []byte("apiVersion: v1\nitems:\n")
-	for i := range n {
+// inputShape is a way to write many Deployments into one file.
+type inputShape struct {
+	name                  string
+	head, separator, tail string
+	deployments           []string
+}
+
+// inputShapes has Deployments of varied Pods, as separate documents and as kubectl get prints them.
+func inputShapes() ([]inputShape, error) {
+	var documents, items, values []string
+	for i := range differentDeployments {
 		pod := variedPod(i)
 		deployment := appsv1.Deployment{
 			TypeMeta:   metav1.TypeMeta{APIVersion: "apps/v1", Kind: "Deployment"},
 			ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprint("controller-", i), Generation: int64(i)},
 		}
 		deployment.Spec.Template = corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: pod.Labels, Annotations: pod.Annotations}, Spec: pod.Spec}
-		text, err := yaml.Marshal(deployment)
-		if err != nil {
-			return nil, nil, err
+		asYAML, yamlErr := yaml.Marshal(deployment)
+		asJSON, jsonErr := json.MarshalIndent(deployment, "", "    ")
+		if err := errors.Join(yamlErr, jsonErr); err != nil {
+			return nil, err
 		}
-		documents = fmt.Appendf(documents, "---\n%s", text)
-		list = fmt.Appendf(list, "- %s\n", strings.ReplaceAll(strings.TrimSpace(string(text)), "\n", "\n  "))
+		documents = append(documents, string(asYAML))
+		items = append(items, "- "+strings.ReplaceAll(strings.TrimSpace(string(asYAML)), "\n", "\n  ")+"\n")
+		values = append(values, string(asJSON))
 	}
-	return documents, append(list, "kind: List\n"...), nil
+	return []inputShape{
+		{name: "YAML documents", separator: "---\n", deployments: documents},
+		{name: "A YAML List", head: "apiVersion: v1\nitems:\n", tail: "kind: List\n", deployments: items},
+		{name: "JSON documents", separator: "\n", deployments: values},
+		{name: "A JSON List", head: "{\n    \"apiVersion\": \"v1\",\n    \"items\": [\n", separator: ",\n", tail: "],\n    \"kind\": \"List\"\n}\n", deployments: values},
+	}, nil
 }
 
-// timeRender runs leasetune and any baseline by turns.
-func timeRender(ctx context.Context, p programs, deployments int) ([]rendered, error) {
+// fill returns an input with as many Deployments as fit into a size in bytes, and their number. The input is never
+// held whole, since Linux starts a child's peak memory at its parent's.
+func (s inputShape) fill(size int) (input io.Reader, count int) {
+	pieces := []io.Reader{strings.NewReader(s.head)}
+	room := size - len(s.head) - len(s.tail)
+	for separator := ""; ; separator = s.separator {
+		deployment := s.deployments[count%len(s.deployments)]
+		room -= len(separator) + len(deployment)
+		if room < 0 {
+			return io.MultiReader(append(pieces, strings.NewReader(s.tail))...), count
+		}
+		pieces = append(pieces, strings.NewReader(separator), strings.NewReader(deployment))
+		count++
+	}
+}
+
+// timeRender runs render over each shape of input, at a quarter, half and the whole of a size in bytes.
+func timeRender(ctx context.Context, program string, size int) ([]rendered, error) {
 	progress("Timing render")
-	documents, list, err := renderInputs(deployments)
+	shapes, err := inputShapes()
 	if err != nil {
 		return nil, err
 	}
-	results := []rendered{{shape: "Documents"}, {shape: "A List"}}
-	for i, input := range [][]byte{documents, list} {
-		costs := map[string][]renderCost{}
-		for range renderRounds {
-			for _, program := range slices.DeleteFunc([]string{p.leasetune, p.baseline}, func(path string) bool { return path == "" }) {
-				cost, err := renderOnce(ctx, program, input, deployments)
-				if err != nil {
-					return nil, fmt.Errorf("%s render: %w", program, err)
-				}
-				costs[program] = append(costs[program], cost)
-			}
+	var results []rendered
+	for _, shape := range shapes {
+		quarter, quarterErr := renderOnce(ctx, program, shape, size/4)
+		half, halfErr := renderOnce(ctx, program, shape, size/2)
+		whole, wholeErr := renderOnce(ctx, program, shape, size)
+		if err := errors.Join(quarterErr, halfErr, wholeErr); err != nil {
+			return nil, fmt.Errorf("render, with %s: %w", shape.name, err)
 		}
-		results[i].own, results[i].baseline = medianCost(costs[p.leasetune]), medianCost(costs[p.baseline])
+		results = append(results, rendered{shape: shape.name, quarter: quarter, half: half, whole: whole})
 	}
 	return results, nil
 }
 
-func renderOnce(ctx context.Context, program string, input []byte, deployments int) (renderCost, error) {
+func renderOnce(ctx context.Context, program string, shape inputShape, size int) (renderCost, error) {
+	input, deployments := shape.fill(size)
 	cmd := exec.CommandContext(ctx, program, "render", "-f", "-")
-	cmd.Stdin = bytes.NewReader(input)
-	start := time.Now()
-	out, err := cmd.Output()
+	cmd.Stdin = input
+	out, err := cmd.StdoutPipe()
 	if err != nil {
 		return renderCost{}, err
 	}
-	took, size := time.Since(start), float64(len(input))
-	if changed := bytes.Count(out, []byte("--leader-election-lease-duration=75s")); changed != deployments {
+	if err := cmd.Start(); err != nil {
+		return renderCost{}, err
+	}
+	changed, lines := 0, bufio.NewScanner(out)
+	for lines.Scan() {
+		changed += strings.Count(lines.Text(), "--leader-election-lease-duration=75s")
+	}
+	// If a line was too long to scan, render would otherwise wait for ever to write the rest.
+	_ = out.Close()
+	if err := errors.Join(lines.Err(), cmd.Wait()); err != nil {
+		return renderCost{}, err
+	}
+	if changed != deployments {
 		return renderCost{}, fmt.Errorf("%d of %d Deployments have their timers", changed, deployments)
 	}
+	state := cmd.ProcessState
 	// Linux counts the peak in KiB.
-	peak := float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) * 1024
-	return renderCost{size / 1e6 / took.Seconds(), peak / size}, nil
+	return renderCost{cpu: state.UserTime() + state.SystemTime(), peak: mebibytes(state.SysUsage().(*syscall.Rusage).Maxrss) / 1024}, nil
 }
 
-func medianCost(costs []renderCost) renderCost {
-	if costs == nil {
-		return renderCost{}
+// steepestGrowth returns the most that any shape costs at the whole size, as a multiple of its cost at a quarter.
+func steepestGrowth(results []rendered) (cpu, memory float64) {
+	for _, r := range results {
+		cpu = max(cpu, ratio(r.whole.cpu, r.quarter.cpu))
+		memory = max(memory, ratio(r.whole.peak, r.quarter.peak))
 	}
-	slices.SortFunc(costs, func(a, b renderCost) int { return cmp.Compare(a.megabytesPerSecond, b.megabytesPerSecond) })
-	return costs[len(costs)/2]
+	return cpu, memory
 }
 
 func (c renderCost) cells() string {
-	if c == (renderCost{}) {
-		return "|"
-	}
-	return fmt.Sprintf("%.1f MB/s | %.0f×", c.megabytesPerSecond, c.memory)
+	return english.Sprintf("%.1f s | %.0f MiB", c.cpu.Seconds(), float64(c.peak))
 }
 
 func (r report) renderTable() string {
 	var rows []string
 	for _, input := range r.rendered {
-		rows = append(rows, input.shape+" | "+input.own.cells()+" | "+input.baseline.cells())
+		rows = append(rows, strings.Join([]string{input.shape, input.quarter.cells(), input.half.cells(), input.whole.cells()}, " | "))
 	}
-	return section(english.Sprintf("Render\n\n`render` changes each of %d Deployments.", r.deployments),
-		"Input | Speed | Peak memory, to its size | The baseline's speed | Its memory", rows)
+	whole := float64(r.renderBytes) / (1 << 20)
+	return section("Render\n\n`render` changes every Deployment of its input.",
+		fmt.Sprintf("Input | CPU for %g MiB | Peak memory | CPU for %g MiB | Peak memory | CPU for %g MiB | Peak memory", whole/4, whole/2, whole), rows)
 }
