@@ -2,11 +2,11 @@ package policy
 
 import (
 	"fmt"
-	"path"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/leasetune/leasetune/policy/internal/text"
 	"github.com/leasetune/leasetune/policy/reason"
 	"github.com/leasetune/leasetune/policy/timers"
 )
@@ -44,19 +44,16 @@ func (v View) HasRules() bool {
 // If rules.yaml has any problem, Choose returns a skip, since the broken rule might have matched first.
 func (v View) Choose(podLabels map[string]string, programs []string) (Choice, *reason.Skip) {
 	return v.firstRule(func(r *rule) bool {
-		if r.nodePools != nil {
-			return false
-		}
-		if !matchesAny(r.programs, programs...) || !matchesAny(r.namespaces, v.namespaceName) {
-			return false
-		}
-		return r.selector == nil || r.selector.Matches(labels.Set(podLabels))
+		return r.nodePools == nil &&
+			(r.programs == nil || text.MatchesAny(r.programs, programs...)) &&
+			(r.namespaces == nil || text.MatchesAny(r.namespaces, v.namespaceName)) &&
+			(r.selector == nil || r.selector.Matches(labels.Set(podLabels)))
 	})
 }
 
 // ChooseForNodePool is like Choose, for the NodeClaims of a NodePool. A NodeClaim without a NodePool matches no rule.
 func (v View) ChooseForNodePool(name string) (Choice, *reason.Skip) {
-	return v.firstRule(func(r *rule) bool { return r.nodePools != nil && name != "" && matchesAny(r.nodePools, name) })
+	return v.firstRule(func(r *rule) bool { return name != "" && text.MatchesAny(r.nodePools, name) })
 }
 
 // HasNodePoolRules reports whether any rule is for NodeClaims.
@@ -93,17 +90,4 @@ func (p *Policy) ruleWarnings() (warnings []string) {
 		}
 	}
 	return warnings
-}
-
-// matchesAny reports whether any pattern matches any name. A nil list of patterns matches everything.
-func matchesAny(patterns []string, names ...string) bool {
-	for _, pattern := range patterns {
-		for _, name := range names {
-			// The patterns have been checked, and hold nothing special but stars.
-			if matches, _ := path.Match(pattern, name); matches {
-				return true
-			}
-		}
-	}
-	return patterns == nil
 }

@@ -53,34 +53,41 @@ var (
 	nodePoolPattern = regexp.MustCompile(`^[a-z0-9*.-]{1,63}$`)
 )
 
-// ruleReader checks the rules of one file, and collects every problem.
+// ruleReader checks one rule, and collects every problem.
 type ruleReader struct {
+	yamllist.Problems
 	// programs maps each name that a rule may use to the program that it stands for.
 	programs map[string]string
 	profiles []string
-	// location names the rule that is being read. Each problem starts with it.
-	location string
-	problems []string
 }
 
-func (r *ruleReader) addf(format string, args ...any) {
-	r.problems = append(r.problems, r.location+fmt.Sprintf(format, args...))
+// readRules parses rules.yaml into the policy. Rules refer to dialects and profiles, so both must be read first.
+func (p *Policy) readRules(file string) {
+	rules, problems := parseRules(file, p.dialects.ProgramNames(), View{Cluster: p}.profileNames())
+	for _, problem := range problems {
+		p.clusterProblems = append(p.clusterProblems, rulesKey+" "+problem)
+	}
+	if problems == nil {
+		p.rules = rules
+	} else {
+		p.rulesProblem = rulesKey + " " + problems[0]
+	}
 }
 
-// readAll parses rules.yaml. The returned rules must not be used unless r.problems is empty.
-func (r *ruleReader) readAll(file string) (rules []rule) {
+// parseRules returns the rules of a file, which must not be used if there are problems.
+func parseRules(file string, programs map[string]string, profiles []string) (rules []rule, problems []string) {
 	nodes, problem := yamllist.Items(file, `start each rule with "- "`)
 	if problem != "" {
-		r.problems = append(r.problems, problem)
+		return nil, []string{problem}
 	}
 	for i, node := range nodes {
 		var e ruleEntry
 		if err := node.Decode(&e); err != nil {
-			r.problems = append(r.problems, yamllist.Describe(err, ruleShapes)...)
+			problems = append(problems, yamllist.Describe(err, ruleShapes)...)
 			continue
 		}
-		r.location = fmt.Sprintf("line %d, rule %d: ", node.Line, i+1)
-		r.refuseUnknown("", e.Unknown, ruleFields...)
+		r := ruleReader{programs: programs, profiles: profiles}
+		r.AddUnknown("", e.Unknown, ruleFields...)
 		r.refuseEmpty(node)
 		rules = append(rules, rule{
 			programs:   r.readPrograms(e.Programs),
@@ -89,14 +96,11 @@ func (r *ruleReader) readAll(file string) (rules []rule) {
 			nodePools:  r.readNodePools(e),
 			profile:    r.readProfile(e.Profile),
 		})
+		for _, problem := range r.Problems {
+			problems = append(problems, fmt.Sprintf("line %d, rule %d: %s", node.Line, i+1, problem))
+		}
 	}
-	return rules
-}
-
-func (r *ruleReader) refuseUnknown(within string, unknown map[string]yaml.Node, known ...string) {
-	for _, field := range slices.Sorted(maps.Keys(unknown)) {
-		r.addf("%s%s is not a field; %s", within, text.Quote(field), text.Advise(field, known))
-	}
+	return rules, problems
 }
 
 // refuseEmpty catches a field that a template has left empty, which would otherwise widen the rule to every Pod.
@@ -105,19 +109,19 @@ func (r *ruleReader) refuseEmpty(node *yaml.Node) {
 		Programs, Namespaces, Selector yaml.Node
 		NodePools                      yaml.Node `yaml:"nodePools"`
 	}
-	// readAll has decoded this node already, so decoding cannot fail.
+	// parseRules has decoded this node already, so decoding cannot fail.
 	_ = node.Decode(&fields)
 	var selector map[string]yaml.Node
 	_ = fields.Selector.Decode(&selector)
 	for _, key := range slices.Sorted(maps.Keys(selector)) {
 		if selector[key].Tag == "!!null" {
-			r.addf("selector: %s is empty; give it a value, or remove the rule", text.Quote(key))
+			r.Addf("selector: %s is empty; give it a value, or remove the rule", text.Quote(key))
 		}
 	}
 	for i, value := range []yaml.Node{fields.Programs, fields.Namespaces, fields.Selector, fields.NodePools} {
 		var items []string
 		if !value.IsZero() && value.Decode(&items) == nil && len(items) == 0 {
-			r.addf("%s is empty; give it a value, or remove the rule", ruleFields[i])
+			r.Addf("%s is empty; give it a value, or remove the rule", ruleFields[i])
 		}
 	}
 }
@@ -128,14 +132,14 @@ func (r *ruleReader) readPrograms(written []string) (patterns []string) {
 		switch {
 		case isKnown:
 			patterns = append(patterns, program)
-		case namePattern.MatchString(name) && matchesAny([]string{name}, slices.Collect(maps.Values(r.programs))...):
+		case namePattern.MatchString(name) && text.MatchesAny([]string{name}, slices.Collect(maps.Values(r.programs))...):
 			patterns = append(patterns, name)
 		default:
 			advice := "see leasetune dialects, or describe it in " + dialectsKey
 			if nearest, ok := text.Nearest(strings.Trim(name, "*"), slices.Sorted(maps.Keys(r.programs))); ok {
 				advice = "write " + text.Quote(nearest)
 			}
-			r.addf("no program is named %s; %s", text.Quote(name), advice)
+			r.Addf("no program is named %s; %s", text.Quote(name), advice)
 		}
 	}
 	return patterns
@@ -144,7 +148,7 @@ func (r *ruleReader) readPrograms(written []string) (patterns []string) {
 func (r *ruleReader) readNamespaces(written []string) []string {
 	for _, name := range written {
 		if !namePattern.MatchString(name) {
-			r.addf("namespaces holds %s; write the name of a namespace, with * for any text", text.Quote(name))
+			r.Addf("namespaces holds %s; write the name of a namespace, with * for any text", text.Quote(name))
 		}
 	}
 	return written
@@ -152,11 +156,11 @@ func (r *ruleReader) readNamespaces(written []string) []string {
 
 func (r *ruleReader) readNodePools(e ruleEntry) []string {
 	if e.NodePools != nil && (e.Programs != nil || e.Namespaces != nil || e.Selector != nil) {
-		r.addf("a rule is for node pools or for Pods, and never for both; move nodePools into a rule of its own")
+		r.Addf("a rule is for node pools or for Pods, and never for both; move nodePools into a rule of its own")
 	}
 	for _, name := range e.NodePools {
 		if !nodePoolPattern.MatchString(name) {
-			r.addf("nodePools holds %s; write the name of a NodePool, with * for any text", text.Quote(name))
+			r.Addf("nodePools holds %s; write the name of a NodePool, with * for any text", text.Quote(name))
 		}
 	}
 	return e.NodePools
@@ -166,19 +170,17 @@ func (r *ruleReader) readSelector(e *selectorEntry) labels.Selector {
 	if e == nil {
 		return nil
 	}
-	before := len(r.problems)
-	r.refuseUnknown("selector: ", e.Unknown, "matchLabels", "matchExpressions")
+	before := len(r.Problems)
+	r.AddUnknown("selector: ", e.Unknown, "matchLabels", "matchExpressions")
 	written := &metav1.LabelSelector{MatchLabels: e.MatchLabels}
 	for _, x := range e.MatchExpressions {
-		r.refuseUnknown("matchExpressions: ", x.Unknown, "key", "operator", "values")
-		if operator := string(x.Operator); !slices.Contains(operators, operator) {
-			r.addf("operator %s is not known; %s", text.Quote(operator), text.Advise(operator, operators))
-		}
+		r.AddUnknown("matchExpressions: ", x.Unknown, "key", "operator", "values")
+		r.CheckChoice("operator", string(x.Operator), operators)
 		written.MatchExpressions = append(written.MatchExpressions, metav1.LabelSelectorRequirement{Key: x.Key, Operator: x.Operator, Values: x.Values})
 	}
 	selector, err := metav1.LabelSelectorAsSelector(written)
-	if err != nil && len(r.problems) == before {
-		r.addf("selector is not valid (%.200q); write it as in a Deployment", err.Error())
+	if err != nil && len(r.Problems) == before {
+		r.Addf("selector is not valid (%.200q); write it as in a Deployment", err.Error())
 	}
 	return selector
 }
@@ -186,23 +188,9 @@ func (r *ruleReader) readSelector(e *selectorEntry) labels.Selector {
 func (r *ruleReader) readProfile(name string) string {
 	switch {
 	case name == "":
-		r.addf("it has no profile; write one, or none to leave its Pods alone")
+		r.Addf("it has no profile; write one, or none to leave its Pods alone")
 	case !slices.Contains(r.profiles, name):
-		r.addf("no profile is named %s; add it to this policy, or %s", text.Quote(name), text.Advise(name, r.profiles))
+		r.Addf("no profile is named %s; add it to this policy, or %s", text.Quote(name), text.Advise(name, r.profiles))
 	}
 	return name
-}
-
-// readRules parses rules.yaml into the policy. Rules refer to dialects and profiles, so both must be read first.
-func (p *Policy) readRules(file string) {
-	r := ruleReader{programs: p.dialects.ProgramNames(), profiles: View{Cluster: p}.profileNames()}
-	rules := r.readAll(file)
-	for _, problem := range r.problems {
-		p.clusterProblems = append(p.clusterProblems, rulesKey+" "+problem)
-	}
-	if r.problems == nil {
-		p.rules = rules
-	} else {
-		p.rulesProblem = rulesKey + " " + r.problems[0]
-	}
 }

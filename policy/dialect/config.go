@@ -33,13 +33,13 @@ func (e Entry) config(p *problems) *ConfigEntry {
 		return nil
 	}
 	c := *e.Config
-	p.addUnknown("config: ", c.Unknown, []string{"place", "keys", "flat", "unit"})
+	p.AddUnknown("config: ", c.Unknown, "place", "keys", "flat", "unit")
 	c.Place = oneLine("config.place", c.Place, p)
 	if c.Place == "" {
-		p.addf("config has no place; write one such as: the file that its --config names")
+		p.Addf("config has no place; write one such as: the file that its --config names")
 	}
 	if _, isKnown := units[c.Unit]; !isKnown && c.Unit != "" {
-		p.addf("config.unit %s is not known; write duration, seconds or milliseconds", text.Quote(c.Unit))
+		p.Addf("config.unit %s is not known; write duration, seconds or milliseconds", text.Quote(c.Unit))
 	}
 	isInvalidKey := func(key string) bool {
 		parents, _ := c.split(key)
@@ -47,7 +47,7 @@ func (e Entry) config(p *problems) *ConfigEntry {
 		return !configKey.MatchString(key) || !slices.Equal(parents, first)
 	}
 	if len(c.Keys) != len(timers.TripleNames()) || slices.ContainsFunc(c.Keys, isInvalidKey) {
-		p.addf("config.keys is not three keys of one mapping; write those of the lease, the renew deadline and the retry period, such as leaderElection.leaseDuration")
+		p.Addf("config.keys is not three keys of one mapping; write those of the lease, the renew deadline and the retry period, such as leaderElection.leaseDuration")
 	}
 	return &c
 }

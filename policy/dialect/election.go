@@ -24,11 +24,11 @@ func (e Entry) electionFacts(p *problems) election.Facts {
 		Names: e.LeaseNames, Prefix: e.LeasePrefix, HasFixedNames: e.FixedLeaseNames, OtherLeases: e.OtherLeases, Elector: election.Elector(e.Elector),
 	}
 	if e.FixedLeaseNames && e.LeasePrefix == "" && len(e.LeaseNames) == 0 {
-		p.addf("fixedLeaseNames has no names to fix; add leaseNames or leasePrefix, or write elector: none if it writes no Lease")
+		p.Addf("fixedLeaseNames has no names to fix; add leaseNames or leasePrefix, or write elector: none if it writes no Lease")
 	}
 	checkName := func(field, name string) {
 		if !leaseName.MatchString(name) {
-			p.addf("%s holds %s; write the name of a Lease, with * for any text", field, text.Quote(name))
+			p.Addf("%s holds %s; write the name of a Lease, with * for any text", field, text.Quote(name))
 		}
 	}
 	for _, name := range e.LeaseNames {
@@ -42,14 +42,14 @@ func (e Entry) electionFacts(p *problems) election.Facts {
 	for _, written := range e.Holders {
 		form, err := election.ParseForm(written)
 		if err != nil {
-			p.addf("holder %s %v", text.Quote(written), err)
+			p.Addf("holder %s %v", text.Quote(written), err)
 		}
 		facts.Holders = append(facts.Holders, form)
 	}
 	for _, written := range e.Defaults {
 		triple, ok := parseTriple(written)
 		if !ok {
-			p.addf("defaults holds %s, which is not a valid triple; write one such as 15s/10s/2s, and try it with leasetune explain", text.Quote(written))
+			p.Addf("defaults holds %s, which is not a valid triple; write one such as 15s/10s/2s, and try it with leasetune explain", text.Quote(written))
 		}
 		facts.Defaults = append(facts.Defaults, triple)
 	}

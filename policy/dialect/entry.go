@@ -2,8 +2,6 @@ package dialect
 
 import (
 	"cmp"
-	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"unicode"
@@ -15,6 +13,7 @@ import (
 	"github.com/leasetune/leasetune/policy/internal/cmdline"
 	"github.com/leasetune/leasetune/policy/internal/election"
 	"github.com/leasetune/leasetune/policy/internal/text"
+	"github.com/leasetune/leasetune/policy/internal/yamllist"
 	"github.com/leasetune/leasetune/policy/timers"
 )
 
@@ -63,31 +62,21 @@ var (
 )
 
 // problems collects what is wrong with one entry.
-type problems []string
-
-func (p *problems) addf(format string, args ...any) {
-	*p = append(*p, fmt.Sprintf(format, args...))
-}
-
-func (p *problems) addUnknown(prefix string, unknown map[string]yaml.Node, known []string) {
-	for _, field := range slices.Sorted(maps.Keys(unknown)) {
-		p.addf("%s%s is not a field; %s", prefix, text.Quote(field), text.Advise(field, known))
-	}
-}
+type problems = yamllist.Problems
 
 // compile validates the entry and builds its Dialect, which must not be used if there are problems.
 func (e Entry) compile() (*Dialect, problems) {
 	var p problems
-	p.addUnknown("", e.Unknown, entryFields)
+	p.AddUnknown("", e.Unknown, entryFields...)
 	if len(validation.IsDNS1123Label(e.Name)) > 0 {
-		p.addf("name %s is not a DNS label; write up to 63 lower-case letters, digits and dashes", text.Quote(e.Name))
+		p.Addf("name %s is not a DNS label; write up to 63 lower-case letters, digits and dashes", text.Quote(e.Name))
 	}
 	if e.Program != "" && len(validation.IsDNS1123Label(e.Program)) > 0 {
-		p.addf("program %s is not a DNS label; write the name of the entry that describes the same program", text.Quote(e.Program))
+		p.Addf("program %s is not a DNS label; write the name of the entry that describes the same program", text.Quote(e.Program))
 	}
 	for _, image := range e.Images {
 		if !isImageSuffix(image) {
-			p.addf("image %s is not the end of an image's path; write it in lower case with no tag, such as acme/operator", text.Quote(image))
+			p.Addf("image %s is not the end of an image's path; write it in lower case with no tag, such as acme/operator", text.Quote(image))
 		}
 	}
 	d := &Dialect{
@@ -105,18 +94,18 @@ func (e Entry) compile() (*Dialect, problems) {
 		locks:           e.locks(&p),
 		registration:    e.registration(&p),
 	}
-	if e.Elector != "" && !slices.Contains(electors, string(e.Elector)) {
-		p.addf("elector %s is not known; %s", text.Quote(string(e.Elector)), text.Advise(string(e.Elector), electors))
+	if e.Elector != "" {
+		p.CheckChoice("elector", string(e.Elector), electors)
 	}
 	hasTimers := len(e.Timers) > 0 || e.Speaks != ""
 	if hasTimers == d.takesNoTimers() {
-		p.addf("must say how the program takes its timers, or that it takes none; write speaks or timers, or else notConfigurable")
+		p.Addf("must say how the program takes its timers, or that it takes none; write speaks or timers, or else notConfigurable")
 	}
 	if e.Fixed && (len(e.Defaults) == 0 || e.Config != nil) {
-		p.addf("fixed says that its defaults cannot be changed; give it defaults, and no config")
+		p.Addf("fixed says that its defaults cannot be changed; give it defaults, and no config")
 	}
 	if e.holdsNoElection() && (hasTimers || e.Fixed || e.Config != nil || e.LeasePrefix != "" || len(e.LeaseNames)+len(e.OtherLeases) > 0) {
-		p.addf("elector none says that it writes no Lease; remove that, or else its timers and the names of its Leases")
+		p.Addf("elector none says that it writes no Lease; remove that, or else its timers and the names of its Leases")
 	}
 	d.harms = e.harms(d.hasTriple(), &p)
 	return d, p
@@ -145,7 +134,7 @@ func (e Entry) withReason() Entry {
 func oneLine(field, written string, p *problems) string {
 	sentence := strings.Join(strings.Fields(written), " ")
 	if len(sentence) > maxNote || strings.ContainsFunc(sentence, unicode.IsControl) {
-		p.addf("%s is not a short sentence; write at most %d bytes of plain text", field, maxNote)
+		p.Addf("%s is not a short sentence; write at most %d bytes of plain text", field, maxNote)
 	}
 	return sentence
 }
@@ -153,32 +142,32 @@ func oneLine(field, written string, p *problems) string {
 func (e Entry) syntax(p *problems) cmdline.Syntax {
 	for _, binary := range e.Binaries {
 		if !cmdline.IsBinaryName(binary) {
-			p.addf("binary %s is not a file name; write it without its directory or arguments", text.Quote(binary))
+			p.Addf("binary %s is not a file name; write it without its directory or arguments", text.Quote(binary))
 		}
 	}
 	subcommand := strings.Fields(e.Subcommand)
 	for _, word := range subcommand {
 		if !cmdline.IsSubcommand(word) {
-			p.addf("subcommand holds %s; write only the words that select the command, such as serve", text.Quote(word))
+			p.Addf("subcommand holds %s; write only the words that select the command, such as serve", text.Quote(word))
 		}
 	}
 	for _, word := range e.OtherCommands {
 		if !cmdline.IsSubcommand(word) || slices.Contains(subcommand, word) {
-			p.addf("otherCommands holds %s; write one word for each other command, such as webhook", text.Quote(word))
+			p.Addf("otherCommands holds %s; write one word for each other command, such as webhook", text.Quote(word))
 		}
 	}
 	if e.Entrypoint && len(subcommand) > 0 {
-		p.addf("entrypoint cannot go with subcommand, which new args would leave out; remove entrypoint")
+		p.Addf("entrypoint cannot go with subcommand, which new args would leave out; remove entrypoint")
 	}
-	if e.Parser != cmdline.AnyParser && !slices.Contains(parsers, string(e.Parser)) {
-		p.addf("parser %s is not known; %s", text.Quote(string(e.Parser)), text.Advise(string(e.Parser), parsers))
+	if e.Parser != cmdline.AnyParser {
+		p.CheckChoice("parser", string(e.Parser), parsers)
 	}
 	return cmdline.Syntax{Binaries: e.Binaries, Subcommand: subcommand, OtherCommands: e.OtherCommands, Parser: e.Parser, Entrypoint: e.Entrypoint}
 }
 
 func (e Entry) versions(p *problems) *semver.Constraints {
 	if e.Versions == "" && e.RequireVersion {
-		p.addf("requireVersion has no versions to require; add versions, or remove it")
+		p.Addf("requireVersion has no versions to require; add versions, or remove it")
 	}
 	return versionRange("versions", e.Versions, p)
 }
@@ -190,7 +179,7 @@ func versionRange(field, written string, p *problems) *semver.Constraints {
 	}
 	versions, err := semver.NewConstraint(written)
 	if err != nil {
-		p.addf(`%s %s is not a range; write one such as ">=1.2.0 <1.5.0 || >=1.5.3"`, field, text.Quote(written))
+		p.Addf(`%s %s is not a range; write one such as ">=1.2.0 <1.5.0 || >=1.5.3"`, field, text.Quote(written))
 		return nil
 	}
 	versions.IncludePrerelease = true

@@ -29,8 +29,7 @@ type TimerEntry struct {
 }
 
 var (
-	timerFields = []string{"flag", "env", "unit", "fixed", "from", "times", "plus"}
-	units       = map[string]time.Duration{"duration": 0, "seconds": time.Second, "milliseconds": time.Millisecond}
+	units = map[string]time.Duration{"duration": 0, "seconds": time.Second, "milliseconds": time.Millisecond}
 
 	flagName = regexp.MustCompile(`^--[A-Za-z0-9][A-Za-z0-9._-]{0,127}$`)
 	// envName is narrower than what any API server accepts, so a patched Pod stays valid.
@@ -44,13 +43,13 @@ func (e Entry) bindings(p *problems) map[timers.Name]binding {
 	bindings := map[timers.Name]binding{}
 	maps.Copy(bindings, genericBindings[e.Speaks])
 	if e.Speaks != "" && !isGeneric(e.Speaks) {
-		p.addf("speaks %s, which is not a generic dialect; %s", text.Quote(e.Speaks), text.Advise(e.Speaks, genericNames))
+		p.Addf("speaks %s, which is not a generic dialect; %s", text.Quote(e.Speaks), text.Advise(e.Speaks, genericNames))
 	}
 	for _, name := range slices.Sorted(maps.Keys(e.Timers)) {
 		if err := name.Validate(); err != nil {
-			p.addf("timer %v", err)
+			p.Addf("timer %v", err)
 		} else if e.Speaks != "" && name.InTriple() {
-			p.addf("timers.%s is given by speaks already; remove it, or write all three timers in place of speaks", name)
+			p.Addf("timers.%s is given by speaks already; remove it, or write all three timers in place of speaks", name)
 		} else {
 			bindings[name] = e.Timers[name].compile(name, p)
 		}
@@ -69,7 +68,7 @@ func checkDistinct(bindings map[timers.Name]binding, p *problems) {
 		}
 		setting := strings.ReplaceAll(b.flag, "_", "-") + b.env
 		if owner, taken := owners[setting]; taken {
-			p.addf("timers.%s and timers.%s are both set through %s; give each its own", owner, name, text.Quote(setting))
+			p.Addf("timers.%s and timers.%s are both set through %s; give each its own", owner, name, text.Quote(setting))
 		}
 		owners[setting] = name
 	}
@@ -87,42 +86,37 @@ func checkTriple(bindings map[timers.Name]binding, p *problems) {
 		case b.fixed != 0:
 			fixed++
 		case b.from != "" && (!b.from.InTriple() || !bindings[b.from].settable()):
-			p.addf("timers.%s.from is %s; name one of the three leader-election timers that has a flag or an env", name, text.Quote(string(b.from)))
+			p.Addf("timers.%s.from is %s; name one of the three leader-election timers that has a flag or an env", name, text.Quote(string(b.from)))
 		}
 	}
 	if len(missing) == 1 || len(missing) == 2 {
-		p.addf("timers lacks %s; describe all three, with fixed or from for one that cannot be set", strings.Join(missing, " and "))
+		p.Addf("timers lacks %s; describe all three, with fixed or from for one that cannot be set", strings.Join(missing, " and "))
 	}
 	if fixed == 3 {
-		p.addf("timers has all three leader-election timers fixed; leave them out, or write notConfigurable")
+		p.Addf("timers has all three leader-election timers fixed; leave them out, or write notConfigurable")
 	}
 }
 
 func (t TimerEntry) compile(name timers.Name, p *problems) binding {
 	at := "timers." + string(name)
-	p.addUnknown(at+": ", t.Unknown, timerFields)
-	b := binding{flag: t.Flag, env: t.Env, from: t.From}
+	p.AddUnknown(at+": ", t.Unknown, "flag", "env", "unit", "fixed", "from", "times", "plus")
+	b := binding{flag: t.Flag, env: t.Env, unit: units[t.Unit], from: t.From}
 
 	ways := slices.DeleteFunc([]string{t.Flag, t.Env, t.Fixed, string(t.From)}, func(way string) bool { return way == "" })
 	switch {
 	case len(ways) != 1:
-		p.addf("%s must say how the program gets it; write exactly one of flag, env, fixed and from", at)
+		p.Addf("%s must say how the program gets it; write exactly one of flag, env, fixed and from", at)
 	case t.Flag != "" && !flagName.MatchString(t.Flag):
-		p.addf("%s.flag %s is not a flag; write two dashes and its name, such as --lease", at, text.Quote(t.Flag))
+		p.Addf("%s.flag %s is not a flag; write two dashes and its name, such as --lease", at, text.Quote(t.Flag))
 	case t.Env != "" && !envName.MatchString(t.Env):
-		p.addf("%s.env %s is not a variable's name; write letters, digits and underscores", at, text.Quote(t.Env))
+		p.Addf("%s.env %s is not a variable's name; write letters, digits and underscores", at, text.Quote(t.Env))
 	case !b.settable() && !name.InTriple():
-		p.addf("%s cannot be set, so no policy could use it; give it a flag or an env, or remove it", at)
+		p.Addf("%s cannot be set, so no policy could use it; give it a flag or an env, or remove it", at)
 	}
 
-	if t.Unit != "" {
-		unit, known := units[t.Unit]
-		b.unit = unit
-		if !known {
-			p.addf("%s.unit %s is not known; %s", at, text.Quote(t.Unit), text.Advise(t.Unit, slices.Sorted(maps.Keys(units))))
-		} else if !b.settable() {
-			p.addf("%s.unit goes only with flag or env; remove it", at)
-		}
+	hasKnownUnit := t.Unit != "" && p.CheckChoice(at+".unit", t.Unit, slices.Sorted(maps.Keys(units)))
+	if hasKnownUnit && !b.settable() {
+		p.Addf("%s.unit goes only with flag or env; remove it", at)
 	}
 	b.fixed = optionalDuration(at+".fixed", t.Fixed, p)
 	b.times, b.plus = t.derivation(at, p)
@@ -133,13 +127,13 @@ func (t TimerEntry) derivation(at string, p *problems) (times float64, plus time
 	hasTimes, hasPlus := t.Times != nil, t.Plus != ""
 	switch {
 	case t.From == "" && (hasTimes || hasPlus):
-		p.addf("%s has times or plus, but no from; name the timer that it follows", at)
+		p.Addf("%s has times or plus, but no from; name the timer that it follows", at)
 	case t.From != "" && hasTimes == hasPlus:
-		p.addf("%s must say how it follows %s; write either times or plus", at, text.Quote(string(t.From)))
+		p.Addf("%s must say how it follows %s; write either times or plus", at, text.Quote(string(t.From)))
 	case hasTimes && *t.Times >= 1.0/maxRatio && *t.Times <= maxRatio:
 		return *t.Times, 0
 	case hasTimes:
-		p.addf("%s.times is %v; write a number from %v to %v", at, *t.Times, 1.0/maxRatio, maxRatio)
+		p.Addf("%s.times is %v; write a number from %v to %v", at, *t.Times, 1.0/maxRatio, maxRatio)
 	}
 	return 1, optionalDuration(at+".plus", t.Plus, p)
 }
@@ -150,7 +144,7 @@ func optionalDuration(at, value string, p *problems) time.Duration {
 	}
 	d, err := timers.Parse(value)
 	if err != nil {
-		p.addf("%s %v", at, err)
+		p.Addf("%s %v", at, err)
 	}
 	return d
 }

@@ -24,8 +24,6 @@ type HarmEntry struct {
 	Unknown map[string]yaml.Node `yaml:",inline" json:"-"`
 }
 
-var harmFields = []string{"maxLease", "versions", "effect"}
-
 // harm is a HarmEntry that has been checked.
 type harm struct {
 	maxLease time.Duration
@@ -36,19 +34,19 @@ type harm struct {
 
 func (e Entry) harms(hasTriple bool, p *problems) []harm {
 	if len(e.Harm) > 0 && !hasTriple {
-		p.addf("harm is about a lease that the dialect does not set; describe the three leader-election timers, or remove it")
+		p.Addf("harm is about a lease that the dialect does not set; describe the three leader-election timers, or remove it")
 	}
 	var harms []harm
 	for i, written := range e.Harm {
 		at := fmt.Sprintf("harm[%d]", i)
-		p.addUnknown(at+": ", written.Unknown, harmFields)
+		p.AddUnknown(at+": ", written.Unknown, "maxLease", "versions", "effect")
 		h := harm{
 			maxLease: optionalDuration(at+".maxLease", written.MaxLease, p),
 			versions: versionRange(at+".versions", written.Versions, p),
 			effect:   strings.TrimSuffix(oneLine(at+".effect", written.Effect, p), "."),
 		}
 		if written.MaxLease == "" || h.effect == "" {
-			p.addf("%s must say which lease is harmless, and what a longer one does; write both maxLease and effect", at)
+			p.Addf("%s must say which lease is harmless, and what a longer one does; write both maxLease and effect", at)
 		}
 		harms = append(harms, h)
 	}

@@ -10,7 +10,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/leasetune/leasetune/policy/internal/election"
-	"github.com/leasetune/leasetune/policy/internal/text"
 )
 
 // lockEntry says in which kind of object some versions of a program record their leader, as it is written in an Entry.
@@ -21,12 +20,9 @@ type lockEntry struct {
 	Unknown  map[string]yaml.Node `yaml:",inline" json:"-"`
 }
 
-var (
-	lockFields = []string{"kind", "versions"}
-	lockKinds  = []string{
-		string(election.Leases), string(election.ConfigMaps), string(election.Endpoints), string(election.ConfigMapsLeases), string(election.EndpointsLeases),
-	}
-)
+var lockKinds = []string{
+	string(election.Leases), string(election.ConfigMaps), string(election.Endpoints), string(election.ConfigMapsLeases), string(election.EndpointsLeases),
+}
 
 // lock is a lockEntry that has been checked.
 type lock struct {
@@ -38,10 +34,8 @@ type lock struct {
 func (e Entry) locks(p *problems) (locks []lock) {
 	for i, written := range e.Locks {
 		at := fmt.Sprintf("locks[%d]", i)
-		p.addUnknown(at+": ", written.Unknown, lockFields)
-		if kind := string(written.Kind); !slices.Contains(lockKinds, kind) {
-			p.addf("%s.kind %s is not known; %s", at, text.Quote(kind), text.Advise(kind, lockKinds))
-		}
+		p.AddUnknown(at+": ", written.Unknown, "kind", "versions")
+		p.CheckChoice(at+".kind", string(written.Kind), lockKinds)
 		locks = append(locks, lock{kind: written.Kind, versions: versionRange(at+".versions", written.Versions, p)})
 	}
 	return locks

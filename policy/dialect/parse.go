@@ -56,7 +56,7 @@ func (s *Set) readEntry(node *yaml.Node) (Entry, []string) {
 	e = e.withReason()
 	d, found := e.compile()
 	if s.byName[e.Name] != nil || isGeneric(e.Name) {
-		found.addf("its name is taken; choose another")
+		found.Addf("its name is taken; choose another")
 	}
 	if len(found) == 0 {
 		isUserDialect := s.next != nil

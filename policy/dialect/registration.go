@@ -30,13 +30,13 @@ func (e Entry) registration(p *problems) *Registration {
 	if e.Registration == nil {
 		return nil
 	}
-	p.addUnknown("registration: ", e.Registration.Unknown, []string{"timeout", "versions"})
+	p.AddUnknown("registration: ", e.Registration.Unknown, "timeout", "versions")
 	timeout, err := time.ParseDuration(e.Registration.Timeout)
 	if err != nil || timeout < time.Second {
-		p.addf("registration has the timeout %s; write the program's constant, such as 15m", text.Quote(e.Registration.Timeout))
+		p.Addf("registration has the timeout %s; write the program's constant, such as 15m", text.Quote(e.Registration.Timeout))
 	}
 	if e.Registration.Versions == "" {
-		p.addf(`registration has no versions; write those whose source you have read, such as ">=1.0.0 <1.15.0"`)
+		p.Addf(`registration has no versions; write those whose source you have read, such as ">=1.0.0 <1.15.0"`)
 	}
 	return &Registration{Timeout: timeout, versions: versionRange("registration's versions", e.Registration.Versions, p)}
 }

@@ -3,10 +3,10 @@
 package election
 
 import (
-	"path"
 	"slices"
 	"strings"
 
+	"github.com/leasetune/leasetune/policy/internal/text"
 	"github.com/leasetune/leasetune/policy/timers"
 )
 
@@ -47,12 +47,12 @@ func (f Facts) AsHint() Facts {
 // NamesLease reports whether the program is known to have a Lease of that name.
 func (f Facts) NamesLease(name string) bool {
 	hasPrefix := f.Prefix != "" && strings.HasPrefix(name, f.Prefix)
-	return hasPrefix || matchesAny(f.Names, name)
+	return hasPrefix || text.MatchesAny(f.Names, name)
 }
 
 // IsOtherLease reports whether a Lease of that name is known not to be used for leader election.
 func (f Facts) IsOtherLease(name string) bool {
-	return matchesAny(f.OtherLeases, name)
+	return text.MatchesAny(f.OtherLeases, name)
 }
 
 // NamesLeaseAfterDriver reports whether the program's Lease has just the name of its CSI driver.
@@ -88,11 +88,4 @@ func Collect(all []Facts) Known {
 // NamesLease reports whether any program is known to have a Lease of that name.
 func (k Known) NamesLease(name string) bool {
 	return slices.ContainsFunc(k.facts, func(f Facts) bool { return f.NamesLease(name) })
-}
-
-func matchesAny(patterns []string, name string) bool {
-	return slices.ContainsFunc(patterns, func(pattern string) bool {
-		matches, _ := path.Match(pattern, name)
-		return matches
-	})
 }

@@ -1,7 +1,8 @@
-// Package text puts users' words into one-line messages.
+// Package text cleans and matches users' words, and puts them into one-line messages.
 package text
 
 import (
+	"path"
 	"regexp"
 	"strconv"
 	"strings"
@@ -82,4 +83,17 @@ func IsShellWord(word string) bool {
 // Clean drops what editors and templates leave around a value: space, line ends, a byte order mark and quotes.
 func Clean(value string) string {
 	return strings.Trim(value, " \t\r\n\u00a0\ufeff\"'“”‘’")
+}
+
+// MatchesAny reports whether any pattern matches any name. In a pattern, * stands for any text. The caller has checked
+// that the patterns hold no other special character.
+func MatchesAny(patterns []string, names ...string) bool {
+	for _, pattern := range patterns {
+		for _, name := range names {
+			if matches, _ := path.Match(pattern, name); matches {
+				return true
+			}
+		}
+	}
+	return false
 }
