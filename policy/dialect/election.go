@@ -47,28 +47,14 @@ func (e Entry) electionFacts(p *problems) election.Facts {
 		facts.Holders = append(facts.Holders, form)
 	}
 	for _, written := range e.Defaults {
-		triple, ok := parseTriple(written)
-		if !ok {
+		values, violations := timers.ParseTriple(written)
+		triple, isWhole := values.Triple()
+		if !isWhole || violations != nil {
 			p.Addf("defaults holds %s, which is not a valid triple; write one such as 15s/10s/2s, and try it with leasetune explain", text.Quote(written))
 		}
 		facts.Defaults = append(facts.Defaults, triple)
 	}
 	return facts
-}
-
-func parseTriple(written string) (timers.Triple, bool) {
-	parts := strings.Split(written, "/")
-	if len(parts) != len(timers.TripleNames()) {
-		return timers.Triple{}, false
-	}
-	values := timers.Values{}
-	for i, name := range timers.TripleNames() {
-		if d, err := timers.Parse(parts[i]); err == nil {
-			values[name] = d
-		}
-	}
-	triple, isWhole := values.Triple()
-	return triple, isWhole && values.Validate() == nil
 }
 
 // Election returns what is known of the program's election.

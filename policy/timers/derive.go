@@ -3,7 +3,6 @@ package timers
 import (
 	"errors"
 	"fmt"
-	"iter"
 	"time"
 )
 
@@ -43,7 +42,7 @@ func Derive(n Needs) (Triple, error) {
 		longest = min(max((n.Survive+n.Failover)/12, time.Second), 5*time.Second)
 	}
 	t := fastest
-	for retry := range retryPeriods(longest) {
+	for retry := max(longest.Truncate(time.Second), time.Second); retry >= minRetry; retry = nextShorter(retry) {
 		t = surviving(n.Survive, retry)
 		meetsFailover := n.Failover == 0 || t.Guarantees().Failover <= n.Failover
 		if t.Lease <= maxDuration && meetsFailover {
@@ -66,21 +65,12 @@ func Derive(n Needs) (Triple, error) {
 	return Triple{Lease: t.Lease + margin + lastTry, Renew: t.Renew + lastTry, Retry: t.Retry}, nil
 }
 
-// retryPeriods yields the retry periods to try: whole seconds from longest down to 1s, and then tenths of a second.
-func retryPeriods(longest time.Duration) iter.Seq[time.Duration] {
-	return func(yield func(time.Duration) bool) {
-		retry := max(longest.Truncate(time.Second), time.Second)
-		for retry >= minRetry {
-			if !yield(retry) {
-				return
-			}
-			if retry > time.Second {
-				retry -= time.Second
-			} else {
-				retry -= minRetry
-			}
-		}
+// nextShorter returns the next retry period to try: whole seconds down to 1s, and then tenths of a second.
+func nextShorter(retry time.Duration) time.Duration {
+	if retry > time.Second {
+		return retry - time.Second
 	}
+	return retry - minRetry
 }
 
 // surviving returns the shortest triple that has the given retry period, survives the outage and causes no warning. The

@@ -32,10 +32,11 @@ func (t Triple) Guarantees() Guarantees {
 	// A standby may take the Lease this long after the last renewal, so a try that comes later may come too late.
 	expiry := t.Lease - unseenRenewals(t.Retry)
 	tries := min(RoundUp(t.Renew, t.Retry), RoundUp(expiry, t.Retry)-t.Retry) / t.Retry
+	look := t.Retry + maxJitter(t.Retry)
 	g := Guarantees{
 		Outage:          max(tries-1, 0) * t.Retry,
-		Look:            maxPollInterval(t.Retry),
-		Failover:        t.Lease + 2*maxPollInterval(t.Retry),
+		Look:            look,
+		Failover:        t.Lease + 2*look,
 		Margin:          expiry - t.Retry - t.Renew,
 		ReleasingMargin: expiry - t.Retry - 2*t.Renew,
 		WritesPerMinute: float64(time.Minute) / float64(t.Retry),
@@ -52,7 +53,8 @@ const reportTime = 3 * time.Second
 
 // Handover returns the longest time from a leader's end until a standby leads, where leasetune releases its Lease.
 func (g Guarantees) Handover() time.Duration {
-	retry := g.Look * 5 / 11 // Look is 2.2 retry periods.
+	// Guarantees has no field for the retry period, but Look is always 2.2 times that period.
+	retry := g.Look * 5 / 11
 	return reportTime + Silence(retry) + g.Look
 }
 
@@ -62,10 +64,9 @@ func Silence(period time.Duration) time.Duration {
 	return max(period+period/2, time.Second)
 }
 
-// maxPollInterval returns the longest time between two reads of the Lease by a standby: the retry period plus
-// client-go's jitter, which is up to 1.2 times the period.
-func maxPollInterval(retry time.Duration) time.Duration {
-	return 2*retry + retry/5
+// maxJitter returns the most that client-go adds to a standby's retry period, which is 1.2 times the period.
+func maxJitter(retry time.Duration) time.Duration {
+	return retry + retry/5
 }
 
 // unseenRenewals returns how long a leader's renewals can go unnoticed by a standby, which compares renewal times in

@@ -83,3 +83,22 @@ func (t Triple) Values() Values {
 func (t Triple) String() string {
 	return Format(t.Lease) + "/" + Format(t.Renew) + "/" + Format(t.Retry)
 }
+
+// ParseTriple reads a triple as String writes it. It returns the timers that it could read, and everything that is wrong
+// with the triple. The Values are nil if the text does not have three parts.
+func ParseTriple(written string) (Values, []Violation) {
+	parts := strings.Split(written, "/")
+	if len(parts) != len(TripleNames()) {
+		return nil, nil
+	}
+	values := Values{}
+	var unreadable []Violation
+	for i, name := range TripleNames() {
+		if d, err := Parse(parts[i]); err != nil {
+			unreadable = append(unreadable, Violation{Timer: name, Message: err.Error()})
+		} else {
+			values[name] = d
+		}
+	}
+	return values, append(unreadable, values.Validate()...)
+}

@@ -37,11 +37,11 @@ func (v Values) Validate() []Violation {
 	if hasLease && hasRenew && lease <= renew {
 		add(LeaseDuration, fmt.Sprintf("must exceed renewDeadline (%s); %s", Format(renew), raiseOrLower(renew, RenewDeadline, true)))
 	}
-	// 1.2 is client-go's jitter factor: its elector refuses to start unless this holds.
-	if jittered := retry + retry/5; hasRenew && hasRetry && renew <= jittered {
-		canLowerRetry := renew > minRetry+minRetry/5
-		advice := raiseOrLower(jittered, RetryPeriod, canLowerRetry)
-		add(RenewDeadline, fmt.Sprintf("must exceed 1.2 × retryPeriod (%s); %s", Format(jittered), advice))
+	// client-go's elector refuses to start unless the renew deadline exceeds the jitter.
+	if jitter := maxJitter(retry); hasRenew && hasRetry && renew <= jitter {
+		canLowerRetry := renew > maxJitter(minRetry)
+		advice := raiseOrLower(jitter, RetryPeriod, canLowerRetry)
+		add(RenewDeadline, fmt.Sprintf("must exceed 1.2 × retryPeriod (%s); %s", Format(jitter), advice))
 	}
 	if hasRetry && retry < minRetry {
 		add(RetryPeriod, "is below 100ms; raise it")
@@ -70,7 +70,7 @@ func raiseOrLower(bound time.Duration, other Name, canLower bool) string {
 // within 24 hours. A timer in whole seconds stays in whole seconds.
 func (t Triple) NearestValid() Triple {
 	t.Retry = min(max(t.Retry, minRetry), maxDuration*3/4)
-	if least := t.Retry + t.Retry/5; t.Renew <= least {
+	if least := maxJitter(t.Retry); t.Renew <= least {
 		step := time.Second
 		if t.Renew%step != 0 {
 			step = time.Millisecond

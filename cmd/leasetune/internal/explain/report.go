@@ -2,12 +2,12 @@
 package explain
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/leasetune/leasetune/policy/render"
 	"github.com/leasetune/leasetune/policy/timers"
@@ -79,7 +79,7 @@ func Presets() *Report {
 		triple, _ := timers.Preset(name)
 		r.add(name, "built-in", triple)
 	}
-	slices.SortFunc(r.Profiles, func(a, b Profile) int { return int(a.Lease/seconds(time.Second) - b.Lease/seconds(time.Second)) })
+	slices.SortFunc(r.Profiles, func(a, b Profile) int { return cmp.Compare(a.Lease, b.Lease) })
 	return r
 }
 
@@ -90,20 +90,12 @@ func Word(word string) (*Report, error) {
 		r.add(word, "built-in", triple)
 		return r, nil
 	}
-	parts := strings.Split(word, "/")
-	if len(parts) != 3 {
+	values, violations := timers.ParseTriple(word)
+	if values == nil {
 		return nil, fmt.Errorf("%.63q is neither a triple nor a preset; write LEASE/RENEW/RETRY, such as 137s/107s/26s, or one of %s",
 			word, strings.Join(timers.PresetNames(), ", "))
 	}
-	values := timers.Values{}
-	for i, name := range timers.TripleNames() {
-		if d, err := timers.Parse(parts[i]); err != nil {
-			r.Problems = append(r.Problems, fmt.Sprintf("%s %v", name, err))
-		} else {
-			values[name] = d
-		}
-	}
-	for _, violation := range values.Validate() {
+	for _, violation := range violations {
 		r.Problems = append(r.Problems, fmt.Sprintf("%s %s", violation.Timer, violation.Message))
 	}
 	triple, isComplete := values.Triple()
