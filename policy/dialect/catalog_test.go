@@ -116,7 +116,7 @@ func TestEveryEntryThatIsGivenTimersSurvivesLongerForThem(t *testing.T) {
 	preset, _ := timers.Preset("openshift")
 	for _, d := range Builtin().byName {
 		for _, own := range d.election.Defaults {
-			if given := d.runsWith(preset); d.hasTriple() && own.Lease < preset.Lease && given.Guarantees().Outage <= own.Guarantees().Outage {
+			if given := d.tripleUnder(preset); d.hasTriple() && own.Lease < preset.Lease && given.Guarantees().Outage <= own.Guarantees().Outage {
 				t.Errorf("%s survives no more with %s than with %s", d.name, given, own)
 			}
 		}

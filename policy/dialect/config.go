@@ -73,11 +73,10 @@ func (d *Dialect) ConfigLines(t timers.Triple) (place string, lines []string) {
 		lines = append(lines, indent+parent+":")
 		indent += "  "
 	}
-	form := binding{unit: units[d.config.Unit]}
+	b := binding{unit: units[d.config.Unit]}
 	for i, value := range []time.Duration{t.Lease, t.Renew, t.Retry} {
 		_, name := d.config.split(d.config.Keys[i])
-		rounded := timers.RoundUp(value, max(form.unit, 1))
-		lines = append(lines, fmt.Sprintf("%s%s: %s", indent, name, form.format(rounded)))
+		lines = append(lines, fmt.Sprintf("%s%s: %s", indent, name, b.format(b.roundUp(value))))
 	}
 	return d.config.Place, lines
 }

@@ -3,7 +3,6 @@ package dialect
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -36,7 +35,6 @@ type Dialect struct {
 	// noTriple is set if this dialect was chosen only because the image's version rules out the program's dialect with
 	// leader-election timers. It is the skip to return when a profile asks for those timers.
 	noTriple *reason.Skip
-	elector  elector
 	locks    []lock
 	harms    []harm
 	// config is nil unless the program reads its timers from a file or a ConfigMap.
@@ -63,6 +61,11 @@ type binding struct {
 
 func (b binding) settable() bool {
 	return b.flag != "" || b.env != ""
+}
+
+// roundUp returns the least value that is at least d, and that the program can be given.
+func (b binding) roundUp(d time.Duration) time.Duration {
+	return timers.RoundUp(d, max(b.unit, time.Nanosecond))
 }
 
 func (b binding) format(d time.Duration) string {
@@ -134,8 +137,8 @@ func (d *Dialect) timerNames() []timers.Name {
 
 // unconfigurable returns the skip for a program that is listed as having no timers to set, or else nil.
 func (d *Dialect) unconfigurable() *reason.Skip {
-	if d.notConfigurable == "" {
+	if !d.takesNoTimers() {
 		return nil
 	}
-	return &reason.Skip{Reason: reason.NotConfigurable, Message: fmt.Sprintf("%s: %s", text.Quote(d.name), d.notConfigurable)}
+	return reason.Skipf(reason.NotConfigurable, "%s: %s", text.Quote(d.name), d.notConfigurable)
 }

@@ -90,7 +90,6 @@ func (e Entry) compile() (*Dialect, problems) {
 		bindings:        e.bindings(&p),
 		election:        e.electionFacts(&p),
 		config:          e.config(&p),
-		elector:         e.Elector,
 		locks:           e.locks(&p),
 		registration:    e.registration(&p),
 	}

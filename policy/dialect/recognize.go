@@ -78,7 +78,7 @@ func choose(entries []*Dialect, img image, line cmdline.Line) (*Dialect, *reason
 			continue
 		case !d.covers(img.version):
 			otherVersions = append(otherVersions, d)
-		case d.notConfigurable != "":
+		case d.takesNoTimers():
 			return nil, d.unconfigurable()
 		case otherVersions != nil && otherVersions[0].hasTriple() && !d.hasTriple():
 			// This version takes some timers, but only other versions take the leader-election timers.

@@ -34,38 +34,34 @@ func (d *Dialect) Settings(c *corev1.Container, want timers.Values) (Settings, *
 	if wantsTriple && d.noTriple != nil {
 		return Settings{}, d.noTriple
 	}
-	s := Settings{Timers: timers.Values{}}
+	s := Settings{Timers: d.timersUnder(want)}
 	var flags []cmdline.Flag
 	for _, name := range d.timerNames() {
 		b := d.bindings[name]
-		if _, isWanted := want[name]; !isWanted || !b.settable() {
+		value, isSet := s.Timers[name]
+		if !isSet || !b.settable() {
 			continue
 		}
-		value := d.valueFor(name, want)
 		if value != d.targetValue(name, want) {
 			s.Warnings = append(s.Warnings, fmt.Sprintf("%s is rounded up to %s, since %s takes a whole number; write that in the profile",
 				name, timers.Format(value), b.flag+b.env))
 		}
-		s.Timers[name] = value
 		if b.flag != "" {
 			flags = append(flags, cmdline.Flag{Name: b.flag, Value: b.format(value)})
 		} else {
 			s.Env = append(s.Env, corev1.EnvVar{Name: b.env, Value: b.format(value)})
 		}
 	}
-	if len(s.Timers) == 0 {
+	if len(flags)+len(s.Env) == 0 {
 		return Settings{}, reason.Skipf(reason.NotConfigurable,
 			"dialect %s takes none of the profile's timers; use a profile that sets %s", text.Quote(d.name), d.timerNames()[0])
-	}
-	if wantsTriple {
-		d.addFixedAndDerived(s.Timers)
 	}
 	if violations := s.Timers.Validate(); len(violations) > 0 {
 		return Settings{}, reason.Skipf(reason.InvalidTimers, "after what dialect %s fixes, derives or rounds, %s %s, or use another profile",
 			text.Quote(d.name), violations[0].Timer, violations[0].Message)
 	}
 	if triple, ok := s.Timers.Triple(); ok {
-		if skip := d.elector.check(triple); skip != nil {
+		if skip := d.checkElector(triple); skip != nil {
 			return Settings{}, skip
 		}
 		s.Warnings = append(s.Warnings, d.shortfalls(c.Image, wanted, triple)...)
@@ -81,12 +77,19 @@ func (d *Dialect) Settings(c *corev1.Container, want timers.Values) (Settings, *
 	return s, nil
 }
 
-// valueFor returns the value that a timer is given: its target value, rounded up to the timer's unit.
-func (d *Dialect) valueFor(name timers.Name, want timers.Values) time.Duration {
-	if unit := d.bindings[name].unit; unit != 0 {
-		return timers.RoundUp(d.targetValue(name, want), unit)
+// timersUnder returns the timers that the program runs with under a profile, which may be invalid. Each timer that can
+// be set has its target value, rounded up to the timer's unit. The fixed and derived timers follow from those.
+func (d *Dialect) timersUnder(want timers.Values) timers.Values {
+	running := timers.Values{}
+	for name := range want {
+		if b := d.bindings[name]; b.settable() {
+			running[name] = b.roundUp(d.targetValue(name, want))
+		}
 	}
-	return d.targetValue(name, want)
+	if _, wantsTriple := want.Triple(); wantsTriple {
+		d.addFixedAndDerived(running)
+	}
+	return running
 }
 
 // targetValue returns a timer's value before it is rounded to its unit. That is normally the wanted value. If the

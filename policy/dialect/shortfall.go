@@ -48,9 +48,9 @@ func (d *Dialect) Stretch(profile timers.Triple, outage time.Duration) (longer, 
 		by := time.Duration(seconds) * time.Second
 		return timers.Triple{Lease: profile.Lease + by, Renew: profile.Renew + by, Retry: profile.Retry}
 	}
-	survives := func(seconds int) bool { return d.runsWith(stretched(seconds)).Guarantees().Outage >= outage }
+	survives := func(seconds int) bool { return d.tripleUnder(stretched(seconds)).Guarantees().Outage >= outage }
 	longer = stretched(sort.Search(maxStretch, survives))
-	running = d.runsWith(longer)
+	running = d.tripleUnder(longer)
 	// A lease that the program derives by a ratio can come out a little longer. The profile then states that longer
 	// lease.
 	longer.Lease = max(longer.Lease, running.Lease)
@@ -65,7 +65,7 @@ func (d *Dialect) Stretch(profile timers.Triple, outage time.Duration) (longer, 
 func (d *Dialect) adviseFor(image string, profile timers.Triple) string {
 	longer, running, ok := d.Stretch(profile, profile.Guarantees().Outage)
 	if !ok {
-		return "no longer lease would reach that, so see leasetune explain " + d.runsWith(profile).String()
+		return "no longer lease would reach that, so see leasetune explain " + d.tripleUnder(profile).String()
 	}
 	if d.Harm(image, running.Lease) != "" {
 		return fmt.Sprintf("only a lease of %s would reach that, which is unsafe for it", timers.Format(running.Lease))
@@ -78,15 +78,8 @@ func (d *Dialect) adviseFor(image string, profile timers.Triple) string {
 		keys, timers.Format(timers.RoundUp(running.Guarantees().Failover, time.Second)))
 }
 
-// runsWith returns the leader-election timers that the program has under a profile. They may be invalid.
-func (d *Dialect) runsWith(profile timers.Triple) timers.Triple {
-	want, values := profile.Values(), timers.Values{}
-	for name := range want {
-		if d.bindings[name].settable() {
-			values[name] = d.valueFor(name, want)
-		}
-	}
-	d.addFixedAndDerived(values)
-	running, _ := values.Triple()
+// tripleUnder is like timersUnder, for the leader-election timers alone.
+func (d *Dialect) tripleUnder(profile timers.Triple) timers.Triple {
+	running, _ := d.timersUnder(profile.Values()).Triple()
 	return running
 }
