@@ -37,17 +37,13 @@ func (o Owner) AsAdmitted(pod *corev1.Pod) *Owner {
 	profile, hasProfile := pod.Annotations[ProfileKey]
 	profile = text.Clean(profile)
 	// A profile that the status does not record was written on the Pod after admission, so the next Pod will not have it.
-	if hasProfile && profile != policy.NoProfile && text.Clip(profile) != recorded.Profile {
-		return &o
-	}
+	isWrittenLater := hasProfile && profile != policy.NoProfile && text.Clip(profile) != recorded.Profile
 	own := pick(pod.Annotations, optInKeys)
-	if len(own) == 0 {
+	if isWrittenLater || len(own) == 0 {
 		return &o
 	}
 	template := *o.Template
-	template.Annotations = map[string]string{}
-	maps.Copy(template.Annotations, o.Template.Annotations)
-	maps.Copy(template.Annotations, own)
+	template.Annotations = labels.Merge(o.Template.Annotations, own)
 	return &Owner{Meta: o.Meta, Template: &template}
 }
 

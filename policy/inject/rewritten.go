@@ -38,10 +38,7 @@ func gatherEvidence(t target, recordedImage string, dialects *dialect.Set) evide
 
 // isRelevant reports whether, by either image, the container is more than a bystander.
 func (e evidence) isRelevant() bool {
-	if !e.current.bystander {
-		return true
-	}
-	return e.first != nil && !e.first.bystander
+	return !e.current.bystander || (e.first != nil && !e.first.bystander)
 }
 
 // image returns the image to record in the status when the whole Pod is skipped.

@@ -95,69 +95,47 @@ func (s status) encode() string {
 // timers of the other containers can be read from the Pod itself. The remaining images fill any room that is left.
 func (s status) truncated() status {
 	short := s
-	short.Containers = nil
-	short.Images = map[string]string{}
-	short.Omitted = len(s.Containers)
-	budget := statusBudget{
-		room:       maxStatusSize - len(compactJSON(short)) - len(`,"containers":[],"images":{}`),
-		allImages:  s.Images,
-		keptImages: short.Images,
-	}
-	for i, c := range s.Containers {
-		if c.Skip != nil {
-			budget.keepContainer(i, c)
+	short.Containers, short.Images, short.Omitted = nil, map[string]string{}, len(s.Containers)
+	room := budget(maxStatusSize - len(compactJSON(short)) - len(`,"containers":[],"images":{}`))
+	keepImage := func(name string) {
+		image, isRecorded := s.Images[name]
+		_, isKept := short.Images[name]
+		if isRecorded && !isKept && room.take(compactJSON(map[string]string{name: image})) {
+			short.Images[name] = image
 		}
 	}
-	for i, c := range s.Containers {
-		if c.Skip == nil {
-			budget.keepContainer(i, c)
+	var keptIndexes []int
+	for _, isSkipped := range []bool{true, false} {
+		for i, c := range s.Containers {
+			if (c.Skip != nil) == isSkipped && room.take(compactJSON(c)) {
+				keptIndexes = append(keptIndexes, i)
+				keepImage(c.Name)
+			}
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.Images)) {
-		budget.keepImage(name)
+		keepImage(name)
 	}
 
-	slices.Sort(budget.keptIndexes)
-	for _, i := range budget.keptIndexes {
+	slices.Sort(keptIndexes)
+	for _, i := range keptIndexes {
 		short.Containers = append(short.Containers, s.Containers[i])
 	}
-	short.Omitted -= len(budget.keptIndexes)
+	short.Omitted -= len(keptIndexes)
 	return short
 }
 
-// statusBudget tracks which containers and images fit into a truncated status.
-type statusBudget struct {
-	// room is the number of bytes that are still free.
-	room int
-	// keptIndexes are the indexes of the containers that fit.
-	keptIndexes           []int
-	allImages, keptImages map[string]string
-}
+// budget is the number of bytes that are still free in a truncated status.
+type budget int
 
-// keepContainer keeps the container at index i if it fits, and then its image if that fits too.
-func (b *statusBudget) keepContainer(i int, c containerStatus) {
-	size := len(compactJSON(c)) + len(",")
-	if size > b.room {
-		return
+// take reports whether an item and its comma fit, and if so subtracts their size.
+func (b *budget) take(item string) bool {
+	size := budget(len(item) + len(","))
+	if size > *b {
+		return false
 	}
-	b.room -= size
-	b.keptIndexes = append(b.keptIndexes, i)
-	b.keepImage(c.Name)
-}
-
-// keepImage keeps the image of the named container if it fits.
-func (b *statusBudget) keepImage(name string) {
-	image, isRecorded := b.allImages[name]
-	_, isKept := b.keptImages[name]
-	if !isRecorded || isKept {
-		return
-	}
-	size := len(compactJSON(map[string]string{name: image})) + len(",")
-	if size > b.room {
-		return
-	}
-	b.room -= size
-	b.keptImages[name] = image
+	*b -= size
+	return true
 }
 
 // compactJSON leaves < and > as they are, since people read these annotations.

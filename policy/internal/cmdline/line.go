@@ -48,7 +48,7 @@ func Parse(command, args []string) Line {
 		}
 	}
 	for l.start < len(l.words) && l.hidden == nil {
-		name := baseName(l.words[l.start])
+		name := BaseName(l.words[l.start])
 		l.start++
 		if runsScripts(name) {
 			l.hidden = throughShell(text.Quote(name))

@@ -53,7 +53,7 @@ func (l Line) Set(flags []Flag, s Syntax) ([]Edit, *reason.Skip) {
 	if word, ok := l.wrappedProgram(s); ok && len(found) == 0 {
 		return nil, reason.Skipf(reason.ShellCommand,
 			"its command may be a wrapper around %s, so leasetune cannot tell where flags go; "+
-				"write one of the timer flags where it belongs, or name the program in its dialect's binaries", text.Quote(baseName(word)))
+				"write one of the timer flags where it belongs, or name the program in its dialect's binaries", text.Quote(BaseName(word)))
 	}
 	limit := l.readUpTo(found, s)
 

@@ -27,7 +27,8 @@ func IsSubcommand(word string) bool {
 	return subcommandWord.MatchString(word)
 }
 
-func baseName(word string) string {
+// BaseName returns the name of a program, without its directory or .exe.
+func BaseName(word string) string {
 	return strings.TrimSuffix(word[strings.LastIndexAny(word, `/\`)+1:], ".exe")
 }
 

@@ -73,18 +73,13 @@ func (h *help) readUsageLine(output string) {
 	goFlagProgram := match[1]
 	kingpinProgram, kingpinSubcommand := match[2], match[3]
 	cobraProgram, cobraSubcommand := match[4], match[5]
-	h.setCommand(goFlagProgram+kingpinProgram+cobraProgram, kingpinSubcommand+cobraSubcommand)
+	if binary := cmdline.BaseName(goFlagProgram + kingpinProgram + cobraProgram); cmdline.IsBinaryName(binary) {
+		h.syntax.Binaries = []string{binary}
+	}
+	h.syntax.Subcommand = strings.Fields(kingpinSubcommand + cobraSubcommand)
 	if kingpinProgram != "" && strings.Contains(output, "[<flags>]") {
 		h.syntax.Parser = cmdline.Kingpin
 	} else if cobraProgram != "" && h.syntax.Parser == cmdline.AnyParser {
 		h.syntax.Parser = cmdline.Cobra
 	}
-}
-
-func (h *help) setCommand(program, subcommand string) {
-	binary := strings.TrimSuffix(program[strings.LastIndexAny(program, `/\`)+1:], ".exe")
-	if cmdline.IsBinaryName(binary) {
-		h.syntax.Binaries = []string{binary}
-	}
-	h.syntax.Subcommand = strings.Fields(subcommand)
 }

@@ -30,6 +30,8 @@ type Flag struct {
 	Name, Unit string
 }
 
+var errNoTimerFlag = errors.New("no flag sets a leader-election timer; try the help of a subcommand, or look for variables and a config file")
+
 // Read parses the help text of Go's flag package, pflag or kingpin. generics lists the names of the generic dialects.
 // Its error says why the text does not settle how the program takes its timers.
 func Read(output string, generics []string) (Program, error) {
@@ -39,8 +41,7 @@ func Read(output string, generics []string) (Program, error) {
 	}
 	families := h.elections()
 	if len(families) == 0 && slices.ContainsFunc(h.flags, helpFlag.turnsElectionOn) {
-		return Program{}, errors.New("no flag sets a leader-election timer; try the help of a subcommand, or look for variables and a config file; " +
-			`if the program is yours, see "Make your operator tunable" in docs/recipes.md`)
+		return Program{}, fmt.Errorf(`%w; if the program is yours, see "Make your operator tunable" in docs/recipes.md`, errNoTimerFlag)
 	}
 	flags, err := electionFamily(families)
 	if err != nil {
@@ -91,7 +92,7 @@ func electionFamily(families []family) (family, error) {
 	}
 	switch {
 	case len(all) == 0:
-		return nil, errors.New("no flag sets a leader-election timer; try the help of a subcommand, or look for variables and a config file")
+		return nil, errNoTimerFlag
 	case len(whole) == 0:
 		return nil, fmt.Errorf("the help has only %s, and does not say how the other timers follow; "+
 			"look for the program in leasetune dialects, or write its entry with fixed or from", text.List(flagNames(all)))
