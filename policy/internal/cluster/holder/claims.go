@@ -311,8 +311,7 @@ func (m *Matcher) claimByFormerPods(pod *Pod, namespace string, add func(*record
 }
 
 func (m *Matcher) claimByForm(pod *Pod, add func(*record, claim)) {
-	writesNamelessIdentity := func(c container) bool { return slices.ContainsFunc(c.Holders, election.Form.NamesNobody) }
-	if !slices.ContainsFunc(pod.containers, writesNamelessIdentity) {
+	if !pod.writesForm(election.Form.NamesNobody) {
 		return
 	}
 	for _, r := range m.nameless[pod.Namespace] {
@@ -336,15 +335,21 @@ func (p *Pod) mayWrite(form *election.Form) bool {
 	return form == nil || slices.ContainsFunc(p.containers, func(c container) bool { return c.HasForm(*form) })
 }
 
+// writesForm reports whether a program in the Pod has an identity form of its own that fits.
+func (p *Pod) writesForm(fits func(election.Form) bool) bool {
+	return slices.ContainsFunc(p.containers, func(c container) bool { return slices.ContainsFunc(c.Holders, fits) })
+}
+
 // mayUseNamespaceOf reports whether the Lease is in a namespace where the Pod's programs would keep a Lease.
 func (p *Pod) mayUseNamespaceOf(r *record) bool {
 	return r.Namespace == p.Namespace || r.Namespace == metav1.NamespaceSystem
 }
 
-func (p *Pod) containersThat(fits func(container) bool) (found []container) {
-	for _, c := range p.containers {
-		if fits(c) {
-			found = append(found, c)
+// filter returns the items that fit, or nil if none does.
+func filter[T any](items []T, fits func(T) bool) (found []T) {
+	for _, item := range items {
+		if fits(item) {
+			found = append(found, item)
 		}
 	}
 	return found
@@ -355,12 +360,16 @@ func (p *Pod) containersThat(fits func(container) bool) (found []container) {
 // predecessor's Lease for its own and only renews it, so renewTime decides.
 func (r *record) predates(pod *Pod) bool {
 	since := r.Spec.RenewTime
-	hasRandomPart := strings.Contains(IdentityOf(r.Lease), "_") ||
-		slices.ContainsFunc(r.forms, func(form election.Form) bool { return form.HasRandomPart() && pod.mayWrite(&form) })
+	hasRandomPart := strings.Contains(IdentityOf(r.Lease), "_") || r.hasRandomFormOf(pod)
 	if hasRandomPart {
 		since = cmp.Or(r.Spec.AcquireTime, since)
 	}
 	return since != nil && since.Time.Before(pod.created)
+}
+
+// hasRandomFormOf reports whether the identity has a form with a random part, which a program in the Pod writes.
+func (r *record) hasRandomFormOf(pod *Pod) bool {
+	return slices.ContainsFunc(r.forms, func(form election.Form) bool { return form.HasRandomPart() && pod.mayWrite(&form) })
 }
 
 // hasNameOf reports whether the container's program is known to use a Lease of this name.

@@ -16,8 +16,8 @@ func (m *Matcher) chooseContainer(h *Holder, r *record, known holdings) {
 		}
 		return
 	}
-	left := h.Pod.containersThat(func(c container) bool { return c.isRecognized() && c.mayElect() && !known.hasLease(c) })
-	if len(left) == 1 && !m.isOfAKnownProgram(r) {
+	left := filter(h.Pod.containers, func(c container) bool { return c.isRecognized() && c.mayElect() && !known.withOwnLease[c.name] })
+	if len(left) == 1 && !m.elections.NamesLease(r.Name) {
 		h.Likely = left[0].name
 	}
 }
@@ -26,7 +26,7 @@ func (m *Matcher) chooseContainer(h *Holder, r *record, known holdings) {
 // It returns "" if that evidence fits several containers. Most of the evidence is names, which are enough for a report,
 // but not for acting: see couldHold.
 func (r *record) likeliestContainer(pod *Pod, known holdings) string {
-	if electing := pod.containersThat(container.mayElect); len(electing) == 1 {
+	if electing := filter(pod.containers, container.mayElect); len(electing) == 1 {
 		return electing[0].name
 	}
 	for _, fits := range []func(container) bool{
@@ -34,7 +34,7 @@ func (r *record) likeliestContainer(pod *Pod, known holdings) string {
 		r.hasFormOf,
 		func(c container) bool { return c.NamesLeaseAfterDriver() && known.drivers[r.Name] },
 	} {
-		found := pod.containersThat(fits)
+		found := filter(pod.containers, fits)
 		if len(found) == 1 {
 			return found[0].name
 		}
@@ -47,7 +47,7 @@ func (r *record) likeliestContainer(pod *Pod, known holdings) string {
 	}
 	// Infer the holder only if the one remaining container is recognized. An unrecognized container may hold no Lease
 	// at all, in which case this is another container's second Lease.
-	left := pod.containersThat(func(c container) bool { return c.mayElect() && !known.hasLease(c) })
+	left := filter(pod.containers, func(c container) bool { return c.mayElect() && !known.withOwnLease[c.name] })
 	if len(left) == 1 && left[0].isRecognized() {
 		return left[0].name
 	}
@@ -64,15 +64,10 @@ func (c container) mayElect() bool {
 func (p *Pod) couldHold(lease string) []container {
 	// A Lease that has a CSI sidecar's fixed prefix cannot also have just the name of the driver.
 	isNoDriversName := slices.ContainsFunc(p.containers, func(c container) bool { return c.HasFixedNames && c.NamesLease(lease) })
-	return p.containersThat(func(c container) bool {
+	return filter(p.containers, func(c container) bool {
 		mayHaveName := !c.HasFixedNames || c.NamesLease(lease) || c.IsOtherLease(lease) || (c.NamesLeaseAfterDriver() && !isNoDriversName)
 		return c.mayElect() && (mayHaveName || len(p.containers) == 1)
 	})
-}
-
-// hasLease reports whether the container's own Lease is among the holdings.
-func (h holdings) hasLease(c container) bool {
-	return h.withOwnLease[c.name]
 }
 
 // isNoElection reports whether the Lease is a temporary lock rather than an election. Such a lock is recognized by its
@@ -83,7 +78,7 @@ func (r *record) isNoElection(h Holder) bool {
 		return true
 	}
 	renewed := r.Spec.RenewTime
-	if h.Certainty == OfWorkload || renewed == nil || len(h.Pod.containersThat(r.hasNameOf)) > 0 {
+	if h.Certainty == OfWorkload || renewed == nil || slices.ContainsFunc(h.Pod.containers, r.hasNameOf) {
 		return false
 	}
 	return renewed.After(h.Pod.initBegan) && renewed.Time.Before(h.Pod.initEnded.Add(time.Second))

@@ -16,8 +16,10 @@ import (
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/leasetune/leasetune/policy/inject"
+	"github.com/leasetune/leasetune/policy/internal/cluster/workload"
 	"github.com/leasetune/leasetune/policy/internal/election"
 	"github.com/leasetune/leasetune/policy/kinds"
 )
@@ -95,28 +97,26 @@ func (c container) isRecognized() bool {
 const maxHostname = 63
 
 // Describe takes from a Pod, and from the programs in it, what a Matcher needs.
-func Describe(pod *corev1.Pod, workload string, programs []inject.Program) *Pod {
+func Describe(pod *corev1.Pod, workloadKey string, programs []inject.Program) *Pod {
 	controller := kinds.Named(cmp.Or(metav1.GetControllerOfNoCopy(pod), &metav1.OwnerReference{}).Kind)
 	nameIsReused := controller.ReusesPodNames || pod.Labels[appsv1.StatefulSetPodNameLabel] != ""
 	p := &Pod{
-		Namespace: pod.Namespace, Name: pod.Name, Workload: workload,
+		Namespace: pod.Namespace, Name: pod.Name, Workload: workloadKey,
 		generateName:  pod.GenerateName,
 		hostname:      cmp.Or(pod.Spec.Hostname, strings.TrimRight(pod.Name[:min(len(pod.Name), maxHostname)], "-.")),
 		node:          pod.Spec.NodeName,
 		onHostNetwork: pod.Spec.HostNetwork,
 		hasUniqueName: pod.GenerateName != "" && !nameIsReused,
 		ofReplicaSet:  controller.RevisionOf != "",
+		isStatic:      workload.IsStatic(pod),
 	}
-	_, p.isStatic = pod.Annotations[corev1.MirrorPodAnnotationKey]
 	if !p.isStatic {
 		p.created = pod.CreationTimestamp.Time
 	}
-	if isFQDN := pod.Spec.SetHostnameAsFQDN; isFQDN != nil && *isFQDN && pod.Spec.Subdomain != "" {
+	if ptr.Deref(pod.Spec.SetHostnameAsFQDN, false) && pod.Spec.Subdomain != "" {
 		p.fullHostname = strings.Join([]string{p.hostname, pod.Spec.Subdomain, pod.Namespace, "svc"}, ".")
 	}
-	if override := pod.Spec.HostnameOverride; override != nil {
-		p.hostname = *override
-	}
+	p.hostname = ptr.Deref(pod.Spec.HostnameOverride, p.hostname)
 	keepsRunning := map[string]bool{}
 	for _, program := range programs {
 		keepsRunning[program.Container.Name] = true
@@ -183,17 +183,12 @@ func IsElection(lease *coordinationv1.Lease) bool {
 
 // IsCoordinated reports whether the API server chooses the holder of a Lease, and not the candidates themselves.
 func IsCoordinated(lease *coordinationv1.Lease) bool {
-	hasStrategy := lease.Spec.Strategy != nil && *lease.Spec.Strategy != ""
-	hasPreferredHolder := lease.Spec.PreferredHolder != nil && *lease.Spec.PreferredHolder != ""
-	return hasStrategy || hasPreferredHolder
+	return ptr.Deref(lease.Spec.Strategy, "") != "" || ptr.Deref(lease.Spec.PreferredHolder, "") != ""
 }
 
 // IdentityOf returns the holderIdentity, which is empty for a Lease that was released.
 func IdentityOf(lease *coordinationv1.Lease) string {
-	if lease.Spec.HolderIdentity == nil {
-		return ""
-	}
-	return *lease.Spec.HolderIdentity
+	return ptr.Deref(lease.Spec.HolderIdentity, "")
 }
 
 // DurationOf returns the duration of a Lease. IsElection must be true for the Lease.

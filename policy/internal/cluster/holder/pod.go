@@ -46,7 +46,7 @@ func (r *record) byOwnEvidence() Holder {
 		func(c claim) bool { return c.evidence == byFormerReplicaSet },
 		func(c claim) bool { return c.evidence == byLeaseName },
 	} {
-		if claims := r.claimsThat(fits); claims != nil {
+		if claims := filter(r.claims, fits); claims != nil {
 			return r.choose(claims)
 		}
 	}
@@ -67,17 +67,17 @@ func (r *record) isNamedFor(pod *Pod) bool {
 // byOtherLeases chooses the holder of a Lease whose identity names at most a node, and whose name no dialect knows.
 func (m *Matcher) byOtherLeases(r *record, known map[string]holdings) Holder {
 	isNamedAfterPodsDriver := func(c claim) bool {
-		return known[c.pod.Workload].drivers[r.Name] && len(c.pod.containersThat(container.NamesLeaseAfterDriver)) > 0
+		return known[c.pod.Workload].drivers[r.Name] && slices.ContainsFunc(c.pod.containers, container.NamesLeaseAfterDriver)
 	}
-	if claims := r.claimsThat(isNamedAfterPodsDriver); claims != nil {
+	if claims := filter(r.claims, isNamedAfterPodsDriver); claims != nil {
 		return r.choose(claims)
 	}
 
 	// In kube-system, a program outside any Pod may have the node's name too, as k3s does.
-	if r.Namespace == metav1.NamespaceSystem || m.isOfAKnownProgram(r) {
+	if r.Namespace == metav1.NamespaceSystem || m.elections.NamesLease(r.Name) {
 		return nobody
 	}
-	claims := r.claimsThat(func(c claim) bool { return c.evidence == byNode && c.pod.Namespace == r.Namespace })
+	claims := filter(r.claims, func(c claim) bool { return c.evidence == byNode && c.pod.Namespace == r.Namespace })
 	if claims == nil {
 		return nobody
 	}
@@ -102,7 +102,7 @@ func (m *Matcher) byElimination(holders []Holder) {
 			if holders[i].Pod != nil || r.hasRunOut != hasRunOut {
 				continue
 			}
-			candidates[i] = r.claimsThat(func(c claim) bool {
+			candidates[i] = filter(r.claims, func(c claim) bool {
 				return c.evidence == byForm && len(known[c.pod.Workload].drivers) == 0 && !known[c.pod.Workload].hasNameless
 			})
 			for _, workload := range workloadsOf(candidates[i]) {
@@ -121,21 +121,17 @@ func (m *Matcher) byElimination(holders []Holder) {
 	}
 }
 
-func (r *record) claimsThat(fits func(claim) bool) (found []claim) {
-	for _, c := range r.claims {
-		if fits(c) {
-			found = append(found, c)
-		}
-	}
-	return found
+// hasClaim reports whether any claim on the Lease rests on this evidence.
+func (r *record) hasClaim(e evidence) bool {
+	return slices.ContainsFunc(r.claims, func(c claim) bool { return c.evidence == e })
 }
 
 // preferring returns the claims that fit, or all the claims if none fits.
 func preferring(claims []claim, fits func(claim) bool) []claim {
-	if !slices.ContainsFunc(claims, fits) {
-		return claims
+	if preferred := filter(claims, fits); preferred != nil {
+		return preferred
 	}
-	return slices.DeleteFunc(slices.Clone(claims), func(c claim) bool { return !fits(c) })
+	return claims
 }
 
 func workloadsOf(claims []claim) (workloads []string) {
@@ -163,10 +159,6 @@ func (r *record) choose(claims []claim) Holder {
 		return Holder{Certainty: OfWorkload, Pod: first.pod}
 	}
 	return Holder{Certainty: OfPod, Pod: first.pod}
-}
-
-func (m *Matcher) isOfAKnownProgram(r *record) bool {
-	return m.elections.NamesLease(r.Name)
 }
 
 // holdings sums up the Leases that are tied to one workload.

@@ -102,17 +102,16 @@ func TieTo(pod *Pod, lease *coordinationv1.Lease, neighbors []*coordinationv1.Le
 	t.HasPodsName = slices.ContainsFunc(pod.ownNames(), func(name string) bool {
 		return slices.ContainsFunc(m.readings[election.Normal(name)], func(read reading) bool { return read.record == r })
 	})
-	t.HasNodesName = r.claimsThat(func(c claim) bool { return c.evidence == byNode }) != nil
+	t.HasNodesName = r.hasClaim(byNode)
 	switch {
-	case r.claimsThat(func(c claim) bool { return c.evidence == byName }) == nil:
+	case !r.hasClaim(byName):
 		t.Naming = NodeName
 	case !strings.Contains(election.Normal(identity), election.Normal(pod.Name)):
 		t.Naming = Hostname
 	case !pod.hasUniqueName:
 		t.Naming = ReusableName
 	}
-	t.IsNewAtEachStart = endsInUUID.MatchString(identity) ||
-		slices.ContainsFunc(r.forms, func(form election.Form) bool { return form.HasRandomPart() && pod.mayWrite(&form) })
+	t.IsNewAtEachStart = endsInUUID.MatchString(identity) || r.hasRandomFormOf(pod)
 	return t
 }
 
@@ -142,24 +141,18 @@ func namelessKey(namespace string) string {
 	return namespace + "/"
 }
 
-// maySeeNodeName reports whether a program in the Pod may use the node's name in its holder identity.
-func (p *Pod) maySeeNodeName() bool {
-	return p.onHostNetwork || p.isToldNodeName || slices.ContainsFunc(p.containers, func(c container) bool { return slices.ContainsFunc(c.Holders, election.Form.NamesNode) })
-}
-
 // Keys returns the names by which a holder identity may refer to the Pod.
 func (p *Pod) Keys() []string {
 	keys := p.ownNames()
-	if p.maySeeNodeName() {
+	maySeeNodeName := p.onHostNetwork || p.isToldNodeName || p.writesForm(election.Form.NamesNode)
+	if maySeeNodeName {
 		keys = append(keys, p.node)
 		if short := p.shortNodeName(); short != "" {
 			keys = append(keys, wholeNameKey(short))
 		}
 	}
-	for _, c := range p.containers {
-		if slices.ContainsFunc(c.Holders, election.Form.NamesNobody) {
-			keys = append(keys, namelessKey(p.Namespace))
-		}
+	if p.writesForm(election.Form.NamesNobody) {
+		keys = append(keys, namelessKey(p.Namespace))
 	}
 	for i, key := range keys {
 		keys[i] = election.Normal(key)

@@ -13,6 +13,7 @@ import (
 	"github.com/leasetune/leasetune/policy/dialect"
 	"github.com/leasetune/leasetune/policy/inject"
 	"github.com/leasetune/leasetune/policy/internal/cluster/holder"
+	"github.com/leasetune/leasetune/policy/internal/cluster/workload"
 )
 
 // Pod holds the parts of a Pod that the rules need. It has no annotations, arguments or environment variables, and is
@@ -71,7 +72,7 @@ func Describe(whole *corev1.Pod, dialects *dialect.Set) *Pod {
 		isOptedInIfLabelled: inject.IsOptedIn(whole.Annotations, true),
 	}
 	p.Namespace, p.Name, p.UID, p.ResourceVersion = whole.Namespace, whole.Name, whole.UID, whole.ResourceVersion
-	if _, isMirror := whole.Annotations[corev1.MirrorPodAnnotationKey]; !isMirror {
+	if !workload.IsStatic(whole) {
 		p.serviceAccount = types.NamespacedName{Namespace: whole.Namespace, Name: cmp.Or(whole.Spec.ServiceAccountName, "default")}
 	}
 	statuses := holder.LongRunningStatuses(whole)
