@@ -22,11 +22,10 @@ func (s *Store) Collect(metrics chan<- prometheus.Metric) {
 	}
 	type series struct{ isCluster, valid bool }
 	counts := map[series]float64{}
-	s.mu.RLock()
-	for namespace, isValid := range s.isValid {
-		counts[series{isCluster: namespace == s.clusterNamespace, valid: isValid}]++
+	for _, object := range s.informer.GetStore().List() {
+		p := object.(*parsed)
+		counts[series{isCluster: p.Namespace == s.clusterNamespace, valid: len(p.problems) == 0}]++
 	}
-	s.mu.RUnlock()
 	for scope, isCluster := range map[string]bool{"cluster": true, "namespace": false} {
 		for _, valid := range []bool{true, false} {
 			count := counts[series{isCluster: isCluster, valid: valid}]

@@ -4,7 +4,6 @@ package store
 import (
 	"context"
 	"fmt"
-	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -22,11 +21,6 @@ type Store struct {
 	configMaps       corev1client.ConfigMapInterface
 	informer         cache.SharedInformer
 	registration     cache.ResourceEventHandlerRegistration
-
-	mu sync.RWMutex
-	// policies and isValid have the same keys, which are namespaces.
-	policies map[string]*policy.Policy
-	isValid  map[string]bool
 }
 
 // New returns a Store that fills once it is started. The cluster's policy is the one in clusterNamespace.
@@ -39,17 +33,12 @@ func New(_ context.Context, config *rest.Config, clusterNamespace string) (*Stor
 	if err != nil {
 		return nil, fmt.Errorf("creating the client for policies: %w", err)
 	}
-	s := &Store{
-		clusterNamespace: clusterNamespace,
-		configMaps:       client.ConfigMaps(metav1.NamespaceAll),
-		policies:         map[string]*policy.Policy{},
-		isValid:          map[string]bool{},
-	}
+	s := &Store{clusterNamespace: clusterNamespace, configMaps: client.ConfigMaps(metav1.NamespaceAll)}
 	s.informer = cache.NewSharedInformer(&cache.ListWatch{ListWithContextFunc: s.list, WatchFuncWithContext: s.watch}, &corev1.ConfigMap{}, 0)
 	if err := s.informer.SetTransform(s.transform); err != nil {
 		return nil, fmt.Errorf("creating the policy informer: %w", err)
 	}
-	s.registration, err = s.informer.AddEventHandler(cache.ResourceEventHandlerFuncs{AddFunc: s.add, UpdateFunc: s.update, DeleteFunc: s.remove})
+	s.registration, err = s.informer.AddEventHandler(cache.ResourceEventHandlerFuncs{AddFunc: logRead, UpdateFunc: logUpdate, DeleteFunc: logDeletion})
 	if err != nil {
 		return nil, fmt.Errorf("watching policies: %w", err)
 	}
@@ -72,14 +61,22 @@ func (s *Store) View(namespace string) policy.View {
 	if !s.Synced() {
 		return policy.View{Unsynced: true}
 	}
-	s.mu.RLock()
-	defer s.mu.RUnlock()
-	return policy.ViewOf(s.policies, s.clusterNamespace, namespace)
+	policies := map[string]*policy.Policy{namespace: s.policyIn(namespace), s.clusterNamespace: s.policyIn(s.clusterNamespace)}
+	return policy.ViewOf(policies, s.clusterNamespace, namespace)
 }
 
-func (s *Store) add(object any) {
+// policyIn returns the policy of a namespace, or nil if the namespace has none.
+func (s *Store) policyIn(namespace string) *policy.Policy {
+	// An informer's store never fails to look up a key.
+	object, exists, _ := s.informer.GetStore().GetByKey(namespace + "/" + policy.ConfigMapName)
+	if !exists {
+		return nil
+	}
+	return object.(*parsed).policy
+}
+
+func logRead(object any) {
 	p := object.(*parsed)
-	s.put(p)
 	if len(p.problems) > 0 {
 		log.Log.Error(nil, "Read an invalid policy", "policy", p.policy.Source(), "problems", p.problems)
 	} else {
@@ -87,32 +84,18 @@ func (s *Store) add(object any) {
 	}
 }
 
-// update logs a policy only if its data changed. It always stores the new object, so that the old one can be freed.
-func (s *Store) update(old, object any) {
-	p := object.(*parsed)
-	if p.hash == old.(*parsed).hash {
-		s.put(p)
-	} else {
-		s.add(p)
+// logUpdate logs a policy only if its data changed.
+func logUpdate(old, object any) {
+	if object.(*parsed).hash != old.(*parsed).hash {
+		logRead(object)
 	}
 }
 
-func (s *Store) put(p *parsed) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.policies[p.Namespace] = p.policy
-	s.isValid[p.Namespace] = len(p.problems) == 0
-}
-
-func (s *Store) remove(object any) {
+func logDeletion(object any) {
 	name, err := cache.DeletionHandlingObjectToName(object)
 	if err != nil {
 		log.Log.Error(err, "Could not tell which policy was deleted")
 		return
 	}
-	s.mu.Lock()
-	delete(s.policies, name.Namespace)
-	delete(s.isValid, name.Namespace)
-	s.mu.Unlock()
 	log.Log.Info("Dropped a deleted policy", "policy", name.String())
 }
