@@ -12,13 +12,8 @@ import (
 	"github.com/leasetune/leasetune/policy/nodeclaim"
 )
 
-// nodeClaimHandler gives a NodeClaim that waits for its node the policy's registration TTL.
-type nodeClaimHandler struct {
-	policies        Policies
-	policyNamespace string
-}
-
-func (h nodeClaimHandler) decide(req admission.Request) (decision, error) {
+// decideNodeClaim gives a NodeClaim that waits for its node the policy's registration TTL.
+func (c Config) decideNodeClaim(req admission.Request) (decision, error) {
 	isNodeClaim := req.Resource.Group == nodeclaim.Group && req.Resource.Resource == nodeclaim.Resource
 	if !isNodeClaim || req.SubResource != "status" || req.Operation != admissionv1.Update {
 		return decision{}, nil
@@ -35,11 +30,11 @@ func (h nodeClaimHandler) decide(req admission.Request) (decision, error) {
 		return decision{}, nil
 	}
 
-	wait, patch := nodeclaim.Plan(claim, h.policies.View(h.policyNamespace))
+	wait, patch := nodeclaim.Plan(claim, c.Policies.View(c.PolicyNamespace))
 	logger := logFor(req).WithValues("nodePool", wait.NodePool, "profile", wait.Profile, "dryRun", isDryRun(req))
-	if wait.Skip != nil {
-		logger.Info("Left a NodeClaim without a registration TTL", "reason", wait.Reason, "message", wait.Message)
-		return decision{Plan: inject.Plan{Skips: []inject.Skip{{Skip: *wait.Skip}}}}, nil
+	if skip := wait.Skip; skip != nil {
+		logger.Info("Left a NodeClaim without a registration TTL", "reason", skip.Reason, "message", skip.Message)
+		return decision{Plan: inject.Plan{Skips: []inject.Skip{{Skip: *skip}}}}, nil
 	}
 	if patch != nil {
 		logger.Info("Gave a NodeClaim its registration TTL", "ttl", wait.TTL.String(), "deadline", wait.WantedDeadline)

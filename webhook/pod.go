@@ -6,22 +6,15 @@ import (
 
 	admissionv1 "k8s.io/api/admission/v1"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/client-go/tools/record"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	"github.com/leasetune/leasetune/policy/inject"
 )
 
-// podHandler sets the timers of new Pods.
-type podHandler struct {
-	policies Policies
-	events   record.EventRecorder
-	// namespaceOptedIn is set on the path that the API server calls for labelled namespaces. The API server matches the
-	// label, so the webhook needs no permission to read Namespaces, and no Namespace cache that could lag.
-	namespaceOptedIn bool
-}
-
-func (h podHandler) decide(req admission.Request) (decision, error) {
+// decidePod sets the timers of a new Pod. namespaceOptedIn is true on the path that the API server calls for labelled
+// namespaces. The API server matches the label, so the webhook needs no permission to read Namespaces, and no Namespace
+// cache that could lag.
+func (c Config) decidePod(req admission.Request, namespaceOptedIn bool) (decision, error) {
 	isPod := req.Kind.Group == "" && req.Kind.Kind == "Pod" && req.SubResource == ""
 	// A Pod's command, args and env are immutable, so the API server would reject an update that the webhook patched.
 	if !isPod || req.Operation != admissionv1.Create {
@@ -32,7 +25,7 @@ func (h podHandler) decide(req admission.Request) (decision, error) {
 		return decision{}, fmt.Errorf("decoding the Pod: %w", err)
 	}
 	plan, err := recovering(func() (inject.Plan, error) {
-		return inject.PlanPod(pod, inject.Namespace{Policies: h.policies.View(req.Namespace), OptedIn: h.namespaceOptedIn}), nil
+		return inject.PlanPod(pod, inject.Namespace{Policies: c.Policies.View(req.Namespace), OptedIn: namespaceOptedIn}), nil
 	})
 	if err != nil {
 		logFor(req).Error(err, "Admitted a Pod without its timers")
@@ -40,7 +33,7 @@ func (h podHandler) decide(req admission.Request) (decision, error) {
 	}
 	if !isDryRun(req) {
 		logPod(req, pod, plan)
-		recordSkips(h.events, req.Namespace, pod, plan.Skips)
+		recordSkips(c.Events, req.Namespace, pod, plan.Skips)
 	}
 	return decision{Plan: plan}, nil
 }

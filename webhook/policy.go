@@ -16,13 +16,8 @@ import (
 	"github.com/leasetune/leasetune/policy/inject"
 )
 
-// policyHandler rejects the creation or update of an invalid policy ConfigMap.
-type policyHandler struct {
-	policies         Policies
-	clusterNamespace string
-}
-
-func (h policyHandler) decide(req admission.Request) (decision, error) {
+// decidePolicy rejects the creation or update of an invalid policy ConfigMap.
+func (c Config) decidePolicy(req admission.Request) (decision, error) {
 	if !isWrite(req) || req.Kind.Kind != "ConfigMap" || req.Name != policy.ConfigMapName {
 		return decision{}, nil
 	}
@@ -40,7 +35,7 @@ func (h policyHandler) decide(req admission.Request) (decision, error) {
 		}
 	}
 	cm.Namespace = req.Namespace
-	p := policy.Parse(&cm, h.clusterNamespace)
+	p := policy.Parse(&cm, c.PolicyNamespace)
 	if problems := p.Problems(); len(problems) > 0 {
 		d := decision{refusal: refusal(p.Source(), problems)}
 		if _, asksForCatalog := cm.Annotations[policy.CatalogKey]; asksForCatalog && isDryRun(req) {
@@ -48,18 +43,18 @@ func (h policyHandler) decide(req admission.Request) (decision, error) {
 		}
 		return d, nil
 	}
-	warnings := p.Warnings(h.policies.View(req.Namespace).Cluster)
-	warnings = append(warnings, h.restartWarning(req.Namespace))
+	warnings := p.Warnings(c.Policies.View(req.Namespace).Cluster)
+	warnings = append(warnings, c.restartWarning(req.Namespace))
 	return decision{Plan: inject.Plan{Warnings: warnings}}, nil
 }
 
-func (h policyHandler) restartWarning(namespace string) string {
+func (c Config) restartWarning(namespace string) string {
 	command := "leasetune rollout -A"
-	if namespace != h.clusterNamespace {
+	if namespace != c.PolicyNamespace {
 		command = "leasetune rollout -n " + namespace
 	}
-	if h.clusterNamespace != policy.DefaultNamespace {
-		command += " --policy-namespace " + h.clusterNamespace
+	if c.PolicyNamespace != policy.DefaultNamespace {
+		command += " --policy-namespace " + c.PolicyNamespace
 	}
 	return "running Pods keep their timers; to change them, run: " + command
 }

@@ -48,11 +48,11 @@ func Handlers(c Config) map[string]http.Handler {
 		}}
 	}
 	return map[string]http.Handler{
-		"/mutate-pods":           serve(kindPod, podHandler{policies: c.Policies, events: c.Events}.decide),
-		"/mutate-namespace-pods": serve(kindPod, podHandler{policies: c.Policies, events: c.Events, namespaceOptedIn: true}.decide),
-		"/mutate-workloads":      serve(kindWorkload, workloadHandler{c.Policies}.decide),
-		"/mutate-nodeclaims":     serve(kindNodeClaim, nodeClaimHandler{c.Policies, c.PolicyNamespace}.decide),
-		"/validate-policy":       serve(kindPolicy, policyHandler{c.Policies, c.PolicyNamespace}.decide),
+		"/mutate-pods":           serve(kindPod, func(req admission.Request) (decision, error) { return c.decidePod(req, false) }),
+		"/mutate-namespace-pods": serve(kindPod, func(req admission.Request) (decision, error) { return c.decidePod(req, true) }),
+		"/mutate-workloads":      serve(kindWorkload, c.decideWorkload),
+		"/mutate-nodeclaims":     serve(kindNodeClaim, c.decideNodeClaim),
+		"/validate-policy":       serve(kindPolicy, c.decidePolicy),
 	}
 }
 

@@ -22,12 +22,8 @@ type workload struct {
 	} `json:"spec"`
 }
 
-// workloadHandler passes a workload's annotations on to its Pod template.
-type workloadHandler struct {
-	policies Policies
-}
-
-func (h workloadHandler) decide(req admission.Request) (decision, error) {
+// decideWorkload passes a workload's annotations on to its Pod template.
+func (c Config) decideWorkload(req admission.Request) (decision, error) {
 	kind := kinds.Of(schema.GroupKind{Group: req.Kind.Group, Kind: req.Kind.Kind})
 	if !isWrite(req) || kind.Annotations != kinds.Inherited {
 		return decision{}, nil
@@ -39,7 +35,7 @@ func (h workloadHandler) decide(req admission.Request) (decision, error) {
 	if w.Spec.Template == nil {
 		return decision{}, nil
 	}
-	plan := inject.PlanWorkload(&w.Metadata, w.Spec.Template, h.policies.View(req.Namespace))
+	plan := inject.PlanWorkload(&w.Metadata, w.Spec.Template, c.Policies.View(req.Namespace))
 	// kubectl rollout undo restores a Deployment's annotations with its template. For the other kinds it restores only
 	// the template, so the user needs a warning that the workload's annotations still apply.
 	if len(plan.Patch) > 0 && req.Operation == admissionv1.Update && req.Kind.Kind != "Deployment" {
