@@ -10,7 +10,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/manager/signals"
 	"sigs.k8s.io/controller-runtime/pkg/metrics"
-	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
 	"github.com/leasetune/leasetune/cmd/leasetune/internal/controller"
 	"github.com/leasetune/leasetune/policy/timers"
@@ -19,9 +18,9 @@ import (
 type controllerOptions struct {
 	clusterFlags
 	controller.Options
-	elect                        bool
-	election                     timers.Triple
-	metricsAddress, probeAddress string
+	elect    bool
+	election timers.Triple
+	daemon   daemonFlags
 }
 
 func newControllerCommand() *cobra.Command {
@@ -47,7 +46,7 @@ func newControllerCommand() *cobra.Command {
 	duration(&o.election.Lease, "leader-elect-lease-duration", "How long a standby waits before it takes over from a silent leader")
 	duration(&o.election.Renew, "leader-elect-renew-deadline", "How long the leader tries to renew its Lease before it exits")
 	duration(&o.election.Retry, "leader-elect-retry-period", "The time between tries in the election")
-	addProbeFlags(flags, &o.metricsAddress, &o.probeAddress)
+	o.daemon.add(flags)
 	o.add(flags)
 	return cmd
 }
@@ -64,7 +63,7 @@ func (o *controllerOptions) run() error {
 		return err
 	}
 	logger := logAsJSON()
-	mgr, err := manager.New(c.config, manager.Options{
+	mgr, err := o.daemon.newManager(c.config, manager.Options{
 		LeaderElection:                o.elect,
 		LeaderElectionID:              "leasetune-controller",
 		LeaderElectionNamespace:       o.policyNamespace,
@@ -72,14 +71,9 @@ func (o *controllerOptions) run() error {
 		LeaseDuration:                 &o.election.Lease,
 		RenewDeadline:                 &o.election.Renew,
 		RetryPeriod:                   &o.election.Retry,
-		Metrics:                       metricsserver.Options{BindAddress: o.metricsAddress},
-		HealthProbeBindAddress:        o.probeAddress,
 	})
 	if err == nil {
-		err = errors.Join(
-			mgr.Add(controller.New(c.Cluster, o.Options, metrics.Registry)),
-			mgr.AddHealthzCheck("ping", healthz.Ping), mgr.AddReadyzCheck("ping", healthz.Ping),
-		)
+		err = errors.Join(mgr.Add(controller.New(c.Cluster, o.Options, metrics.Registry)), mgr.AddReadyzCheck("ping", healthz.Ping))
 	}
 	if err != nil {
 		return fmt.Errorf("setting up the controller: %w", err)

@@ -3,15 +3,12 @@ package main
 import (
 	"errors"
 	"fmt"
-	"net/http"
 
 	"github.com/spf13/cobra"
 	"k8s.io/client-go/kubernetes"
-	"sigs.k8s.io/controller-runtime/pkg/healthz"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/manager/signals"
 	"sigs.k8s.io/controller-runtime/pkg/metrics"
-	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
 	"github.com/leasetune/leasetune/policy/handover"
 	"github.com/leasetune/leasetune/policy/store"
@@ -20,8 +17,8 @@ import (
 
 type handoverOptions struct {
 	clusterFlags
-	dryRun                       bool
-	metricsAddress, probeAddress string
+	dryRun bool
+	daemon daemonFlags
 }
 
 func newHandoverCommand() *cobra.Command {
@@ -37,7 +34,7 @@ func newHandoverCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.BoolVar(&o.dryRun, "dry-run", false, "Only log and count what would be released")
-	addProbeFlags(flags, &o.metricsAddress, &o.probeAddress)
+	o.daemon.add(flags)
 	o.add(flags)
 	return cmd
 }
@@ -69,15 +66,10 @@ func (o *handoverOptions) run() error {
 	if err != nil {
 		return fmt.Errorf("setting up the handover: %w", err)
 	}
-	isReady := func(*http.Request) error {
-		if !controller.IsReady() {
-			return errors.New("the policy, the Pods and the Leases have not been read yet")
-		}
-		return nil
-	}
-	mgr, err := manager.New(c.config, manager.Options{Metrics: metricsserver.Options{BindAddress: o.metricsAddress}, HealthProbeBindAddress: o.probeAddress})
+	isReady := readyWhen(controller.IsReady, "the policy, the Pods and the Leases have not been read yet")
+	mgr, err := o.daemon.newManager(c.config, manager.Options{})
 	if err == nil {
-		err = errors.Join(mgr.Add(policies), mgr.Add(controller), mgr.AddHealthzCheck("ping", healthz.Ping), mgr.AddReadyzCheck("read", isReady))
+		err = errors.Join(mgr.Add(policies), mgr.Add(controller), mgr.AddReadyzCheck("read", isReady))
 	}
 	if err != nil {
 		return fmt.Errorf("setting up the handover: %w", err)

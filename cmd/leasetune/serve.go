@@ -6,18 +6,15 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"net/http"
 	"strconv"
 	"time"
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/util/validation"
-	"sigs.k8s.io/controller-runtime/pkg/healthz"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/manager/signals"
 	"sigs.k8s.io/controller-runtime/pkg/metrics"
-	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 	webhookserver "sigs.k8s.io/controller-runtime/pkg/webhook"
 
 	"github.com/leasetune/leasetune/cmd/leasetune/internal/selfsigned"
@@ -30,8 +27,7 @@ type serveOptions struct {
 	policyNamespace string
 	certDir         string
 	webhookAddress  string
-	metricsAddress  string
-	probeAddress    string
+	daemon          daemonFlags
 	shutdownDelay   time.Duration
 	clientCAFile    string
 	// selfSignedSecret is empty if the certificate is issued by something else, such as cert-manager.
@@ -55,7 +51,7 @@ func newServeCommand() *cobra.Command {
 	flags.StringVar(&o.serviceName, "service-name", "leasetune", "With --self-signed-secret, the name of the Service and of both webhook configurations")
 	flags.StringVar(&o.clientCAFile, "client-ca-file", "", "Answer only a caller that has a certificate from a CA in this file")
 	flags.StringVar(&o.webhookAddress, "webhook-bind-address", ":10250", "Address of the webhooks")
-	addProbeFlags(flags, &o.metricsAddress, &o.probeAddress)
+	o.daemon.add(flags)
 	flags.DurationVar(&o.shutdownDelay, "shutdown-delay", 5*time.Second, "How long to serve on after SIGTERM, while the Service drops this Pod")
 	return cmd
 }
@@ -82,10 +78,8 @@ func (o serveOptions) serve() error {
 	signalled := signals.SetupSignalHandler()
 	ctx := delayed(signalled, o.shutdownDelay)
 
-	mgr, err := manager.New(config, manager.Options{
-		WebhookServer:          webhookserver.NewServer(webhookserver.Options{Host: host, Port: port, TLSOpts: []func(*tls.Config){cert.configure, callers.configure}}),
-		Metrics:                metricsserver.Options{BindAddress: o.metricsAddress},
-		HealthProbeBindAddress: o.probeAddress,
+	mgr, err := o.daemon.newManager(config, manager.Options{
+		WebhookServer: webhookserver.NewServer(webhookserver.Options{Host: host, Port: port, TLSOpts: []func(*tls.Config){cert.configure, callers.configure}}),
 	})
 	if err != nil {
 		return fmt.Errorf("setting up the server: %w", err)
@@ -120,14 +114,8 @@ func (o serveOptions) serve() error {
 		mgr.Add(cert),
 		metrics.Registry.Register(policies),
 		metrics.Registry.Register(cert.expiryMetric()),
-		mgr.AddHealthzCheck("ping", healthz.Ping),
 		mgr.AddReadyzCheck("webhook", server.StartedChecker()),
-		mgr.AddReadyzCheck("policies", func(*http.Request) error {
-			if !policies.Synced() {
-				return errors.New("the policies have not been read yet")
-			}
-			return nil
-		}),
+		mgr.AddReadyzCheck("policies", readyWhen(policies.Synced, "the policies have not been read yet")),
 	); err != nil {
 		return fmt.Errorf("setting up the server: %w", err)
 	}
