@@ -80,7 +80,7 @@ func parseKey(written string) key {
 	return k
 }
 
-// checkField returns the field that was meant, and what is wrong with the way it was written.
+// checkField returns the field that the author most likely meant, and what is wrong with the field as written.
 func checkField(prefix, field string) (meant, problem string) {
 	if name, ok := strings.CutPrefix(field, timerPrefix); ok {
 		if err := timers.Name(name).Validate(); err != nil {

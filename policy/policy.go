@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	// ConfigMapName is the name of every policy. Being fixed, it lets RBAC confine the webhook to policies.
+	// ConfigMapName is the name of every policy. A fixed name lets RBAC confine the webhook to policies.
 	ConfigMapName = "leasetune-policy"
 	// DefaultNamespace is where deploy/default looks for the cluster's policy.
 	DefaultNamespace = "leasetune-system"
@@ -61,8 +61,8 @@ type Policy struct {
 	rulesProblem string
 }
 
-// Parse reads a policy. It is the cluster's if it lies in clusterNamespace, and otherwise that of its own namespace.
-// A problem invalidates only the part of the policy that contains it.
+// Parse reads a policy. A ConfigMap in clusterNamespace is the cluster's policy, and any other is the policy of its own
+// namespace. A problem invalidates only the part of the policy that contains it.
 func Parse(cm *corev1.ConfigMap, clusterNamespace string) *Policy {
 	p := &Policy{source: cm.Namespace + "/" + cm.Name, isCluster: cm.Namespace == clusterNamespace, dialects: dialect.Builtin()}
 	if p.isCluster {

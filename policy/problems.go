@@ -11,12 +11,12 @@ func (p *Policy) Problems() []string {
 	return p.SomeProblems(math.MaxInt)
 }
 
-// SomeProblems is like Problems, but stops looking once it has found limit of them. A policy can have thousands.
+// SomeProblems is like Problems, but stops looking once it has found limit problems. A policy can have thousands.
 func (p *Policy) SomeProblems(limit int) []string {
 	if p.sizeProblem != "" {
 		return []string{p.sizeProblem}
 	}
-	// Problems with keys that belong to no profile are listed before those of the profiles.
+	// Problems with keys that belong to no profile are listed before the problems of the profiles.
 	var keyProblems, profileProblems []string
 	count := func() int { return len(p.clusterProblems) + len(keyProblems) + len(profileProblems) }
 	for name := range p.items.names() {

@@ -64,7 +64,7 @@ func (p *profile) has(field string) bool {
 	return given
 }
 
-// keyFor returns the key of a field as it was written, or as it should be.
+// keyFor returns the key of a field as it was written. For a field that was not given, it returns the key to write.
 func (p *profile) keyFor(field string) key {
 	switch {
 	case p.has(field):
@@ -75,7 +75,7 @@ func (p *profile) keyFor(field string) key {
 	return key{written: p.name + "." + field}
 }
 
-// tripleFields returns the leader-election timers that were given, and those that were not.
+// tripleFields returns the leader-election timers that were given, and the timers that were left out.
 func (p *profile) tripleFields() (given, absent []timers.Name) {
 	for _, name := range timers.TripleNames() {
 		if p.has(string(name)) {

@@ -15,7 +15,8 @@ import (
 	"github.com/leasetune/leasetune/policy/internal/yamllist"
 )
 
-// ruleEntry is a rule as it is written. docs/policy.md is its manual. Each Unknown collects misspelt fields.
+// ruleEntry is a rule as it is written. docs/policy.md is its manual. The Unknown field of each type below collects
+// misspelt fields.
 type ruleEntry struct {
 	Programs   []string             `yaml:"programs"`
 	Namespaces []string             `yaml:"namespaces"`

@@ -21,8 +21,9 @@ import (
 const (
 	// eventBurst is how many Events one owner can get in a burst. After the burst, the owner gets one every five minutes.
 	eventBurst = 5
-	// ownersRemembered is how many recent owners that rate limit tracks. client-go's default of 4,096 would take megabytes.
-	ownersRemembered = 256
+	// maxTrackedOwners is how many recent owners that rate limit tracks. client-go's default of 4,096 would take
+	// megabytes.
+	maxTrackedOwners = 256
 	// eventsPerSecond bounds the writes for all owners together.
 	eventsPerSecond = 5
 	// maxEventMessage is the limit of events.k8s.io, through which other programs may update the Event.
@@ -43,7 +44,7 @@ func NewRecorder(ctx context.Context, config *rest.Config) (record.EventRecorder
 	// may quote a word of a container's command, which may be a secret.
 	quiet := logr.Discard()
 	broadcaster := record.NewBroadcaster(record.WithContext(logr.NewContext(ctx, quiet)),
-		record.WithCorrelatorOptions(record.CorrelatorOptions{BurstSize: eventBurst, LRUCacheSize: ownersRemembered}))
+		record.WithCorrelatorOptions(record.CorrelatorOptions{BurstSize: eventBurst, LRUCacheSize: maxTrackedOwners}))
 	broadcaster.StartRecordingToSink(loggingSink{&corev1client.EventSinkImpl{Interface: client.Events("")}})
 	return broadcaster.NewRecorder(scheme.Scheme, corev1.EventSource{Component: "leasetune"}).WithLogger(quiet), nil
 }

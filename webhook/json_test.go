@@ -14,13 +14,13 @@ import (
 	"sigs.k8s.io/randfill"
 )
 
-func decodesAsKubernetesDoes[T sentPod | admissionv1.AdmissionReview](t *testing.T, sent []byte) {
+func decodesAsKubernetesDoes[T decodedPod | admissionv1.AdmissionReview](t *testing.T, sent []byte) {
 	t.Helper()
 	var got, want T
 	if err := kubejson.Unmarshal(sent, &want); err != nil {
 		t.Fatalf("Kubernetes refuses %s: %v", sent, err)
 	}
-	if err := jsonv2.Unmarshal(sent, &got, asKubernetesDoes); err != nil {
+	if err := jsonv2.Unmarshal(sent, &got, likeAPIServer); err != nil {
 		t.Fatalf("%s: %v", sent, err)
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
@@ -34,16 +34,16 @@ func TestEveryFieldDecodesAsKubernetesDoes(t *testing.T) {
 		Funcs(func(object *runtime.RawExtension, _ randfill.Continue) { object.Raw = []byte(`{"a":[1,null]}`) }).Fill
 	for range 200 {
 		var both struct {
-			sentPod
+			decodedPod
 			admissionv1.AdmissionReview
 		}
-		fill(&both.sentPod)
+		fill(&both.decodedPod)
 		fill(&both.AdmissionReview)
 		sent, err := json.Marshal(both)
 		if err != nil {
 			t.Fatal(err)
 		}
-		decodesAsKubernetesDoes[sentPod](t, sent)
+		decodesAsKubernetesDoes[decodedPod](t, sent)
 		decodesAsKubernetesDoes[admissionv1.AdmissionReview](t, sent)
 	}
 }
@@ -58,7 +58,7 @@ func TestOddJSONDecodesAsKubernetesDoes(t *testing.T) {
 		"a field of its own": `{"spec":{"containers":[{"env":[{"name":"A","valueFrom":{"laterRef":{"n":1e999}}}]}]}}`,
 	} {
 		t.Run(name, func(t *testing.T) {
-			decodesAsKubernetesDoes[sentPod](t, []byte(pod))
+			decodesAsKubernetesDoes[decodedPod](t, []byte(pod))
 			decodesAsKubernetesDoes[admissionv1.AdmissionReview](t, []byte(`{"request":{"object":`+pod+`,"oldObject":null}}`))
 		})
 	}

@@ -8,8 +8,8 @@ import (
 	"github.com/leasetune/leasetune/policy/inject"
 )
 
-// sentPod is what the webhook decodes of a Pod: the fields that a plan reads, and the whole metadata.
-type sentPod struct {
+// decodedPod is what the webhook decodes of a Pod: the fields that a plan reads, and the whole metadata.
+type decodedPod struct {
 	inject.PodFields
 	// Metadata is decoded in full, except for the contents of managedFields. The patch adds /metadata anew if the
 	// metadata is empty, so the plan must see every field that such a patch would overwrite.
@@ -19,10 +19,10 @@ type sentPod struct {
 	} `json:"metadata"`
 }
 
-// decodePod returns a Pod that has only the fields of sentPod.
+// decodePod returns a Pod that has only the fields of decodedPod.
 func decodePod(object []byte) (*corev1.Pod, error) {
-	var p sentPod
-	if err := json.Unmarshal(object, &p, asKubernetesDoes); err != nil {
+	var p decodedPod
+	if err := json.Unmarshal(object, &p, likeAPIServer); err != nil {
 		return nil, err
 	}
 	if len(p.Metadata.ManagedFields) > 0 {

@@ -14,7 +14,7 @@ import (
 	"github.com/leasetune/leasetune/policy/inject"
 )
 
-// This fails if the planner comes to read a field that sentPod lacks.
+// This fails if the planner comes to read a field that decodedPod lacks.
 func TestTheFieldsThatAreNotDecodedChangeNoPlan(t *testing.T) {
 	g := generator{rand.New(rand.NewPCG(4, 4))}
 	// Random managed fields would not be JSON.

@@ -36,6 +36,6 @@ func (d decision) response(uid types.UID) (response *admissionv1.AdmissionRespon
 		patch[i] = operation(op)
 	}
 	response.PatchType = new(admissionv1.PatchTypeJSONPatch)
-	response.Patch, err = json.Marshal(patch, asKubernetesDoes)
+	response.Patch, err = json.Marshal(patch, likeAPIServer)
 	return response, err
 }

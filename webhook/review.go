@@ -46,7 +46,7 @@ func (s reviewServer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	response, err := s.answer(req).response(req.UID)
 	if err == nil {
 		w.Header().Set("Content-Type", "application/json")
-		err = json.MarshalWrite(w, admissionv1.AdmissionReview{TypeMeta: review.TypeMeta, Response: response}, asKubernetesDoes)
+		err = json.MarshalWrite(w, admissionv1.AdmissionReview{TypeMeta: review.TypeMeta, Response: response}, likeAPIServer)
 	}
 	if err != nil {
 		logFor(req).Error(err, "Could not send an answer")
@@ -61,7 +61,7 @@ func readReview(w http.ResponseWriter, r *http.Request) (review admissionv1.Admi
 	// This fails only for the httptest.ResponseRecorder of a test, which does not support deadlines.
 	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(readTimeout))
 	body := http.MaxBytesReader(w, r.Body, maxReviewSize)
-	err := json.UnmarshalRead(body, &review, asKubernetesDoes)
+	err := json.UnmarshalRead(body, &review, likeAPIServer)
 	if err != nil {
 		// The decoder stops at the first error. Read the rest of the body, or a caller that is still sending would get
 		// a connection reset instead of the answer.

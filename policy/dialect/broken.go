@@ -11,10 +11,10 @@ import (
 // An invalid part of dialects.yaml may have been written to correct the catalog, so the catalog must not be used for the
 // programs that the part describes. This file works out which dialect names and images such a part may refer to.
 
-// pathWord matches a dialect's name, or an image's path up to its tag or from its port on.
+// pathWord matches a dialect's name, or a part of an image reference that has no colon in it.
 var pathWord = regexp.MustCompile(`[a-z0-9][a-z0-9._/-]*[a-z0-9]|[a-z0-9]`)
 
-// recordBrokenWords records a problem under each word of a text, unless the word has one already.
+// recordBrokenWords records a problem under each word of a text, unless the word has a problem already.
 func recordBrokenWords(broken map[string]string, text, problem string) {
 	for _, word := range pathWord.FindAllString(strings.ToLower(text), -1) {
 		if broken[word] == "" {

@@ -22,7 +22,7 @@ type Dialect struct {
 	name string
 	// program is the same for entries that differ only by version or by mirror. It is empty for a generic dialect.
 	program string
-	// speaks is the generic dialect that gives the program its triple, if any does.
+	// speaks is the generic dialect that gives the program its triple. It is empty if no generic dialect does.
 	speaks string
 	syntax cmdline.Syntax
 	// versions is nil where every version takes the timers.
@@ -32,17 +32,17 @@ type Dialect struct {
 	notConfigurable string
 	bindings        map[timers.Name]binding
 	election        election.Facts
-	// noTriple is set if this dialect was chosen only because the image's version rules out the program's dialect with
+	// tripleSkip is set if this dialect was chosen only because the image's version rules out the program's dialect with
 	// leader-election timers. It is the skip to return when a profile asks for those timers.
-	noTriple *reason.Skip
-	locks    []lock
-	harms    []harm
+	tripleSkip *reason.Skip
+	locks      []lock
+	harms      []harm
 	// config is nil unless the program reads its timers from a file or a ConfigMap.
 	config *ConfigEntry
 	// registration is nil for any program but one that creates NodeClaims.
 	registration *Registration
-	// takesCatalogHarm is set on a user's dialect whose entry has no harm field. The catalog's limits then apply.
-	takesCatalogHarm bool
+	// inheritsCatalogHarm is set on a user's dialect whose entry has no harm field. The catalog's limits then apply.
+	inheritsCatalogHarm bool
 }
 
 // binding is how a program gets one timer. Exactly one of flag, env, fixed and from is set.
@@ -135,8 +135,8 @@ func (d *Dialect) timerNames() []timers.Name {
 	return names
 }
 
-// unconfigurable returns the skip for a program that is listed as having no timers to set, or else nil.
-func (d *Dialect) unconfigurable() *reason.Skip {
+// notConfigurableSkip returns the skip for a program that is listed as having no timers to set, or else nil.
+func (d *Dialect) notConfigurableSkip() *reason.Skip {
 	if !d.takesNoTimers() {
 		return nil
 	}

@@ -62,7 +62,7 @@ func (d *Dialect) Election() election.Facts {
 	return d.election
 }
 
-// resourceNameFlag is the flag with which Kubernetes' own programs, and those built like them, rename their Lease.
+// resourceNameFlag is the flag with which Kubernetes' own programs, and programs built like them, rename their Lease.
 const resourceNameFlag = "--leader-elect-resource-name"
 
 // ElectionIn returns what is known of the election in one container. The dialect d describes the container's program,
@@ -73,7 +73,7 @@ func ElectionIn(c *corev1.Container, d *Dialect) election.Facts {
 	if d != nil {
 		facts = d.election
 		facts.Lock = d.lockIn(c.Image)
-		// Describing a program again gives it no other elector or lock, unless the new dialect says so.
+		// A user's dialect for a program of the catalog keeps the catalog's elector and lock, unless it names its own.
 		if Builtin().byName[d.name] != d {
 			if listed := Builtin().Program(c); listed != nil {
 				facts.Elector = cmp.Or(facts.Elector, listed.election.AsHint().Elector)
@@ -85,7 +85,7 @@ func ElectionIn(c *corev1.Container, d *Dialect) election.Facts {
 			facts = facts.AsHint()
 		}
 	}
-	facts.Lock = cmp.Or(doubleLockGivenTo(c), facts.Lock)
+	facts.Lock = cmp.Or(doubleLockNamedIn(c), facts.Lock)
 	name := line.Values(flagsNamed(resourceNameFlag), cmdline.Syntax{Parser: cmdline.PFlag})[resourceNameFlag]
 	if leaseName.MatchString(name) {
 		facts = facts.AsHint()
@@ -94,8 +94,8 @@ func ElectionIn(c *corev1.Container, d *Dialect) election.Facts {
 	return facts
 }
 
-// Describes reports whether the dialect's facts hold for an image, which they may not for a version outside its range.
-// A tag that names no version counts as inside it.
+// Describes reports whether the dialect's facts hold for an image. They hold only for the versions in the dialect's
+// range, and a tag that names no version counts as in range.
 func (d *Dialect) Describes(image string) bool {
 	version := versionIn(image)
 	return version == nil || d.covers(version)

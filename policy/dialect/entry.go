@@ -114,8 +114,8 @@ func (e Entry) holdsNoElection() bool {
 	return e.Elector == elector(election.NoElector)
 }
 
-// withReason fills in notConfigurable, where config, fixed or elector says why the program takes no timers.
-func (e Entry) withReason() Entry {
+// withNotConfigurable fills in notConfigurable, where config, fixed or elector says why the program takes no timers.
+func (e Entry) withNotConfigurable() Entry {
 	switch {
 	case e.NotConfigurable != "":
 	case e.Config != nil:

@@ -59,6 +59,7 @@ func (e Entry) bindings(p *problems) map[timers.Name]binding {
 	return bindings
 }
 
+// checkDistinct refuses two timers that are set through the same flag or variable.
 func checkDistinct(bindings map[timers.Name]binding, p *problems) {
 	owners := map[string]timers.Name{}
 	for _, name := range slices.Sorted(maps.Keys(bindings)) {

@@ -53,17 +53,17 @@ func (e Entry) harms(hasTriple bool, p *problems) []harm {
 	return harms
 }
 
-// mayBeIn reports whether a version may be in a range that has some fault. A nil range stands for every version, and a
-// nil version for a tag that names none. A pre-release may have been cut before the fault was fixed, or after it was
-// introduced, so it counts if either it or its release is in the range.
-func mayBeIn(versions *semver.Constraints, version *semver.Version) bool {
+// mayBeInRange reports whether a version may be in a range that has some fault. A nil range stands for every version,
+// and a nil version for a tag that names none. A pre-release may have been cut before the fault was fixed, or after it
+// was introduced, so it counts if either it or its release is in the range.
+func mayBeInRange(versions *semver.Constraints, version *semver.Version) bool {
 	return versions == nil || version == nil || versions.Check(version) || versions.Check(releaseOf(version))
 }
 
 // HarmTo is like Harm, but uses the catalog's entry for the container if d is a user's dialect without a harm field.
-// Describing a program again does not make a long lease safe for it.
+// A user's dialect for a program of the catalog does not make a long lease safe for that program.
 func (d *Dialect) HarmTo(c *corev1.Container, lease time.Duration) string {
-	if d.takesCatalogHarm {
+	if d.inheritsCatalogHarm {
 		if listed, _ := Builtin().ByImage(c); listed != nil {
 			return listed.Harm(c.Image, lease)
 		}
@@ -80,7 +80,7 @@ func (d *Dialect) Harm(image string, lease time.Duration) string {
 	version := versionIn(image)
 	var worst *harm
 	for i, h := range d.harms {
-		isHarmful := lease > h.maxLease && mayBeIn(h.versions, version)
+		isHarmful := lease > h.maxLease && mayBeInRange(h.versions, version)
 		if isHarmful && (worst == nil || h.maxLease < worst.maxLease) {
 			worst = &d.harms[i]
 		}

@@ -41,19 +41,20 @@ func (e Entry) locks(p *problems) (locks []lock) {
 	return locks
 }
 
-// lockIn returns the first kind of lock that the program in an image may have, or "" if the dialect lists none for it.
+// lockIn returns the first kind of lock that the program in an image may have, or "" if the dialect lists no lock for
+// that image.
 func (d *Dialect) lockIn(image string) election.Lock {
 	for _, l := range d.locks {
-		if mayBeIn(l.versions, versionIn(image)) {
+		if mayBeInRange(l.versions, versionIn(image)) {
 			return l.kind
 		}
 	}
 	return ""
 }
 
-// doubleLockGivenTo returns the double lock that one of a container's flags or variables names, or "". Programs spell
-// that setting in many ways, but all pass client-go's own word for its value.
-func doubleLockGivenTo(c *corev1.Container) election.Lock {
+// doubleLockNamedIn returns the double lock that one of a container's flags or variables names, or "". Programs spell
+// that setting in many ways, but its value is always client-go's name for the lock.
+func doubleLockNamedIn(c *corev1.Container) election.Lock {
 	for _, kind := range []election.Lock{election.ConfigMapsLeases, election.EndpointsLeases} {
 		isIn := func(word string) bool { return strings.Contains(word, string(kind)) }
 		isInVariable := func(variable corev1.EnvVar) bool { return isIn(variable.Value) }

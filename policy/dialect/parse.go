@@ -28,7 +28,7 @@ func Parse(origin, file string) (*Set, []string) {
 	return s, problems
 }
 
-// read adds the entries of a file to the set. It returns those that are valid, and the problems of the others.
+// read adds the entries of a file to the set. It returns the valid entries, and the problems of the invalid entries.
 func (s *Set) read(origin, file string) (valid []Entry, problems []string) {
 	nodes, problem := yamllist.Items(file, `start each dialect with "- name:"`)
 	if problem != "" {
@@ -53,14 +53,14 @@ func (s *Set) readEntry(node *yaml.Node) (Entry, []string) {
 	if err := node.Decode(&e); err != nil {
 		return e, yamllist.Describe(err, shapes)
 	}
-	e = e.withReason()
+	e = e.withNotConfigurable()
 	d, found := e.compile()
 	if s.byName[e.Name] != nil || isGeneric(e.Name) {
 		found.Addf("its name is taken; choose another")
 	}
 	if len(found) == 0 {
 		isUserDialect := s.next != nil
-		d.takesCatalogHarm = isUserDialect && e.Harm == nil
+		d.inheritsCatalogHarm = isUserDialect && e.Harm == nil
 		s.add(d, e.Images...)
 	}
 	for i, problem := range found {

@@ -79,11 +79,11 @@ func choose(entries []*Dialect, img image, line cmdline.Line) (*Dialect, *reason
 		case !d.covers(img.version):
 			otherVersions = append(otherVersions, d)
 		case d.takesNoTimers():
-			return nil, d.unconfigurable()
+			return nil, d.notConfigurableSkip()
 		case otherVersions != nil && otherVersions[0].hasTriple() && !d.hasTriple():
 			// This version takes some timers, but only other versions take the leader-election timers.
 			withoutTriple := *d
-			withoutTriple.noTriple = wrongVersion(otherVersions, img.version)
+			withoutTriple.tripleSkip = wrongVersion(otherVersions, img.version)
 			return &withoutTriple, nil
 		default:
 			return d, nil

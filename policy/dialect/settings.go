@@ -27,12 +27,12 @@ type Settings struct {
 
 // Settings works out how to give the wanted timers to a container that speaks the dialect.
 func (d *Dialect) Settings(c *corev1.Container, want timers.Values) (Settings, *reason.Skip) {
-	if skip := d.unconfigurable(); skip != nil {
+	if skip := d.notConfigurableSkip(); skip != nil {
 		return Settings{}, skip
 	}
 	wanted, wantsTriple := want.Triple()
-	if wantsTriple && d.noTriple != nil {
-		return Settings{}, d.noTriple
+	if wantsTriple && d.tripleSkip != nil {
+		return Settings{}, d.tripleSkip
 	}
 	s := Settings{Timers: d.timersUnder(want)}
 	var flags []cmdline.Flag

@@ -32,7 +32,7 @@ func (d *Dialect) shortfalls(image string, profile, running timers.Triple) []str
 	}
 	advice := "see leasetune explain " + running.String()
 	if survived < promised {
-		advice = d.adviseFor(image, profile)
+		advice = d.adviseLongerTimers(image, profile)
 	}
 	return []string{fmt.Sprintf("it runs with %s, after what it fixes, derives or rounds: %s; %s", running, strings.Join(faults, ", and "), advice)}
 }
@@ -61,8 +61,9 @@ func (d *Dialect) Stretch(profile timers.Triple, outage time.Duration) (longer, 
 	return longer, running, areValid
 }
 
-// adviseFor names the shortest timers with which the program would survive the outage that the profile promises.
-func (d *Dialect) adviseFor(image string, profile timers.Triple) string {
+// adviseLongerTimers names the shortest timers with which the program would survive the outage that the profile
+// promises.
+func (d *Dialect) adviseLongerTimers(image string, profile timers.Triple) string {
 	longer, running, ok := d.Stretch(profile, profile.Guarantees().Outage)
 	if !ok {
 		return "no longer lease would reach that, so see leasetune explain " + d.tripleUnder(profile).String()

@@ -40,10 +40,10 @@ func (c *client) dialects() *dialect.Set {
 	return c.policies.View("").Dialects()
 }
 
-// describe uses the dialects of this moment. An edit of them needs no Pod to be described again, since a termination
-// always comes with a new version of its Pod.
-func (c *client) describe(whole *corev1.Pod) *release.Pod {
-	return release.Describe(whole, c.dialects())
+// describe reduces a Pod to what the rules need, by the current dialects. No Pod has to be described again when the
+// dialects change, since a termination always comes with a new version of its Pod.
+func (c *client) describe(pod *corev1.Pod) *release.Pod {
+	return release.Describe(pod, c.dialects())
 }
 
 func (c *client) isOptedIn(p *release.Pod) bool {
@@ -54,7 +54,7 @@ func (c *client) isOptedIn(p *release.Pod) bool {
 	return p.IsOptedIn(exists && inject.OptsIn(ns.(*corev1.Namespace).Labels))
 }
 
-func (c *client) listNamesakes(ctx context.Context, p *release.Pod, naming holder.Naming) (pods []*release.Pod, err error) {
+func (c *client) listPodsWithSameName(ctx context.Context, p *release.Pod, naming holder.Naming) (pods []*release.Pod, err error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	// No field selector matches spec.hostname, so for a hostname the Pod's own namespace is listed. Pods in other
@@ -67,7 +67,7 @@ func (c *client) listNamesakes(ctx context.Context, p *release.Pod, naming holde
 		namespace, selector = metav1.NamespaceAll, fields.OneTermEqualSelector("metadata.name", p.Name)
 	}
 	options := metav1.ListOptions{FieldSelector: selector.String(), Limit: podsPerPage}
-	err = kube.Each(ctx, c.CoreV1().Pods(namespace).List, options, func(whole *corev1.Pod) { pods = append(pods, c.describe(whole)) })
+	err = kube.Each(ctx, c.CoreV1().Pods(namespace).List, options, func(pod *corev1.Pod) { pods = append(pods, c.describe(pod)) })
 	return pods, err
 }
 

@@ -29,7 +29,7 @@ import (
 // maxRetries adds up to about five minutes, by which time a Lease of the longest preset has expired anyway.
 const maxRetries = 68
 
-// Policies gives the cluster's policy, of which the handover uses only the dialects. A store.Store is one.
+// Policies gives the cluster's policy, of which the handover uses only the dialects. A store.Store implements it.
 type Policies interface {
 	Synced() bool
 	View(namespace string) policy.View
@@ -178,7 +178,8 @@ func (c *Controller) deleteLease(object any) {
 
 func (c *Controller) process(ctx context.Context, key string) {
 	defer c.queue.Done(key)
-	if isSettled := c.attempt(ctx, key); !isSettled && c.queue.NumRequeues(key) < maxRetries {
+	isSettled := c.attempt(ctx, key)
+	if !isSettled && c.queue.NumRequeues(key) < maxRetries {
 		c.queue.AddRateLimited(key)
 	} else {
 		c.queue.Forget(key)
@@ -187,23 +188,23 @@ func (c *Controller) process(ctx context.Context, key string) {
 
 // attempt releases one Lease if the rules allow it. It returns false if it is to be tried again.
 func (c *Controller) attempt(ctx context.Context, key string) (isSettled bool) {
-	lease, isHeld := c.releaser.leases.get(key)
+	held, isHeld := c.releaser.leases.get(key)
 	if !isHeld {
 		c.reporter.forget(key)
 		return true
 	}
-	o, err := c.releaser.releaseIfSafe(ctx, lease)
+	j, err := c.releaser.releaseIfSafe(ctx, held)
 	switch {
 	case apierrors.IsConflict(err) || apierrors.IsNotFound(err) || errors.Is(err, context.Canceled):
-		// Nothing to report yet. The Controller is stopping, or the Lease was written: by another replica, by a
+		// There is nothing to report yet. The Controller is stopping, or the Lease was written: by another replica, by a
 		// successor, or by a holder that lives. The next attempt judges that write.
 		return false
 	case err != nil:
-		c.reporter.failed(lease.Lease, err)
-		// If dry runs pass and the release fails, etcd may be refusing every write, a live holder's too. A retry could
-		// then land just before that holder's next renewal.
-		return o.holder != nil
+		c.reporter.failed(held.lease, err)
+		// If dry runs pass and the release fails, etcd may be refusing every write, including the renewals of a live
+		// holder. A retry could then land just before that holder's next renewal.
+		return j.holder != nil
 	}
-	c.reporter.report(key, lease.Lease, o)
-	return o.refusal != release.NotSeenSilent
+	c.reporter.report(key, held.lease, j)
+	return j.refusal != release.NotSeenSilent
 }

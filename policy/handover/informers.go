@@ -43,7 +43,7 @@ func retryEverySecond(start cache.WatchFuncWithContext) cache.WatchFuncWithConte
 // newPodInformer returns an informer that stores a small release.Pod in place of each corev1.Pod.
 func newPodInformer(c *client) cache.SharedInformer {
 	pods := c.CoreV1().Pods(metav1.NamespaceAll)
-	// This ignores the informer's options, since the API server may not page a list from the resourceVersion 0.
+	// The list ignores the informer's options, since the API server may not page a list from the resourceVersion 0.
 	list := func(ctx context.Context, _ metav1.ListOptions) (runtime.Object, error) {
 		all := &metainternal.List{}
 		for {

@@ -20,7 +20,7 @@ const (
 
 // heldLease is the latest version of a held Lease, with the writes that led up to that very version. It is never modified.
 type heldLease struct {
-	*coordinationv1.Lease
+	lease    *coordinationv1.Lease
 	renewals release.Renewals
 	// holderKeys are stored, and not computed by the index, since they change with the cluster's dialects.
 	holderKeys []string
@@ -39,7 +39,7 @@ type leaseMemory struct {
 func newLeaseMemory() leaseMemory {
 	return leaseMemory{cache.NewThreadSafeStore(cache.Indexers{
 		byHolder:   func(object any) ([]string, error) { return object.(heldLease).holderKeys, nil },
-		byIdentity: func(object any) ([]string, error) { return []string{identityKey(object.(heldLease).Lease)}, nil },
+		byIdentity: func(object any) ([]string, error) { return []string{identityKey(object.(heldLease).lease)}, nil },
 	}, cache.Indices{})}
 }
 
@@ -49,8 +49,9 @@ func (m leaseMemory) put(key string, lease *coordinationv1.Lease, dialects *dial
 	switch {
 	case holder.IdentityOf(lease) == "" || !holder.IsElection(lease):
 		m.remove(key)
-	case !isKnown || previous.ResourceVersion != lease.ResourceVersion:
-		m.store.Update(key, heldLease{lease, previous.renewals.After(previous.Lease, lease, time.Now()), holder.KeysOf(lease, dialects)})
+	case !isKnown || previous.lease.ResourceVersion != lease.ResourceVersion:
+		renewals := previous.renewals.After(previous.lease, lease, time.Now())
+		m.store.Update(key, heldLease{lease: lease, renewals: renewals, holderKeys: holder.KeysOf(lease, dialects)})
 	}
 }
 
@@ -60,8 +61,8 @@ func (m leaseMemory) remove(key string) {
 
 func (m leaseMemory) get(key string) (heldLease, bool) {
 	object, _ := m.store.Get(key)
-	lease, exists := object.(heldLease)
-	return lease, exists
+	held, exists := object.(heldLease)
+	return held, exists
 }
 
 // mayBeHeldBy returns the keys of the Leases whose holder identity has one of the Pod's names.
@@ -79,7 +80,7 @@ func (m leaseMemory) neighborsOf(lease *coordinationv1.Lease) (neighbors []*coor
 	// This fails only if the index does not exist.
 	all, _ := m.store.ByIndex(byIdentity, identityKey(lease))
 	for _, object := range all {
-		neighbors = append(neighbors, object.(heldLease).Lease)
+		neighbors = append(neighbors, object.(heldLease).lease)
 	}
 	return neighbors
 }

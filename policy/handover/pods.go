@@ -13,10 +13,10 @@ import (
 const (
 	// keepEnded is how long a terminated Pod is remembered after its deletion, so that a release can be retried.
 	keepEnded = 2 * time.Minute
-	// keepUnended is how long a Pod is remembered that was deleted without proof of termination, as by a forced
+	// keepUnconfirmed is how long a Pod is remembered that was deleted without proof of termination, as by a forced
 	// deletion. Its processes may still run, and write the same identity as a later Pod. They cannot renew a Lease for
 	// long, since their ServiceAccount token is bound to the deleted Pod.
-	keepUnended = time.Hour
+	keepUnconfirmed = time.Hour
 )
 
 // podMemory holds the Pods that exist, and the Pods that were recently deleted. It is safe for concurrent use.
@@ -49,7 +49,7 @@ func (m *podMemory) put(p *release.Pod) {
 func (m *podMemory) putGone(p *release.Pod) {
 	gone := *p
 	gone.SeemsEnded = true
-	keep := keepUnended
+	keep := keepUnconfirmed
 	if p.HasEnded || p.Node == "" {
 		keep = keepEnded
 	}

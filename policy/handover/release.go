@@ -17,8 +17,8 @@ import (
 const (
 	// probeInterval is the longest pause between two dry runs that show the API server to be in reach.
 	probeInterval = time.Second
-	// probePatience is how late the answer to such a dry run may be. A holder's renewal could be held up as long.
-	probePatience = time.Second
+	// maxProbeDelay is how late the answer to such a dry run may be. A longer delay could also have held up a renewal.
+	maxProbeDelay = time.Second
 )
 
 // cluster is what a releaser needs from the API server.
@@ -26,18 +26,18 @@ type cluster interface {
 	// dialects returns the cluster's own dialects in front of the built-in ones.
 	dialects() *dialect.Set
 	isOptedIn(p *release.Pod) bool
-	// listNamesakes lists the Pods that may have the same name as a Pod, for one kind of name. It reads from the API
-	// server, not a cache.
-	listNamesakes(ctx context.Context, p *release.Pod, naming holder.Naming) ([]*release.Pod, error)
+	// listPodsWithSameName lists the Pods that may share one kind of name with a Pod. It reads from the API server,
+	// not a cache.
+	listPodsWithSameName(ctx context.Context, p *release.Pod, naming holder.Naming) ([]*release.Pod, error)
 	// mayWrite reports whether a ServiceAccount may update or patch a Lease.
 	mayWrite(ctx context.Context, account types.NamespacedName, lease *coordinationv1.Lease) (bool, error)
 	// update fails with a conflict, in a dry run too, if the Lease has been written since its resourceVersion.
 	update(ctx context.Context, lease *coordinationv1.Lease, dryRun ...string) error
 }
 
-// outcome is the result of considering a Lease. The holder is nil if no Pod that the Lease names seems to have
+// judgment is the result of considering a Lease. The holder is nil if no Pod that the Lease names seems to have
 // terminated.
-type outcome struct {
+type judgment struct {
 	holder  *release.Pod
 	refusal release.Refusal
 }
@@ -53,32 +53,32 @@ type releaser struct {
 // releaseIfSafe releases a Lease if every rule allows it. That takes as long as the Lease must be seen to be silent.
 // If anyone writes the Lease meanwhile, it fails with a conflict. An error comes with a holder only if the release
 // itself has failed.
-func (r releaser) releaseIfSafe(ctx context.Context, lease heldLease) (o outcome, err error) {
-	for _, p := range r.pods.find(lease.holderKeys) {
+func (r releaser) releaseIfSafe(ctx context.Context, held heldLease) (j judgment, err error) {
+	for _, p := range r.pods.find(held.holderKeys) {
 		if !p.SeemsEnded {
 			continue
 		}
 		c := release.Case{
-			Lease: lease.Lease, Neighbors: r.leases.neighborsOf(lease.Lease), Renewals: lease.renewals,
+			Lease: held.lease, Neighbors: r.leases.neighborsOf(held.lease), Renewals: held.renewals,
 			Pod: p, IsOptedIn: r.cluster.isOptedIn(p), Dialects: r.cluster.dialects(),
 		}
 		if !c.Concerns() {
 			continue
 		}
-		why, err := r.judge(ctx, c, lease.holderKeys)
+		why, err := r.judge(ctx, c, held.holderKeys)
 		switch {
 		case err != nil:
-			return outcome{}, err
+			return judgment{}, err
 		case why == "" && r.isDryRun:
-			return outcome{holder: p}, nil
+			return judgment{holder: p}, nil
 		case why == "":
-			return outcome{holder: p}, r.cluster.update(ctx, asReleased(lease.Lease))
-		case slices.Index(release.Refusals(), why) > slices.Index(release.Refusals(), o.refusal):
+			return judgment{holder: p}, r.cluster.update(ctx, asReleased(held.lease))
+		case slices.Index(release.Refusals(), why) > slices.Index(release.Refusals(), j.refusal):
 			// If several Pods have the same name, report the refusal of the Pod that passed the most rules.
-			o = outcome{p, why}
+			j = judgment{holder: p, refusal: why}
 		}
 	}
-	return o, nil
+	return j, nil
 }
 
 // judge applies the rules. It makes a request only once the case has passed every rule that comes before it.
@@ -90,7 +90,7 @@ func (r releaser) judge(ctx context.Context, c release.Case, holderKeys []string
 	// every Pod that can have written the Lease, unless that Pod has been deleted. The list comes before the silence,
 	// during which a StatefulSet may replace the holder by a Pod of the same name.
 	if naming := c.Naming(); naming != holder.UniqueName {
-		c.Others, err = r.cluster.listNamesakes(ctx, c.Pod, naming)
+		c.Others, err = r.cluster.listPodsWithSameName(ctx, c.Pod, naming)
 		if err != nil {
 			return "", err
 		}
@@ -113,11 +113,12 @@ func (r releaser) judge(ctx context.Context, c release.Case, holderKeys []string
 	return release.Judge(c), nil
 }
 
-// observeSilence returns for how long, up to the needed time, nobody wrote a Lease although they could have.
+// observeSilence returns for how long, up to the needed time, a Lease was not written although the API server would
+// have accepted a write.
 //
-// A quiet watch shows neither, since it is just as quiet while the API server is away. So this rehearses the release
-// as a dry run, again and again. A dry run passes admission as a renewal does, reads the Lease from etcd, and fails if
-// it has been written. The observation ends early at an answer that is late.
+// A quiet watch does not show that, since a watch is just as quiet while the API server is away. So observeSilence
+// repeats the release as a dry run. A dry run passes admission as a renewal does, reads the Lease from etcd, and fails
+// if the Lease has been written. The observation ends early if an answer is late.
 func (r releaser) observeSilence(ctx context.Context, lease *coordinationv1.Lease, needed time.Duration) (silence time.Duration, err error) {
 	var firstAnswer time.Time
 	for due := time.Now(); ; {
@@ -125,13 +126,14 @@ func (r releaser) observeSilence(ctx context.Context, lease *coordinationv1.Leas
 			return 0, err
 		}
 		answered := time.Now()
-		if answered.Sub(due) > probePatience {
+		if answered.Sub(due) > maxProbeDelay {
 			return silence, nil
 		}
 		if firstAnswer.IsZero() {
 			firstAnswer = answered
 		}
-		// The API server read the Lease at some time between the request and its answer, so the least is counted.
+		// The API server read the Lease at some time between the request and its answer, so the silence is
+		// counted from the first answer to the latest request.
 		silence = due.Sub(firstAnswer)
 		if silence >= needed {
 			return silence, nil

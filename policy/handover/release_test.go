@@ -49,7 +49,7 @@ func (*scriptedCluster) dialects() *dialect.Set { return dialect.Builtin() }
 
 func (*scriptedCluster) isOptedIn(*release.Pod) bool { return true }
 
-func (*scriptedCluster) listNamesakes(context.Context, *release.Pod, holder.Naming) ([]*release.Pod, error) {
+func (*scriptedCluster) listPodsWithSameName(context.Context, *release.Pod, holder.Naming) ([]*release.Pod, error) {
 	return nil, nil
 }
 
@@ -240,7 +240,7 @@ func TestAPodThatIsGoneIsForgottenInTime(t *testing.T) {
 		m.putGone(release.Describe(ended, dialect.Builtin()))
 		m.putGone(release.Describe(forced, dialect.Builtin()))
 		var left []int
-		for _, d := range []time.Duration{time.Second, keepEnded, keepUnended} {
+		for _, d := range []time.Duration{time.Second, keepEnded, keepUnconfirmed} {
 			_ = pause(t.Context(), d)
 			m.sweep()
 			left = append(left, len(m.find([]string{ended.Name})))

@@ -81,7 +81,7 @@ func (*replica) dialects() *dialect.Set { return dialect.Builtin() }
 
 func (*replica) isOptedIn(*release.Pod) bool { return true }
 
-func (r *replica) listNamesakes(ctx context.Context, _ *release.Pod, _ holder.Naming) (pods []*release.Pod, err error) {
+func (r *replica) listPodsWithSameName(ctx context.Context, _ *release.Pod, _ holder.Naming) (pods []*release.Pod, err error) {
 	err = r.request(ctx, func() error {
 		for _, p := range r.world.pods {
 			if !p.isGone {

@@ -22,7 +22,7 @@ const (
 	failed       = "failed"
 )
 
-// reporter reports the outcome for each Lease in logs, metrics and Events. It is safe for concurrent use.
+// reporter reports the judgment for each Lease in logs, metrics and Events. It is safe for concurrent use.
 type reporter struct {
 	isDryRun  bool
 	events    events.EventRecorder
@@ -30,13 +30,13 @@ type reporter struct {
 	ready     prometheus.Gauge
 
 	mu sync.Mutex
-	// last maps each Lease's key to the outcome that was last reported. It prevents repeats, since a Lease is
+	// last maps each Lease's key to the judgment that was last reported. It prevents repeats, since a Lease is
 	// considered again whenever its Pod changes.
-	last map[string]reportedOutcome
+	last map[string]reportedJudgment
 }
 
-// reportedOutcome identifies one outcome for one termination of a holder.
-type reportedOutcome struct {
+// reportedJudgment identifies one judgment for one termination of a holder.
+type reportedJudgment struct {
 	pod           types.UID
 	endReportedAt time.Time
 	refusal       release.Refusal
@@ -44,7 +44,7 @@ type reportedOutcome struct {
 
 func newReporter(o Options) *reporter {
 	r := &reporter{
-		isDryRun: o.DryRun, events: o.Events, last: map[string]reportedOutcome{},
+		isDryRun: o.DryRun, events: o.Events, last: map[string]reportedJudgment{},
 		handovers: prometheus.NewCounterVec(prometheus.CounterOpts{
 			Name: "leasetune_handovers_total", Help: "Leases whose holder seemed to have ended, by what came of it, and by the reason where it was declined.",
 		}, []string{"result", "reason"}),
@@ -67,9 +67,9 @@ func (r *reporter) forget(key string) {
 	delete(r.last, key)
 }
 
-// remember records an outcome, and reports whether it differs from the last outcome for the same Lease.
-func (r *reporter) remember(key string, o outcome) bool {
-	s := reportedOutcome{pod: o.holder.UID, endReportedAt: o.holder.LastEndReportedAt(), refusal: o.refusal}
+// remember records a judgment, and reports whether it differs from the last judgment for the same Lease.
+func (r *reporter) remember(key string, j judgment) bool {
+	s := reportedJudgment{pod: j.holder.UID, endReportedAt: j.holder.LastEndReportedAt(), refusal: j.refusal}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	isNew := r.last[key] != s
@@ -77,21 +77,21 @@ func (r *reporter) remember(key string, o outcome) bool {
 	return isNew
 }
 
-func (r *reporter) report(key string, lease *coordinationv1.Lease, o outcome) {
-	if o.holder == nil {
+func (r *reporter) report(key string, lease *coordinationv1.Lease, j judgment) {
+	if j.holder == nil {
 		return
 	}
-	isNew := r.remember(key, o)
-	wasWritten := o.refusal == "" && !r.isDryRun
+	isNew := r.remember(key, j)
+	wasWritten := j.refusal == "" && !r.isDryRun
 	if !isNew && !wasWritten {
 		return
 	}
-	pod := o.holder.Namespace + "/" + o.holder.Name
+	pod := j.holder.Namespace + "/" + j.holder.Name
 	logger := log.Log.WithValues("lease", key, "pod", pod)
 	switch {
-	case o.refusal != "":
-		r.handovers.WithLabelValues(declined, string(o.refusal)).Inc()
-		logger.Info("Did not release a Lease", "reason", o.refusal)
+	case j.refusal != "":
+		r.handovers.WithLabelValues(declined, string(j.refusal)).Inc()
+		logger.Info("Did not release a Lease", "reason", j.refusal)
 	case r.isDryRun:
 		r.handovers.WithLabelValues(wouldRelease, "").Inc()
 		logger.Info("Would release a Lease, but for --dry-run")

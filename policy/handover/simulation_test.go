@@ -171,7 +171,7 @@ func (w *world) endLeaders() {
 // beginOutage takes the API server away for longer than the pause between two of the handover's dry runs.
 func (w *world) beginOutage() {
 	w.note("the API server is away")
-	if ends := time.Now().Add(probeInterval + probePatience + time.Millisecond + w.upTo(15*time.Second)); ends.After(w.outageEnds) {
+	if ends := time.Now().Add(probeInterval + maxProbeDelay + time.Millisecond + w.upTo(15*time.Second)); ends.After(w.outageEnds) {
 		w.outageEnds, w.outageHangs = ends, w.random.IntN(2) == 0
 	}
 }

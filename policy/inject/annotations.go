@@ -15,7 +15,7 @@ import (
 	"github.com/leasetune/leasetune/policy/reason"
 )
 
-// The keys that other packages read or write. docs/annotations.md explains each.
+// The keys that other packages read or write. docs/annotations.md explains each key.
 const (
 	ProfileKey  = keyPrefix + "profile"
 	RevisionKey = keyPrefix + "revision"
@@ -68,8 +68,9 @@ type optIn struct {
 	dialect    string
 	// hasProfile is set where an annotation names the profile, and not the namespace's label.
 	hasProfile bool
-	// implicit is set where only the namespace's label asks for timers. Unrecognized containers are then not reported.
-	implicit bool
+	// isByLabelOnly is set where only the namespace's label asks for timers. Unrecognized containers are then not
+	// reported.
+	isByLabelOnly bool
 }
 
 // namedContainer is one item of leasetune.io/containers.
@@ -96,7 +97,7 @@ func readOptIn(annotations map[string]string, ns Namespace) (*optIn, *reason.Ski
 		return nil, nil
 	case !hasProfile:
 		in.profile = cmp.Or(ns.Profile, policy.DefaultProfile)
-		in.implicit = containers == "" && in.dialect == ""
+		in.isByLabelOnly = containers == "" && in.dialect == ""
 		if in.profile == policy.NoProfile && !ns.Policies.HasRules() {
 			return nil, nil
 		}

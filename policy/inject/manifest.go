@@ -38,7 +38,7 @@ func PlanManifest(workload *metav1.ObjectMeta, template *corev1.PodTemplateSpec,
 	case o.status == nil:
 		return ManifestPlan{Plan: Plan{Warnings: warnings}}
 	}
-	plan := ManifestPlan{OptedIn: true, Annotated: !o.implicit, Profile: o.status.Profile}
+	plan := ManifestPlan{OptedIn: true, Annotated: !o.isByLabelOnly, Profile: o.status.Profile}
 	if isMirror(pod) {
 		plan.Skipped = true
 		plan.Warnings = []string{"this only mirrors a static Pod; render that Pod's file on its node"}

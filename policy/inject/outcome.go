@@ -21,8 +21,8 @@ type outcome struct {
 	containers []containerPlan
 	// notes are warnings about the Pod as a whole.
 	notes []string
-	// implicit is set where only the namespace's label asks for timers.
-	implicit bool
+	// isByLabelOnly is set where only the namespace's label asks for timers.
+	isByLabelOnly bool
 }
 
 // decide returns the outcome for a Pod that is about to be created.
@@ -53,11 +53,11 @@ func decideWith(recordedImages map[string]string, pod *corev1.Pod, ns Namespace,
 	}
 	dialects := ns.Policies.Dialects()
 	targets, unknown := findTargets(pod, in)
-	all := make([]evidence, len(targets))
+	all := make([]recognitions, len(targets))
 	for i, t := range targets {
-		all[i] = gatherEvidence(t, recordedImages[t.Name], dialects)
+		all[i] = recognizeByBothImages(t, recordedImages[t.Name], dialects)
 	}
-	if in.implicit && !slices.ContainsFunc(all, evidence.isRelevant) {
+	if in.isByLabelOnly && !slices.ContainsFunc(all, recognitions.isRelevant) {
 		return outcome{}
 	}
 
@@ -77,17 +77,17 @@ func decideWith(recordedImages map[string]string, pod *corev1.Pod, ns Namespace,
 		profile, skip = ns.Policies.Resolve(name)
 	}
 	o := outcome{
-		implicit: in.implicit,
-		status:   &status{Profile: text.Clip(name), Source: profile.Source, Rule: choice.Rule, Skip: skip, Images: map[string]string{}},
+		isByLabelOnly: in.isByLabelOnly,
+		status:        &status{Profile: text.Clip(name), Source: profile.Source, Rule: choice.Rule, Skip: skip, Images: map[string]string{}},
 	}
 	if skip != nil {
-		for _, e := range all {
-			o.status.Images[e.current.Name] = e.image()
+		for _, rs := range all {
+			o.status.Images[rs.current.Name] = rs.image()
 		}
 		return o
 	}
-	for _, e := range all {
-		plan := e.plan(profile, exists)
+	for _, rs := range all {
+		plan := rs.plan(profile, exists)
 		o.containers = append(o.containers, plan)
 		o.patch = append(o.patch, plan.patch...)
 		o.status.Images[plan.recognition.Name] = plan.recognition.Image
@@ -97,7 +97,7 @@ func decideWith(recordedImages map[string]string, pod *corev1.Pod, ns Namespace,
 	dialectLacksContainer := in.dialect != "" && in.containers == nil && defaultContainer(pod) < 0
 	ambiguous := !anyGetsTimers && dialectLacksContainer
 	// Bystanders are listed only to explain why an annotated Pod gets no timers at all.
-	listBystanders := !anyGetsTimers && !ambiguous && !in.implicit
+	listBystanders := !anyGetsTimers && !ambiguous && !in.isByLabelOnly
 	for _, plan := range o.containers {
 		if !plan.recognition.bystander || listBystanders {
 			o.status.Containers = append(o.status.Containers, plan.status)
@@ -106,7 +106,7 @@ func decideWith(recordedImages map[string]string, pod *corev1.Pod, ns Namespace,
 	o.status.Containers = append(o.status.Containers, unknown...)
 
 	switch {
-	case in.implicit && len(o.status.Containers) == 0:
+	case in.isByLabelOnly && len(o.status.Containers) == 0:
 		return outcome{}
 	case ambiguous:
 		o.status.Skip = reason.Skipf(reason.AmbiguousContainer, "%s could be meant for any of %s; name the container in %s",
@@ -118,7 +118,7 @@ func decideWith(recordedImages map[string]string, pod *corev1.Pod, ns Namespace,
 	return o
 }
 
-// warnings has a line for each skip, then for each warning about a container, and then for each note.
+// warnings returns a line for each skip, then for each warning about a container, and then for each note.
 func (o outcome) warnings() []string {
 	var lines []string
 	for _, skip := range o.status.skips() {
@@ -132,6 +132,7 @@ func (o outcome) warnings() []string {
 	return append(lines, o.notes...)
 }
 
+// plan returns the outcome as a Plan, whose patch also writes the status annotation.
 func (o outcome) plan(pod *corev1.Pod) Plan {
 	warnings := append(o.warnings(), misspeltKeys(pod.Annotations)...)
 	// If there is no status, the value stays empty, which removes any status that the Pod was copied or restored with.

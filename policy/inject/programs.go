@@ -62,10 +62,10 @@ func Programs(pod *corev1.Pod, dialects *dialect.Set) []Program {
 		if withAnnotations, ok := asked[t.Name]; ok {
 			t = withAnnotations
 		}
-		e := gatherEvidence(t, images[t.Name], dialects)
-		r := e.current
-		if e.first != nil && !dialect.IsOtherVersion(e.first.Image, t.Image) {
-			r = *e.first
+		rs := recognizeByBothImages(t, images[t.Name], dialects)
+		r := rs.current
+		if rs.first != nil && !dialect.IsOtherVersion(rs.first.Image, t.Image) {
+			r = *rs.first
 		}
 		listed := dialects.Program(r.Container)
 		entry := cmp.Or(listed, r.dialect)

@@ -17,58 +17,58 @@ import (
 // Anyone can write the status annotation, and a copied Pod brings an old status with it. So at admission a recorded
 // image can only keep a skip, or keep timers that the container already has. It never gives a container a new flag.
 
-// evidence holds the recognition of one container by each of its two images.
-type evidence struct {
+// recognitions holds the recognition of one container by each of its two images.
+type recognitions struct {
 	// current is the recognition by the image that the container has now.
 	current recognition
 	// first is the recognition by the image in the status. It is nil if the status has the same image, or no image.
 	first *recognition
 }
 
-// gatherEvidence recognizes a container by its current image, and also by the recorded image if that differs.
-func gatherEvidence(t target, recordedImage string, dialects *dialect.Set) evidence {
-	e := evidence{current: recognize(t, dialects)}
+// recognizeByBothImages recognizes a container by its current image, and also by the recorded image if that differs.
+func recognizeByBothImages(t target, recordedImage string, dialects *dialect.Set) recognitions {
+	rs := recognitions{current: recognize(t, dialects)}
 	if recordedImage != "" && recordedImage != t.Image {
 		t.Container = new(*t.Container)
 		t.Image = recordedImage
-		e.first = new(recognize(t, dialects))
+		rs.first = new(recognize(t, dialects))
 	}
-	return e
+	return rs
 }
 
 // isRelevant reports whether, by either image, the container is more than a bystander.
-func (e evidence) isRelevant() bool {
-	return !e.current.bystander || (e.first != nil && !e.first.bystander)
+func (rs recognitions) isRelevant() bool {
+	return !rs.current.bystander || (rs.first != nil && !rs.first.bystander)
 }
 
 // image returns the image to record in the status when the whole Pod is skipped.
-func (e evidence) image() string {
-	if e.first != nil {
-		return e.first.Image
+func (rs recognitions) image() string {
+	if rs.first != nil {
+		return rs.first.Image
 	}
-	return e.current.Image
+	return rs.current.Image
 }
 
 // plan plans the container by whichever of its two images decides. For an existing Pod, it plans what a replacement
 // Pod would get. The replacement will arrive with the first image, so in that case the first image may call for timers
 // that the container lacks.
-func (e evidence) plan(profile policy.Profile, exists bool) containerPlan {
-	if e.first == nil {
-		return planContainer(e.current, profile)
+func (rs recognitions) plan(profile policy.Profile, exists bool) containerPlan {
+	if rs.first == nil {
+		return planContainer(rs.current, profile)
 	}
-	first := planContainer(*e.first, profile)
+	first := planContainer(*rs.first, profile)
 	// A mirror or a digest never changes the version. If the version differs, someone has upgraded the container,
 	// or a copy of its Pod.
-	if dialect.IsOtherVersion(e.first.Image, e.current.Image) {
+	if dialect.IsOtherVersion(rs.first.Image, rs.current.Image) {
 		if first.hasTimersAlready() && (exists || len(first.patch) == 0) {
-			return first.warnOfVersion(e.current)
+			return first.warnOfVersion(rs.current)
 		}
-		return planContainer(e.current, profile)
+		return planContainer(rs.current, profile)
 	}
 	if exists || !first.setsTimers() || first.hasTimersAlready() {
 		return first
 	}
-	return planContainer(e.current, profile)
+	return planContainer(rs.current, profile)
 }
 
 // hasTimersAlready reports whether the plan sets timers, and needs no new flag or variable for them.

@@ -12,7 +12,7 @@ import (
 
 // chooseByRule finds the rule that gives a profile to a Pod that names none. If the rule names a container's program
 // exactly, that counts as an annotation, so chooseByRule sets annotated on the container's item in all.
-func chooseByRule(pod *corev1.Pod, all []evidence, recordedImages map[string]string, policies policy.View) (policy.Choice, *reason.Skip) {
+func chooseByRule(pod *corev1.Pod, all []recognitions, recordedImages map[string]string, policies policy.View) (policy.Choice, *reason.Skip) {
 	if !policies.HasRules() {
 		return policy.Choice{}, nil
 	}
@@ -20,9 +20,9 @@ func chooseByRule(pod *corev1.Pod, all []evidence, recordedImages map[string]str
 	for _, t := range longRunning(&pod.Spec) {
 		byContainer[t.Name] = programNames(asFirstSeen(t.Container, recordedImages[t.Name]), policies.Dialects())
 	}
-	for _, e := range all {
+	for _, rs := range all {
 		// An annotation may say what a container is, where its image does not.
-		r := e.current
+		r := rs.current
 		isUnlisted := r.dialect != nil && r.listed == nil
 		if isUnlisted && r.dialect.ProgramName() != "" {
 			byContainer[r.Name] = append(byContainer[r.Name], r.dialect.ProgramName())
@@ -33,11 +33,11 @@ func chooseByRule(pod *corev1.Pod, all []evidence, recordedImages map[string]str
 		programs = append(programs, names...)
 	}
 	choice, skip := policies.Choose(pod.Labels, programs)
-	for i, e := range all {
-		if slices.ContainsFunc(byContainer[e.current.Name], choice.AsksFor) {
+	for i, rs := range all {
+		if slices.ContainsFunc(byContainer[rs.current.Name], choice.AsksFor) {
 			all[i].current.annotated = true
-			if e.first != nil {
-				e.first.annotated = true
+			if rs.first != nil {
+				rs.first.annotated = true
 			}
 		}
 	}

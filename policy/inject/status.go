@@ -19,7 +19,7 @@ type status struct {
 	Source  string `json:"source,omitempty"`
 	// Rule is the position of the rule that chose the profile, counting from 1.
 	Rule int `json:"rule,omitempty"`
-	// Skip is a failure of the whole Pod.
+	// Skip is a failure of the whole Pod, or nil. It is embedded only so that JSON has its fields at this level.
 	*reason.Skip
 	Containers []containerStatus `json:"containers,omitempty"`
 	// Images maps each container's name to the image by which it was recognized. rewritten.go says why.
@@ -34,6 +34,7 @@ type containerStatus struct {
 	Timers  timers.Values `json:"timers,omitempty"`
 	// Warnings say where the timers may be wrong or harmful, and where they guarantee less than the profile promises.
 	Warnings []string `json:"warnings,omitempty"`
+	// Skip is nil if the container gets timers. It is embedded only so that JSON has its fields at this level.
 	*reason.Skip
 }
 
@@ -138,7 +139,7 @@ func (b *budget) take(item string) bool {
 	return true
 }
 
-// compactJSON leaves < and > as they are, since people read these annotations.
+// compactJSON encodes an annotation on one line. It does not escape < and >, since people read these annotations.
 func compactJSON[T status | containerStatus | map[string]string](value T) string {
 	var buffer bytes.Buffer
 	encoder := json.NewEncoder(&buffer)

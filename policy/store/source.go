@@ -65,8 +65,8 @@ func hashOf(cm *corev1.ConfigMap) (sum uint64) {
 	return sum
 }
 
-// list parses each small page before it asks for the next. The informer's own list would decode every ConfigMap first.
-// It ignores the informer's options, since the API server does not page a list from the resourceVersion 0.
+// list parses each small page before it asks for the next page. The informer's own list would decode every ConfigMap
+// first. list ignores the informer's options, since the API server does not page a list from the resourceVersion 0.
 func (s *Store) list(ctx context.Context, _ metav1.ListOptions) (runtime.Object, error) {
 	all := &metainternal.List{}
 	options := metav1.ListOptions{FieldSelector: byName, Limit: policy.PageSize}

@@ -15,7 +15,8 @@ import (
 // imageParts takes a reference apart into its repository, its tag and its digest.
 var imageParts = regexp.MustCompile(`^(.*?)(?::([^:/@]+))?(?:@(.+))?$`)
 
-// chartVersion returns a version that Helm accepts. One that is not semantic, such as a commit, becomes a pre-release.
+// chartVersion returns a version that Helm accepts. A version that is not semantic, such as a commit, becomes a
+// pre-release.
 func chartVersion(version string) string {
 	if v, err := semver.StrictNewVersion(strings.TrimPrefix(version, "v")); err == nil {
 		return v.String()
@@ -44,7 +45,7 @@ func packChart(version, image string) (name string, packed []byte, err error) {
 		for _, stamp := range stamps[path] {
 			content = bytes.Replace(content, []byte(stamp[0]), []byte(stamp[1]), 1)
 		}
-		members = append(members, member{"leasetune/" + path, 0o644, content})
+		members = append(members, member{name: "leasetune/" + path, mode: 0o644, content: content})
 		return err
 	})
 	if err != nil {

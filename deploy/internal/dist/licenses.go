@@ -15,7 +15,7 @@ import (
 var licenseFile = regexp.MustCompile(`(?i)^(licen[cs]e|copying|notice|patents)([-_][\w.-]+|\.txt|\.md)?$`)
 
 // readLicenses returns the licenses and notices of the libraries that a platform's binary holds, under licenses/MODULE.
-// It looks in each package's folder and those above it, since a module may hold forked code under other terms.
+// It looks in each package's folder and in the folders above, since a module may hold forked code under other terms.
 func readLicenses(ctx context.Context, goos, goarch string) (members []member, err error) {
 	const format = `{{if .Standard}}std	{{.Root}}	{{.Root}}{{else if not .Module.Main}}{{.Module.Path}}	{{.Module.Dir}}	{{.Dir}}{{end}}`
 	packages, err := goFor(ctx, goos, goarch, "list", "-deps", "-f", format, "./cmd/leasetune").Output()
@@ -48,7 +48,7 @@ func readLicenses(ctx context.Context, goos, goarch string) (members []member, e
 		if err != nil {
 			return nil, err
 		}
-		members = append(members, member{name, 0o644, content})
+		members = append(members, member{name: name, mode: 0o644, content: content})
 	}
 	return members, nil
 }

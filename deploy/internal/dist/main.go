@@ -19,7 +19,7 @@ import (
 
 const folder = "dist"
 
-// A version becomes part of file names.
+// validVersion matches a version that is safe as part of a file name.
 var validVersion = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._+-]*$`)
 
 func main() {
@@ -32,7 +32,7 @@ func main() {
 	}
 }
 
-// run leaves the last dist as it is until everything for the new one is built.
+// run builds every file in memory before it replaces the folder, so a failed build leaves the old files alone.
 func run(ctx context.Context, version, image string, platforms []string) error {
 	if !validVersion.MatchString(version) {
 		return fmt.Errorf("VERSION %q cannot be part of a file's name; set one such as VERSION=v1.2.3", version)
@@ -69,7 +69,8 @@ func run(ctx context.Context, version, image string, platforms []string) error {
 			return fmt.Errorf("reading the licenses for %s: %w", platform, err)
 		}
 		name := fmt.Sprintf("leasetune_%s_%s_%s%s", version, goos, goarch, extension)
-		if files[name], err = pack(slices.Concat([]member{{program, 0o755, binary}}, manual, licenses)); err != nil {
+		files[name], err = pack(slices.Concat([]member{{name: program, mode: 0o755, content: binary}}, manual, licenses))
+		if err != nil {
 			return err
 		}
 	}
@@ -88,7 +89,7 @@ func readManual() (members []member, err error) {
 		if err != nil {
 			return nil, err
 		}
-		members = append(members, member{filepath.ToSlash(path), 0o644, content})
+		members = append(members, member{name: filepath.ToSlash(path), mode: 0o644, content: content})
 	}
 	return members, nil
 }
@@ -115,7 +116,7 @@ func goFor(ctx context.Context, goos, goarch string, args ...string) *exec.Cmd {
 	return cmd
 }
 
-// checksums is what sha256sum would print.
+// checksums returns what sha256sum would print for the files.
 func checksums(files map[string][]byte) (lines []byte) {
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		lines = fmt.Appendf(lines, "%x  %s\n", sha256.Sum256(files[name]), name)

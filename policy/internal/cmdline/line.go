@@ -60,7 +60,7 @@ func Parse(command, args []string) Line {
 			break
 		}
 		var own int
-		own, l.hidden = w.ownWords(name, l.words[l.start:])
+		own, l.hidden = w.countOwnWords(name, l.words[l.start:])
 		l.start += own
 	}
 	return l
@@ -94,7 +94,7 @@ func (l Line) CertainObstacle(s Syntax) *reason.Skip {
 	case len(l.words) == 0 && !s.Entrypoint:
 		return reason.Skipf(reason.NoCommand,
 			"it has neither command nor args, and new args would replace the image's CMD; write the program's command into the container")
-	case len(l.words) > 0 && l.namesNothing():
+	case len(l.words) > 0 && l.namesNoProgram():
 		return reason.Skipf(reason.NoCommand, "its command ends before it names a program; add the program to the command")
 	}
 	return nil
@@ -111,8 +111,8 @@ func (l Line) HasFlags(flags ...string) bool {
 	return l.hidden == nil
 }
 
-// namesNothing reports whether the line is empty, or holds only wrappers.
-func (l Line) namesNothing() bool {
+// namesNoProgram reports whether the line is empty, or holds only wrappers.
+func (l Line) namesNoProgram() bool {
 	return l.program == "" && l.start == len(l.words)
 }
 

@@ -55,12 +55,12 @@ func (l Line) Set(flags []Flag, s Syntax) ([]Edit, *reason.Skip) {
 			"its command may be a wrapper around %s, so leasetune cannot tell where flags go; "+
 				"write one of the timer flags where it belongs, or name the program in its dialect's binaries", text.Quote(BaseName(word)))
 	}
-	limit := l.readUpTo(found, s)
+	limit := l.endOfFlagRun(found, s)
 
 	var edits []Edit
 	missing := slices.Clone(flags)
 	// Missing flags are not moved in front of floor, which follows the subcommand and every flag that is kept.
-	floor := l.flagsFrom(s)
+	floor := l.startOfFlags(s)
 	for _, o := range found {
 		// The first occurrence that the parser reads is kept, as one word. Every other occurrence is removed.
 		removeFrom := o.at
@@ -110,14 +110,14 @@ func (l Line) find(flags []Flag) []occurrence {
 	return found
 }
 
-// readUpTo returns the end of the run of words in which the flags belong. Runs are separated by words at which the
+// endOfFlagRun returns the end of the run of words in which the flags belong. Runs are separated by words at which the
 // parser may stop. The chosen run holds the first flag found. If no flag was found, or the parser never reaches the
 // flag, the first run of the line is chosen.
-func (l Line) readUpTo(found []occurrence, s Syntax) int {
+func (l Line) endOfFlagRun(found []occurrence, s Syntax) int {
 	end := l.end()
 	firstStop := end
 	passedFlag := false
-	for i := l.flagsFrom(s); i < end; i++ {
+	for i := l.startOfFlags(s); i < end; i++ {
 		switch {
 		case len(found) > 0 && found[0].at == i:
 			passedFlag = true
@@ -162,7 +162,7 @@ func (l Line) Values(flags []Flag, s Syntax) map[string]string {
 		return values
 	}
 	found := l.find(flags)
-	limit := l.readUpTo(found, s)
+	limit := l.endOfFlagRun(found, s)
 	for _, o := range found {
 		if o.at >= limit {
 			continue

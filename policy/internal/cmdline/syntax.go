@@ -44,13 +44,13 @@ func IsBinaryName(word string) bool {
 	return binaryName.MatchString(word)
 }
 
-// Runs reports whether the binary and the subcommand, as far as the line spells them out, are those of s.
+// Runs reports whether the binary and the subcommand, as far as the line spells them out, fit the syntax s.
 func (l Line) Runs(s Syntax) bool {
 	if slices.ContainsFunc(l.words[:l.end()], func(word string) bool { return slices.Contains(s.OtherCommands, word) }) {
 		return false
 	}
 	matchesAnyLine := len(s.Binaries)+len(s.Subcommand) == 0
-	isProgramUnknown := l.hidden != nil || l.namesNothing()
+	isProgramUnknown := l.hidden != nil || l.namesNoProgram()
 	mayRunAsScript := l.mayBeInterpreter && len(s.Subcommand) == 0
 	if matchesAnyLine || isProgramUnknown || mayRunAsScript {
 		return true
@@ -87,8 +87,8 @@ func (l Line) isPositional(i int) bool {
 	return !isFlag(l.words[i]) && (i == l.start || !mayTakeValue(l.words[i-1]))
 }
 
-// flagsFrom returns the index after the subcommand, from which the program reads the controller's flags.
-func (l Line) flagsFrom(s Syntax) int {
+// startOfFlags returns the index after the subcommand, from which the program reads the controller's flags.
+func (l Line) startOfFlags(s Syntax) int {
 	i, end := l.start, l.end()
 	for i < end {
 		word := l.words[i]

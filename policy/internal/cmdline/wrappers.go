@@ -33,8 +33,8 @@ var (
 	}
 )
 
-// ownWords counts the leading words that belong to the wrapper.
-func (w wrapper) ownWords(name string, words []string) (int, *reason.Skip) {
+// countOwnWords counts the leading words that belong to the wrapper.
+func (w wrapper) countOwnWords(name string, words []string) (int, *reason.Skip) {
 	n := 0
 	sawDashes := false
 	for n < len(words) && isFlag(words[n]) && !sawDashes {

@@ -35,7 +35,7 @@ type Facts struct {
 	IsInDoubt bool
 }
 
-// AsHint returns the facts for a container that is only supposed to run the program. They rule out no Lease.
+// AsHint returns the facts for a container that may run the program, but is not known to. Such facts rule out no Lease.
 func (f Facts) AsHint() Facts {
 	f.HasFixedNames = false
 	if f.Elector == NoElector {

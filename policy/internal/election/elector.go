@@ -1,23 +1,24 @@
 package election
 
-// Elector is the library with which a program holds its election. Empty stands for ClientGo.
+// Elector is the library with which a program holds its election. The empty value stands for ClientGo.
 type Elector string
 
-// The electors. docs/dialects.md lists them.
+// docs/dialects.md lists the electors.
 const (
 	ClientGo         Elector = "client-go"
 	Fabric8          Elector = "fabric8"
 	JavaClient       Elector = "java-client"
 	Kubert           Elector = "kubert"
 	KubeLeaseManager Elector = "kube-lease-manager"
-	// NoElector is that of a program which holds no election, and writes no Lease.
+	// NoElector marks a program that holds no election, and writes no Lease.
 	NoElector Elector = "none"
 )
 
-// Lock is the kind of object in which an elector records the leader, by client-go's names. Empty stands for Leases.
+// Lock is the kind of object in which an elector records the leader, by client-go's names. The empty value stands for
+// Leases.
 type Lock string
 
-// The kinds of lock. The last two keep the same record in two objects.
+// ConfigMapsLeases and EndpointsLeases are double locks, which keep the same record in two objects.
 const (
 	Leases           Lock = "leases"
 	ConfigMaps       Lock = "configmaps"
@@ -28,10 +29,11 @@ const (
 
 // IsHelpedByRelease reports whether a standby of the program takes a released Lease at its next try.
 //
-// The official Java client takes an empty holder for a new one, and starts its wait again. So does client-go, where a
-// second object still names the old holder. A standby of kubert or kube-lease-manager sleeps until the old expiry, and
-// a restarted leader adopts its old record without writing it, so a release can give the two of them the same Lease.
+// The official Java client mistakes an empty holder for a new holder, and starts its wait again. client-go does the same
+// with a double lock, whose second object still names the old holder. A standby of kubert or kube-lease-manager sleeps
+// until the old expiry, and a restarted leader adopts its old record without a write. After a release, both the standby
+// and the restarted leader could then lead.
 func (f Facts) IsHelpedByRelease() bool {
-	takesAFreeLease := f.Elector == "" || f.Elector == ClientGo || f.Elector == Fabric8
-	return takesAFreeLease && (f.Lock == "" || f.Lock == Leases)
+	takesReleasedLease := f.Elector == "" || f.Elector == ClientGo || f.Elector == Fabric8
+	return takesReleasedLease && (f.Lock == "" || f.Lock == Leases)
 }

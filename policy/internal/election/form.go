@@ -32,7 +32,7 @@ const maxFormLength = 253
 
 var formPiece = regexp.MustCompile(`\{[^{}]*\}|[^{}]+|.`)
 
-// Usual are the forms that any program may have: those of controller-runtime, and of client-go's examples.
+// Usual are the forms that any program may have. They are the forms of client-go's examples and of controller-runtime.
 var Usual = []Form{mustParse("{host}"), mustParse("{host}_{uuid}")}
 
 func mustParse(written string) Form {
@@ -91,23 +91,24 @@ func (f Form) Match(holderIdentity, leaseName string) (Identity, bool) {
 	}
 	group := func(name string) string {
 		if i := f.pattern.SubexpIndex(name); i >= 0 {
-			return Normal(match[i])
+			return Normalize(match[i])
 		}
 		return ""
 	}
-	if lease := group("lease"); lease != "" && lease != Normal(leaseName) {
+	if lease := group("lease"); lease != "" && lease != Normalize(leaseName) {
 		return Identity{}, false
 	}
 	return Identity{Host: group("host"), Node: group("node")}, true
 }
 
-// Normal returns a name as it is compared: in lower case, and with dashes for dots, as the CSI sidecars write it.
-func Normal(name string) string {
+// Normalize returns a name in the form in which names are compared: in lower case, and with dashes for dots, as the
+// CSI sidecars write names.
+func Normalize(name string) string {
 	return strings.ReplaceAll(strings.ToLower(name), ".", "-")
 }
 
-// NamesNobody reports whether the form has neither a host nor a node in it.
-func (f Form) NamesNobody() bool {
+// NamesNoPodOrNode reports whether the form has neither a host nor a node in it.
+func (f Form) NamesNoPodOrNode() bool {
 	return !strings.Contains(f.written, "{host}") && !strings.Contains(f.written, "{node}")
 }
 

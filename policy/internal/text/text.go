@@ -48,7 +48,7 @@ func Nearest(word string, choices []string) (string, bool) {
 	return nearest, least >= 0
 }
 
-// Advise says what to write in place of word: the nearest choice, or else any of them.
+// Advise says what to write in place of word: the nearest choice, or a list of the choices if none is near.
 func Advise(word string, choices []string) string {
 	if nearest, ok := Nearest(word, choices); ok {
 		return "write " + Quote(nearest)

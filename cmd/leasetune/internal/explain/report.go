@@ -1,4 +1,4 @@
-// Package explain tells people, and programs, what timers guarantee.
+// Package explain reports what timers guarantee, as text or as JSON.
 package explain
 
 import (
@@ -29,6 +29,7 @@ type Report struct {
 	layout layout
 }
 
+// layout is how Text prints the profiles: in sentences, as a table, or as lines to paste into a policy.
 type layout int
 
 const (

@@ -37,15 +37,15 @@ const (
 type claim struct {
 	pod      *Pod
 	evidence evidence
-	// predatesPod is set if the Lease was written before the Pod was created, so an earlier Pod on the same node wrote
-	// it.
+	// predatesPod is set if the Lease was written before the Pod was created. The writer was then an earlier Pod on the
+	// same node.
 	predatesPod bool
 }
 
-// record is a Lease, with the claims that Pods have on it.
-type record struct {
+// claimedLease is a Lease, with the claims that Pods have on it.
+type claimedLease struct {
 	*coordinationv1.Lease
-	hasRunOut bool
+	isExpired bool
 	claims    []claim
 	// forms are the identity forms, from all dialects, that the holder identity matches.
 	forms []election.Form
@@ -53,7 +53,7 @@ type record struct {
 
 // reading is one way to interpret a holder identity as containing the name of a host or a node.
 type reading struct {
-	*record
+	lease *claimedLease
 	// form is nil for the usual forms, which any program may write.
 	form *election.Form
 	// isNode is set if the form contains the node's name even when the Pod does not use the host's network.
@@ -70,18 +70,18 @@ type reading struct {
 // Matcher ties Leases to Pods. It is given every Lease first, and then each Pod in turn. The work for one Pod does not
 // grow with the number of held Leases, and the Matcher keeps only the Pods that have a claim.
 type Matcher struct {
-	records []*record
+	leases []*claimedLease
 	// elections holds the identity forms and Lease names of all dialects.
 	elections election.Known
 	// readings is indexed by the name of the host or the node.
 	readings map[string][]reading
-	// formerPods indexes the records by the prefix of the holder's name, which all Pods of one workload share.
-	formerPods map[namePrefix][]*record
-	// runOut holds the expired records, and nameless holds the records whose identity names no Pod or node. Both are
+	// formerPods indexes the Leases by the prefix of the holder's name, which all Pods of one workload share.
+	formerPods map[namePrefix][]*claimedLease
+	// expired holds the expired Leases, and anonymous holds the Leases whose identity names no Pod or node. Both are
 	// indexed by namespace.
-	runOut, nameless map[string][]*record
-	// seenTemplates holds the Pod templates whose workload-wide claims have been made. The first Pod of each makes the
-	// claims.
+	expired, anonymous map[string][]*claimedLease
+	// seenTemplates holds the Pod templates whose workload-wide claims have been made. The first Pod of each template
+	// makes the claims.
 	seenTemplates map[podTemplate]bool
 	// claimants lists the workloads that have made the same workload-wide claim.
 	claimants map[workloadClaim][]string
@@ -105,8 +105,8 @@ type workloadClaim struct {
 	podNamespace string
 }
 
-// addClaimant records that a workload makes a claim, and reports whether the claim should be added to the Leases. Only
-// the first two workloads with the same claim count. Two already make a Lease ambiguous, and adding more would make the
+// addClaimant notes that a workload makes a claim, and reports whether the claim should be added to the Leases. Only the
+// first two workloads with the same claim count. Two workloads already make a Lease ambiguous, and more would make the
 // work grow with the square of the cluster's size.
 func (m *Matcher) addClaimant(key workloadClaim, workload string) bool {
 	claimants := m.claimants[key]
@@ -122,56 +122,57 @@ func NewMatcher(leases []*coordinationv1.Lease, dialects *dialect.Set, now time.
 	m := &Matcher{
 		elections:     dialects.Elections(),
 		readings:      map[string][]reading{},
-		formerPods:    map[namePrefix][]*record{},
-		runOut:        map[string][]*record{},
-		nameless:      map[string][]*record{},
+		formerPods:    map[namePrefix][]*claimedLease{},
+		expired:       map[string][]*claimedLease{},
+		anonymous:     map[string][]*claimedLease{},
 		seenTemplates: map[podTemplate]bool{},
 		claimants:     map[workloadClaim][]string{},
 	}
 	for _, lease := range leases {
-		r := &record{Lease: lease, hasRunOut: HasRunOut(lease, now)}
-		m.records = append(m.records, r)
-		m.index(r)
+		l := &claimedLease{Lease: lease, isExpired: HasRunOut(lease, now)}
+		m.leases = append(m.leases, l)
+		m.index(l)
 	}
 	return m
 }
 
-// maxIdentity bounds the work for one Lease. No hostname is longer, even with whatever a program adds to it.
+// maxIdentity bounds the work for one Lease. No identity that is made from a hostname is longer.
 const maxIdentity = 512
 
-func (m *Matcher) index(r *record) {
-	identity := IdentityOf(r.Lease)
+// index adds a Lease to each index under which a Pod may later claim the Lease.
+func (m *Matcher) index(l *claimedLease) {
+	identity := IdentityOf(l.Lease)
 	if len(identity) > maxIdentity {
 		identity = ""
 	}
 	for _, form := range election.Usual {
-		if named, ok := form.Match(identity, r.Name); ok {
-			m.addReading(named.Host, reading{record: r})
+		if named, ok := form.Match(identity, l.Name); ok {
+			m.addReading(named.Host, reading{lease: l})
 		}
 	}
 	for _, form := range m.elections.Forms {
-		named, ok := form.Match(identity, r.Name)
+		named, ok := form.Match(identity, l.Name)
 		if !ok {
 			continue
 		}
-		r.forms = append(r.forms, form)
+		l.forms = append(l.forms, form)
 		if name := cmp.Or(named.Host, named.Node); name != "" {
-			m.addReading(name, reading{record: r, form: &form, isNode: named.Node != ""})
+			m.addReading(name, reading{lease: l, form: &form, isNode: named.Node != ""})
 		}
 	}
 	host, _, _ := strings.Cut(identity, "_")
 	for i, char := range identity[:min(len(identity), maxHostname+1)] {
 		if strings.ContainsRune("-./:@", char) {
-			name := election.Normal(identity[:i])
-			prefix := reading{record: r, isPrefix: true, lacksDomain: char == '.' && !isIPAddress(host), precedesUUID: dashAndUUID.MatchString(identity[i:])}
+			name := election.Normalize(identity[:i])
+			prefix := reading{lease: l, isPrefix: true, lacksDomain: char == '.' && !isIPAddress(host), precedesUUID: dashAndUUID.MatchString(identity[i:])}
 			m.readings[name] = append(m.readings[name], prefix)
 		}
 	}
-	if r.hasRunOut {
-		m.runOut[r.Namespace] = append(m.runOut[r.Namespace], r)
+	if l.isExpired {
+		m.expired[l.Namespace] = append(m.expired[l.Namespace], l)
 	}
-	if slices.ContainsFunc(r.forms, election.Form.NamesNobody) {
-		m.nameless[r.Namespace] = append(m.nameless[r.Namespace], r)
+	if slices.ContainsFunc(l.forms, election.Form.NamesNoPodOrNode) {
+		m.anonymous[l.Namespace] = append(m.anonymous[l.Namespace], l)
 	}
 }
 
@@ -195,16 +196,16 @@ func (m *Matcher) addReading(name string, r reading) {
 	if generated == nil || r.isNode {
 		return
 	}
-	for _, prefix := range prefixesOf(r.Namespace, generated[1], true) {
-		m.formerPods[prefix] = append(m.formerPods[prefix], r.record)
+	for _, prefix := range prefixesOf(r.lease.Namespace, generated[1], true) {
+		m.formerPods[prefix] = append(m.formerPods[prefix], r.lease)
 	}
 }
 
 // prefixesOf returns the prefixes that a generateName shares with the names of the workload's other Pods.
-func prefixesOf(namespace, generateName string, ofReplicaSet bool) []namePrefix {
-	prefixes := []namePrefix{{namespace, generateName[:min(len(generateName), maxGenerateName)], byFormerPod}}
-	if workload := replicaSetName.FindStringSubmatch(generateName); workload != nil && ofReplicaSet {
-		prefixes = append(prefixes, namePrefix{namespace, workload[1], byFormerReplicaSet})
+func prefixesOf(namespace, generateName string, isOwnedByReplicaSet bool) []namePrefix {
+	prefixes := []namePrefix{{namespace: namespace, text: generateName[:min(len(generateName), maxGenerateName)], evidence: byFormerPod}}
+	if workload := replicaSetName.FindStringSubmatch(generateName); workload != nil && isOwnedByReplicaSet {
+		prefixes = append(prefixes, namePrefix{namespace: namespace, text: workload[1], evidence: byFormerReplicaSet})
 	}
 	return prefixes
 }
@@ -212,11 +213,11 @@ func prefixesOf(namespace, generateName string, ofReplicaSet bool) []namePrefix 
 // Consider records the claims of a Pod. It reports whether the Pod has any, and so whether a Holder may refer to the
 // Pod.
 func (m *Matcher) Consider(pod *Pod) (hasClaims bool) {
-	add := func(r *record, c claim) {
+	add := func(l *claimedLease, c claim) {
 		hasClaims = true
 		c.pod = pod
-		if len(r.claims) == 0 || r.claims[len(r.claims)-1] != c {
-			r.claims = append(r.claims, c)
+		if len(l.claims) == 0 || l.claims[len(l.claims)-1] != c {
+			l.claims = append(l.claims, c)
 		}
 	}
 	m.claimByName(pod, add)
@@ -229,7 +230,7 @@ func (m *Matcher) Consider(pod *Pod) (hasClaims bool) {
 	return hasClaims
 }
 
-// ownNames returns the names that the Pod's programs may see as theirs, apart from the node's.
+// ownNames returns the Pod's name and hostnames. The name of its node is not among them.
 func (p *Pod) ownNames() []string {
 	names := []string{p.Name}
 	if !p.onHostNetwork && p.hostname != p.Name {
@@ -241,22 +242,22 @@ func (p *Pod) ownNames() []string {
 	return names
 }
 
-func (m *Matcher) claimByName(pod *Pod, add func(*record, claim)) {
+func (m *Matcher) claimByName(pod *Pod, add func(*claimedLease, claim)) {
 	for _, name := range pod.ownNames() {
 		isUnique := pod.hasUniqueName && name == pod.Name
-		for _, r := range m.readings[election.Normal(name)] {
+		for _, r := range m.readings[election.Normalize(name)] {
 			isWholeName := !r.isPrefix || r.precedesUUID || (name == pod.fullHostname && r.lacksDomain)
 			switch {
 			case r.isNode || !pod.mayWrite(r.form):
 				// No claim: this reading names a node, or no program in the Pod writes its form.
 			case isUnique:
-				add(r.record, claim{evidence: byName})
-			case !isWholeName || !pod.mayUseNamespaceOf(r.record):
+				add(r.lease, claim{evidence: byName})
+			case !isWholeName || !pod.mayUseNamespaceOf(r.lease):
 				// No claim: a name that other Pods may share must match in full, and in a namespace that the Pod would use.
-			case r.predates(pod):
-				add(r.record, claim{evidence: byFormerPod})
+			case r.lease.predates(pod):
+				add(r.lease, claim{evidence: byFormerPod})
 			default:
-				add(r.record, claim{evidence: byName})
+				add(r.lease, claim{evidence: byName})
 			}
 		}
 	}
@@ -264,20 +265,20 @@ func (m *Matcher) claimByName(pod *Pod, add func(*record, claim)) {
 
 // claimByNode compares the node's name whole. Either that name or the identity may lack the domain that the other has,
 // but two names that merely start alike, such as cp1.east and cp1.west, are different nodes.
-func (m *Matcher) claimByNode(pod *Pod, add func(*record, claim)) {
+func (m *Matcher) claimByNode(pod *Pod, add func(*claimedLease, claim)) {
 	for _, name := range []string{pod.node, pod.shortNodeName()} {
-		for _, r := range m.readings[election.Normal(name)] {
+		for _, r := range m.readings[election.Normalize(name)] {
 			isWholeName := name != "" && (!r.isPrefix || (r.lacksDomain && name == pod.node))
 			seesNodeName := pod.onHostNetwork || r.isNode
 			if isWholeName && seesNodeName && pod.mayWrite(r.form) {
-				add(r.record, claim{evidence: byNode, predatesPod: r.predates(pod)})
+				add(r.lease, claim{evidence: byNode, predatesPod: r.lease.predates(pod)})
 			}
 		}
 	}
 }
 
 // claimForWorkload makes the claims that any Pod of the workload would make.
-func (m *Matcher) claimForWorkload(pod *Pod, add func(*record, claim)) {
+func (m *Matcher) claimForWorkload(pod *Pod, add func(*claimedLease, claim)) {
 	for _, namespace := range slices.Compact([]string{pod.Namespace, metav1.NamespaceSystem}) {
 		m.claimByFormerPods(pod, namespace, add)
 		for _, c := range pod.containers {
@@ -294,37 +295,37 @@ func (m *Matcher) claimForWorkload(pod *Pod, add func(*record, claim)) {
 	m.claimByForm(pod, add)
 }
 
-func (m *Matcher) claimByFormerPods(pod *Pod, namespace string, add func(*record, claim)) {
-	for _, prefix := range prefixesOf(namespace, election.Normal(pod.generateName), pod.ofReplicaSet) {
-		records := m.formerPods[prefix]
-		if records == nil {
+func (m *Matcher) claimByFormerPods(pod *Pod, namespace string, add func(*claimedLease, claim)) {
+	for _, prefix := range prefixesOf(namespace, election.Normalize(pod.generateName), pod.isOwnedByReplicaSet) {
+		leases := m.formerPods[prefix]
+		if leases == nil {
 			continue
 		}
 		isAdded := m.addClaimant(workloadClaim{prefix, pod.Namespace}, pod.Workload)
 		if !isAdded {
 			continue
 		}
-		for _, r := range records {
-			add(r, claim{evidence: prefix.evidence})
+		for _, l := range leases {
+			add(l, claim{evidence: prefix.evidence})
 		}
 	}
 }
 
-func (m *Matcher) claimByForm(pod *Pod, add func(*record, claim)) {
-	if !pod.writesForm(election.Form.NamesNobody) {
+func (m *Matcher) claimByForm(pod *Pod, add func(*claimedLease, claim)) {
+	if !pod.writesForm(election.Form.NamesNoPodOrNode) {
 		return
 	}
-	for _, r := range m.nameless[pod.Namespace] {
-		if slices.ContainsFunc(pod.containers, r.hasNamelessFormOf) {
-			add(r, claim{evidence: byForm})
+	for _, l := range m.anonymous[pod.Namespace] {
+		if slices.ContainsFunc(pod.containers, l.identityNamesNoPod) {
+			add(l, claim{evidence: byForm})
 		}
 	}
 }
 
-func (m *Matcher) claimByLeaseName(c container, namespace string, add func(*record, claim)) {
-	for _, r := range m.runOut[namespace] {
-		if r.hasNameOf(c) {
-			add(r, claim{evidence: byLeaseName})
+func (m *Matcher) claimByLeaseName(c container, namespace string, add func(*claimedLease, claim)) {
+	for _, l := range m.expired[namespace] {
+		if l.nameFits(c) {
+			add(l, claim{evidence: byLeaseName})
 		}
 	}
 }
@@ -341,8 +342,8 @@ func (p *Pod) writesForm(fits func(election.Form) bool) bool {
 }
 
 // mayUseNamespaceOf reports whether the Lease is in a namespace where the Pod's programs would keep a Lease.
-func (p *Pod) mayUseNamespaceOf(r *record) bool {
-	return r.Namespace == p.Namespace || r.Namespace == metav1.NamespaceSystem
+func (p *Pod) mayUseNamespaceOf(l *claimedLease) bool {
+	return l.Namespace == p.Namespace || l.Namespace == metav1.NamespaceSystem
 }
 
 // filter returns the items that fit, or nil if none does.
@@ -358,30 +359,31 @@ func filter[T any](items []T, fits func(T) bool) (found []T) {
 // predates reports whether the Lease was written before the Pod existed. A holder with a random part in its identity
 // acquires the Lease anew in each Pod, so acquireTime decides. A holder without a random part mistakes its
 // predecessor's Lease for its own and only renews it, so renewTime decides.
-func (r *record) predates(pod *Pod) bool {
-	since := r.Spec.RenewTime
-	hasRandomPart := strings.Contains(IdentityOf(r.Lease), "_") || r.hasRandomFormOf(pod)
+func (l *claimedLease) predates(pod *Pod) bool {
+	since := l.Spec.RenewTime
+	hasRandomPart := strings.Contains(IdentityOf(l.Lease), "_") || l.identityIsRandomIn(pod)
 	if hasRandomPart {
-		since = cmp.Or(r.Spec.AcquireTime, since)
+		since = cmp.Or(l.Spec.AcquireTime, since)
 	}
 	return since != nil && since.Time.Before(pod.created)
 }
 
-// hasRandomFormOf reports whether the identity has a form with a random part, which a program in the Pod writes.
-func (r *record) hasRandomFormOf(pod *Pod) bool {
-	return slices.ContainsFunc(r.forms, func(form election.Form) bool { return form.HasRandomPart() && pod.mayWrite(&form) })
+// identityIsRandomIn reports whether the identity has a form with a random part, which a program in the Pod writes.
+func (l *claimedLease) identityIsRandomIn(pod *Pod) bool {
+	return slices.ContainsFunc(l.forms, func(form election.Form) bool { return form.HasRandomPart() && pod.mayWrite(&form) })
 }
 
-// hasNameOf reports whether the container's program is known to use a Lease of this name.
-func (r *record) hasNameOf(c container) bool {
-	return c.NamesLease(r.Name)
+// nameFits reports whether the container's program is known to use a Lease of this name.
+func (l *claimedLease) nameFits(c container) bool {
+	return c.NamesLease(l.Name)
 }
 
-// hasFormOf reports whether the identity has a form that is particular to the container's program.
-func (r *record) hasFormOf(c container) bool {
-	return slices.ContainsFunc(r.forms, c.HasForm)
+// identityFits reports whether the identity has a form that is particular to the container's program.
+func (l *claimedLease) identityFits(c container) bool {
+	return slices.ContainsFunc(l.forms, c.HasForm)
 }
 
-func (r *record) hasNamelessFormOf(c container) bool {
-	return slices.ContainsFunc(r.forms, func(form election.Form) bool { return form.NamesNobody() && c.HasForm(form) })
+// identityNamesNoPod is like identityFits, but counts only the forms that name no Pod or node.
+func (l *claimedLease) identityNamesNoPod(c container) bool {
+	return slices.ContainsFunc(l.forms, func(form election.Form) bool { return form.NamesNoPodOrNode() && c.HasForm(form) })
 }

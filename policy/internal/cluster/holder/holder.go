@@ -68,12 +68,12 @@ type Pod struct {
 	// fullHostname is how the hostname starts under setHostnameAsFQDN, up to the cluster's domain. It is otherwise empty.
 	fullHostname  string
 	onHostNetwork bool
-	// isToldNodeName is set if a variable has the node's name, from the downward API.
-	isToldNodeName bool
+	// hasNodeNameEnv is set if an environment variable gets the node's name from the downward API.
+	hasNodeNameEnv bool
 	// hasUniqueName is set if the name has a random suffix, so that no other Pod has or has had the same name.
-	hasUniqueName bool
-	ofReplicaSet  bool
-	isStatic      bool
+	hasUniqueName       bool
+	isOwnedByReplicaSet bool
+	isStatic            bool
 	// created is zero for the mirror of a static Pod, because the mirror may be younger than the Pod's processes.
 	created time.Time
 	// The init containers, apart from native sidecars, ran between these times. Both are zero if none has terminated.
@@ -102,13 +102,13 @@ func Describe(pod *corev1.Pod, workloadKey string, programs []inject.Program) *P
 	nameIsReused := controller.ReusesPodNames || pod.Labels[appsv1.StatefulSetPodNameLabel] != ""
 	p := &Pod{
 		Namespace: pod.Namespace, Name: pod.Name, Workload: workloadKey,
-		generateName:  pod.GenerateName,
-		hostname:      cmp.Or(pod.Spec.Hostname, strings.TrimRight(pod.Name[:min(len(pod.Name), maxHostname)], "-.")),
-		node:          pod.Spec.NodeName,
-		onHostNetwork: pod.Spec.HostNetwork,
-		hasUniqueName: pod.GenerateName != "" && !nameIsReused,
-		ofReplicaSet:  controller.RevisionOf != "",
-		isStatic:      workload.IsStatic(pod),
+		generateName:        pod.GenerateName,
+		hostname:            cmp.Or(pod.Spec.Hostname, strings.TrimRight(pod.Name[:min(len(pod.Name), maxHostname)], "-.")),
+		node:                pod.Spec.NodeName,
+		onHostNetwork:       pod.Spec.HostNetwork,
+		hasUniqueName:       pod.GenerateName != "" && !nameIsReused,
+		isOwnedByReplicaSet: controller.RevisionOf != "",
+		isStatic:            workload.IsStatic(pod),
 	}
 	if !p.isStatic {
 		p.created = pod.CreationTimestamp.Time
@@ -120,7 +120,7 @@ func Describe(pod *corev1.Pod, workloadKey string, programs []inject.Program) *P
 	keepsRunning := map[string]bool{}
 	for _, program := range programs {
 		keepsRunning[program.Container.Name] = true
-		p.isToldNodeName = p.isToldNodeName || slices.ContainsFunc(program.Container.Env, hasNodeName)
+		p.hasNodeNameEnv = p.hasNodeNameEnv || slices.ContainsFunc(program.Container.Env, isNodeNameEnv)
 		c := container{name: program.Container.Name, Facts: program.Election}
 		if program.Entry != nil {
 			c.program = program.Entry.Name()
@@ -139,7 +139,7 @@ func Describe(pod *corev1.Pod, workloadKey string, programs []inject.Program) *P
 	return p
 }
 
-func hasNodeName(variable corev1.EnvVar) bool {
+func isNodeNameEnv(variable corev1.EnvVar) bool {
 	return variable.ValueFrom != nil && variable.ValueFrom.FieldRef != nil && variable.ValueFrom.FieldRef.FieldPath == "spec.nodeName"
 }
 
@@ -175,8 +175,8 @@ func LongRunningStatuses(pod *corev1.Pod) []corev1.ContainerStatus {
 // IsElection reports whether a Lease looks like it belongs to a leader election. The Leases of nodes and of API servers
 // are heartbeats, and so are Leases with no duration. A Lease that has never been held is left out too.
 func IsElection(lease *coordinationv1.Lease) bool {
-	_, isAPIServers := lease.Labels["apiserver.kubernetes.io/identity"]
-	isHeartbeat := lease.Namespace == corev1.NamespaceNodeLease || isAPIServers || lease.Spec.LeaseDurationSeconds == nil
+	_, isAPIServerLease := lease.Labels["apiserver.kubernetes.io/identity"]
+	isHeartbeat := lease.Namespace == corev1.NamespaceNodeLease || isAPIServerLease || lease.Spec.LeaseDurationSeconds == nil
 	wasHeld := IdentityOf(lease) != "" || (lease.Spec.HolderIdentity != nil && lease.Spec.RenewTime != nil)
 	return !isHeartbeat && wasHeld
 }

@@ -246,7 +246,7 @@ func TestManyWorkloadsThatAreAlikeMakeFewClaims(t *testing.T) {
 		m.Consider(Describe(pod, pod.Name, inject.Programs(pod, dialect.Builtin())))
 	}
 	for i, h := range m.Holders() {
-		if claims := len(m.records[i].claims); claims != 2 || !h.IsAmbiguous {
+		if claims := len(m.leases[i].claims); claims != 2 || !h.IsAmbiguous {
 			t.Errorf("%s has %d claims, and the holder %s", leases[i].Name, claims, summary(h))
 		}
 	}

@@ -16,8 +16,9 @@ import (
 
 // This file serves callers that ask about one Pod, and do not have the other Pods at hand.
 
-// matcherOf returns a Matcher for which no held Lease has expired, since expiry does not matter to this file's callers.
-func matcherOf(dialects *dialect.Set, leases ...*coordinationv1.Lease) *Matcher {
+// matcherWithoutExpiry returns a Matcher for which no held Lease has expired, since expiry does not matter to this
+// file's callers.
+func matcherWithoutExpiry(dialects *dialect.Set, leases ...*coordinationv1.Lease) *Matcher {
 	return NewMatcher(leases, dialects, time.Time{})
 }
 
@@ -28,18 +29,18 @@ func IsHeldBy(lease *coordinationv1.Lease, pod *corev1.Pod, dialects *dialect.Se
 	if IdentityOf(lease) == "" || !IsElection(lease) {
 		return false
 	}
-	m := matcherOf(dialects, lease)
+	m := matcherWithoutExpiry(dialects, lease)
 	described := Describe(pod, pod.Name, inject.Programs(pod, dialects))
 	m.Consider(described)
-	r := m.records[0]
-	return slices.ContainsFunc(r.claims, func(c claim) bool {
+	l := m.leases[0]
+	return slices.ContainsFunc(l.claims, func(c claim) bool {
 		switch c.evidence {
 		case byName:
 			return true
 		case byNode:
-			return !c.predatesPod && (lease.Namespace == pod.Namespace || r.isNamedFor(described))
+			return !c.predatesPod && (lease.Namespace == pod.Namespace || l.isNamedFor(described))
 		case byForm:
-			return !r.predates(described)
+			return !l.predates(described)
 		default:
 			return false
 		}
@@ -72,53 +73,54 @@ type Tie struct {
 	// HasPodsName is set if the identity starts with the Pod's name or hostname, even where that is too little to tie
 	// the Lease to the Pod. HasNodesName is set if it has the name of the Pod's node, as a program in the Pod may write it.
 	HasPodsName, HasNodesName bool
-	// CouldHold maps each container that is not known to leave the Lease alone to the facts of its election.
+	// CouldHold maps each container that cannot be ruled out as the holder to the facts of its election.
 	CouldHold map[string]election.Facts
 }
 
-// endsInUUID needs the underscore, since a node's own name may end in a UUID.
+// endsInUUID matches the random suffix of an identity. The underscore is required, since a node's own name may end in a
+// UUID.
 var endsInUUID = regexp.MustCompile(`_` + uuidPattern + `$`)
 
 // TieTo ties a Lease to one Pod, by names alone. It ignores the Pod's creation time, which comes from a different clock
-// than the Lease's times. The neighbors are other Leases that the Pod may hold. Those of CSI sidecars end in the
-// driver's name, and so show which Lease is the provisioner's.
+// than the Lease's times. The neighbors are other Leases that the Pod may hold. The names of CSI sidecars' Leases end in
+// the driver's name, and so show which Lease belongs to the provisioner.
 func TieTo(pod *Pod, lease *coordinationv1.Lease, neighbors []*coordinationv1.Lease, dialects *dialect.Set) Tie {
-	ageless := *pod
-	ageless.created = time.Time{}
+	withoutCreationTime := *pod
+	withoutCreationTime.created = time.Time{}
 	leases := []*coordinationv1.Lease{lease}
 	for _, neighbor := range neighbors {
 		if strings.HasSuffix(neighbor.Name, "-"+lease.Name) {
 			leases = append(leases, neighbor)
 		}
 	}
-	m := matcherOf(dialects, leases...)
-	m.Consider(&ageless)
-	r := m.records[0]
+	m := matcherWithoutExpiry(dialects, leases...)
+	m.Consider(&withoutCreationTime)
+	l := m.leases[0]
 	identity := IdentityOf(lease)
 	t := Tie{Holder: m.Holders()[0], CouldHold: map[string]election.Facts{}}
 	for _, c := range pod.couldHold(lease.Name) {
 		t.CouldHold[c.name] = c.Facts
 	}
 	t.HasPodsName = slices.ContainsFunc(pod.ownNames(), func(name string) bool {
-		return slices.ContainsFunc(m.readings[election.Normal(name)], func(read reading) bool { return read.record == r })
+		return slices.ContainsFunc(m.readings[election.Normalize(name)], func(read reading) bool { return read.lease == l })
 	})
-	t.HasNodesName = r.hasClaim(byNode)
+	t.HasNodesName = l.hasClaim(byNode)
 	switch {
-	case !r.hasClaim(byName):
+	case !l.hasClaim(byName):
 		t.Naming = NodeName
-	case !strings.Contains(election.Normal(identity), election.Normal(pod.Name)):
+	case !strings.Contains(election.Normalize(identity), election.Normalize(pod.Name)):
 		t.Naming = Hostname
 	case !pod.hasUniqueName:
 		t.Naming = ReusableName
 	}
-	t.IsNewAtEachStart = endsInUUID.MatchString(identity) || r.hasRandomFormOf(pod)
+	t.IsNewAtEachStart = endsInUUID.MatchString(identity) || l.identityIsRandomIn(pod)
 	return t
 }
 
 // KeysOf returns the keys under which to index a Lease. If TieTo can tie the Lease to a Pod, then at least one of these
 // keys is among the Pod's Keys.
 func KeysOf(lease *coordinationv1.Lease, dialects *dialect.Set) []string {
-	m := matcherOf(dialects, lease)
+	m := matcherWithoutExpiry(dialects, lease)
 	var keys []string
 	for name, readings := range m.readings {
 		keys = append(keys, name)
@@ -126,36 +128,38 @@ func KeysOf(lease *coordinationv1.Lease, dialects *dialect.Set) []string {
 			keys = append(keys, wholeNameKey(name))
 		}
 	}
-	if len(m.nameless) > 0 {
-		keys = append(keys, namelessKey(lease.Namespace))
+	if len(m.anonymous) > 0 {
+		keys = append(keys, anonymousKey(lease.Namespace))
 	}
 	return keys
 }
 
-// wholeNameKey matches a name only where it is not the mere start of an identity. Many nodes' names may start alike.
+// wholeNameKey is the key of a name that is the whole host of an identity, and not just a prefix. A prefix would match
+// too many Pods, since the names of many nodes may start alike.
 func wholeNameKey(name string) string {
 	return name + "$"
 }
 
-func namelessKey(namespace string) string {
+// anonymousKey is the key of every identity in a namespace that names no Pod or node.
+func anonymousKey(namespace string) string {
 	return namespace + "/"
 }
 
 // Keys returns the names by which a holder identity may refer to the Pod.
 func (p *Pod) Keys() []string {
 	keys := p.ownNames()
-	maySeeNodeName := p.onHostNetwork || p.isToldNodeName || p.writesForm(election.Form.NamesNode)
+	maySeeNodeName := p.onHostNetwork || p.hasNodeNameEnv || p.writesForm(election.Form.NamesNode)
 	if maySeeNodeName {
 		keys = append(keys, p.node)
 		if short := p.shortNodeName(); short != "" {
 			keys = append(keys, wholeNameKey(short))
 		}
 	}
-	if p.writesForm(election.Form.NamesNobody) {
-		keys = append(keys, namelessKey(p.Namespace))
+	if p.writesForm(election.Form.NamesNoPodOrNode) {
+		keys = append(keys, anonymousKey(p.Namespace))
 	}
 	for i, key := range keys {
-		keys[i] = election.Normal(key)
+		keys[i] = election.Normalize(key)
 	}
 	slices.Sort(keys)
 	return slices.Compact(slices.DeleteFunc(keys, func(key string) bool { return key == "" }))

@@ -1,5 +1,5 @@
-// Package release decides whether the Lease of a holder that has terminated may be released. It does no I/O: the
-// handover gives it what was observed, and audit what would be observed if the holder terminated.
+// Package release decides whether the Lease of a holder that has terminated may be released. It does no I/O. The
+// handover passes in what it has observed, and audit passes in what would be observed if the holder terminated.
 //
 // One wrong release makes two leaders. docs/handover.md has the rules, and the argument for their safety.
 package release
@@ -21,7 +21,7 @@ import (
 // Refusal is the reason why a Lease is left to expire. It is empty if no rule forbids a release.
 type Refusal string
 
-// docs/handover.md explains each.
+// docs/handover.md explains each refusal. The values are label values of a metric, and must not change.
 const (
 	notOptedIn              Refusal = "NotOptedIn"
 	notAnOrdinaryElection   Refusal = "NotAnOrdinaryElection"
@@ -30,29 +30,30 @@ const (
 	anotherContainerMayHold Refusal = "AnotherContainerMayHold"
 	invalidPolicy           Refusal = "InvalidPolicy"
 	releaseWouldNotHelp     Refusal = "ReleaseWouldNotHelp"
-	recordMayBeAnothers     Refusal = "RecordMayBeAnothers"
+	writerMayBeAlive        Refusal = "RecordMayBeAnothers"
 	notSeenRenewed          Refusal = "NotSeenRenewed"
 	writtenAfterEnd         Refusal = "WrittenAfterEnd"
-	// These two are given until the API server has been asked for MayWrite, and then for Silence.
+	// Judge also returns PodMayNotUpdate until the caller has filled in MayWrite, and NotSeenSilent until the caller has
+	// filled in Silence.
 	PodMayNotUpdate Refusal = "PodMayNotUpdate"
 	NotSeenSilent   Refusal = "NotSeenSilent"
 )
 
-// longestPeriod is twice that of the slowest preset. It bounds the requests that one termination can cause.
+// longestPeriod is twice the retry period of the slowest preset. It bounds the requests that one termination can cause.
 const longestPeriod = 2 * time.Minute
 
 // Refusals returns every refusal, in the order of the rules.
 func Refusals() []Refusal {
 	return []Refusal{
 		notOptedIn, notAnOrdinaryElection, holderUnknown, noProofOfEnd, anotherContainerMayHold, invalidPolicy, releaseWouldNotHelp,
-		recordMayBeAnothers, notSeenRenewed, writtenAfterEnd, PodMayNotUpdate, NotSeenSilent,
+		writerMayBeAlive, notSeenRenewed, writtenAfterEnd, PodMayNotUpdate, NotSeenSilent,
 	}
 }
 
 // Case asks whether a Lease may be released because of the termination of one Pod, or of a container in it.
 type Case struct {
 	Lease *coordinationv1.Lease
-	// Neighbors are the Leases of its namespace that have the same holder identity, as those of CSI sidecars do.
+	// Neighbors are the Leases with the same namespace and holder identity, such as the Leases of a Pod's CSI sidecars.
 	Neighbors []*coordinationv1.Lease
 	Renewals  Renewals
 	// Silence is how long the Lease has gone without a write since the termination was reported, while the API server
@@ -83,7 +84,7 @@ func Judge(c Case) Refusal {
 		return holderUnknown
 	case !s.hasProofOfEnd():
 		return noProofOfEnd
-	case !s.HasEnded && (len(couldHold) > 1 || s.hasGuest):
+	case !s.HasEnded && (len(couldHold) > 1 || s.mayRunInitOrEphemeral):
 		// Silence would prove nothing. A live holder is silent too while it is stalled, and leads until its deadline.
 		return anotherContainerMayHold
 	case slices.ContainsFunc(couldHold, func(f election.Facts) bool { return f.IsInDoubt }):
@@ -91,13 +92,13 @@ func Judge(c Case) Refusal {
 	case slices.ContainsFunc(couldHold, func(f election.Facts) bool { return !f.IsHelpedByRelease() }):
 		return releaseWouldNotHelp
 	case !c.mayBeWrittenBy(s) || c.writerMayBeAliveIn(s, s):
-		return recordMayBeAnothers
+		return writerMayBeAlive
 	case c.Renewals.Period() == 0 || c.Renewals.Period() > min(holder.DurationOf(c.Lease), longestPeriod):
 		return notSeenRenewed
 	case c.isWrittenAfterEndOf(s):
 		return writtenAfterEnd
 	case slices.ContainsFunc(c.rivalsOf(s), c.mayCompete):
-		return recordMayBeAnothers
+		return writerMayBeAlive
 	case !c.MayWrite[s.serviceAccount]:
 		return PodMayNotUpdate
 	case c.Silence < c.NeededSilence():

@@ -46,7 +46,7 @@ func TestOnlyAnOrdinaryElectionIsReleased(t *testing.T) {
 		},
 		"one with a preferred holder":    {changes: changes{func(s *scene) { s.lease.Spec.PreferredHolder = new("other") }}, want: notAnOrdinaryElection},
 		"an init container's lock":       {changes: changes{runs("kyverno/kyverno"), holds("kyvernopre", "POD")}, want: notAnOrdinaryElection},
-		"one with no time":               {changes: changes{func(s *scene) { s.lease.Spec.RenewTime = nil }}, want: recordMayBeAnothers},
+		"one with no time":               {changes: changes{func(s *scene) { s.lease.Spec.RenewTime = nil }}, want: writerMayBeAlive},
 		"a static Pod's":                 {changes: changes{annotated(corev1.MirrorPodAnnotationKey, "")}, want: PodMayNotUpdate},
 		"one that its Pod may not write": {changes: changes{powerless}, want: PodMayNotUpdate},
 	}.check(t)
@@ -71,9 +71,9 @@ func TestOnlyARuntimesExitProvesAnEnd(t *testing.T) {
 		},
 		"the copy that ended was the second": {
 			changes: changes{restarts, func(s *scene) { s.pod.Status.ContainerStatuses[0].State = runningSince(started) }},
-			want:    recordMayBeAnothers,
+			want:    writerMayBeAlive,
 		},
-		"a namesake that never started": {changes: changes{inAStatefulSet, endsWith("StartError", 128)}, want: recordMayBeAnothers},
+		"a namesake that never started": {changes: changes{inAStatefulSet, endsWith("StartError", 128)}, want: writerMayBeAlive},
 		"no reason is given":            {changes: changes{endsWith("", 1)}, want: noProofOfEnd},
 	}.check(t)
 }
@@ -105,8 +105,8 @@ func TestTheRenewalsMustHaveStopped(t *testing.T) {
 		"k3s goes on after a second scheduler's end":                    {changes: changes{runs(scheduler), onHost("k3s"), holdsScheduler, writtenLater}, want: writtenAfterEnd},
 		"it is written after the end of the whole Pod":                  {changes: changes{wholePodEnds, writtenLater}, want: writtenAfterEnd},
 
-		"its restart writes local time":                          {changes: changes{restarts, fiveHoursBehind, writtenLater}, want: recordMayBeAnothers},
-		"the same, and stalls just as the old crash is reported": {changes: changes{restarts, fiveHoursBehind}, want: recordMayBeAnothers},
+		"its restart writes local time":                          {changes: changes{restarts, fiveHoursBehind, writtenLater}, want: writerMayBeAlive},
+		"the same, and stalls just as the old crash is reported": {changes: changes{restarts, fiveHoursBehind}, want: writerMayBeAlive},
 		"it writes local time, and its whole Pod has ended":      {changes: changes{wholePodEnds, fiveHoursBehind}, want: isReleased},
 		"it gave up long after its last renewal, in an outage": {
 			changes: changes{restarts, func(s *scene) {
@@ -204,7 +204,7 @@ func TestANodesNameIsComparedWhole(t *testing.T) {
 		"the hostname without its domain":    {changes: schedulerOn("cp1.east.example", "cp1"), want: isReleased},
 		"the same, where two nodes have that hostname": {
 			changes: append(schedulerOn("cp1.east.example", "cp1"), besides(runs(scheduler), onHost("cp1.west.example"))),
-			want:    recordMayBeAnothers,
+			want:    writerMayBeAlive,
 		},
 		"a second scheduler that is given a Lease of its own": {
 			changes: changes{runs(scheduler + " --leader-elect-resource-name=second"), onHost("k3s"), holdsScheduler, func(s *scene) {
@@ -229,21 +229,21 @@ func TestNoOtherPodMayBeTheHolder(t *testing.T) {
 	}
 	elsewhere := func(s *scene) { s.pod.Namespace, s.pod.Spec.NodeName = "elsewhere", "other" }
 	verdicts{
-		"a vendor's build on the same node":            {changes: append(cilium, besides(runs("acme/cilium"), onHost("node"))), want: recordMayBeAnothers},
+		"a vendor's build on the same node":            {changes: append(cilium, besides(runs("acme/cilium"), onHost("node"))), want: writerMayBeAlive},
 		"a program there that may not write the Lease": {changes: append(cilium, besides(runs("acme/agent"), onHost("node"), powerless)), want: isReleased},
 		"a program there that holds no election":       {changes: append(cilium, besides(runs("livenessprobe"), onHost("node"))), want: isReleased},
-		"a Pod of the same name in another namespace":  {changes: changes{inAStatefulSet, besides(inAStatefulSet, elsewhere)}, want: recordMayBeAnothers},
+		"a Pod of the same name in another namespace":  {changes: changes{inAStatefulSet, besides(inAStatefulSet, elsewhere)}, want: writerMayBeAlive},
 		"the same, where that may not write the Lease": {changes: changes{inAStatefulSet, besides(inAStatefulSet, elsewhere, powerless)}, want: isReleased},
 		"a Pod whose hostname is overridden to that name": {
 			changes: changes{inAStatefulSet, besides(func(s *scene) { s.pod.Spec.HostnameOverride = new("op-0") })},
-			want:    recordMayBeAnothers,
+			want:    writerMayBeAlive,
 		},
-		"a program on the same node that is told the node's name": {changes: append(cilium, besides(toldNodeName)), want: recordMayBeAnothers},
+		"a program on the same node that is told the node's name": {changes: append(cilium, besides(toldNodeName)), want: writerMayBeAlive},
 		"a restarted Pod there whose UID is in the identity": {
 			changes: changes{runs(scheduler), onHost("node"), holdsScheduler, besides(runs(scheduler), onHost("node")), func(s *scene) {
 				s.others[0].UID, s.others[0].Status.ContainerStatuses[0].State = uuid, runningSince(finished.Add(-time.Minute))
 			}},
-			want: recordMayBeAnothers,
+			want: writerMayBeAlive,
 		},
 		"the identity has the full hostname":               {changes: changes{inAStatefulSet, withFullHostname, holds("x", "op-0.op.ns.svc.cluster.local_"+uuid)}, want: isReleased},
 		"it has the full hostname of a namesake elsewhere": {changes: changes{inAStatefulSet, withFullHostname, holds("x", "op-0.op.hub.svc.cluster.local_"+uuid)}, want: holderUnknown},
@@ -309,7 +309,7 @@ func TestWhatIsSupposedOfARunningHolder(t *testing.T) {
 		},
 		"a Pod whose permissions are unknown has its name": {
 			changes:     changes{runs(scheduler), onHost("node"), holdsScheduler, besides(onHost("node"), powerless)},
-			ofContainer: recordMayBeAnothers, pod: recordMayBeAnothers,
+			ofContainer: writerMayBeAlive, pod: writerMayBeAlive,
 		},
 	} {
 		observed := newScene(append(tc.changes, stillRuns)...).asCase(t)

@@ -27,15 +27,16 @@ type Pod struct {
 	// proof.
 	SeemsEnded bool
 
-	described *holder.Pod
+	holderPod *holder.Pod
 	// serviceAccount has no name for a static Pod, which has no ServiceAccount.
 	serviceAccount types.NamespacedName
-	// isOptedInAlone and isOptedInIfLabelled say whether the Pod is opted in without and with a label on its namespace.
-	isOptedInAlone, isOptedInIfLabelled bool
-	containers                          []container
-	// hasGuest is set while an init container or an ephemeral container may be running. It has the Pod's hostname and
-	// ServiceAccount too.
-	hasGuest bool
+	// isOptedInByAnnotation says whether the Pod is opted in if its namespace has no label, and isOptedInIfLabelled says
+	// whether the Pod is opted in if its namespace has the label.
+	isOptedInByAnnotation, isOptedInIfLabelled bool
+	containers                                 []container
+	// mayRunInitOrEphemeral is set while an init container or an ephemeral container may be running. Such a container
+	// has the Pod's hostname and ServiceAccount too.
+	mayRunInitOrEphemeral bool
 }
 
 // container is a regular container or a native sidecar. Its times come from the clock of the Pod's node, and are
@@ -47,7 +48,8 @@ type container struct {
 	// liveSince is the earliest time at which a process that is still running can have started. It is zero if unknown.
 	// A Pod's status may lag, so a container that shows as terminated may already be running again.
 	liveSince time.Time
-	// latestEnd is the latest termination in any version of the Pod's status, and previousEnd is the one before it.
+	// latestEnd is the latest termination in any version of the Pod's status, and previousEnd is the termination
+	// before that.
 	latestEnd, previousEnd reportedEnd
 }
 
@@ -61,21 +63,21 @@ type run struct {
 }
 
 // Describe takes from a Pod what the rules need.
-func Describe(whole *corev1.Pod, dialects *dialect.Set) *Pod {
-	programs := inject.Programs(whole, dialects)
+func Describe(pod *corev1.Pod, dialects *dialect.Set) *Pod {
+	programs := inject.Programs(pod, dialects)
 	p := &Pod{
-		Node:                whole.Spec.NodeName,
-		HasEnded:            hasEnded(whole),
-		SeemsEnded:          isFinal(whole),
-		described:           holder.Describe(whole, whole.Name, programs),
-		isOptedInAlone:      inject.IsOptedIn(whole.Annotations, false),
-		isOptedInIfLabelled: inject.IsOptedIn(whole.Annotations, true),
+		Node:                  pod.Spec.NodeName,
+		HasEnded:              hasEnded(pod),
+		SeemsEnded:            hasTerminalPhase(pod),
+		holderPod:             holder.Describe(pod, pod.Name, programs),
+		isOptedInByAnnotation: inject.IsOptedIn(pod.Annotations, false),
+		isOptedInIfLabelled:   inject.IsOptedIn(pod.Annotations, true),
 	}
-	p.Namespace, p.Name, p.UID, p.ResourceVersion = whole.Namespace, whole.Name, whole.UID, whole.ResourceVersion
-	if !workload.IsStatic(whole) {
-		p.serviceAccount = types.NamespacedName{Namespace: whole.Namespace, Name: cmp.Or(whole.Spec.ServiceAccountName, "default")}
+	p.Namespace, p.Name, p.UID, p.ResourceVersion = pod.Namespace, pod.Name, pod.UID, pod.ResourceVersion
+	if !workload.IsStatic(pod) {
+		p.serviceAccount = types.NamespacedName{Namespace: pod.Namespace, Name: cmp.Or(pod.Spec.ServiceAccountName, "default")}
 	}
-	statuses := holder.LongRunningStatuses(whole)
+	statuses := holder.LongRunningStatuses(pod)
 	for _, program := range programs {
 		status, hasStatus := statusOf(statuses, program.Container.Name)
 		p.containers = append(p.containers, describeContainer(status))
@@ -87,14 +89,14 @@ func Describe(whole *corev1.Pod, dialects *dialect.Set) *Pod {
 			p.SeemsEnded = true
 		}
 	}
-	for _, status := range whole.Status.InitContainerStatuses {
+	for _, status := range pod.Status.InitContainerStatuses {
 		if _, isSidecar := statusOf(statuses, status.Name); !isSidecar && status.State.Terminated == nil {
-			p.hasGuest = true
+			p.mayRunInitOrEphemeral = true
 		}
 	}
-	for _, c := range whole.Spec.EphemeralContainers {
-		if status, _ := statusOf(whole.Status.EphemeralContainerStatuses, c.Name); !isConfirmedExit(status.State.Terminated) {
-			p.hasGuest = true
+	for _, c := range pod.Spec.EphemeralContainers {
+		if status, _ := statusOf(pod.Status.EphemeralContainerStatuses, c.Name); !isConfirmedExit(status.State.Terminated) {
+			p.mayRunInitOrEphemeral = true
 		}
 	}
 	return p
@@ -133,15 +135,15 @@ func hasSecondCopy(status corev1.ContainerStatus) bool {
 	return status.LastTerminationState.Running != nil
 }
 
-// These are the reasons that containerd, CRI-O and cri-dockerd give for a container that has exited, or that they could
-// not start. Any other reason is made up by something that has lost track of the container, or has never run it.
+// These are the reasons that containerd, CRI-O and cri-dockerd give for a container that has exited, or that failed to
+// start. Any other reason comes from a component that has lost track of the container, or has never run the container.
 var (
 	exitReasons        = []string{"Completed", "Error", "OOMKilled", "seccomp killed"}
 	failedStartReasons = []string{"StartError", "ContainerCannotRun"}
 )
 
 // isConfirmedExit reports whether a container runtime has seen a container exit. CRI-O gives the code -1 where it has
-// seen no exit. The code 255 counts, although a runtime may make it up too, since it is that of klog's Fatal.
+// seen no exit. A runtime may make up the code 255 too, but that code counts, because klog's Fatal exits with 255.
 func isConfirmedExit(end *corev1.ContainerStateTerminated) bool {
 	if end == nil || end.FinishedAt.IsZero() || end.ExitCode == -1 {
 		return false
@@ -149,19 +151,19 @@ func isConfirmedExit(end *corev1.ContainerStateTerminated) bool {
 	return slices.Contains(exitReasons, end.Reason) || slices.Contains(failedStartReasons, end.Reason)
 }
 
-func isFinal(whole *corev1.Pod) bool {
-	return whole.Status.Phase == corev1.PodSucceeded || whole.Status.Phase == corev1.PodFailed
+func hasTerminalPhase(pod *corev1.Pod) bool {
+	return pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
 }
 
 // hasEnded reports whether the kubelet has confirmed that the whole Pod has terminated. The Pod's phase alone is not
 // proof, because the Pod garbage collector also fails the Pods of a node that it cannot see.
-func hasEnded(whole *corev1.Pod) bool {
-	isCollected := slices.ContainsFunc(whole.Status.Conditions, func(c corev1.PodCondition) bool {
+func hasEnded(pod *corev1.Pod) bool {
+	isFailedByPodGC := slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
 		return c.Type == corev1.DisruptionTarget && c.Reason == "DeletionByPodGC"
 	})
-	statuses := slices.Concat(whole.Status.ContainerStatuses, whole.Status.InitContainerStatuses, whole.Status.EphemeralContainerStatuses)
-	mayLive := slices.ContainsFunc(statuses, func(s corev1.ContainerStatus) bool { return !isConfirmedExit(s.State.Terminated) || hasSecondCopy(s) })
-	return isFinal(whole) && !isCollected && !mayLive
+	statuses := slices.Concat(pod.Status.ContainerStatuses, pod.Status.InitContainerStatuses, pod.Status.EphemeralContainerStatuses)
+	anyMayRun := slices.ContainsFunc(statuses, func(s corev1.ContainerStatus) bool { return !isConfirmedExit(s.State.Terminated) || hasSecondCopy(s) })
+	return hasTerminalPhase(pod) && !isFailedByPodGC && !anyMayRun
 }
 
 // ArrivedAt returns the Pod with the time at which each termination was first reported. This version of the Pod has
@@ -201,12 +203,12 @@ func (p *Pod) IsOptedIn(isLabelled bool) bool {
 	if isLabelled {
 		return p.isOptedInIfLabelled
 	}
-	return p.isOptedInAlone
+	return p.isOptedInByAnnotation
 }
 
 // Keys returns the names by which a holder identity may refer to the Pod, to be compared with holder.KeysOf.
 func (p *Pod) Keys() []string {
-	return p.described.Keys()
+	return p.holderPod.Keys()
 }
 
 // DeepCopyObject implements runtime.Object, so that an informer can store the Pod.

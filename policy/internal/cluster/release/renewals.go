@@ -15,15 +15,16 @@ type Renewals struct {
 	lastWrite time.Time
 	// lastRenewal is when the present holder's latest renewal arrived. It is zero if none has.
 	lastRenewal time.Time
-	// gaps are the times between that holder's latest renewals. A few are enough to show a holder's rhythm, and soon
-	// forget an outage that it has survived.
+	// gaps are the times between that holder's latest renewals. A few gaps are enough to show how often the holder
+	// renews, and the long gap of an outage that the holder has survived soon drops out.
 	gaps [3]time.Duration
 }
 
 // After returns the Renewals once a new version of the Lease has arrived. previous is the version before it, or nil.
 //
-// The first version that shows a holder starts no gap. It may be old news from a list, and client-go renews at once
-// after it has acquired a Lease, so either would make the holder seem to renew more often than it does.
+// No gap is measured from the first version that shows a holder. That version may be an old one from a list, and
+// client-go renews at once after acquiring a Lease. In both cases the holder would seem to renew more often than it
+// does.
 func (r Renewals) After(previous, lease *coordinationv1.Lease, now time.Time) Renewals {
 	isSameHolder := previous != nil && previous.UID == lease.UID && holder.IdentityOf(previous) == holder.IdentityOf(lease) &&
 		previous.Spec.AcquireTime.Equal(lease.Spec.AcquireTime)
@@ -44,7 +45,7 @@ func (r Renewals) After(previous, lease *coordinationv1.Lease, now time.Time) Re
 	return r
 }
 
-// Period returns how often the holder has lately renewed, at the slowest. It is zero until two renewals have been seen.
+// Period returns the longest gap between the holder's latest renewals. It is zero until two renewals have been seen.
 func (r Renewals) Period() time.Duration {
 	return slices.Max(r.gaps[:])
 }

@@ -18,8 +18,9 @@ func (c Case) SupposePodEnded() Case {
 	return c.supposeEnd(true)
 }
 
-// supposeEnd also supposes what one reading of a cluster cannot show: that a Lease which has been renewed is renewed
-// steadily, and that the Pod which holds it does so with its own ServiceAccount. It supposes nothing of any other Pod.
+// supposeEnd also supposes two things that one reading of a cluster cannot show. A Lease that has been renewed once is
+// taken to be renewed steadily, and the holder is taken to write the Lease with its Pod's ServiceAccount. Nothing is
+// supposed of any other Pod.
 func (c Case) supposeEnd(wholePod bool) Case {
 	acquired, renewed := c.Lease.Spec.AcquireTime, c.Lease.Spec.RenewTime
 	if renewed == nil {

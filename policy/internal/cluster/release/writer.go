@@ -20,7 +20,7 @@ type suspect struct {
 }
 
 func (c Case) suspect(p *Pod) suspect {
-	return suspect{p, holder.TieTo(p.described, c.Lease, c.Neighbors, c.Dialects)}
+	return suspect{Pod: p, tie: holder.TieTo(p.holderPod, c.Lease, c.Neighbors, c.Dialects)}
 }
 
 // isNamed reports whether the holder identity points to this very Pod, and not just to its workload.
@@ -47,19 +47,19 @@ func (s suspect) endReportedAt() time.Time {
 }
 
 // lastRun returns the period that covers the terminated runs of the containers that could hold the Lease.
-func (s suspect) lastRun() (whole run) {
+func (s suspect) lastRun() (span run) {
 	for _, c := range s.writers() {
 		if c.lastRun == nil {
 			continue
 		}
-		if whole.finished.IsZero() || c.lastRun.started.Before(whole.started) {
-			whole.started = c.lastRun.started
+		if span.finished.IsZero() || c.lastRun.started.Before(span.started) {
+			span.started = c.lastRun.started
 		}
-		if c.lastRun.finished.After(whole.finished) {
-			whole.finished = c.lastRun.finished
+		if c.lastRun.finished.After(span.finished) {
+			span.finished = c.lastRun.finished
 		}
 	}
-	return whole
+	return span
 }
 
 // mayBeWrittenBy reports whether the suspect's terminated run can have written the Lease. If other Pods may have had
@@ -69,14 +69,14 @@ func (c Case) mayBeWrittenBy(s suspect) bool {
 	if renewed == nil || !renewed.Time.Before(ended.finished.Add(time.Second)) {
 		return false
 	}
-	return s.tie.Naming == holder.UniqueName || !c.writerWasAliveAt(s, s.UID).Before(ended.started)
+	return s.tie.Naming == holder.UniqueName || !c.writerAliveTime(s, s.UID).Before(ended.started)
 }
 
-// writerWasAliveAt returns the earliest time at which the process that last wrote the Lease is known to have been
+// writerAliveTime returns the earliest time at which the process that last wrote the Lease is known to have been
 // running. A process with a unique identity acquired the Lease itself, so that time is acquireTime. Any other process
 // may have mistaken its predecessor's record for its own and only renewed it, so that time is renewTime. An identity
 // whose UUID is a Pod's UID is not unique to a process of that Pod.
-func (c Case) writerWasAliveAt(s suspect, podUID types.UID) time.Time {
+func (c Case) writerAliveTime(s suspect, podUID types.UID) time.Time {
 	isUniqueToProcess := s.tie.IsNewAtEachStart && !strings.Contains(holder.IdentityOf(c.Lease), string(podUID))
 	if isUniqueToProcess && c.Lease.Spec.AcquireTime != nil {
 		return c.Lease.Spec.AcquireTime.Time
@@ -86,10 +86,11 @@ func (c Case) writerWasAliveAt(s suspect, podUID types.UID) time.Time {
 
 // isWrittenAfterEndOf reports whether a write has arrived since the suspect's termination was reported, which shows that
 // someone else is the holder. The time of the last write only grows, so such a termination is vetoed for good.
-// A holder that has outlived one termination in that way is not taken to have died in the next one either.
+// A holder that wrote after the previous termination was not the process that terminated then, so the latest termination
+// does not count as that holder's either.
 func (c Case) isWrittenAfterEndOf(s suspect) bool {
 	outlivedPreviousEnd := func(w container) bool {
-		return c.writerWasAliveAt(s, s.UID).Before(w.previousEnd.finished) && !c.Renewals.lastWrite.Before(w.previousEnd.reportedAt)
+		return c.writerAliveTime(s, s.UID).Before(w.previousEnd.finished) && !c.Renewals.lastWrite.Before(w.previousEnd.reportedAt)
 	}
 	writers := s.writers()
 	return !c.Renewals.lastWrite.Before(s.endReportedAt()) || (len(writers) == 1 && outlivedPreviousEnd(writers[0]))
@@ -98,10 +99,11 @@ func (c Case) isWrittenAfterEndOf(s suspect) bool {
 // clockTolerance allows for a slow renewal, and for a watch that lags.
 const clockTolerance = 10 * time.Second
 
-// isTimedByNodeOf reports whether the Lease's timestamps can have come from the clock of the suspect's node. If so,
-// they put the last renewal no longer before the termination than we saw it to be. A program that writes its local
-// time as if it were UTC fails this, and its next run could otherwise pass for the terminated one.
-func (c Case) isTimedByNodeOf(s suspect) bool {
+// timestampsFitClockOf reports whether the Lease's timestamps can have come from the clock of the suspect's node. If
+// so, the time from the last renewal to the termination is no longer by the timestamps than by the watcher's clock. A
+// program that writes its local time as if it were UTC fails this check. Its next run could otherwise pass for the
+// terminated run.
+func (c Case) timestampsFitClockOf(s suspect) bool {
 	byTimestamps := s.lastRun().finished.Sub(c.Lease.Spec.RenewTime.Time)
 	asSeen := max(s.endReportedAt().Sub(c.Renewals.lastWrite), 0)
 	return byTimestamps <= asSeen+clockTolerance
@@ -114,12 +116,12 @@ func (c Case) writerMayBeAliveIn(p, ended suspect) bool {
 	isOtherUnscheduledPod := p.Node == "" && p.UID != ended.UID
 	writers := p.writers()
 	switch {
-	case p.HasEnded || isOtherUnscheduledPod || (len(writers) == 0 && !p.hasGuest):
+	case p.HasEnded || isOtherUnscheduledPod || (len(writers) == 0 && !p.mayRunInitOrEphemeral):
 		return false
-	case p.Node != ended.Node || !c.isTimedByNodeOf(ended) || (p.hasGuest && p.UID != ended.UID):
+	case p.Node != ended.Node || !c.timestampsFitClockOf(ended) || (p.mayRunInitOrEphemeral && p.UID != ended.UID):
 		return true
 	}
-	alive := c.writerWasAliveAt(ended, p.UID)
+	alive := c.writerAliveTime(ended, p.UID)
 	return slices.ContainsFunc(writers, func(w container) bool { return !alive.Before(w.liveSince) })
 }
 
@@ -142,8 +144,9 @@ func (c Case) rivalsOf(s suspect) (rivals []suspect) {
 	return rivals
 }
 
-// mayCompete reports whether a rival prevents the release. One that the identity names always does. Any other does
-// unless it is a static Pod, or its ServiceAccount is known to lack the permission to write the Lease.
+// mayCompete reports whether a rival prevents the release. A rival that the identity names always prevents it. So does
+// any other rival, unless that rival is a static Pod, or its ServiceAccount is known to lack the permission to write the
+// Lease.
 func (c Case) mayCompete(rival suspect) bool {
 	mayWrite, isKnown := c.MayWrite[rival.serviceAccount]
 	return rival.isNamed() || (rival.serviceAccount.Name != "" && (mayWrite || !isKnown))
