@@ -25,63 +25,65 @@ func TestProblems(t *testing.T) {
 		data data
 		want []string
 	}{
-		{"empty", nil, nil},
-		{"one timer", data{"renewDeadline": "45s"}, []string{
+		{name: "an empty policy", want: nil},
+		{name: "one timer", data: data{"renewDeadline": "45s"}, want: []string{
 			"renewDeadline cannot stand alone; add leaseDuration and retryPeriod, or add preset to supply the rest",
 		}},
-		{"two timers", data{"ci.leaseDuration": "9s", "ci.retryPeriod": "1s"}, []string{
+		{name: "two timers", data: data{"ci.leaseDuration": "9s", "ci.retryPeriod": "1s"}, want: []string{
 			"ci.leaseDuration and ci.retryPeriod cannot stand alone; add ci.renewDeadline, or add ci.preset to supply the rest",
 		}},
-		{"a truncated lease", triple("2900ms", "2500ms", "500ms"), []string{
+		{name: "a truncated lease", data: triple("2900ms", "2500ms", "500ms"), want: []string{
 			"leaseDuration 2.9s is not a whole number of seconds, and the Lease would truncate it; write 3s",
 		}},
-		{"no room for jitter", triple("20s", "12s", "10s"), []string{
+		{name: "no room for jitter", data: triple("20s", "12s", "10s"), want: []string{
 			"renewDeadline 12s must exceed 1.2 × retryPeriod (12s); raise it or lower retryPeriod",
 		}},
-		{"a timer that does not fit its preset", data{"ci.preset": "fast", "ci.renewDeadline": "45s"}, []string{
+		{name: "a timer that does not fit its preset", data: data{"ci.preset": "fast", "ci.renewDeadline": "45s"}, want: []string{
 			"ci.leaseDuration 6s must exceed renewDeadline (45s); raise it or lower renewDeadline",
 		}},
-		{"every problem at once", data{"leaseDuration": "60", "renewDeadline": "1s", "retryPeriod": "1s", "ci.preset": "Fast", "ci.timer.ttl": "1M"}, []string{
-			`ci.preset "Fast" is not a preset; write "fast"`,
-			`ci.timer.ttl "1M" is not a duration; write 1m`,
-			`leaseDuration "60" has no unit; write 60s`,
-			"renewDeadline 1s must exceed 1.2 × retryPeriod (1.2s); raise it or lower retryPeriod",
-		}},
-		{"a misspelt key is not also missing", data{"LeaseDuration": "9s", "renew-deadline": "5s", "retryPeriod": "1s"}, []string{
+		{name: "every problem at once",
+			data: data{"leaseDuration": "60", "renewDeadline": "1s", "retryPeriod": "1s", "ci.preset": "Fast", "ci.timer.ttl": "1M"}, want: []string{
+				`ci.preset "Fast" is not a preset; write "fast"`,
+				`ci.timer.ttl "1M" is not a duration; write 1m`,
+				`leaseDuration "60" has no unit; write 60s`,
+				"renewDeadline 1s must exceed 1.2 × retryPeriod (1.2s); raise it or lower retryPeriod",
+			}},
+		{name: "a misspelt key is not also missing", data: data{"LeaseDuration": "9s", "renew-deadline": "5s", "retryPeriod": "1s"}, want: []string{
 			"LeaseDuration is not a policy key; write leaseDuration",
 			"renew-deadline is not a policy key; write renewDeadline",
 		}},
-		{"misspelt keys", data{"ci.presets": "fast", "Timer.ttl": "1s", "ci.timers.ttl": "1s", "dialects.yml": "", "namespaceOverride": "deny"}, []string{
-			"dialects.yml is not a policy key; write dialects.yaml",
-			"namespaceOverride is not a policy key; write namespaceOverrides",
-			"ci.presets is not a policy key; write ci.preset",
-			"ci.timers.ttl is not a policy key; write ci.timer.ttl",
-			"Timer.ttl is not a policy key; write timer.ttl",
-		}},
-		{"a key like no other", data{"config.yaml": "", "a\nb": ""}, []string{
+		{name: "misspelt keys",
+			data: data{"ci.presets": "fast", "Timer.ttl": "1s", "ci.timers.ttl": "1s", "dialects.yml": "", "namespaceOverride": "deny"}, want: []string{
+				"dialects.yml is not a policy key; write dialects.yaml",
+				"namespaceOverride is not a policy key; write namespaceOverrides",
+				"ci.presets is not a policy key; write ci.preset",
+				"ci.timers.ttl is not a policy key; write ci.timer.ttl",
+				"Timer.ttl is not a policy key; write timer.ttl",
+			}},
+		{name: "a key like no other", data: data{"config.yaml": "", "a\nb": ""}, want: []string{
 			"config.yaml is not a policy key; write preset, leaseDuration, renewDeadline, retryPeriod or timer.NAME, with or without a profile before it",
 			`"a\nb" is not a policy key; write preset, leaseDuration, renewDeadline, retryPeriod or timer.NAME, with or without a profile before it`,
 		}},
-		{"with and without default.", data{"preset": "fast", "default.preset": "fast"}, []string{
+		{name: "with and without default.", data: data{"preset": "fast", "default.preset": "fast"}, want: []string{
 			"preset and default.preset are the same key; remove one",
 		}},
-		{"profile names", data{"CI.preset": "fast", "none.preset": "fast", "dialects.preset": "fast", ".preset": "fast"}, []string{
+		{name: "profile names", data: data{"CI.preset": "fast", "none.preset": "fast", "dialects.preset": "fast", ".preset": "fast"}, want: []string{
 			`CI.preset names the profile "CI", which is not a DNS label; write up to 63 lower-case letters, digits and dashes`,
 			`.preset names the profile "", which is not a DNS label; write up to 63 lower-case letters, digits and dashes`,
 			`dialects.preset names the profile "dialects", which is reserved; choose another name`,
 			`none.preset names the profile "none", which is reserved; choose another name`,
 		}},
-		{"timer names", data{"preset": "fast", "timer.retryPeriod": "1s", "timer.a.b": "1s"}, []string{
+		{name: "timer names", data: data{"preset": "fast", "timer.retryPeriod": "1s", "timer.a.b": "1s"}, want: []string{
 			`timer.a.b has a bad name: "a.b" is not a timer's name; write letters, digits and dashes, such as registrationTTL`,
 			"timer.retryPeriod is a leader-election timer; write retryPeriod",
 		}},
-		{"cluster keys", data{"namespaceOverrides": "no", "dialects.yaml": "name: a", "slow-nodes-in-the-lab.dialects.yaml": ""}, []string{
+		{name: "cluster keys", data: data{"namespaceOverrides": "no", "dialects.yaml": "name: a", "slow-nodes-in-the-lab.dialects.yaml": ""}, want: []string{
 			`dialects.yaml line 1 is not a list; start each dialect with "- name:"`,
 			`namespaceOverrides "no" is not a choice; write allow or deny`,
 			"slow-nodes-in-the-lab.dialects.yaml is for the whole cluster, not for one profile; write dialects.yaml",
 		}},
-		{"exactly 64 KiB", data{"preset": "fast" + strings.Repeat(" ", 64<<10-10)}, nil},
-		{"a byte more", data{"preset": "slow" + strings.Repeat(" ", 64<<10-9)}, []string{
+		{name: "exactly 64 KiB", data: data{"preset": "fast" + strings.Repeat(" ", 64<<10-10)}, want: nil},
+		{name: "a byte more", data: data{"preset": "slow" + strings.Repeat(" ", 64<<10-9)}, want: []string{
 			"the policy holds 65537 bytes, and the limit is 64 KiB; remove profiles or dialects",
 		}},
 	} {
@@ -121,23 +123,26 @@ func TestWarnings(t *testing.T) {
 		policy, cluster *Policy
 		want            []string
 	}{
-		{"none", parseIn("system", data{"preset": "openshift"}), nil, nil},
-		{"one retry", parseIn("system", triple("50s", "25s", "20s")), nil, []string{
+		{name: "a policy with no warning", policy: parseIn("system", data{"preset": "openshift"}), want: nil},
+		{name: "only one retry fits in the renew deadline", policy: parseIn("system", triple("50s", "25s", "20s")), want: []string{
 			"profile default (50s/25s/20s): only one retry fits in renewDeadline 25s, so a leader exits after two failed requests; lower retryPeriod to below 12.5s",
 		}},
-		{"an idle preset", parseIn("team", data{"preset": "fast", "leaseDuration": "9s", "renewDeadline": "5s", "retryPeriod": "1s"}), nil, []string{
-			"preset has no effect, since all three timers are given; remove it, or them",
-		}},
-		{"named timers", parseIn("team", data{"timer.warmUpTTL": "1m", "ci.timer.warmUpTtl": "1m", "timer.drain": "1m"}), mapsTTL, []string{
-			"ci.timer.warmUpTtl has no effect, since no dialect maps it; write timer.warmUpTTL",
-			"timer.drain has no effect, since no dialect maps it; write a dialect that does, in the cluster's dialects.yaml",
-		}},
-		{"an edit is weighed against its own dialects", parseIn("system", data{"timer.warmUpTTL": "1m"}), mapsTTL, []string{
+		{name: "a preset that has no effect",
+			policy: parseIn("team", data{"preset": "fast", "leaseDuration": "9s", "renewDeadline": "5s", "retryPeriod": "1s"}), want: []string{
+				"preset has no effect, since all three timers are given; remove it, or them",
+			}},
+		{name: "named timers",
+			policy: parseIn("team", data{"timer.warmUpTTL": "1m", "ci.timer.warmUpTtl": "1m", "timer.drain": "1m"}), cluster: mapsTTL, want: []string{
+				"ci.timer.warmUpTtl has no effect, since no dialect maps it; write timer.warmUpTTL",
+				"timer.drain has no effect, since no dialect maps it; write a dialect that does, in the cluster's dialects.yaml",
+			}},
+		{name: "an edit is weighed against its own dialects", policy: parseIn("system", data{"timer.warmUpTTL": "1m"}), cluster: mapsTTL, want: []string{
 			"timer.warmUpTTL has no effect, since no dialect maps it; write a dialect that does, in the cluster's dialects.yaml",
 		}},
-		{"overrides are denied", parseIn("team", data{"preset": "fast"}), parseIn("system", data{"namespaceOverrides": "deny"}), []string{
-			"this policy has no effect, since system/leasetune-policy has namespaceOverrides: deny; put its profiles there",
-		}},
+		{name: "overrides are denied",
+			policy: parseIn("team", data{"preset": "fast"}), cluster: parseIn("system", data{"namespaceOverrides": "deny"}), want: []string{
+				"this policy has no effect, since system/leasetune-policy has namespaceOverrides: deny; put its profiles there",
+			}},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
 			if problems := tc.policy.Problems(); problems != nil {

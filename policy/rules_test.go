@@ -49,15 +49,15 @@ func TestTheFirstRuleThatMatchesDecides(t *testing.T) {
 			rule                int
 			profile             string
 		}{
-			{"a", "kube-vip", data{"tier": "edge"}, 1, "none"},
-			{"a", "cluster-autoscaler kube-vip", nil, 1, "none"},
-			{"a", "cluster-autoscaler", nil, 2, "slow-nodes"},
-			{"kube-system", "keda csi-resizer", nil, 3, "storage"},
-			{"storage-ceph", "csi-attacher", nil, 3, "storage"},
-			{"storage", "csi-attacher", nil, 0, ""},
-			{"kube-system", "", nil, 0, ""},
-			{"a", "csi-attacher", data{"tier": "edge"}, 4, "fast"},
-			{"a", "csi-attacher", data{"tier": "edge", "canary": ""}, 0, ""},
+			{namespace: "a", programs: "kube-vip", labels: data{"tier": "edge"}, rule: 1, profile: "none"},
+			{namespace: "a", programs: "cluster-autoscaler kube-vip", rule: 1, profile: "none"},
+			{namespace: "a", programs: "cluster-autoscaler", rule: 2, profile: "slow-nodes"},
+			{namespace: "kube-system", programs: "keda csi-resizer", rule: 3, profile: "storage"},
+			{namespace: "storage-ceph", programs: "csi-attacher", rule: 3, profile: "storage"},
+			{namespace: "storage", programs: "csi-attacher", rule: 0, profile: ""},
+			{namespace: "kube-system", rule: 0, profile: ""},
+			{namespace: "a", programs: "csi-attacher", labels: data{"tier": "edge"}, rule: 4, profile: "fast"},
+			{namespace: "a", programs: "csi-attacher", labels: data{"tier": "edge", "canary": ""}, rule: 0, profile: ""},
 		} {
 			got, skip := viewIn(tc.namespace, p).Choose(tc.labels, strings.Fields(tc.programs))
 			if skip != nil || got.Rule != tc.rule || got.Profile != tc.profile {

@@ -23,7 +23,8 @@ func filled(size int, shape func(int) (string, string)) data {
 	d := data{}
 	for i := 0; ; i++ {
 		key, value := shape(i)
-		if size -= len(key) + len(value); size < 0 {
+		size -= len(key) + len(value)
+		if size < 0 {
 			return d
 		}
 		d[key] = value

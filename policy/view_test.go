@@ -35,39 +35,46 @@ func TestResolve(t *testing.T) {
 		cluster, namespace data
 		profile, want      string
 	}{
-		{"no policy", nil, nil, "default", "built-in 75s/65s/5s"},
-		{"a preset beside a policy", fast, nil, "openshift", "built-in 137s/107s/26s"},
-		{"three timers", triple("2m17s", "107s", "26s"), nil, "default", system + " 137s/107s/26s"},
-		{"as people save them", triple(" 137s\r\n", `"107s"`, "'26s'\n"), nil, "default", system + " 137s/107s/26s"},
-		{"a quoted preset", data{"ci.preset": "\"fast\"\r\n"}, nil, "ci", system + " 6s/4s/1s"},
-		{"with and without default.", data{"preset": "fast", "default.leaseDuration": "9s"}, nil, "default", system + " 9s/4s/1s"},
-		{"a profile takes a preset's name", data{"fast.preset": "kubernetes"}, nil, "fast", system + " 15s/10s/2s"},
-		{"a named timer keeps the preset", data{"timer.ttl": "30m"}, nil, "default", system + " 75s/65s/5s ttl=30m0s"},
-		{"a named timer alone", data{"slow.timer.ttl": "30m"}, nil, "slow", system + " ttl=30m0s"},
-		{"a profile named like a key", data{"namespace-overrides.preset": "fast"}, nil, "namespace-overrides", system + " 6s/4s/1s"},
+		{name: "no policy", profile: "default", want: "built-in 75s/65s/5s"},
+		{name: "a preset beside a policy", cluster: fast, profile: "openshift", want: "built-in 137s/107s/26s"},
+		{name: "three timers", cluster: triple("2m17s", "107s", "26s"), profile: "default", want: system + " 137s/107s/26s"},
+		{name: "values as people save them", cluster: triple(" 137s\r\n", `"107s"`, "'26s'\n"), profile: "default", want: system + " 137s/107s/26s"},
+		{name: "a quoted preset", cluster: data{"ci.preset": "\"fast\"\r\n"}, profile: "ci", want: system + " 6s/4s/1s"},
+		{name: "with and without default.", cluster: data{"preset": "fast", "default.leaseDuration": "9s"}, profile: "default", want: system + " 9s/4s/1s"},
+		{name: "a profile takes a preset's name", cluster: data{"fast.preset": "kubernetes"}, profile: "fast", want: system + " 15s/10s/2s"},
+		{name: "a named timer keeps the preset", cluster: data{"timer.ttl": "30m"}, profile: "default", want: system + " 75s/65s/5s ttl=30m0s"},
+		{name: "a named timer alone", cluster: data{"slow.timer.ttl": "30m"}, profile: "slow", want: system + " ttl=30m0s"},
+		{name: "a profile named like a key", cluster: data{"namespace-overrides.preset": "fast"}, profile: "namespace-overrides", want: system + " 6s/4s/1s"},
 
-		{"the namespace wins", openshift, fast, "default", team + " 6s/4s/1s"},
-		{"the namespace alone", nil, fast, "default", team + " 6s/4s/1s"},
-		{"the namespace lacks it", openshift, data{"ci.preset": "fast"}, "default", system + " 137s/107s/26s"},
-		{"never merged", openshift, data{"timer.ttl": "1m"}, "default", team + " 75s/65s/5s ttl=1m0s"},
-		{"overrides denied", data{"namespaceOverrides": "deny\n"}, data{"preset": "broken"}, "default", "built-in 75s/65s/5s"},
+		{name: "the namespace's profile outranks the cluster's", cluster: openshift, namespace: fast, profile: "default", want: team + " 6s/4s/1s"},
+		{name: "only the namespace has a policy", namespace: fast, profile: "default", want: team + " 6s/4s/1s"},
+		{name: "the namespace lacks the profile", cluster: openshift, namespace: data{"ci.preset": "fast"}, profile: "default", want: system + " 137s/107s/26s"},
+		{name: "the profiles of two policies are never merged",
+			cluster: openshift, namespace: data{"timer.ttl": "1m"}, profile: "default", want: team + " 75s/65s/5s ttl=1m0s"},
+		{name: "overrides denied",
+			cluster: data{"namespaceOverrides": "deny\n"}, namespace: data{"preset": "broken"}, profile: "default", want: "built-in 75s/65s/5s"},
 
-		{"no fall-back to the cluster", openshift, data{"preset": "fasst"}, "default", "InvalidPolicy: " + team + `: preset "fasst" is not a preset; write "fast"`},
-		{"no fall-back to a preset", data{"Preset": "fast"}, nil, "default", "InvalidPolicy: " + system + ": Preset is not a policy key; write preset"},
-		{"no fall-back from a wrongly cased name", data{"Fast.preset": "fast"}, nil, "fast", "InvalidPolicy: " + system +
+		{name: "no fall-back to the cluster",
+			cluster: openshift, namespace: data{"preset": "fasst"}, profile: "default", want: "InvalidPolicy: " + team + `: preset "fasst" is not a preset; write "fast"`},
+		{name: "no fall-back to a preset",
+			cluster: data{"Preset": "fast"}, profile: "default", want: "InvalidPolicy: " + system + ": Preset is not a policy key; write preset"},
+		{name: "no fall-back from a wrongly cased name", cluster: data{"Fast.preset": "fast"}, profile: "fast", want: "InvalidPolicy: " + system +
 			`: Fast.preset names the profile "Fast", which is not a DNS label; write up to 63 lower-case letters, digits and dashes`},
-		{"a broken neighbor", data{"preset": "broken", "ci.preset": "fast", "dialects.yaml": "["}, nil, "ci", system + " 6s/4s/1s"},
-		{"a broken cluster profile", data{"preset": "broken"}, fast, "default", team + " 6s/4s/1s"},
-		{"unclear overrides", data{"namespaceOverride": "deny"}, fast, "default", "InvalidPolicy: " + system +
+		{name: "another profile of the policy is invalid",
+			cluster: data{"preset": "broken", "ci.preset": "fast", "dialects.yaml": "["}, profile: "ci", want: system + " 6s/4s/1s"},
+		{name: "a broken cluster profile", cluster: data{"preset": "broken"}, namespace: fast, profile: "default", want: team + " 6s/4s/1s"},
+		{name: "namespaceOverrides is misspelt", cluster: data{"namespaceOverride": "deny"}, namespace: fast, profile: "default", want: "InvalidPolicy: " + system +
 			": namespaceOverride is not a policy key; write namespaceOverrides"},
-		{"unclear overrides, none made", data{"namespaceOverrides": "no", "ci.preset": "fast"}, fast, "ci", system + " 6s/4s/1s"},
-		{"too large", data{"x": huge}, nil, "fast", "InvalidPolicy: " + system +
+		{name: "namespaceOverrides is invalid, and the namespace lacks the profile",
+			cluster: data{"namespaceOverrides": "no", "ci.preset": "fast"}, namespace: fast, profile: "ci", want: system + " 6s/4s/1s"},
+		{name: "the cluster's policy is too large", cluster: data{"x": huge}, profile: "fast", want: "InvalidPolicy: " + system +
 			": the policy holds 65537 bytes, and the limit is 64 KiB; remove profiles or dialects"},
-		{"too large, but not the namespace's", data{"x": huge}, fast, "default", team + " 6s/4s/1s"},
+		{name: "the cluster's policy is too large, and the namespace has the profile",
+			cluster: data{"x": huge}, namespace: fast, profile: "default", want: team + " 6s/4s/1s"},
 
-		{"a misspelt name", nil, data{"staging.preset": "fast"}, "stagin",
-			`UnknownProfile: no profile is named "stagin"; add it to the leasetune-policy ConfigMap, or write "staging"`},
-		{"an unknown name", nil, nil, "enabled", `UnknownProfile: no profile is named "enabled"; add it to the leasetune-policy ConfigMap, ` +
+		{name: "a misspelt name", namespace: data{"staging.preset": "fast"}, profile: "stagin",
+			want: `UnknownProfile: no profile is named "stagin"; add it to the leasetune-policy ConfigMap, or write "staging"`},
+		{name: "an unknown name", profile: "enabled", want: `UnknownProfile: no profile is named "enabled"; add it to the leasetune-policy ConfigMap, ` +
 			`or write one of "default", "fast", "kubernetes", "none", "openshift", "openshift-sno"`},
 	} {
 		t.Run(tc.name, func(t *testing.T) {

@@ -23,13 +23,13 @@ var (
 	zeroDigest = "@sha256:" + strings.Repeat("0", 64)
 
 	rewriters = []rewriter{
-		{"a mirror", func(image string) string { return "mirror.example/" + strings.TrimPrefix(image, "mirror.example/") }},
-		{"a tag and a digest", func(image string) string { return strings.TrimSuffix(image, zeroDigest) + zeroDigest }},
-		{"a digest alone", func(image string) string {
+		{name: "a mirror", rewrite: func(image string) string { return "mirror.example/" + strings.TrimPrefix(image, "mirror.example/") }},
+		{name: "a tag and a digest", rewrite: func(image string) string { return strings.TrimSuffix(image, zeroDigest) + zeroDigest }},
+		{name: "a digest alone", rewrite: func(image string) string {
 			name, _, _ := strings.Cut(strings.TrimSuffix(image, zeroDigest), ":")
 			return name + zeroDigest
 		}},
-		{"a flat mirror", func(image string) string {
+		{name: "a flat mirror", rewrite: func(image string) string {
 			return "mirror.example/all-" + strings.TrimPrefix(image, "mirror.example/all-")
 		}},
 	}

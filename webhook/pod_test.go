@@ -27,20 +27,20 @@ func TestThePatchFitsTheJSONThatWasSent(t *testing.T) {
 	// In want, FLAGS and STATUS stand for what the webhook adds.
 	for name, tc := range map[string]struct{ pod, want string }{
 		"no annotations, no args": {
-			`{"metadata":{"generateName":"csi-"},"spec":{"containers":[{"name":"a","image":"csi-attacher:v4.10.0"}]}}`,
-			`{"metadata":{"generateName":"csi-","annotations":{STATUS}},"spec":{"containers":[{"name":"a","image":"csi-attacher:v4.10.0","args":[FLAGS]}]}}`,
+			pod:  `{"metadata":{"generateName":"csi-"},"spec":{"containers":[{"name":"a","image":"csi-attacher:v4.10.0"}]}}`,
+			want: `{"metadata":{"generateName":"csi-","annotations":{STATUS}},"spec":{"containers":[{"name":"a","image":"csi-attacher:v4.10.0","args":[FLAGS]}]}}`,
 		},
 		"no metadata; a command, but no args": {
-			`{"spec":{"containers":[{"name":"a","image":"csi-attacher:v4.10.0","command":["/csi-attacher"]}]}}`,
-			`{"metadata":{"annotations":{STATUS}},"spec":{"containers":[{"name":"a","image":"csi-attacher:v4.10.0","command":["/csi-attacher",FLAGS]}]}}`,
+			pod:  `{"spec":{"containers":[{"name":"a","image":"csi-attacher:v4.10.0","command":["/csi-attacher"]}]}}`,
+			want: `{"metadata":{"annotations":{STATUS}},"spec":{"containers":[{"name":"a","image":"csi-attacher:v4.10.0","command":["/csi-attacher",FLAGS]}]}}`,
 		},
 		"null and empty": {
-			`{"metadata":{"name":"p","annotations":null},"spec":{"containers":[{"name":"a","image":"csi-attacher:v4.10.0","command":[],"args":null}]}}`,
-			`{"metadata":{"name":"p","annotations":{STATUS}},"spec":{"containers":[{"name":"a","image":"csi-attacher:v4.10.0","command":[],"args":[FLAGS]}]}}`,
+			pod:  `{"metadata":{"name":"p","annotations":null},"spec":{"containers":[{"name":"a","image":"csi-attacher:v4.10.0","command":[],"args":null}]}}`,
+			want: `{"metadata":{"name":"p","annotations":{STATUS}},"spec":{"containers":[{"name":"a","image":"csi-attacher:v4.10.0","command":[],"args":[FLAGS]}]}}`,
 		},
 		"fields newer than our types": {
-			`{"metadata":{"name":"p","new":1},"spec":{"new":{},"containers":[{"name":"a","image":"csi-attacher:v4.10.0","new":[2],"args":["--v=2"]}]}}`,
-			`{"metadata":{"name":"p","new":1,"annotations":{STATUS}},` +
+			pod: `{"metadata":{"name":"p","new":1},"spec":{"new":{},"containers":[{"name":"a","image":"csi-attacher:v4.10.0","new":[2],"args":["--v=2"]}]}}`,
+			want: `{"metadata":{"name":"p","new":1,"annotations":{STATUS}},` +
 				`"spec":{"new":{},"containers":[{"name":"a","image":"csi-attacher:v4.10.0","new":[2],"args":["--v=2",FLAGS]}]}}`,
 		},
 	} {

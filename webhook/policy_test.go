@@ -20,18 +20,19 @@ func TestPolicyValidation(t *testing.T) {
 		name, objectName, old, object string
 		refusal, warnings             string
 	}{
-		{name: "good", object: `{"data":{"preset":"fast"}}`, warnings: restart},
-		{name: "risky", object: `{"data":{"leaseDuration":"50s","renewDeadline":"25s","retryPeriod":"20s"}}`,
+		{name: "a valid policy", object: `{"data":{"preset":"fast"}}`, warnings: restart},
+		{name: "a valid policy with risky timers", object: `{"data":{"leaseDuration":"50s","renewDeadline":"25s","retryPeriod":"20s"}}`,
 			warnings: "leasetune: profile default (50s/25s/20s): only one retry fits in renewDeadline 25s, so a leader exits after " +
 				"two failed requests; lower retryPeriod to below 12.5s\n" + restart},
-		{name: "bad", object: bad, refusal: refusal},
-		{name: "made bad", old: `{}`, object: bad, refusal: refusal},
-		{name: "bad already", old: bad, object: strings.Replace(bad, `"name"`, `"labels":{"a":"b"},"name"`, 1)},
+		{name: "an invalid policy is created", object: bad, refusal: refusal},
+		{name: "an update makes a policy invalid", old: `{}`, object: bad, refusal: refusal},
+		{name: "the labels of an invalid policy are edited", old: bad, object: strings.Replace(bad, `"name"`, `"labels":{"a":"b"},"name"`, 1)},
 		{name: "another ConfigMap", objectName: "other", object: bad},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
 			req := create("", "ConfigMap", tc.object)
-			if req.Name = tc.objectName; req.Name == "" {
+			req.Name = tc.objectName
+			if req.Name == "" {
 				req.Name = policy.ConfigMapName
 			}
 			if tc.old != "" {

@@ -18,15 +18,15 @@ func TestWhichWorkloadsInherit(t *testing.T) {
 		req  admissionv1.AdmissionRequest
 		want bool
 	}{
-		{create("apps", "Deployment", object), true},
-		{create("apps", "StatefulSet", object), true},
-		{create("apps", "DaemonSet", object), true},
-		{update, true},
-		{scale, false},
-		{create("apps", "ReplicaSet", object), false},
-		{create("batch", "Job", object), false},
-		{create("example.com", "Deployment", object), false},
-		{create("apps", "Deployment", `{`+metadata+`}`), false},
+		{req: create("apps", "Deployment", object), want: true},
+		{req: create("apps", "StatefulSet", object), want: true},
+		{req: create("apps", "DaemonSet", object), want: true},
+		{req: update, want: true},
+		{req: scale, want: false},
+		{req: create("apps", "ReplicaSet", object), want: false},
+		{req: create("batch", "Job", object), want: false},
+		{req: create("example.com", "Deployment", object), want: false},
+		{req: create("apps", "Deployment", `{`+metadata+`}`), want: false},
 	} {
 		response := send(t, handlersOver(views{}), "/mutate-workloads", tc.req)
 		got := admitted(t, tc.req, response)

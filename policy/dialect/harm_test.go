@@ -27,14 +27,14 @@ func TestHarm(t *testing.T) {
 		seconds time.Duration
 		want    string
 	}{
-		{"gate:v1.0.0", 60, ""},
-		{"gate:v1.0.0", 61, opens},
-		{"gate:v3.0.0", 61, opens},
-		{"gate:v2.5.0", 20, ""},
-		{"gate:v2.5.0", 61, jams},
-		{"gate:v2.0.0-rc.1", 61, jams},
-		{"gate:v3.0.0-rc.1", 61, jams},
-		{"gate:latest", 61, strings.Replace(jams, "<3.0.0", "<3.0.0, which an image with no version in its tag may be", 1)},
+		{image: "gate:v1.0.0", seconds: 60, want: ""},
+		{image: "gate:v1.0.0", seconds: 61, want: opens},
+		{image: "gate:v3.0.0", seconds: 61, want: opens},
+		{image: "gate:v2.5.0", seconds: 20, want: ""},
+		{image: "gate:v2.5.0", seconds: 61, want: jams},
+		{image: "gate:v2.0.0-rc.1", seconds: 61, want: jams},
+		{image: "gate:v3.0.0-rc.1", seconds: 61, want: jams},
+		{image: "gate:latest", seconds: 61, want: strings.Replace(jams, "<3.0.0", "<3.0.0, which an image with no version in its tag may be", 1)},
 	} {
 		if got := d.Harm(tc.image, tc.seconds*time.Second); got != tc.want {
 			t.Errorf("%s with %ds:\ngot  %s\nwant %s", tc.image, tc.seconds, got, tc.want)

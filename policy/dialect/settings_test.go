@@ -32,37 +32,39 @@ func TestSettings(t *testing.T) {
 		profile      timers.Values
 		want         string
 	}{
-		{"seconds and a fixed timer", seconds, standard.Values(), "--l=75 --d=65 => 75s/65s/2s"},
-		{"a ratio reaches the lease", ratio, standard.Values(), "--p=13s => 78s/65s/13s " +
+		{name: "seconds and a fixed timer", timers: seconds, profile: standard.Values(), want: "--l=75 --d=65 => 75s/65s/2s"},
+		{name: "a ratio reaches the lease", timers: ratio, profile: standard.Values(), want: "--p=13s => 78s/65s/13s " +
 			"it runs with 78s/65s/13s, after what it fixes, derives or rounds: it survives an outage of 52s, and not the profile's 60s; " +
 			"to reach that, give it a profile with leaseDuration 90s, under which a takeover can take 156s"},
-		{"a ratio that fits", ratio, timers.Triple{Lease: time.Minute, Renew: 40 * time.Second, Retry: time.Second}.Values(), "--p=10s => 60s/50s/10s"},
-		{"an offset takes the policy's value", offset, standard.Values(), "--d=65s => 70s/65s/2s"},
-		{"fractions of the lease", halves, standard.Values(), "--ttl=75s => 75s/37.5s/18.75s " +
+		{name: "a ratio that fits",
+			timers: ratio, profile: timers.Triple{Lease: time.Minute, Renew: 40 * time.Second, Retry: time.Second}.Values(), want: "--p=10s => 60s/50s/10s"},
+		{name: "an offset takes the policy's value", timers: offset, profile: standard.Values(), want: "--d=65s => 70s/65s/2s"},
+		{name: "fractions of the lease", timers: halves, profile: standard.Values(), want: "--ttl=75s => 75s/37.5s/18.75s " +
 			"it runs with 75s/37.5s/18.75s, after what it fixes, derives or rounds: it survives an outage of 18.75s, and not the profile's 60s, " +
 			"and only one retry fits in renewDeadline 37.5s, so a leader exits after two failed requests; " +
 			"to reach that, give it a profile with leaseDuration 240s, under which a takeover can take 504s"},
-		{"a fixed retry period that costs a try", seconds, fast.Values(), "--l=6 --d=4 => 6s/4s/2s " +
+		{name: "a fixed retry period that costs a try", timers: seconds, profile: fast.Values(), want: "--l=6 --d=4 => 6s/4s/2s " +
 			"it runs with 6s/4s/2s, after what it fixes, derives or rounds: it survives an outage of 2s, and not the profile's 3s, " +
 			"and only one retry fits in renewDeadline 4s, so a leader exits after two failed requests; " +
 			"to reach that, give it a profile with leaseDuration 7s and renewDeadline 5s, under which a takeover can take 16s"},
-		{"a fixed renew deadline", "leaseDuration: {flag: --l}, renewDeadline: {fixed: 10s}, retryPeriod: {fixed: 2s}", standard.Values(),
-			"--l=75s => 75s/10s/2s it runs with 75s/10s/2s, after what it fixes, derives or rounds: it survives an outage of 8s, " +
+		{name: "a fixed renew deadline", timers: "leaseDuration: {flag: --l}, renewDeadline: {fixed: 10s}, retryPeriod: {fixed: 2s}", profile: standard.Values(),
+			want: "--l=75s => 75s/10s/2s it runs with 75s/10s/2s, after what it fixes, derives or rounds: it survives an outage of 8s, " +
 				"and not the profile's 60s; no longer lease would reach that, so see leasetune explain 75s/10s/2s"},
-		{"an overlap that the profile lacks", "leaseDuration: {from: renewDeadline, plus: 1s}, renewDeadline: {flag: --d}, retryPeriod: {fixed: 2s}",
-			standard.Values(), "--d=65s => 66s/65s/2s it runs with 66s/65s/2s, after what it fixes, derives or rounds: " +
+		{name: "an overlap that the profile lacks", timers: "leaseDuration: {from: renewDeadline, plus: 1s}, renewDeadline: {flag: --d}, retryPeriod: {fixed: 2s}",
+			profile: standard.Values(), want: "--d=65s => 66s/65s/2s it runs with 66s/65s/2s, after what it fixes, derives or rounds: " +
 				"two leaders can overlap for up to 1s, since renewDeadline + retryPeriod exceeds leaseDuration; see leasetune explain 66s/65s/2s"},
-		{"the environment", env, standard.Values(), "L=75000 D=65s P=5 => 75s/65s/5s"},
-		{"rounding", env, short.Values(), "L=3000 D=1.5s P=1 => 3s/1.5s/1s " +
+		{name: "timers in environment variables", timers: env, profile: standard.Values(), want: "L=75000 D=65s P=5 => 75s/65s/5s"},
+		{name: "timers are rounded to their unit", timers: env, profile: short.Values(), want: "L=3000 D=1.5s P=1 => 3s/1.5s/1s " +
 			"retryPeriod is rounded up to 1s, since P takes a whole number; write that in the profile " +
 			"it runs with 3s/1.5s/1s, after what it fixes, derives or rounds: " +
 			"only one retry fits in renewDeadline 1.5s, so a leader exits after two failed requests; see leasetune explain 3s/1.5s/1s"},
-		{"a named timer beside the triple", seconds + ", " + named, withTTL, "--l=75 --d=65 --ttl=1800s => 75s/65s/2s"},
-		{"a named timer that the profile lacks", seconds + ", " + named, standard.Values(), "--l=75 --d=65 => 75s/65s/2s"},
-		{"a named timer and no triple", seconds + ", " + named, timers.Values{"ttl": time.Minute}, "--ttl=60s => map[ttl:1m0s]"},
-		{"a program with no triple", named, withTTL, "--ttl=1800s => map[ttl:30m0s]"},
-		{"nothing in common", named, standard.Values(), `NotConfigurable: dialect "d" takes none of the profile's timers; use a profile that sets ttl`},
-		{"a fixed timer that does not fit", seconds, short.Values(), `InvalidTimers: after what dialect "d" fixes, derives or rounds, ` +
+		{name: "a named timer beside the triple", timers: seconds + ", " + named, profile: withTTL, want: "--l=75 --d=65 --ttl=1800s => 75s/65s/2s"},
+		{name: "a named timer that the profile lacks", timers: seconds + ", " + named, profile: standard.Values(), want: "--l=75 --d=65 => 75s/65s/2s"},
+		{name: "a named timer and no triple", timers: seconds + ", " + named, profile: timers.Values{"ttl": time.Minute}, want: "--ttl=60s => map[ttl:1m0s]"},
+		{name: "a program with no triple", timers: named, profile: withTTL, want: "--ttl=1800s => map[ttl:30m0s]"},
+		{name: "the program takes none of the profile's timers",
+			timers: named, profile: standard.Values(), want: `NotConfigurable: dialect "d" takes none of the profile's timers; use a profile that sets ttl`},
+		{name: "a fixed timer that does not fit", timers: seconds, profile: short.Values(), want: `InvalidTimers: after what dialect "d" fixes, derives or rounds, ` +
 			"renewDeadline 2s must exceed 1.2 × retryPeriod (2.4s); raise it or lower retryPeriod, or use another profile"},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
@@ -129,7 +131,8 @@ func TestTheAdvisedProfileReachesThePromisedOutage(t *testing.T) {
 				profile.Renew, _ = timers.Parse(match[2])
 			}
 			s, skip := d.Settings(c, profile.Values())
-			if running, _ = s.Timers.Triple(); skip != nil || profile.Values().Validate() != nil || running.Guarantees().Outage < promised {
+			running, _ = s.Timers.Triple()
+			if skip != nil || profile.Values().Validate() != nil || running.Guarantees().Outage < promised {
 				t.Errorf("%s under %s is advised %s, which gives %s, %v", e.Name, preset, profile, running, skip)
 			}
 		}

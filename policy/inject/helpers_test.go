@@ -76,7 +76,8 @@ func apply[T any](t *testing.T, object *T, plan Plan) *T {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if raw, err = decoded.Apply(raw); err != nil {
+	raw, err = decoded.Apply(raw)
+	if err != nil {
 		t.Fatalf("%s: %v", operations, err)
 	}
 	patched := new(T)

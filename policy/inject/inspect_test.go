@@ -29,19 +29,25 @@ func TestInspect(t *testing.T) {
 		// want is whether each container is current, and its running timers.
 		want string
 	}{
-		{"patched", admitted(attacher, Namespace{}), nil, "true " + standard},
-		{"the spec decides, in any spelling", newPod(on, withLine(attacher, nil, "-leader-election-lease-duration", "1m15s", flags[1], flags[2])), nil, "true " + standard},
-		{"flags that the program never reads", newPod(on, withLine(attacher, nil, append([]string{"--leader-election", "true"}, flags...)...)), nil, "false {}"},
-		{"a reference", newPod(on, withLine(attacher, nil, flags[0], "--leader-election-retry-period=$(P)")), nil, `false {"leaseDuration":"75s"}`},
-		{"variables, in their unit", admitted(corev1.Container{Name: "a", Image: "kube-vip", Args: []string{"manager"}}, Namespace{}), nil, "true " + standard},
-		{"derived timers", admitted(corev1.Container{Name: "a", Image: "kyverno/kyverno"}, Namespace{}), nil,
-			`true {"leaseDuration":"78s","renewDeadline":"65s","retryPeriod":"13s"}`},
-		{"the owner's annotation is newer", admitted(attacher, Namespace{}), owner(annotations{ProfileKey: "fast"}, attacher), "false " + standard},
-		{"the opt-in is gone", admitted(attacher, Namespace{}), owner(nil, attacher), "false " + standard},
-		{"it is gone, and the template has the same timers", admitted(attacher, Namespace{}), owner(nil, withLine(attacher, nil, flags...)), ""},
-		{"a timer has left the policy", admitted(autoscaler, withTTL), owner(on, autoscaler),
-			`false {"leaseDuration":"75s","registrationTTL":"1800s","renewDeadline":"65s","retryPeriod":"5s"}`},
-		{"a forged status", newPod(annotations{statusKey: `{"containers":[{"name":"attacher","dialect":"leader-election"}]}`}, attacher), nil, ""},
+		{name: "a Pod that the webhook patched", pod: admitted(attacher, Namespace{}), want: "true " + standard},
+		{name: "the spec decides, in any spelling",
+			pod: newPod(on, withLine(attacher, nil, "-leader-election-lease-duration", "1m15s", flags[1], flags[2])), want: "true " + standard},
+		{name: "flags that the program never reads",
+			pod: newPod(on, withLine(attacher, nil, append([]string{"--leader-election", "true"}, flags...)...)), want: "false {}"},
+		{name: "a timer that is set through a reference",
+			pod: newPod(on, withLine(attacher, nil, flags[0], "--leader-election-retry-period=$(P)")), want: `false {"leaseDuration":"75s"}`},
+		{name: "variables, in their unit",
+			pod: admitted(corev1.Container{Name: "a", Image: "kube-vip", Args: []string{"manager"}}, Namespace{}), want: "true " + standard},
+		{name: "derived timers", pod: admitted(corev1.Container{Name: "a", Image: "kyverno/kyverno"}, Namespace{}), owner: nil,
+			want: `true {"leaseDuration":"78s","renewDeadline":"65s","retryPeriod":"13s"}`},
+		{name: "the owner's annotation is newer",
+			pod: admitted(attacher, Namespace{}), owner: owner(annotations{ProfileKey: "fast"}, attacher), want: "false " + standard},
+		{name: "the opt-in is gone", pod: admitted(attacher, Namespace{}), owner: owner(nil, attacher), want: "false " + standard},
+		{name: "the opt-in is gone, and the template has the same timers",
+			pod: admitted(attacher, Namespace{}), owner: owner(nil, withLine(attacher, nil, flags...)), want: ""},
+		{name: "a timer has left the policy", pod: admitted(autoscaler, withTTL), owner: owner(on, autoscaler),
+			want: `false {"leaseDuration":"75s","registrationTTL":"1800s","renewDeadline":"65s","retryPeriod":"5s"}`},
+		{name: "a forged status", pod: newPod(annotations{statusKey: `{"containers":[{"name":"attacher","dialect":"leader-election"}]}`}, attacher), want: ""},
 	} {
 		var got []string
 		for _, c := range Inspect(tc.pod, tc.owner, Namespace{}).Containers {

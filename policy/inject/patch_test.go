@@ -37,10 +37,10 @@ func TestEnvironment(t *testing.T) {
 	other := corev1.EnvVar{Name: "OTHER", Value: "$(LEASE)"}
 	fromField := &corev1.EnvVarSource{FieldRef: &corev1.ObjectFieldSelector{FieldPath: "metadata.name"}}
 	for name, tc := range map[string]struct{ before, want env }{
-		"no env":    {nil, env{lease, renew}},
-		"others":    {env{other}, env{other, lease, renew}},
-		"valueFrom": {env{{Name: "LEASE", ValueFrom: fromField}, other}, env{lease, other, renew}},
-		"repeats":   {env{{Name: "RENEW"}, {Name: "LEASE"}, other, lease, {Name: "RENEW", Value: "1s"}}, env{renew, lease, other}},
+		"no env":                 {before: nil, want: env{lease, renew}},
+		"only other variables":   {before: env{other}, want: env{other, lease, renew}},
+		"a timer with valueFrom": {before: env{{Name: "LEASE", ValueFrom: fromField}, other}, want: env{lease, other, renew}},
+		"repeated timers":        {before: env{{Name: "RENEW"}, {Name: "LEASE"}, other, lease, {Name: "RENEW", Value: "1s"}}, want: env{renew, lease, other}},
 	} {
 		c := corev1.Container{Name: "c", Image: "acme/by-env", Env: tc.before}
 		patched, _ := admit(t, newPod(nil, c), Namespace{Policies: testPolicies, OptedIn: true})

@@ -49,91 +49,136 @@ func TestWhichContainersAndWhichDialect(t *testing.T) {
 		containers  containers
 		want        string
 	}{
-		{"every recognized container, and no word of the rest", on, false, containers{proxy, attacher, resizer}, "attacher=leader-election resizer=leader-election"},
-		{"--leader-elect proves nothing", on, false, containers{manager}, "manager=Unrecognized"},
-		{"all three flags do", on, false, containers{proxy, hasFlags}, "manager=leader-elect"},
-		{"two dialects' flags", on, false, containers{withLine(manager, nil, strings.Fields(electFlags+" "+electionFlags)...)}, "manager=Unrecognized"},
-		{"nothing patched", on, false, containers{fixed, shell}, "mesh-proxy=NotConfigurable manager=ShellCommand"},
-		{"a recognized skip is reported", on, false, containers{attacher, old, shell}, "attacher=leader-election resizer=UnsupportedVersion"},
-		{"a program without timers is not", on, false, containers{attacher, fixed}, "attacher=leader-election"},
-		{"nor is one without the profile's", on, false, containers{attacher, ttlOnly}, "attacher=leader-election"},
-		{"another command in the image", on, false, containers{withLine(attacher, []string{"/probe"})}, "attacher=Unrecognized"},
-		{"a shell in a known image", on, false, containers{withImage(shell, attacher.Image), resizer}, "manager=ShellCommand resizer=leader-election"},
-		{"the environment gets through a shell", on, false, containers{withImage(shell, "acme/by-env")}, "manager=by-env"},
+		{name: "only recognized containers are patched and reported",
+			annotations: on, containers: containers{proxy, attacher, resizer}, want: "attacher=leader-election resizer=leader-election"},
+		{name: "--leader-elect alone shows no dialect", annotations: on, containers: containers{manager}, want: "manager=Unrecognized"},
+		{name: "all three timer flags show the dialect", annotations: on, containers: containers{proxy, hasFlags}, want: "manager=leader-elect"},
+		{name: "the flags of two dialects show neither",
+			annotations: on, containers: containers{withLine(manager, nil, strings.Fields(electFlags+" "+electionFlags)...)}, want: "manager=Unrecognized"},
+		{name: "every container is reported if none is patched",
+			annotations: on, containers: containers{fixed, shell}, want: "mesh-proxy=NotConfigurable manager=ShellCommand"},
+		{name: "a recognized skip is reported",
+			annotations: on, containers: containers{attacher, old, shell}, want: "attacher=leader-election resizer=UnsupportedVersion"},
+		{name: "a program without timers is not reported", annotations: on, containers: containers{attacher, fixed}, want: "attacher=leader-election"},
+		{name: "a program without the profile's timers is not reported",
+			annotations: on, containers: containers{attacher, ttlOnly}, want: "attacher=leader-election"},
+		{name: "another command in the image", annotations: on, containers: containers{withLine(attacher, []string{"/probe"})}, want: "attacher=Unrecognized"},
+		{name: "a shell in a known image",
+			annotations: on, containers: containers{withImage(shell, attacher.Image), resizer}, want: "manager=ShellCommand resizer=leader-election"},
+		{name: "the environment gets through a shell", annotations: on, containers: containers{withImage(shell, "acme/by-env")}, want: "manager=by-env"},
 
-		{"a dialect for the only container", annotations{p: "default", d: "leader-elect"}, false, containers{manager}, "manager=leader-elect"},
-		{"never simply the first", annotations{p: "default", d: "leader-elect"}, false, containers{proxy, manager}, "AmbiguousContainer"},
-		{"the default container", annotations{p: "default", d: "leader-elect", defaultContainerKey: "manager"}, false, containers{proxy, manager}, "manager=leader-elect"},
-		{"a default container that is gone", annotations{p: "default", d: "leader-elect", defaultContainerKey: "x"}, false, containers{proxy, manager}, "AmbiguousContainer"},
-		{"no command and no args", annotations{p: "default", d: "leader-elect"}, false, containers{withLine(manager, nil)}, "manager=NoCommand"},
-		{"a shell", annotations{p: "default", d: "leader-elect"}, false, containers{shell}, "manager=ShellCommand"},
-		{"a shell behind env", annotations{p: "default", d: "leader-elect"}, false, containers{withLine(manager, []string{"env", "sh", "-c", "/ctl"})}, "manager=ShellCommand"},
-		{"an unknown dialect", annotations{p: "default", d: "leaderelect"}, false, containers{manager}, "manager=UnknownDialect"},
-		{"the catalog outranks the dialect", annotations{p: "default", d: "leader-elect"}, false, containers{attacher}, "attacher=leader-election"},
-		{"even where it skips", annotations{p: "default", d: "leader-elect"}, false, containers{old}, "resizer=UnsupportedVersion"},
-		{"the dialect outranks the flags", annotations{p: "default", d: "by-env"}, false, containers{hasFlags}, "manager=by-env"},
+		{name: "a dialect for the only container",
+			annotations: annotations{p: "default", d: "leader-elect"}, containers: containers{manager}, want: "manager=leader-elect"},
+		{name: "a dialect does not default to the first container",
+			annotations: annotations{p: "default", d: "leader-elect"}, containers: containers{proxy, manager}, want: "AmbiguousContainer"},
+		{name: "a dialect for the default container",
+			annotations: annotations{p: "default", d: "leader-elect", defaultContainerKey: "manager"}, containers: containers{proxy, manager}, want: "manager=leader-elect"},
+		{name: "a default container that is gone",
+			annotations: annotations{p: "default", d: "leader-elect", defaultContainerKey: "x"}, containers: containers{proxy, manager}, want: "AmbiguousContainer"},
+		{name: "no command and no args",
+			annotations: annotations{p: "default", d: "leader-elect"}, containers: containers{withLine(manager, nil)}, want: "manager=NoCommand"},
+		{name: "a shell", annotations: annotations{p: "default", d: "leader-elect"}, containers: containers{shell}, want: "manager=ShellCommand"},
+		{name: "a shell behind env",
+			annotations: annotations{p: "default", d: "leader-elect"}, containers: containers{withLine(manager, []string{"env", "sh", "-c", "/ctl"})}, want: "manager=ShellCommand"},
+		{name: "an unknown dialect", annotations: annotations{p: "default", d: "leaderelect"}, containers: containers{manager}, want: "manager=UnknownDialect"},
+		{name: "the catalog outranks the dialect",
+			annotations: annotations{p: "default", d: "leader-elect"}, containers: containers{attacher}, want: "attacher=leader-election"},
+		{name: "a skip of the catalog outranks the dialect",
+			annotations: annotations{p: "default", d: "leader-elect"}, containers: containers{old}, want: "resizer=UnsupportedVersion"},
+		{name: "the dialect outranks the flags", annotations: annotations{p: "default", d: "by-env"}, containers: containers{hasFlags}, want: "manager=by-env"},
 
-		{"a wrapper in a known image", annotations{p: "default", d: "leader-elect"}, false, containers{prober}, "manager=ShellCommand"},
-		{"the same as the first arg", annotations{p: "default", d: "leader-elect"}, false, containers{withLine(prober, nil, "/bin/prober")}, "manager=ShellCommand"},
-		{"name=dialect outranks that", annotations{p: "default", c: "manager=leader-elect"}, false, containers{prober}, "manager=leader-elect"},
-		{"so do flags that it has already", annotations{p: "default", d: "leader-elect"}, false,
-			containers{withLine(prober, prober.Command, hasFlags.Args...)}, "manager=leader-elect"},
-		{"the environment gets through a wrapper", annotations{p: "default", d: "by-env"}, false, containers{prober}, "manager=by-env"},
-		{"another subcommand is no wrapper", annotations{p: "default", d: "leader-elect"}, false,
-			containers{withLine(withImage(manager, "contour"), []string{"contour"}, "other")}, "manager=leader-elect"},
+		{name: "a wrapper in a known image", annotations: annotations{p: "default", d: "leader-elect"}, containers: containers{prober}, want: "manager=ShellCommand"},
+		{name: "a wrapper as the first arg in a known image",
+			annotations: annotations{p: "default", d: "leader-elect"}, containers: containers{withLine(prober, nil, "/bin/prober")}, want: "manager=ShellCommand"},
+		{name: "name=dialect gives flags to a wrapper",
+			annotations: annotations{p: "default", c: "manager=leader-elect"}, containers: containers{prober}, want: "manager=leader-elect"},
+		{name: "a wrapper that has the flags already gets timers", annotations: annotations{p: "default", d: "leader-elect"}, labelled: false,
+			containers: containers{withLine(prober, prober.Command, hasFlags.Args...)}, want: "manager=leader-elect"},
+		{name: "the environment gets through a wrapper", annotations: annotations{p: "default", d: "by-env"}, containers: containers{prober}, want: "manager=by-env"},
+		{name: "another subcommand is no wrapper", annotations: annotations{p: "default", d: "leader-elect"}, labelled: false,
+			containers: containers{withLine(withImage(manager, "contour"), []string{"contour"}, "other")}, want: "manager=leader-elect"},
 
-		{"node may be a subcommand", on, false, containers{withLine(manager, nil, "node", "--endpoint=x")}, "manager=Unrecognized"},
-		{"also before a value", on, false, containers{withLine(manager, nil, "node", "--endpoint", "x")}, "manager=Unrecognized"},
-		{"and so may env", on, false, containers{withLine(manager, nil, "env", "--v=2")}, "manager=Unrecognized"},
-		{"with no script, it is one", annotations{p: "default", d: "leader-elect"}, false, containers{withLine(manager, nil, "node", "--endpoint=x")}, "manager=leader-elect"},
-		{"with a script, it gets no flags", annotations{p: "default", d: "leader-elect"}, false, containers{withLine(manager, nil, "node", "app.js")}, "manager=ShellCommand"},
-		{"nor with one in a flag", annotations{p: "default", d: "leader-elect"}, false, containers{withLine(manager, nil, "python", "-mkopf")}, "manager=ShellCommand"},
-		{"a dialect can say that it is one", on, false, containers{withLine(withImage(manager, "acme/driver"), nil, "node", "--endpoint", "x")}, "manager=leader-elect"},
-		{"as the command, it is the interpreter", on, false, containers{withLine(manager, []string{"node"}, "--endpoint=x")}, "manager=ShellCommand"},
+		{name: "node before a flag may be a subcommand",
+			annotations: on, containers: containers{withLine(manager, nil, "node", "--endpoint=x")}, want: "manager=Unrecognized"},
+		{name: "node before a flag and its value may be a subcommand",
+			annotations: on, containers: containers{withLine(manager, nil, "node", "--endpoint", "x")}, want: "manager=Unrecognized"},
+		{name: "env before a flag may be a subcommand",
+			annotations: on, containers: containers{withLine(manager, nil, "env", "--v=2")}, want: "manager=Unrecognized"},
+		{name: "node with no script is a subcommand",
+			annotations: annotations{p: "default", d: "leader-elect"}, containers: containers{withLine(manager, nil, "node", "--endpoint=x")}, want: "manager=leader-elect"},
+		{name: "node with a script gets no flags",
+			annotations: annotations{p: "default", d: "leader-elect"}, containers: containers{withLine(manager, nil, "node", "app.js")}, want: "manager=ShellCommand"},
+		{name: "python with a script in a flag gets no flags",
+			annotations: annotations{p: "default", d: "leader-elect"}, containers: containers{withLine(manager, nil, "python", "-mkopf")}, want: "manager=ShellCommand"},
+		{name: "a dialect can say that node is a subcommand",
+			annotations: on, containers: containers{withLine(withImage(manager, "acme/driver"), nil, "node", "--endpoint", "x")}, want: "manager=leader-elect"},
+		{name: "node as the command is the interpreter",
+			annotations: on, containers: containers{withLine(manager, []string{"node"}, "--endpoint=x")}, want: "manager=ShellCommand"},
 
-		{"only those named", annotations{p: "default", c: "resizer"}, false, containers{attacher, resizer}, "resizer=leader-election"},
-		{"the dialect is for those named", annotations{p: "default", c: "manager", d: "leader-elect"}, false, containers{proxy, manager}, "manager=leader-elect"},
-		{"name=dialect outranks the catalog", annotations{p: "default", c: "resizer=csi-resizer"}, false, containers{old}, "resizer=leader-election"},
-		{"a named container is reported", annotations{p: "default", c: "attacher,manager,mesh-proxy"}, false, containers{attacher, manager, fixed},
-			"attacher=leader-election manager=Unrecognized mesh-proxy=NotConfigurable"},
-		{"a misspelt name", annotations{p: "default", c: "atacher, resizer"}, false, containers{attacher, resizer}, "resizer=leader-election atacher=UnknownContainer"},
-		{"values as people write them", annotations{p: " default\n", c: "'manager = leader-elect,\r\n attacher, attacher,'", d: ""}, false, containers{attacher, manager},
-			"manager=leader-elect attacher=leader-election"},
+		{name: "only the named containers are patched",
+			annotations: annotations{p: "default", c: "resizer"}, containers: containers{attacher, resizer}, want: "resizer=leader-election"},
+		{name: "the dialect is for the named containers",
+			annotations: annotations{p: "default", c: "manager", d: "leader-elect"}, containers: containers{proxy, manager}, want: "manager=leader-elect"},
+		{name: "name=dialect outranks the catalog",
+			annotations: annotations{p: "default", c: "resizer=csi-resizer"}, containers: containers{old}, want: "resizer=leader-election"},
+		{name: "a named container is reported",
+			annotations: annotations{p: "default", c: "attacher,manager,mesh-proxy"}, containers: containers{attacher, manager, fixed},
+			want: "attacher=leader-election manager=Unrecognized mesh-proxy=NotConfigurable"},
+		{name: "a misspelt container name",
+			annotations: annotations{p: "default", c: "atacher, resizer"}, containers: containers{attacher, resizer}, want: "resizer=leader-election atacher=UnknownContainer"},
+		{name: "values as people write them",
+			annotations: annotations{p: " default\n", c: "'manager = leader-elect,\r\n attacher, attacher,'", d: ""}, containers: containers{attacher, manager},
+			want: "manager=leader-elect attacher=leader-election"},
 
-		{"not opted in", annotations{d: "leader-elect", c: "?"}, false, containers{attacher}, ""},
-		{"opted out", annotations{p: "none", inheritedKey: "?"}, true, containers{attacher}, ""},
-		{"an unknown profile", annotations{p: "true"}, false, containers{attacher}, "UnknownProfile"},
-		{"an empty profile", annotations{p: ""}, true, containers{attacher}, "InvalidAnnotation"},
-		{"a mirror Pod", annotations{p: "default", corev1.MirrorPodAnnotationKey: ""}, true, containers{attacher}, ""},
+		{name: "not opted in", annotations: annotations{d: "leader-elect", c: "?"}, containers: containers{attacher}, want: ""},
+		{name: "opted out", annotations: annotations{p: "none", inheritedKey: "?"}, labelled: true, containers: containers{attacher}, want: ""},
+		{name: "an unknown profile", annotations: annotations{p: "true"}, containers: containers{attacher}, want: "UnknownProfile"},
+		{name: "an empty profile", annotations: annotations{p: ""}, labelled: true, containers: containers{attacher}, want: "InvalidAnnotation"},
+		{name: "a mirror Pod", annotations: annotations{p: "default", corev1.MirrorPodAnnotationKey: ""}, labelled: true, containers: containers{attacher}, want: ""},
 
-		{"inherited", annotations{inheritedKey: `{"leasetune.io/profile":"default","leasetune.io/later":"x"}`}, false, containers{attacher}, "attacher=leader-election"},
-		{"the Pod's own key wins", annotations{c: "resizer", inheritedKey: `{"leasetune.io/containers":"attacher","leasetune.io/profile":"fast"}`}, false,
-			containers{attacher, resizer}, "resizer=leader-election"},
-		{"an inherited opt-out", annotations{inheritedKey: `{"leasetune.io/profile":"none"}`}, true, containers{attacher}, ""},
-		{"a revision does not opt in", annotations{inheritedKey: `{"leasetune.io/revision":"1"}`}, false, containers{attacher}, ""},
-		{"nor out", annotations{inheritedKey: `{"leasetune.io/revision":"1"}`}, true, containers{attacher}, "attacher=leader-election"},
-		{"nor does it make a Pod ours", annotations{inheritedKey: `{"leasetune.io/revision":"1"}`}, true, containers{manager}, ""},
-		{"inherited is no object", annotations{inheritedKey: "null"}, false, containers{attacher}, "InvalidAnnotation"},
+		{name: "an inherited profile",
+			annotations: annotations{inheritedKey: `{"leasetune.io/profile":"default","leasetune.io/later":"x"}`}, containers: containers{attacher}, want: "attacher=leader-election"},
+		{name: "the Pod's own annotation outranks an inherited one",
+			annotations: annotations{c: "resizer", inheritedKey: `{"leasetune.io/containers":"attacher","leasetune.io/profile":"fast"}`}, labelled: false,
+			containers: containers{attacher, resizer}, want: "resizer=leader-election"},
+		{name: "an inherited opt-out",
+			annotations: annotations{inheritedKey: `{"leasetune.io/profile":"none"}`}, labelled: true, containers: containers{attacher}, want: ""},
+		{name: "a revision does not opt in", annotations: annotations{inheritedKey: `{"leasetune.io/revision":"1"}`}, containers: containers{attacher}, want: ""},
+		{name: "a revision does not opt out",
+			annotations: annotations{inheritedKey: `{"leasetune.io/revision":"1"}`}, labelled: true, containers: containers{attacher}, want: "attacher=leader-election"},
+		{name: "a revision does not get an unknown program reported",
+			annotations: annotations{inheritedKey: `{"leasetune.io/revision":"1"}`}, labelled: true, containers: containers{manager}, want: ""},
+		{name: "an inherited annotation that is not a JSON object",
+			annotations: annotations{inheritedKey: "null"}, containers: containers{attacher}, want: "InvalidAnnotation"},
 
-		{"by label", nil, true, containers{proxy, attacher, hasFlags}, "attacher=leader-election manager=leader-elect"},
-		{"by label, a stranger", nil, true, containers{proxy, shell}, ""},
-		{"by label, no timers", nil, true, containers{fixed}, ""},
-		{"by label, none of the profile's", nil, true, containers{ttlOnly}, ""},
-		{"by label, a skip", nil, true, containers{proxy, old}, "resizer=UnsupportedVersion"},
-		{"by label, with a dialect", annotations{d: "leader-elect"}, true, containers{manager}, "manager=leader-elect"},
-		{"by label, a harmful lease", nil, true, containers{attacher, kubeVIP}, "attacher=leader-election vip=UnsafeTimers"},
-		{"by label, with a revision", annotations{inheritedKey: `{"leasetune.io/revision":"1"}`}, true, containers{kubeVIP}, "vip=UnsafeTimers"},
-		{"by label, with another container's dialect", annotations{d: "leader-elect", defaultContainerKey: "manager"}, true,
-			containers{manager, kubeVIP}, "manager=leader-elect vip=UnsafeTimers"},
-		{"by label, a harm of the user's dialect", nil, true, containers{withImage(manager, "acme/gate")}, "manager=UnsafeTimers"},
-		{"by label, a version that comes to harm", nil, true, containers{withImage(resizer, "kyverno/kyverno:v1.18.2")}, "resizer=UnsafeTimers"},
-		{"by label, a version that may", nil, true, containers{withImage(resizer, "kyverno/kyverno:latest")}, "resizer=UnsafeTimers"},
-		{"by label, a version that does not", nil, true, containers{withImage(resizer, "kyverno/kyverno:v1.19.0")}, "resizer=kyverno-admission-controller"},
-		{"by label, with a dialect that is not its own", annotations{d: "leader-elect"}, true, containers{kubeVIP}, "vip=UnsafeTimers"},
-		{"by label, with its own dialect", annotations{d: "kube-vip"}, true, containers{kubeVIP}, "vip=kube-vip"},
-		{"an annotation accepts the harm", on, true, containers{kubeVIP}, "vip=kube-vip"},
-		{"so does naming the container", annotations{c: "vip"}, true, containers{kubeVIP}, "vip=kube-vip"},
-		{"by label and annotation", on, true, containers{manager}, "manager=Unrecognized"},
+		{name: "by label, the recognized containers are patched",
+			labelled: true, containers: containers{proxy, attacher, hasFlags}, want: "attacher=leader-election manager=leader-elect"},
+		{name: "by label, an unknown program is not reported", labelled: true, containers: containers{proxy, shell}, want: ""},
+		{name: "by label, a program without timers is not reported", labelled: true, containers: containers{fixed}, want: ""},
+		{name: "by label, a program without the profile's timers is not reported", labelled: true, containers: containers{ttlOnly}, want: ""},
+		{name: "by label, an unsupported version is reported", labelled: true, containers: containers{proxy, old}, want: "resizer=UnsupportedVersion"},
+		{name: "by label, with a dialect",
+			annotations: annotations{d: "leader-elect"}, labelled: true, containers: containers{manager}, want: "manager=leader-elect"},
+		{name: "by label, a harmful lease", labelled: true, containers: containers{attacher, kubeVIP}, want: "attacher=leader-election vip=UnsafeTimers"},
+		{name: "by label, a revision does not accept the harm",
+			annotations: annotations{inheritedKey: `{"leasetune.io/revision":"1"}`}, labelled: true, containers: containers{kubeVIP}, want: "vip=UnsafeTimers"},
+		{name: "by label, with another container's dialect", annotations: annotations{d: "leader-elect", defaultContainerKey: "manager"}, labelled: true,
+			containers: containers{manager, kubeVIP}, want: "manager=leader-elect vip=UnsafeTimers"},
+		{name: "by label, a harm of the user's dialect", labelled: true, containers: containers{withImage(manager, "acme/gate")}, want: "manager=UnsafeTimers"},
+		{name: "by label, a version that comes to harm",
+			labelled: true, containers: containers{withImage(resizer, "kyverno/kyverno:v1.18.2")}, want: "resizer=UnsafeTimers"},
+		{name: "by label, an unknown version may come to harm",
+			labelled: true, containers: containers{withImage(resizer, "kyverno/kyverno:latest")}, want: "resizer=UnsafeTimers"},
+		{name: "by label, a version that comes to no harm",
+			labelled: true, containers: containers{withImage(resizer, "kyverno/kyverno:v1.19.0")}, want: "resizer=kyverno-admission-controller"},
+		{name: "by label, another program's dialect does not accept the harm",
+			annotations: annotations{d: "leader-elect"}, labelled: true, containers: containers{kubeVIP}, want: "vip=UnsafeTimers"},
+		{name: "by label, the program's own dialect accepts the harm",
+			annotations: annotations{d: "kube-vip"}, labelled: true, containers: containers{kubeVIP}, want: "vip=kube-vip"},
+		{name: "an annotation accepts the harm", annotations: on, labelled: true, containers: containers{kubeVIP}, want: "vip=kube-vip"},
+		{name: "naming the container accepts the harm", annotations: annotations{c: "vip"}, labelled: true, containers: containers{kubeVIP}, want: "vip=kube-vip"},
+		{name: "by label and annotation, an unknown program is reported",
+			annotations: on, labelled: true, containers: containers{manager}, want: "manager=Unrecognized"},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
 			pod := newPod(tc.annotations, tc.containers...)
@@ -196,44 +241,44 @@ func TestWarnings(t *testing.T) {
 		containers  containers
 		want        string
 	}{
-		{annotations{p: "default", d: "leader-election"}, containers{attacher}, ""},
-		{annotations{p: "default", c: "attacher=leader-election"}, containers{attacher}, ""},
-		{annotations{p: "default"}, containers{manager}, `container "manager" gets no timers (Unrecognized): no dialect lists image "controller:latest" ` +
+		{annotations: annotations{p: "default", d: "leader-election"}, containers: containers{attacher}, want: ""},
+		{annotations: annotations{p: "default", c: "attacher=leader-election"}, containers: containers{attacher}, want: ""},
+		{annotations: annotations{p: "default"}, containers: containers{manager}, want: `container "manager" gets no timers (Unrecognized): no dialect lists image "controller:latest" ` +
 			"with this command, and an unknown flag would crash it; if its --help shows timer flags, name their dialect in leasetune.io/dialect, and since --help does not show variables, look for those in its manual"},
-		{annotations{p: "default", d: "leader-elect"}, containers{proxy, manager}, `no timers are set (AmbiguousContainer): ` +
+		{annotations: annotations{p: "default", d: "leader-elect"}, containers: containers{proxy, manager}, want: `no timers are set (AmbiguousContainer): ` +
 			`leasetune.io/dialect could be meant for any of "mesh-proxy", "manager"; name the container in leasetune.io/containers`},
-		{annotations{p: "default", d: "leaderelect"}, containers{manager}, `container "manager" gets no timers (UnknownDialect): ` +
+		{annotations: annotations{p: "default", d: "leaderelect"}, containers: containers{manager}, want: `container "manager" gets no timers (UnknownDialect): ` +
 			`no dialect is named "leaderelect"; write "leader-elect"`},
-		{annotations{p: "default", c: "atacher"}, containers{resizer, attacher}, `container "atacher" gets no timers (UnknownContainer): ` +
+		{annotations: annotations{p: "default", c: "atacher"}, containers: containers{resizer, attacher}, want: `container "atacher" gets no timers (UnknownContainer): ` +
 			`the Pod has no such container; in leasetune.io/containers, write "attacher"`},
-		{annotations{p: "default", c: "setup"}, containers{attacher}, `container "setup" gets no timers (UnknownContainer): ` +
+		{annotations: annotations{p: "default", c: "setup"}, containers: containers{attacher}, want: `container "setup" gets no timers (UnknownContainer): ` +
 			"leasetune.io/containers names an init container that is not a sidecar; name one that keeps running"},
-		{annotations{p: "default", c: "a\nb"}, containers{attacher}, `no timers are set (InvalidAnnotation): ` +
+		{annotations: annotations{p: "default", c: "a\nb"}, containers: containers{attacher}, want: `no timers are set (InvalidAnnotation): ` +
 			`leasetune.io/containers holds "a\nb"; write NAME or NAME=DIALECT in lower case, with commas between them`},
-		{annotations{p: "default", c: "a=b,a"}, containers{attacher}, `no timers are set (InvalidAnnotation): ` +
+		{annotations: annotations{p: "default", c: "a=b,a"}, containers: containers{attacher}, want: `no timers are set (InvalidAnnotation): ` +
 			`leasetune.io/containers names "a" twice, in different ways; keep one`},
-		{annotations{p: "default", c: ","}, containers{attacher}, "no timers are set (InvalidAnnotation): " +
+		{annotations: annotations{p: "default", c: ","}, containers: containers{attacher}, want: "no timers are set (InvalidAnnotation): " +
 			"leasetune.io/containers names no container; name one, or remove the annotation"},
-		{annotations{p: "default", c: strings.Repeat("a,", 2049)}, containers{attacher}, "no timers are set (InvalidAnnotation): " +
+		{annotations: annotations{p: "default", c: strings.Repeat("a,", 2049)}, containers: containers{attacher}, want: "no timers are set (InvalidAnnotation): " +
 			"leasetune.io/containers is over 4 KiB; name fewer containers"},
-		{annotations{p: "default", c: "attacher=leader-elect"}, containers{attacher}, `container "attacher": dialect "leader-elect" is used as asked, ` +
+		{annotations: annotations{p: "default", c: "attacher=leader-elect"}, containers: containers{attacher}, want: `container "attacher": dialect "leader-elect" is used as asked, ` +
 			`though its image speaks "leader-election"; if the program does not start, remove the dialect from leasetune.io/containers`},
-		{annotations{p: "default", c: "resizer=leader-election"}, containers{withImage(withLine(resizer, nil, "--v=2"), "csi-resizer:v1.0.0")},
-			`container "resizer": dialect "leader-election" is used as asked, though its image alone gives UnsupportedVersion; ` +
+		{annotations: annotations{p: "default", c: "resizer=leader-election"}, containers: containers{withImage(withLine(resizer, nil, "--v=2"), "csi-resizer:v1.0.0")},
+			want: `container "resizer": dialect "leader-election" is used as asked, though its image alone gives UnsupportedVersion; ` +
 				"if the program does not start, remove the dialect from leasetune.io/containers"},
-		{annotations{p: "default", d: "leader-elect"}, containers{attacher, manager}, `leasetune.io/dialect "leader-elect" is used for no container; ` +
+		{annotations: annotations{p: "default", d: "leader-elect"}, containers: containers{attacher, manager}, want: `leasetune.io/dialect "leader-elect" is used for no container; ` +
 			"remove it, or write NAME=DIALECT in leasetune.io/containers, which outranks the catalog"},
-		{annotations{p: "default", d: "leader-elect"}, containers{prober}, `container "manager" gets no timers (ShellCommand): ` +
+		{annotations: annotations{p: "default", d: "leader-elect"}, containers: containers{prober}, want: `container "manager" gets no timers (ShellCommand): ` +
 			`its command runs "prober", and the program of its image is "kube-controller-manager"; ` +
 			`make that the command, or write NAME=DIALECT in leasetune.io/containers if "prober" takes the flags itself`},
-		{annotations{p: "default", c: "manager=leader-elect"}, containers{prober}, `container "manager": dialect "leader-elect" is used as asked, ` +
+		{annotations: annotations{p: "default", c: "manager=leader-elect"}, containers: containers{prober}, want: `container "manager": dialect "leader-elect" is used as asked, ` +
 			`though its command runs "prober", and the program of its image is "kube-controller-manager"; ` +
 			"if the program does not start, remove the dialect from leasetune.io/containers"},
-		{annotations{p: "default"}, containers{withImage(resizer, "nvidia/gpu-operator"+digest)}, `container "resizer": its version is assumed to be >=1.10.0, ` +
+		{annotations: annotations{p: "default"}, containers: containers{withImage(resizer, "nvidia/gpu-operator"+digest)}, want: `container "resizer": its version is assumed to be >=1.10.0, ` +
 			"since the image's tag names none, and another may exit on the timers or ignore them; use a tag that names it, such as v1.2.3 before any digest"},
-		{annotations{p: "default"}, containers{withImage(resizer, "cert-manager-controller"+digest)}, ""},
-		{annotations{p: "default", "leasetune.io/container": "x"}, containers{attacher},
-			`the annotation "leasetune.io/container" means nothing to leasetune; write "leasetune.io/containers"`},
+		{annotations: annotations{p: "default"}, containers: containers{withImage(resizer, "cert-manager-controller"+digest)}, want: ""},
+		{annotations: annotations{p: "default", "leasetune.io/container": "x"}, containers: containers{attacher},
+			want: `the annotation "leasetune.io/container" means nothing to leasetune; write "leasetune.io/containers"`},
 	} {
 		pod := newPod(tc.annotations, tc.containers...)
 		pod.Spec.InitContainers = containers{{Name: "setup"}}
@@ -269,10 +314,10 @@ func TestALabelSetsALeaseThatIsHarmless(t *testing.T) {
 		container corev1.Container
 		want      string
 	}{
-		{"15s", kubeVIP, "vip=kube-vip"},
-		{"16s", kubeVIP, "vip=UnsafeTimers"},
-		{"48s", kyverno, "resizer=kyverno-admission-controller"},
-		{"49s", kyverno, "resizer=UnsafeTimers"},
+		{lease: "15s", container: kubeVIP, want: "vip=kube-vip"},
+		{lease: "16s", container: kubeVIP, want: "vip=UnsafeTimers"},
+		{lease: "48s", container: kyverno, want: "resizer=kyverno-admission-controller"},
+		{lease: "49s", container: kyverno, want: "resizer=UnsafeTimers"},
 	} {
 		ns := Namespace{OptedIn: true, Policies: clusterPolicy(map[string]string{"preset": "kubernetes", "leaseDuration": tc.lease})}
 		if patched, _ := admit(t, newPod(nil, tc.container), ns); summary(t, patched) != tc.want {

@@ -31,21 +31,24 @@ func TestASecondPassChangesNothingAfterARewrite(t *testing.T) {
 		ns          Namespace
 		image, want string
 	}{
-		{"an old version", newPod(on, withImage(attacher, "csi-attacher:v3.1.0")), Namespace{}, "csi-attacher" + digest, "attacher=UnsupportedVersion"},
-		{"a fork, on a mirror with the original's path", newPod(on, withLine(withImage(manager, "gardener/autoscaler/cluster-autoscaler:v1.32.1"),
-			[]string{"cluster-autoscaler"})), Namespace{}, "mirror.example/cluster-autoscaler:v1.32.1", "manager=UnsupportedVersion"},
-		{"a stranger", newPod(on, withImage(attacher, "acme/my-attacher:v4.0.0")), Namespace{}, "csi-attacher:v4.0.0", "attacher=Unrecognized"},
-		{"a stranger that went unmentioned", newPod(on, withImage(attacher, "acme/my-attacher"), resizer), Namespace{}, "csi-attacher", "resizer=leader-election"},
-		{"a harm", newPod(nil, kubeVIP), Namespace{OptedIn: true}, "mirror.example/all/vip", "vip=UnsafeTimers"},
-		{"a version that comes to no harm", newPod(nil, withImage(attacher, "kyverno/kyverno:v1.19.0")), Namespace{OptedIn: true},
-			"kyverno/kyverno" + digest, "attacher=kyverno-admission-controller"},
-		{"a version that must be named", newPod(on, withImage(attacher, "external-secrets/external-secrets:v2.8.0")), Namespace{},
-			"external-secrets/external-secrets" + digest, "attacher=leader-election"},
-		{"a mirror", newPod(on, keda), Namespace{}, kedaMirror, "keda=keda-operator"},
-		{"a mirror, by label", newPod(nil, keda), Namespace{OptedIn: true}, kedaMirror, "keda=keda-operator"},
-		{"a mirror, beside a dialect that the catalog outranks", newPod(annotations{ProfileKey: "default", dialectKey: "leader-elect"}, keda),
-			Namespace{}, kedaMirror, "keda=keda-operator"},
-		{"a skip of the whole Pod", newPod(nil, keda), unsynced, kedaMirror, "PolicyNotSynced"},
+		{name: "an old version",
+			pod: newPod(on, withImage(attacher, "csi-attacher:v3.1.0")), ns: Namespace{}, image: "csi-attacher" + digest, want: "attacher=UnsupportedVersion"},
+		{name: "a fork, on a mirror with the original's path", pod: newPod(on, withLine(withImage(manager, "gardener/autoscaler/cluster-autoscaler:v1.32.1"),
+			[]string{"cluster-autoscaler"})), ns: Namespace{}, image: "mirror.example/cluster-autoscaler:v1.32.1", want: "manager=UnsupportedVersion"},
+		{name: "an unknown program",
+			pod: newPod(on, withImage(attacher, "acme/my-attacher:v4.0.0")), ns: Namespace{}, image: "csi-attacher:v4.0.0", want: "attacher=Unrecognized"},
+		{name: "an unknown program that the status does not report",
+			pod: newPod(on, withImage(attacher, "acme/my-attacher"), resizer), ns: Namespace{}, image: "csi-attacher", want: "resizer=leader-election"},
+		{name: "a program that the lease harms", pod: newPod(nil, kubeVIP), ns: Namespace{OptedIn: true}, image: "mirror.example/all/vip", want: "vip=UnsafeTimers"},
+		{name: "a version that comes to no harm", pod: newPod(nil, withImage(attacher, "kyverno/kyverno:v1.19.0")), ns: Namespace{OptedIn: true},
+			image: "kyverno/kyverno" + digest, want: "attacher=kyverno-admission-controller"},
+		{name: "a version that must be named", pod: newPod(on, withImage(attacher, "external-secrets/external-secrets:v2.8.0")), ns: Namespace{},
+			image: "external-secrets/external-secrets" + digest, want: "attacher=leader-election"},
+		{name: "a mirror", pod: newPod(on, keda), ns: Namespace{}, image: kedaMirror, want: "keda=keda-operator"},
+		{name: "a mirror, by label", pod: newPod(nil, keda), ns: Namespace{OptedIn: true}, image: kedaMirror, want: "keda=keda-operator"},
+		{name: "a mirror, beside a dialect that the catalog outranks", pod: newPod(annotations{ProfileKey: "default", dialectKey: "leader-elect"}, keda),
+			ns: Namespace{}, image: kedaMirror, want: "keda=keda-operator"},
+		{name: "a skip of the whole Pod", pod: newPod(nil, keda), ns: unsynced, image: kedaMirror, want: "PolicyNotSynced"},
 	} {
 		pod := rewritten(t, tc.pod, tc.ns, tc.image)
 		if got, patch := summary(t, pod), PlanPod(pod, tc.ns).Patch; got != tc.want || patch != nil {
@@ -82,12 +85,12 @@ func TestAForgedStatusGivesNoContainerItsFirstTimers(t *testing.T) {
 	for _, tc := range []struct {
 		profile, image, claimed, want string
 	}{
-		{"default", "acme/stranger", "csi-attacher:v4.10.0", "c=Unrecognized"},
-		{"default", "csi-attacher:v3.1.0", "csi-attacher:v4.10.0", "c=UnsupportedVersion"},
-		{"default", "csi-attacher:v3.1.0", "csi-attacher:v3.1.0" + digest, "c=UnsupportedVersion"},
-		{"", "acme/stranger", "csi-attacher:v4.10.0", ""},
-		{"", "kyverno/kyverno" + digest, "kyverno/kyverno:v1.19.0", "c=UnsafeTimers"},
-		{"none", "csi-attacher:v4.10.0", "csi-attacher:v4.10.0", ""},
+		{profile: "default", image: "acme/stranger", claimed: "csi-attacher:v4.10.0", want: "c=Unrecognized"},
+		{profile: "default", image: "csi-attacher:v3.1.0", claimed: "csi-attacher:v4.10.0", want: "c=UnsupportedVersion"},
+		{profile: "default", image: "csi-attacher:v3.1.0", claimed: "csi-attacher:v3.1.0" + digest, want: "c=UnsupportedVersion"},
+		{profile: "", image: "acme/stranger", claimed: "csi-attacher:v4.10.0", want: ""},
+		{profile: "", image: "kyverno/kyverno" + digest, claimed: "kyverno/kyverno:v1.19.0", want: "c=UnsafeTimers"},
+		{profile: "none", image: "csi-attacher:v4.10.0", claimed: "csi-attacher:v4.10.0", want: ""},
 	} {
 		pod := newPod(annotations{statusKey: strings.Replace(forged, "IMAGE", tc.claimed, 1)}, corev1.Container{Name: "c", Image: tc.image, Args: []string{"--v=2"}})
 		if tc.profile != "" {
@@ -131,11 +134,12 @@ func TestInspectGoesByTheFirstImage(t *testing.T) {
 		today     Namespace
 		want      string
 	}{
-		{"a skip", old, "csi-attacher" + digest, Namespace{}, "UnsupportedVersion"},
-		{"timers", keda, kedaMirror, Namespace{}, "current"},
-		{"an edit of the policy", keda, kedaMirror, Namespace{Policies: clusterPolicy(map[string]string{"preset": "fast"})}, "behind"},
-		{"a new dialect", own, "mirror.example/all/acme-by-env", Namespace{Policies: testPolicies}, "behind"},
-		{"an upgrade in place", old, attacher.Image, Namespace{}, "behind"},
+		{name: "a skipped container stays skipped", container: old, image: "csi-attacher" + digest, today: Namespace{}, want: "UnsupportedVersion"},
+		{name: "a container with its timers is current", container: keda, image: kedaMirror, today: Namespace{}, want: "current"},
+		{name: "an edit of the policy",
+			container: keda, image: kedaMirror, today: Namespace{Policies: clusterPolicy(map[string]string{"preset": "fast"})}, want: "behind"},
+		{name: "a new dialect", container: own, image: "mirror.example/all/acme-by-env", today: Namespace{Policies: testPolicies}, want: "behind"},
+		{name: "an upgrade in place", container: old, image: attacher.Image, today: Namespace{}, want: "behind"},
 	} {
 		pod := rewritten(t, newPod(on, tc.container), Namespace{}, tc.image)
 		template := &corev1.PodTemplateSpec{Spec: corev1.PodSpec{Containers: containers{tc.container}}}

@@ -41,19 +41,19 @@ func TestPlan(t *testing.T) {
 		policies   policy.View
 		pool, want string
 	}{
-		"a rule chooses":                 {pools, "gpu", "12:15:00"},
-		"by a pattern":                   {pools, "metal-a", "12:15:00"},
-		"a rule for Pods does not":       {pools, "other", "11:49:00"},
-		"no pool has the default":        {pools, "", "11:49:00"},
-		"a fraction is rounded up":       {pools, "odd", "11:46:31"},
-		"another constant":               {fork, "gpu", "12:10:00"},
-		"none":                           {pools, "own", ""},
-		"a profile with no TTL":          {pools, "plain", ""},
-		"a TTL that it has already":      {pools, "same", ""},
-		"no policy":                      {policy.View{}, "gpu", ""},
-		"policies that are not yet read": {policy.View{Unsynced: true}, "gpu", "PolicyNotSynced"},
-		"bad rules":                      {viewOf(data{"timer.registrationTTL": "4m", "rules.yaml": "- {nodePool: [gpu]}"}), "gpu", "InvalidPolicy"},
-		"a bad TTL":                      {viewOf(data{"timer.registrationTTL": "4"}), "gpu", "InvalidPolicy"},
+		"a rule names the pool":                   {policies: pools, pool: "gpu", want: "12:15:00"},
+		"a rule has a pattern for the pool":       {policies: pools, pool: "metal-a", want: "12:15:00"},
+		"a rule for Pods matches no pool":         {policies: pools, pool: "other", want: "11:49:00"},
+		"a claim without a pool gets the default": {policies: pools, want: "11:49:00"},
+		"a fraction is rounded up":                {policies: pools, pool: "odd", want: "11:46:31"},
+		"a fork with another timeout":             {policies: fork, pool: "gpu", want: "12:10:00"},
+		"the profile none":                        {policies: pools, pool: "own", want: ""},
+		"a profile with no TTL":                   {policies: pools, pool: "plain", want: ""},
+		"a TTL that the claim has already":        {policies: pools, pool: "same", want: ""},
+		"no policy":                               {policies: policy.View{}, pool: "gpu", want: ""},
+		"policies that are not yet read":          {policies: policy.View{Unsynced: true}, pool: "gpu", want: "PolicyNotSynced"},
+		"bad rules":                               {policies: viewOf(data{"timer.registrationTTL": "4m", "rules.yaml": "- {nodePool: [gpu]}"}), pool: "gpu", want: "InvalidPolicy"},
+		"a bad TTL":                               {policies: viewOf(data{"timer.registrationTTL": "4"}), pool: "gpu", want: "InvalidPolicy"},
 	} {
 		w, patch := Plan(waitingIn(tc.pool), tc.policies)
 		got, want := fmt.Sprint(patch), "[{add /status/conditions/1/lastTransitionTime 2026-03-01T"+tc.want+"Z}]"

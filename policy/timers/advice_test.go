@@ -39,7 +39,7 @@ func TestTheAdviceOfAWarningIsValidAndEndsIt(t *testing.T) {
 		d := time.Duration(1+random.IntN(1<<random.IntN(27))) * ms
 		return []time.Duration{d, d, minRetry + d/100, maxDuration - d}[random.IntN(4)]
 	}
-	triples := []Triple{{sec, 121 * ms, 100 * ms}, {24 * time.Hour, 23 * time.Hour, 19 * time.Hour}}
+	triples := []Triple{{Lease: sec, Renew: 121 * ms, Retry: 100 * ms}, {Lease: 24 * time.Hour, Renew: 23 * time.Hour, Retry: 19 * time.Hour}}
 	for range 20_000 {
 		triples = append(triples, Triple{draw(), draw(), draw()}.NearestValid())
 	}

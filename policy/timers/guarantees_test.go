@@ -24,8 +24,8 @@ func tolerance(t Triple) time.Duration {
 func forTriples(t *testing.T, f func(t *testing.T, triple Triple, g Guarantees)) {
 	t.Helper()
 	triples := []Triple{
-		{11 * sec, 10 * sec, 4 * sec}, {11 * sec, 10 * sec, 8 * sec}, {2 * sec, 1500 * ms, 120 * ms},
-		{3 * sec, 1200 * ms, 300 * ms}, {3 * sec, 900 * ms, 200 * ms},
+		{Lease: 11 * sec, Renew: 10 * sec, Retry: 4 * sec}, {Lease: 11 * sec, Renew: 10 * sec, Retry: 8 * sec}, {Lease: 2 * sec, Renew: 1500 * ms, Retry: 120 * ms},
+		{Lease: 3 * sec, Renew: 1200 * ms, Retry: 300 * ms}, {Lease: 3 * sec, Renew: 900 * ms, Retry: 200 * ms},
 	}
 	for _, name := range PresetNames() {
 		preset, _ := Preset(name)
@@ -80,15 +80,16 @@ func TestTheOutageSurvived(t *testing.T) {
 			bound  time.Duration
 			client candidate
 		}{
-			"requests fail at once":           {g.Outage, candidate{}},
-			"requests hang, and time out":     {g.HangingOutage, candidate{hangs: true, timeout: max(triple.Renew/2, sec)}},
-			"requests hang, with no time out": {0, candidate{hangs: true}},
+			"requests fail at once":           {bound: g.Outage, client: candidate{}},
+			"requests hang, and time out":     {bound: g.HangingOutage, client: candidate{hangs: true, timeout: max(triple.Renew/2, sec)}},
+			"requests hang, with no time out": {bound: 0, client: candidate{hangs: true}},
 		} {
 			everEnded := false
 			for _, phase := range phases(triple.Retry) {
 				leader := tc.client
 				leader.awayFrom = lastOfASecond(triple.Retry) + phase + instant
-				if leader.awayUntil = leader.awayFrom + tc.bound; !survives(t, triple, leader) {
+				leader.awayUntil = leader.awayFrom + tc.bound
+				if !survives(t, triple, leader) {
 					t.Errorf("%s: an outage of %s at phase %s ends the leader", name, tc.bound, phase)
 				}
 				leader.awayUntil += tolerance(triple)
@@ -191,10 +192,10 @@ func TestTheWrites(t *testing.T) {
 
 func TestGuarantees(t *testing.T) {
 	for triple, want := range map[Triple]Guarantees{
-		{137 * sec, 107 * sec, 26 * sec}: {104 * sec, 53500 * ms, 57200 * ms, 251400 * ms, 4 * sec, -103 * sec, 60.0 / 26},
+		{137 * sec, 107 * sec, 26 * sec}: {Outage: 104 * sec, HangingOutage: 53500 * ms, Look: 57200 * ms, Failover: 251400 * ms, Margin: 4 * sec, ReleasingMargin: -103 * sec, WritesPerMinute: 60.0 / 26},
 		// A standby can take the Lease before the third try, and cannot tell the renewals of one second apart.
-		{11 * sec, 10 * sec, 4 * sec}:  {4 * sec, 5 * sec, 8800 * ms, 28600 * ms, -3 * sec, -13 * sec, 15},
-		{2 * sec, 1500 * ms, 100 * ms}: {900 * ms, 0, 220 * ms, 2440 * ms, -500 * ms, -2 * sec, 600},
+		{11 * sec, 10 * sec, 4 * sec}:  {Outage: 4 * sec, HangingOutage: 5 * sec, Look: 8800 * ms, Failover: 28600 * ms, Margin: -3 * sec, ReleasingMargin: -13 * sec, WritesPerMinute: 15},
+		{2 * sec, 1500 * ms, 100 * ms}: {Outage: 900 * ms, HangingOutage: 0, Look: 220 * ms, Failover: 2440 * ms, Margin: -500 * ms, ReleasingMargin: -2 * sec, WritesPerMinute: 600},
 	} {
 		if diff := cmp.Diff(want, triple.Guarantees()); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", triple, diff)

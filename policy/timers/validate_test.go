@@ -21,21 +21,21 @@ func TestValidate(t *testing.T) {
 		values Values
 		want   []Violation
 	}{
-		{Triple{sec, 121 * ms, 100 * ms}.Values(), nil},
-		{Triple{24 * time.Hour, time.Hour, sec}.Values(), nil},
-		{Triple{2900 * ms, 2500 * ms, 500 * ms}.Values(), []Violation{
-			{LeaseDuration, "2.9s is not a whole number of seconds, and the Lease would truncate it; write 3s"},
+		{values: Triple{sec, 121 * ms, 100 * ms}.Values(), want: nil},
+		{values: Triple{24 * time.Hour, time.Hour, sec}.Values(), want: nil},
+		{values: Triple{2900 * ms, 2500 * ms, 500 * ms}.Values(), want: []Violation{
+			{Timer: LeaseDuration, Message: "2.9s is not a whole number of seconds, and the Lease would truncate it; write 3s"},
 		}},
-		{Triple{20 * sec, 12 * sec, 10 * sec}.Values(), []Violation{
-			{RenewDeadline, "12s must exceed 1.2 × retryPeriod (12s); raise it or lower retryPeriod"},
+		{values: Triple{20 * sec, 12 * sec, 10 * sec}.Values(), want: []Violation{
+			{Timer: RenewDeadline, Message: "12s must exceed 1.2 × retryPeriod (12s); raise it or lower retryPeriod"},
 		}},
-		{Triple{10 * sec, 10 * sec, 99 * ms}.Values(), []Violation{
-			{LeaseDuration, "10s must exceed renewDeadline (10s); raise it or lower renewDeadline"},
-			{RetryPeriod, "99ms is below 100ms; raise it"},
+		{values: Triple{10 * sec, 10 * sec, 99 * ms}.Values(), want: []Violation{
+			{Timer: LeaseDuration, Message: "10s must exceed renewDeadline (10s); raise it or lower renewDeadline"},
+			{Timer: RetryPeriod, Message: "99ms is below 100ms; raise it"},
 		}},
-		{Values{RenewDeadline: sec, RetryPeriod: sec, "other": 25 * time.Hour}, []Violation{
-			{RenewDeadline, "1s must exceed 1.2 × retryPeriod (1.2s); raise it or lower retryPeriod"},
-			{"other", "90000s is over 24h; lower it"},
+		{values: Values{RenewDeadline: sec, RetryPeriod: sec, "other": 25 * time.Hour}, want: []Violation{
+			{Timer: RenewDeadline, Message: "1s must exceed 1.2 × retryPeriod (1.2s); raise it or lower retryPeriod"},
+			{Timer: "other", Message: "90000s is over 24h; lower it"},
 		}},
 	} {
 		if diff := cmp.Diff(tc.want, tc.values.Validate()); diff != "" {

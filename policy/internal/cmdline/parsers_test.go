@@ -101,7 +101,8 @@ func generateLine(random *rand.Rand, p, declared Parser) []string {
 // withoutTimers takes the timer flags out of a generated line, which may repeat them where kingpin allows no repeat.
 func withoutTimers(words []string) []string {
 	flags, rest, dashes := strings.Cut(strings.Join(words, " "), "-- ")
-	if flags = generatedTimer.ReplaceAllString(flags, ""); dashes {
+	flags = generatedTimer.ReplaceAllString(flags, "")
+	if dashes {
 		flags += "-- " + rest
 	}
 	return strings.Fields(flags)
@@ -111,7 +112,7 @@ var generatedTimer = regexp.MustCompile(`--(lease-for|retry)[ =]\S+`)
 
 func TestRealParsersReadTheFlagsAndAllElseAsBefore(t *testing.T) {
 	for _, tc := range []struct{ real, declared Parser }{
-		{GoFlag, GoFlag}, {GoFlag, AnyParser}, {PFlag, PFlag}, {PFlag, Cobra}, {PFlag, AnyParser}, {Kingpin, Kingpin}, {Kingpin, AnyParser},
+		{real: GoFlag, declared: GoFlag}, {real: GoFlag, declared: AnyParser}, {real: PFlag, declared: PFlag}, {real: PFlag, declared: Cobra}, {real: PFlag, declared: AnyParser}, {real: Kingpin, declared: Kingpin}, {real: Kingpin, declared: AnyParser},
 	} {
 		t.Run(fmt.Sprintf("%s declared as %q", tc.real, tc.declared), func(t *testing.T) {
 			random := rand.New(rand.NewPCG(2, 2))

@@ -10,7 +10,7 @@ import (
 	"github.com/leasetune/leasetune/policy/reason"
 )
 
-var wanted = []Flag{{"--lease-for", "75s"}, {"--retry", "5s"}}
+var wanted = []Flag{{Name: "--lease-for", Value: "75s"}, {Name: "--retry", Value: "5s"}}
 
 // split reads "command words | args words".
 func split(line string) (command, args []string) {
@@ -49,8 +49,8 @@ func TestSet(t *testing.T) {
 		{name: "not between a flag and its value", line: "/ctl --config | x", want: "/ctl NEW --config | x"},
 		{name: "pflag reads on", syntax: Syntax{Parser: PFlag}, line: "| --elect true 2>&1", want: "| --elect true 2>&1 NEW"},
 		{name: "kingpin wants its subcommand first", syntax: Syntax{Parser: Kingpin}, line: "/ctl | --c x serve", want: "/ctl | --c x serve NEW"},
-		{name: "flag has no subcommand", syntax: Syntax{Parser: GoFlag}, line: "/ctl | extra", want: "/ctl | NEW extra"},
-		{name: "flag has a subcommand", syntax: Syntax{Parser: GoFlag, Subcommand: []string{"run"}}, line: "/ctl | run", want: "/ctl | run NEW"},
+		{name: "Go's flag package with no subcommand", syntax: Syntax{Parser: GoFlag}, line: "/ctl | extra", want: "/ctl | NEW extra"},
+		{name: "Go's flag package with a subcommand", syntax: Syntax{Parser: GoFlag, Subcommand: []string{"run"}}, line: "/ctl | run", want: "/ctl | run NEW"},
 
 		{name: "tini", line: "tini -- /ctl |", want: "tini -- /ctl NEW |"},
 		{name: "tini with options", line: "/sbin/tini -g -p SIGKILL -- | /ctl -- x", want: "/sbin/tini -g -p SIGKILL -- | /ctl NEW -- x"},
@@ -61,22 +61,22 @@ func TestSet(t *testing.T) {
 		{name: "a script that is the binary", syntax: Syntax{Binaries: []string{"run.sh"}}, line: "/run.sh |", want: "/run.sh NEW |"},
 		{name: "a path given to a known binary", syntax: Syntax{Binaries: []string{"ctl"}}, line: "/ctl | --v=2 /data", want: "/ctl | --v=2 NEW /data"},
 
-		{name: "in place", line: "| --retry=1s --v=2 --lease-for=9s --x", want: "| --retry=5s --v=2 --lease-for=75s --x"},
-		{name: "in place after a value", line: "| --c x --retry 1s --lease-for 9s", want: "| --c x --retry=5s --lease-for=75s"},
-		{name: "in both lists", line: "/ctl -lease-for 20s | --retry=3s", want: "/ctl --lease-for=75s | --retry=5s"},
-		{name: "a value in the other list", line: "/ctl --lease-for | 20s", want: "/ctl --lease-for=75s | --retry=5s"},
-		{name: "repeats", line: "| --retry=1s --retry 2s -retry=3s --v=2", want: "| --retry=5s --v=2 --lease-for=75s"},
-		{name: "a variable", line: "| --lease-for=$(L) --retry $(R)", want: "| NEW"},
+		{name: "existing flags stay in place", line: "| --retry=1s --v=2 --lease-for=9s --x", want: "| --retry=5s --v=2 --lease-for=75s --x"},
+		{name: "existing flags stay in place after a value", line: "| --c x --retry 1s --lease-for 9s", want: "| --c x --retry=5s --lease-for=75s"},
+		{name: "flags in both command and args", line: "/ctl -lease-for 20s | --retry=3s", want: "/ctl --lease-for=75s | --retry=5s"},
+		{name: "a flag in command with its value in args", line: "/ctl --lease-for | 20s", want: "/ctl --lease-for=75s | --retry=5s"},
+		{name: "repeated flags", line: "| --retry=1s --retry 2s -retry=3s --v=2", want: "| --retry=5s --v=2 --lease-for=75s"},
+		{name: "a variable as the value", line: "| --lease-for=$(L) --retry $(R)", want: "| NEW"},
 		{name: "a negative value", line: "| --lease-for -1s", want: "| NEW"},
 		{name: "a missing value", line: "| --lease-for --v=2 --retry", want: "| --lease-for=75s --v=2 --retry=5s"},
 		{name: "underscores, known parser", syntax: Syntax{Parser: Cobra}, line: "| --lease_for=1s", want: "| NEW"},
 		{name: "underscores, unknown parser", line: "| --lease_for=1s", want: "| --lease_for=75s --retry=5s"},
-		{name: "a longer name", line: "| --retry-max=1s", want: "| --retry-max=1s NEW"},
-		{name: "after the dashes it is no flag", line: "| --v=2 -- --retry=1s", want: "| --v=2 NEW -- --retry=1s"},
-		{name: "beside one after a subcommand", line: "/ctl | --v=2 serve --retry=1s", want: "/ctl | --v=2 serve --retry=5s --lease-for=75s"},
-		{name: "moved to where it is read", line: "| --elect true --retry=1s", want: "| NEW --elect true"},
-		{name: "moved for flag", syntax: Syntax{Parser: GoFlag}, line: "| --v=2 extra --retry=1s", want: "| --v=2 NEW extra"},
-		{name: "moved to join the first", line: "| --lease-for=1s --b word --retry=1s", want: "| NEW --b word"},
+		{name: "a flag with a longer name", line: "| --retry-max=1s", want: "| --retry-max=1s NEW"},
+		{name: "a word after the dashes is no flag", line: "| --v=2 -- --retry=1s", want: "| --v=2 NEW -- --retry=1s"},
+		{name: "beside a timer flag after a subcommand", line: "/ctl | --v=2 serve --retry=1s", want: "/ctl | --v=2 serve --retry=5s --lease-for=75s"},
+		{name: "an unread flag moves to where it is read", line: "| --elect true --retry=1s", want: "| NEW --elect true"},
+		{name: "a flag moves to where Go's flag package reads it", syntax: Syntax{Parser: GoFlag}, line: "| --v=2 extra --retry=1s", want: "| --v=2 NEW extra"},
+		{name: "a later flag moves to join the first", line: "| --lease-for=1s --b word --retry=1s", want: "| NEW --b word"},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
 			command, args := split(tc.line)
@@ -107,24 +107,24 @@ func TestSetSkips(t *testing.T) {
 		command, args []string
 		want          *reason.Skip
 	}{
-		{[]string{"/bin/bash", "-ec"}, []string{"exec /ctl"}, shell(`"bash"`)},
-		{[]string{"/usr/bin/env", "sh", "-c", "/ctl"}, nil, shell(`"sh"`)},
-		{[]string{"env", "-S", "/ctl --v=2"}, nil, shell("env -S")},
-		{[]string{"tini", "--", "/entrypoint.sh"}, []string{"--retry=1s"}, shell(`"entrypoint.sh"`)},
-		{[]string{"python3.12", "-m", "ctl"}, nil, shell(`"python3.12"`)},
-		{[]string{`C:\Windows\powershell.exe`, "ctl"}, nil, shell(`"powershell"`)},
-		{nil, []string{"sh", "-c", "/ctl"}, shell(`"sh"`)},
-		{nil, []string{"-ec", "exec /ctl"}, shell("the image's shell")},
-		{[]string{"catatonit", "--", "/ctl"}, nil, wrapped},
-		{[]string{"nice", "-n", "5", "/ctl"}, nil, wrapped},
-		{nil, []string{"--", "/ctl"}, wrapped},
-		{[]string{"tini", "/ctl"}, nil, &reason.Skip{
+		{command: []string{"/bin/bash", "-ec"}, args: []string{"exec /ctl"}, want: shell(`"bash"`)},
+		{command: []string{"/usr/bin/env", "sh", "-c", "/ctl"}, want: shell(`"sh"`)},
+		{command: []string{"env", "-S", "/ctl --v=2"}, want: shell("env -S")},
+		{command: []string{"tini", "--", "/entrypoint.sh"}, args: []string{"--retry=1s"}, want: shell(`"entrypoint.sh"`)},
+		{command: []string{"python3.12", "-m", "ctl"}, want: shell(`"python3.12"`)},
+		{command: []string{`C:\Windows\powershell.exe`, "ctl"}, want: shell(`"powershell"`)},
+		{command: nil, args: []string{"sh", "-c", "/ctl"}, want: shell(`"sh"`)},
+		{command: nil, args: []string{"-ec", "exec /ctl"}, want: shell("the image's shell")},
+		{command: []string{"catatonit", "--", "/ctl"}, want: wrapped},
+		{command: []string{"nice", "-n", "5", "/ctl"}, want: wrapped},
+		{command: nil, args: []string{"--", "/ctl"}, want: wrapped},
+		{command: []string{"tini", "/ctl"}, want: &reason.Skip{
 			Reason: reason.ShellCommand, Message: `tini would take the flags for its own and exit; write "--" between it and the program`,
 		}},
-		{[]string{"/go-runner", "--log-file"}, nil, &reason.Skip{
+		{command: []string{"/go-runner", "--log-file"}, want: &reason.Skip{
 			Reason: reason.NoCommand, Message: "its command ends before it names a program; add the program to the command",
 		}},
-		{nil, nil, &reason.Skip{
+		{command: nil, want: &reason.Skip{
 			Reason:  reason.NoCommand,
 			Message: "it has neither command nor args, and new args would replace the image's CMD; write the program's command into the container",
 		}},

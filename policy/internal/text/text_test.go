@@ -24,12 +24,12 @@ func TestAdvise(t *testing.T) {
 		choices []string
 		want    string
 	}{
-		{"atacher", sidecars, `write "attacher"`},
-		{"RESIZER", sidecars, `write "resizer"`},
-		{"lease", []string{"leaseDuration", "preset"}, `write "leaseDuration"`},
-		{"manager", sidecars, `write one of "csi-attacher", "attacher", "resizer"`},
-		{"manager", []string{"proxy"}, `write "proxy"`},
-		{"manager", strings.Split("abcdefghij", ""), `write one of "a", "b", "c", "d", "e", "f", "g", "h", ...`},
+		{word: "atacher", choices: sidecars, want: `write "attacher"`},
+		{word: "RESIZER", choices: sidecars, want: `write "resizer"`},
+		{word: "lease", choices: []string{"leaseDuration", "preset"}, want: `write "leaseDuration"`},
+		{word: "manager", choices: sidecars, want: `write one of "csi-attacher", "attacher", "resizer"`},
+		{word: "manager", choices: []string{"proxy"}, want: `write "proxy"`},
+		{word: "manager", choices: strings.Split("abcdefghij", ""), want: `write one of "a", "b", "c", "d", "e", "f", "g", "h", ...`},
 	} {
 		if got := Advise(tc.word, tc.choices); got != tc.want {
 			t.Errorf("Advise(%q, %q) = %s, want %s", tc.word, tc.choices, got, tc.want)

@@ -116,71 +116,71 @@ func TestWhoHoldsALease(t *testing.T) {
 		pods pods
 		want want
 	}{
-		"the only container": {pods{newPod(a, "acme/op")}, want{
+		"the only container": {pods: pods{newPod(a, "acme/op")}, want: want{
 			"ns/x " + a + "_uuid": "Container " + a + "/op", "other/y " + a: "Container " + a + "/op",
 			"ns/z " + a + "-suffix": "Container " + a + "/op", "ns/w " + a + "y_uuid": "None",
 		}},
-		"beside an unknown container": {pods{newPod(a, "argo-rollouts nginx")}, want{
+		"a known program beside an unknown container": {pods: pods{newPod(a, "argo-rollouts nginx")}, want: want{
 			"ns/x " + a + "_uuid": "Pod " + a + " likely:argo-rollouts",
 		}},
-		"beside an unknown container that holds one too": {pods{newPod(a, "argo-rollouts nginx")}, want{
+		"a known program beside an unknown container that also holds a Lease": {pods: pods{newPod(a, "argo-rollouts nginx")}, want: want{
 			"ns/argo-rollouts-controller-lock " + a + "_uuid": "Container " + a + "/argo-rollouts", "ns/x " + a + "_uuid": "Pod " + a,
 		}},
-		"beside a proxy that holds no election":        {pods{newPod(a, "kube-rbac-proxy acme/manager")}, want{"ns/x " + a + "_uuid": "Container " + a + "/manager"}},
-		"beside such a proxy and an unknown container": {pods{newPod(a, "kube-rbac-proxy acme/manager nginx")}, want{"ns/x " + a + "_uuid": "Pod " + a}},
-		"two that could hold it":                       {pods{newPod(a, "argo-rollouts csi-provisioner:v2.0.0")}, want{"ns/x " + a: "Pod " + a}},
-		"another program's Lease name":                 {pods{newPod(a, "csi-provisioner other")}, want{"ns/external-attacher-leader-d " + a: "Pod " + a}},
-		"CSI sidecars": {pods{newPod(a, sidecars)}, want{
+		"a container beside a proxy that holds no election":         {pods: pods{newPod(a, "kube-rbac-proxy acme/manager")}, want: want{"ns/x " + a + "_uuid": "Container " + a + "/manager"}},
+		"a container beside a known proxy and an unknown container": {pods: pods{newPod(a, "kube-rbac-proxy acme/manager nginx")}, want: want{"ns/x " + a + "_uuid": "Pod " + a}},
+		"two containers that could hold the Lease":                  {pods: pods{newPod(a, "argo-rollouts csi-provisioner:v2.0.0")}, want: want{"ns/x " + a: "Pod " + a}},
+		"another program's Lease name":                              {pods: pods{newPod(a, "csi-provisioner other")}, want: want{"ns/external-attacher-leader-d " + a: "Pod " + a}},
+		"CSI sidecars": {pods: pods{newPod(a, sidecars)}, want: want{
 			"ns/external-attacher-leader-d " + a: "Container " + a + "/csi-attacher", "ns/d " + a: "Container " + a + "/csi-provisioner", "ns/x " + a: "Pod " + a + " likely:csi-provisioner",
 		}},
-		"CSI sidecars on the host's network": {pods{newPod(a, sidecars, onHost), newPod("b-x2x2x", "acme/agent", onHost)}, want{
+		"CSI sidecars on the host's network": {pods: pods{newPod(a, sidecars, onHost), newPod("b-x2x2x", "acme/agent", onHost)}, want: want{
 			"ns/external-attacher-leader-d ip-10-0-1-5-ec2-internal": "Container " + a + "/csi-attacher",
 			"ns/d ip-10-0-1-5-ec2-internal":                          "Container " + a + "/csi-provisioner",
 		}},
-		"csi-provisioner, which names no Pod": {pods{newPod(a, sidecars), newPod("b-x2x2x", sidecars)}, want{
+		"csi-provisioner, which names no Pod": {pods: pods{newPod(a, sidecars), newPod("b-x2x2x", sidecars)}, want: want{
 			"ns/external-attacher-leader-d-io " + a: "Container " + a + "/csi-attacher",
 			"ns/d-io 1700000000000-8081-d-io":       "Workload a/csi-provisioner",
 			"ns/e-io 1700000000000-8081-e.io":       "Workload b/csi-provisioner",
 		}},
-		"two such, with nothing to tell them apart": {pods{newPod(a, "csi-provisioner"), newPod("b-x2x2x", "csi-provisioner")}, want{
+		"two csi-provisioners, with nothing to tell them apart": {pods: pods{newPod(a, "csi-provisioner"), newPod("b-x2x2x", "csi-provisioner")}, want: want{
 			"ns/d 1700000000000-8081-d": "None ambiguous",
 		}},
-		"cert-manager": {pods{newPod(a, "cert-manager-controller mesh/proxy")}, want{
+		"cert-manager": {pods: pods{newPod(a, "cert-manager-controller mesh/proxy")}, want: want{
 			"kube-system/cert-manager-controller " + a + "-external-cert-manager-controller": "Container " + a + "/cert-manager-controller",
 		}},
-		"cilium-operator": {pods{newPod(a, "cilium/operator-generic", onHost), newPod("b-x2x2x", "cilium/cilium", onHost)}, want{
+		"cilium-operator": {pods: pods{newPod(a, "cilium/operator-generic", onHost), newPod("b-x2x2x", "cilium/cilium", onHost)}, want: want{
 			"ns/cilium-operator-resource-lock " + node + "-aB3dEfGh9k": "Container " + a + "/operator-generic",
 		}},
-		"kube-vip": {pods{newPod(a, "kube-vip", inSystem), newPod("b-x2x2x", "kube-proxy", inSystem, onHost)}, want{
+		"kube-vip": {pods: pods{newPod(a, "kube-vip", inSystem), newPod("b-x2x2x", "kube-proxy", inSystem, onHost)}, want: want{
 			"kube-system/plndr-cp-lock " + node: "Container " + a + "/kube-vip",
 		}},
-		"Kyverno's init container": {pods{newPod(a, "kyverno/kyverno")}, want{
+		"Kyverno's init container": {pods: pods{newPod(a, "kyverno/kyverno")}, want: want{
 			"ns/kyverno " + a: "Container " + a + "/kyverno", "ns/kyvernopre " + a: "Container " + a + "/kyverno no-election",
 		}},
-		"any init container": {pods{newPod(a, "acme/op", withInit)}, want{"ns/x " + a + " init": "Container " + a + "/op no-election"}},
-		"the control plane": {pods{newPod(a, "kube-scheduler", inSystem, onHost)}, want{
+		"any init container": {pods: pods{newPod(a, "acme/op", withInit)}, want: want{"ns/x " + a + " init": "Container " + a + "/op no-election"}},
+		"the control plane": {pods: pods{newPod(a, "kube-scheduler", inSystem, onHost)}, want: want{
 			"kube-system/kube-scheduler ip-10-0-1-5_uuid": "Container " + a + "/kube-scheduler", "kube-system/k3s " + node: "None",
 		}},
-		"an earlier Pod on the same node": {pods{newPod(a, "kube-scheduler", onHost)}, want{
+		"an earlier Pod on the same node": {pods: pods{newPod(a, "kube-scheduler", onHost)}, want: want{
 			"ns/kube-scheduler " + node + "_uuid taken-early": "Workload a/kube-scheduler gone",
 		}},
-		"the node's name, and only the namespace": {pods{newPod(a, "acme/op", onHost)}, want{
+		"the node's name, and only the namespace": {pods: pods{newPod(a, "acme/op", onHost)}, want: want{
 			"ns/x " + node + "_uuid": "Workload a/op", "other/x " + node + "_uuid": "None",
 		}},
-		"a StatefulSet": {pods{newPod("a-0", "acme/op", stateful)}, want{
+		"a StatefulSet": {pods: pods{newPod("a-0", "acme/op", stateful)}, want: want{
 			"ns/x a-0": "Container a-0/op", "other/x a-0": "None", "ns/y a-0 old": "None", "ns/z a-0_uuid taken-early": "Workload a/op gone",
 		}},
-		"an earlier Pod of the workload": {pods{newPod(a, "acme/op")}, want{
+		"an earlier Pod of the workload": {pods: pods{newPod(a, "acme/op")}, want: want{
 			"ns/x a-5d8f7b6c4-zzzzz_uuid old": "Workload a/op gone", "ns/y a-7c9d-zzzzz_uuid old": "Workload a/op gone", "ns/z a-webhook-zzzzz_uuid old": "None",
 		}},
-		"the Lease of an earlier version": {pods{newPod(a, "ingress-nginx/controller mesh/proxy")}, want{
+		"the Lease of an earlier version": {pods: pods{newPod(a, "ingress-nginx/controller mesh/proxy")}, want: want{
 			"ns/ingress-nginx-leader " + a: "Container " + a + "/controller", "ns/ingress-controller-leader a-7c9d-zzzzz old": "None",
 		}},
 		"a full host name on a node with a short name": {
-			pods{newPod(a, "kube-scheduler", inSystem, onHost, func(pod *corev1.Pod) { pod.Spec.NodeName = "cp1" })},
-			want{"kube-system/kube-scheduler cp1.example.com_uuid": "Container " + a + "/kube-scheduler"},
+			pods: pods{newPod(a, "kube-scheduler", inSystem, onHost, func(pod *corev1.Pod) { pod.Spec.NodeName = "cp1" })},
+			want: want{"kube-system/kube-scheduler cp1.example.com_uuid": "Container " + a + "/kube-scheduler"},
 		},
-		"a Lease that was released": {pods{newPod(a, "kedacore/keda")}, want{`ns/operator.keda.sh ""`: "Workload a/keda gone", `ns/x ""`: "None"}},
+		"a Lease that was released": {pods: pods{newPod(a, "kedacore/keda")}, want: want{`ns/operator.keda.sh ""`: "Workload a/keda gone", `ns/x ""`: "None"}},
 	} {
 		var lines []string
 		for line := range tc.want {

@@ -32,23 +32,23 @@ var (
 // An API server drops the fields of a coordinated election unless a feature gate is on, so these are not tested on one.
 func TestOnlyAnOrdinaryElectionIsReleased(t *testing.T) {
 	verdicts{
-		"an ordinary one": {want: isReleased},
-		"a node's":        {changes: changes{func(s *scene) { s.lease.Namespace = corev1.NamespaceNodeLease }}, want: notAnOrdinaryElection},
-		"an API server's": {
+		"an ordinary Lease": {want: isReleased},
+		"a node's Lease":    {changes: changes{func(s *scene) { s.lease.Namespace = corev1.NamespaceNodeLease }}, want: notAnOrdinaryElection},
+		"an API server's Lease": {
 			changes: changes{func(s *scene) {
 				s.lease.Labels = map[string]string{"apiserver.kubernetes.io/identity": "kube-apiserver"}
 			}},
 			want: notAnOrdinaryElection,
 		},
-		"a coordinated one": {
+		"a coordinated Lease": {
 			changes: changes{func(s *scene) { s.lease.Spec.Strategy = new(coordinationv1.OldestEmulationVersion) }},
 			want:    notAnOrdinaryElection,
 		},
-		"one with a preferred holder":    {changes: changes{func(s *scene) { s.lease.Spec.PreferredHolder = new("other") }}, want: notAnOrdinaryElection},
-		"an init container's lock":       {changes: changes{runs("kyverno/kyverno"), holds("kyvernopre", "POD")}, want: notAnOrdinaryElection},
-		"one with no time":               {changes: changes{func(s *scene) { s.lease.Spec.RenewTime = nil }}, want: writerMayBeAlive},
-		"a static Pod's":                 {changes: changes{annotated(corev1.MirrorPodAnnotationKey, "")}, want: PodMayNotUpdate},
-		"one that its Pod may not write": {changes: changes{powerless}, want: PodMayNotUpdate},
+		"a Lease with a preferred holder":    {changes: changes{func(s *scene) { s.lease.Spec.PreferredHolder = new("other") }}, want: notAnOrdinaryElection},
+		"an init container's lock":           {changes: changes{runs("kyverno/kyverno"), holds("kyvernopre", "POD")}, want: notAnOrdinaryElection},
+		"a Lease with no renewTime":          {changes: changes{func(s *scene) { s.lease.Spec.RenewTime = nil }}, want: writerMayBeAlive},
+		"a static Pod's Lease":               {changes: changes{annotated(corev1.MirrorPodAnnotationKey, "")}, want: PodMayNotUpdate},
+		"a Lease that its Pod may not write": {changes: changes{powerless}, want: PodMayNotUpdate},
 	}.check(t)
 }
 
@@ -60,12 +60,12 @@ func TestOnlyARuntimesExitProvesAnEnd(t *testing.T) {
 		"seccomp, under CRI-O":                  {changes: changes{endsWith("seccomp killed", 159)}, want: isReleased},
 		"a restart that containerd cannot make": {changes: changes{endsWith("StartError", 128)}, want: isReleased},
 		"a restart that Docker cannot make":     {changes: changes{endsWith("ContainerCannotRun", 128)}, want: isReleased},
-		"the kubelet has lost it":               {changes: changes{endsWith("ContainerStatusUnknown", 137)}, want: noProofOfEnd},
-		"containerd has lost it":                {changes: changes{endsWith("Unknown", 255)}, want: noProofOfEnd},
+		"the kubelet has lost the container":    {changes: changes{endsWith("ContainerStatusUnknown", 137)}, want: noProofOfEnd},
+		"containerd has lost the container":     {changes: changes{endsWith("Unknown", 255)}, want: noProofOfEnd},
 		"CRI-O has seen no exit":                {changes: changes{endsWith("Error", -1)}, want: noProofOfEnd},
-		"a virtual kubelet is deleting it":      {changes: changes{wholePodEnds, endsWith("Terminated", 0)}, want: noProofOfEnd},
-		"a virtual kubelet cannot find it":      {changes: changes{wholePodEnds, endsWith("NotFound", -137)}, want: noProofOfEnd},
-		"an earlier copy of it still runs": {
+		"a virtual kubelet is deleting the Pod": {changes: changes{wholePodEnds, endsWith("Terminated", 0)}, want: noProofOfEnd},
+		"a virtual kubelet cannot find the Pod": {changes: changes{wholePodEnds, endsWith("NotFound", -137)}, want: noProofOfEnd},
+		"an earlier copy of the container still runs": {
 			changes: changes{wholePodEnds, func(s *scene) { s.pod.Status.ContainerStatuses[0].LastTerminationState = runningSince(started) }},
 			want:    noProofOfEnd,
 		},
@@ -86,8 +86,8 @@ func TestTheRenewalsMustHaveStopped(t *testing.T) {
 		s.lease.Spec.AcquireTime.Time, s.lease.Spec.RenewTime.Time = finished.Add(-5*time.Hour), finished.Add(-5*time.Hour+5*time.Second)
 	}
 	verdicts{
-		"silent for one and a half periods": {changes: changes{silentFor(3 * time.Second)}, want: isReleased},
-		"silent for a little less":          {changes: changes{silentFor(3*time.Second - time.Millisecond)}, want: NotSeenSilent},
+		"silent for one and a half periods":            {changes: changes{silentFor(3 * time.Second)}, want: isReleased},
+		"silent for just under one and a half periods": {changes: changes{silentFor(3*time.Second - time.Millisecond)}, want: NotSeenSilent},
 
 		"a lock that nobody renews":                  {changes: changes{renewed(0), wholePodEnds, silentFor(time.Hour)}, want: notSeenRenewed},
 		"only the renewal that follows an acquiring": {changes: changes{renewed(1), silentFor(time.Hour)}, want: notSeenRenewed},
@@ -103,12 +103,12 @@ func TestTheRenewalsMustHaveStopped(t *testing.T) {
 
 		"a namesake in another cluster goes on, and later falls silent": {changes: changes{inAStatefulSet, writtenLater, silentFor(time.Hour)}, want: writtenAfterEnd},
 		"k3s goes on after a second scheduler's end":                    {changes: changes{runs(scheduler), onHost("k3s"), holdsScheduler, writtenLater}, want: writtenAfterEnd},
-		"it is written after the end of the whole Pod":                  {changes: changes{wholePodEnds, writtenLater}, want: writtenAfterEnd},
+		"the Lease is written after the end of the whole Pod":           {changes: changes{wholePodEnds, writtenLater}, want: writtenAfterEnd},
 
-		"its restart writes local time":                          {changes: changes{restarts, fiveHoursBehind, writtenLater}, want: writerMayBeAlive},
-		"the same, and stalls just as the old crash is reported": {changes: changes{restarts, fiveHoursBehind}, want: writerMayBeAlive},
-		"it writes local time, and its whole Pod has ended":      {changes: changes{wholePodEnds, fiveHoursBehind}, want: isReleased},
-		"it gave up long after its last renewal, in an outage": {
+		"a restarted holder writes local time":                                          {changes: changes{restarts, fiveHoursBehind, writtenLater}, want: writerMayBeAlive},
+		"a restarted holder writes local time, and stalls as the old crash is reported": {changes: changes{restarts, fiveHoursBehind}, want: writerMayBeAlive},
+		"the holder writes local time, and its whole Pod has ended":                     {changes: changes{wholePodEnds, fiveHoursBehind}, want: isReleased},
+		"the holder gave up long after its last renewal, in an outage": {
 			changes: changes{restarts, func(s *scene) {
 				s.lease.Spec.RenewTime.Time, s.lastArrival = finished.Add(-70*time.Second), reported.Add(-2*time.Minute)
 			}},
@@ -130,7 +130,7 @@ func TestNoOtherRunningContainerMayBeTheHolder(t *testing.T) {
 			changes: changes{runs(scheduler, "acme/extender"), holds("kube-scheduler-extender", "POD_"+uuid)},
 			want:    anotherContainerMayHold,
 		},
-		"the same, once the whole Pod has ended": {
+		"kube-scheduler beside an extender, once the whole Pod has ended": {
 			changes: changes{runs(scheduler, "acme/extender"), holds("kube-scheduler-extender", "POD_"+uuid), wholePodEnds},
 			want:    isReleased,
 		},
@@ -143,16 +143,16 @@ func TestNoOtherRunningContainerMayBeTheHolder(t *testing.T) {
 			changes: changes{runs("cilium/operator:v1.18.0", "acme/other"), holds("x", "POD-aB3dEfGh9k")},
 			want:    anotherContainerMayHold,
 		},
-		"an attacher beside a vendor's build of one": {changes: changes{runs(attacher, "acme/attacher"), holdsAttachers}, want: anotherContainerMayHold},
+		"an attacher beside a vendor's attacher": {changes: changes{runs(attacher, "acme/attacher"), holdsAttachers}, want: anotherContainerMayHold},
 		"the annotation names the container that ended": {
 			changes: changes{runs("acme/a", "acme/b"), annotated("leasetune.io/containers", "a=csi-attacher"), holdsAttachers},
 			want:    anotherContainerMayHold,
 		},
-		"the annotation calls the running one a proxy": {
+		"the annotation calls the running container a proxy": {
 			changes: changes{runs(attacher, "acme/b"), annotated("leasetune.io/containers", "a,b=kube-rbac-proxy"), holdsAttachers},
 			want:    anotherContainerMayHold,
 		},
-		"the status says that the running one was a proxy": {
+		"the status says that the running container was a proxy": {
 			changes: changes{runs(attacher, "acme/b"), annotated("leasetune.io/status", `{"images":{"b":"kube-rbac-proxy"}}`), holdsAttachers},
 			want:    anotherContainerMayHold,
 		},
@@ -178,12 +178,12 @@ func TestNoOtherRunningContainerMayBeTheHolder(t *testing.T) {
 			changes: changes{runs(attacher, resizer, provisioner, ebsDriver, "livenessprobe", "csi-node-driver-registrar"), holdsAttachers},
 			want:    isReleased,
 		},
-		"a provisioner among them":                      {changes: changes{runs(provisioner, attacher, resizer, ebsDriver), holds("d", "POD")}, want: isReleased},
-		"the attacher's Lease, after the resizer's end": {changes: changes{runs(resizer, attacher, ebsDriver), holdsAttachers}, want: noProofOfEnd},
-		"an attacher beside an unknown driver":          {changes: changes{runs(attacher, resizer, "acme/driver"), holdsAttachers}, want: anotherContainerMayHold},
+		"a provisioner among the containers of a known driver": {changes: changes{runs(provisioner, attacher, resizer, ebsDriver), holds("d", "POD")}, want: isReleased},
+		"the attacher's Lease, after the resizer's end":        {changes: changes{runs(resizer, attacher, ebsDriver), holdsAttachers}, want: noProofOfEnd},
+		"an attacher beside an unknown driver":                 {changes: changes{runs(attacher, resizer, "acme/driver"), holdsAttachers}, want: anotherContainerMayHold},
 
 		"a program of dialects.yaml beside an unknown sidecar": {changes: changes{runs("acme/operator", "acme/logs"), withDialects(ours)}, want: anotherContainerMayHold},
-		"the same, where the sidecar is said to hold no election": {
+		"a program of dialects.yaml beside a sidecar that is said to hold no election": {
 			changes: changes{runs("acme/operator", "acme/logs"), withDialects(ours + "- {name: logs, images: [acme/logs], elector: none}")},
 			want:    isReleased,
 		},
@@ -202,7 +202,7 @@ func TestANodesNameIsComparedWhole(t *testing.T) {
 		"an address that starts as the name": {changes: schedulerOn("192", "192.168.0.2"), want: holderUnknown},
 		"the same host in another domain":    {changes: schedulerOn("cp1.east.example", "cp1.west.example"), want: holderUnknown},
 		"the hostname without its domain":    {changes: schedulerOn("cp1.east.example", "cp1"), want: isReleased},
-		"the same, where two nodes have that hostname": {
+		"a hostname without its domain, which two nodes have": {
 			changes: append(schedulerOn("cp1.east.example", "cp1"), besides(runs(scheduler), onHost("cp1.west.example"))),
 			want:    writerMayBeAlive,
 		},
@@ -212,7 +212,7 @@ func TestANodesNameIsComparedWhole(t *testing.T) {
 			}},
 			want: holderUnknown,
 		},
-		"that Lease of its own": {changes: changes{runs(scheduler + " --leader-elect-resource-name second"), onHost("k3s"), holds("second", "NODE_"+uuid)}, want: isReleased},
+		"the renamed Lease of a second scheduler": {changes: changes{runs(scheduler + " --leader-elect-resource-name second"), onHost("k3s"), holds("second", "NODE_"+uuid)}, want: isReleased},
 
 		"kube-vip on gpu-2, with a standby on gpu":         {changes: changes{vip, holdsVIP, onHost("gpu-2"), besides(vip, onHost("gpu"))}, want: isReleased},
 		"kube-vip on gpu, with a standby on gpu-2":         {changes: changes{vip, holdsVIP, onHost("gpu"), besides(vip, onHost("gpu-2"))}, want: isReleased},
@@ -229,26 +229,26 @@ func TestNoOtherPodMayBeTheHolder(t *testing.T) {
 	}
 	elsewhere := func(s *scene) { s.pod.Namespace, s.pod.Spec.NodeName = "elsewhere", "other" }
 	verdicts{
-		"a vendor's build on the same node":            {changes: append(cilium, besides(runs("acme/cilium"), onHost("node"))), want: writerMayBeAlive},
-		"a program there that may not write the Lease": {changes: append(cilium, besides(runs("acme/agent"), onHost("node"), powerless)), want: isReleased},
-		"a program there that holds no election":       {changes: append(cilium, besides(runs("livenessprobe"), onHost("node"))), want: isReleased},
-		"a Pod of the same name in another namespace":  {changes: changes{inAStatefulSet, besides(inAStatefulSet, elsewhere)}, want: writerMayBeAlive},
-		"the same, where that may not write the Lease": {changes: changes{inAStatefulSet, besides(inAStatefulSet, elsewhere, powerless)}, want: isReleased},
-		"a Pod whose hostname is overridden to that name": {
+		"a vendor's build on the same node":                   {changes: append(cilium, besides(runs("acme/cilium"), onHost("node"))), want: writerMayBeAlive},
+		"a program on the node that may not write the Lease":  {changes: append(cilium, besides(runs("acme/agent"), onHost("node"), powerless)), want: isReleased},
+		"a program on the node that holds no election":        {changes: append(cilium, besides(runs("livenessprobe"), onHost("node"))), want: isReleased},
+		"a Pod of the same name in another namespace":         {changes: changes{inAStatefulSet, besides(inAStatefulSet, elsewhere)}, want: writerMayBeAlive},
+		"a Pod of the same name that may not write the Lease": {changes: changes{inAStatefulSet, besides(inAStatefulSet, elsewhere, powerless)}, want: isReleased},
+		"a Pod whose hostname is overridden to the holder's name": {
 			changes: changes{inAStatefulSet, besides(func(s *scene) { s.pod.Spec.HostnameOverride = new("op-0") })},
 			want:    writerMayBeAlive,
 		},
 		"a program on the same node that is told the node's name": {changes: append(cilium, besides(toldNodeName)), want: writerMayBeAlive},
-		"a restarted Pod there whose UID is in the identity": {
+		"a restarted Pod on the node whose UID is in the identity": {
 			changes: changes{runs(scheduler), onHost("node"), holdsScheduler, besides(runs(scheduler), onHost("node")), func(s *scene) {
 				s.others[0].UID, s.others[0].Status.ContainerStatuses[0].State = uuid, runningSince(finished.Add(-time.Minute))
 			}},
 			want: writerMayBeAlive,
 		},
-		"the identity has the full hostname":               {changes: changes{inAStatefulSet, withFullHostname, holds("x", "op-0.op.ns.svc.cluster.local_"+uuid)}, want: isReleased},
-		"it has the full hostname of a namesake elsewhere": {changes: changes{inAStatefulSet, withFullHostname, holds("x", "op-0.op.hub.svc.cluster.local_"+uuid)}, want: holderUnknown},
-		"it has a dash before its UUID":                    {changes: changes{inAStatefulSet, holds("x", "op-0-"+uuid)}, want: isReleased},
-		"it only starts with the Pod's name":               {changes: changes{inAStatefulSet, holds("x", "op-0-canary")}, want: holderUnknown},
+		"the identity has the full hostname":                    {changes: changes{inAStatefulSet, withFullHostname, holds("x", "op-0.op.ns.svc.cluster.local_"+uuid)}, want: isReleased},
+		"the identity has the full hostname of a Pod elsewhere": {changes: changes{inAStatefulSet, withFullHostname, holds("x", "op-0.op.hub.svc.cluster.local_"+uuid)}, want: holderUnknown},
+		"the identity has a dash before its UUID":               {changes: changes{inAStatefulSet, holds("x", "op-0-"+uuid)}, want: isReleased},
+		"the identity only starts with the Pod's name":          {changes: changes{inAStatefulSet, holds("x", "op-0-canary")}, want: holderUnknown},
 	}.check(t)
 }
 
@@ -273,15 +273,15 @@ func TestOnlyAnElectorThatItHelpsIsReleased(t *testing.T) {
 		"kube-lease-manager":       {changes: changes{withElector("kube-lease-manager")}, want: releaseWouldNotHelp},
 		"an invalid entry":         {changes: changes{withElector("misspelt")}, want: invalidPolicy},
 
-		"Linkerd's policy controller":        {changes: changes{linkerd, wholePodEnds, holds("policy-controller-write", "POD")}, want: releaseWouldNotHelp},
-		"Linkerd's destination, in that Pod": {changes: changes{linkerd, wholePodEnds, holds("linkerd-destination-endpoint-write", "POD")}, want: isReleased},
+		"Linkerd's policy controller":      {changes: changes{linkerd, wholePodEnds, holds("policy-controller-write", "POD")}, want: releaseWouldNotHelp},
+		"Linkerd's destination controller": {changes: changes{linkerd, wholePodEnds, holds("linkerd-destination-endpoint-write", "POD")}, want: isReleased},
 
 		"the first version with a double lock": {changes: changes{runs("aws-load-balancer-controller:v2.5.0")}, want: releaseWouldNotHelp},
-		"the last version with one":            {changes: changes{runs("aws-load-balancer-controller:v2.8.0")}, want: releaseWouldNotHelp},
+		"the last version with a double lock":  {changes: changes{runs("aws-load-balancer-controller:v2.8.0")}, want: releaseWouldNotHelp},
 		"the first version with a Lease alone": {changes: changes{runs("aws-load-balancer-controller:v2.8.1")}, want: isReleased},
 		"a tag that names no version":          {changes: changes{runs("aws-load-balancer-controller:main")}, want: releaseWouldNotHelp},
 		"a flag asks for a double lock":        {changes: changes{runs("acme/operator --leader-elect-resource-lock=endpointsleases")}, want: releaseWouldNotHelp},
-		"dialects.yaml describes it once more": {
+		"dialects.yaml redefines a program that has a double lock": {
 			changes: changes{runs("aws-load-balancer-controller:v2.7.2"), withDialects("- {name: alb, images: [aws-load-balancer-controller], speaks: leader-elect}")},
 			want:    releaseWouldNotHelp,
 		},
@@ -295,26 +295,26 @@ func TestOnlyAnElectorThatItHelpsIsReleased(t *testing.T) {
 func TestWhatIsSupposedOfARunningHolder(t *testing.T) {
 	stillRuns := func(s *scene) { s.pod.Status.ContainerStatuses[0].State = runningSince(started) }
 	for name, tc := range map[string]struct {
-		changes          changes
-		ofContainer, pod Refusal
+		changes            changes
+		ofContainer, ofPod Refusal
 	}{
-		"it is alone in its Pod":      {},
-		"it is beside a known proxy":  {changes: changes{runs("acme/operator", rbacProxy)}},
-		"it is beside an unknown one": {changes: changes{runs(attacher, "acme/driver"), holdsAttachers}, ofContainer: anotherContainerMayHold},
-		"it has a double lock":        {changes: changes{runs("aws-load-balancer-controller:v2.7.2")}, ofContainer: releaseWouldNotHelp, pod: releaseWouldNotHelp},
-		"it is a static Pod":          {changes: changes{annotated(corev1.MirrorPodAnnotationKey, "")}, ofContainer: PodMayNotUpdate, pod: PodMayNotUpdate},
-		"it has never renewed its lock": {
+		"the holder is alone in its Pod":            {},
+		"the holder is beside a known proxy":        {changes: changes{runs("acme/operator", rbacProxy)}},
+		"the holder is beside an unknown container": {changes: changes{runs(attacher, "acme/driver"), holdsAttachers}, ofContainer: anotherContainerMayHold},
+		"the holder has a double lock":              {changes: changes{runs("aws-load-balancer-controller:v2.7.2")}, ofContainer: releaseWouldNotHelp, ofPod: releaseWouldNotHelp},
+		"the holder is a static Pod":                {changes: changes{annotated(corev1.MirrorPodAnnotationKey, "")}, ofContainer: PodMayNotUpdate, ofPod: PodMayNotUpdate},
+		"the holder has never renewed its lock": {
 			changes:     changes{func(s *scene) { s.lease.Spec.RenewTime = s.lease.Spec.AcquireTime }},
-			ofContainer: notSeenRenewed, pod: notSeenRenewed,
+			ofContainer: notSeenRenewed, ofPod: notSeenRenewed,
 		},
-		"a Pod whose permissions are unknown has its name": {
+		"a Pod whose permissions are unknown has the holder's name": {
 			changes:     changes{runs(scheduler), onHost("node"), holdsScheduler, besides(onHost("node"), powerless)},
-			ofContainer: writerMayBeAlive, pod: writerMayBeAlive,
+			ofContainer: writerMayBeAlive, ofPod: writerMayBeAlive,
 		},
 	} {
 		observed := newScene(append(tc.changes, stillRuns)...).asCase(t)
 		c := Case{Lease: observed.Lease, Pod: observed.Pod, IsOptedIn: true, Others: observed.Others, Dialects: observed.Dialects}
-		if ofContainer, pod := Judge(c.SupposeContainerEnded()), Judge(c.SupposePodEnded()); ofContainer != tc.ofContainer || pod != tc.pod {
+		if ofContainer, pod := Judge(c.SupposeContainerEnded()), Judge(c.SupposePodEnded()); ofContainer != tc.ofContainer || pod != tc.ofPod {
 			t.Errorf("%s: got %q if the container ends, and %q if the Pod does", name, ofContainer, pod)
 		}
 	}

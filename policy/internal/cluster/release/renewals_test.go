@@ -28,23 +28,23 @@ func TestHowOftenAHolderRenews(t *testing.T) {
 		writes []write
 		want   time.Duration
 	}{
-		"it was only listed":                        {writes: every(0)},
-		"it renewed at once after acquiring":        {writes: every(0, 10)},
-		"it then renewed again":                     {writes: every(0, 10, 2010), want: 2 * time.Second},
-		"its pace varies":                           {writes: every(0, 1000, 6000, 6100, 6200), want: 5 * time.Second},
-		"it has just survived an outage":            {writes: every(0, 2000, 42_000, 44_000, 46_000), want: 40 * time.Second},
-		"that outage is three renewals in the past": {writes: every(0, 2000, 42_000, 44_000, 46_000, 48_000), want: 2 * time.Second},
+		"the Lease was only listed":               {writes: every(0)},
+		"one renewal at once after acquiring":     {writes: every(0, 10)},
+		"two renewals after acquiring":            {writes: every(0, 10, 2010), want: 2 * time.Second},
+		"the holder's pace varies":                {writes: every(0, 1000, 6000, 6100, 6200), want: 5 * time.Second},
+		"the holder has just survived an outage":  {writes: every(0, 2000, 42_000, 44_000, 46_000), want: 40 * time.Second},
+		"an outage is three renewals in the past": {writes: every(0, 2000, 42_000, 44_000, 46_000, 48_000), want: 2 * time.Second},
 		"a watch that lagged delivers a bunch": {
 			writes: []write{{}, {arrived: 9000, renewed: 2000}, {arrived: 9001, renewed: 4000}, {arrived: 9002, renewed: 6000}},
 			want:   2 * time.Second,
 		},
-		"its timestamps claim a faster pace": {
+		"the holder's timestamps claim a faster pace": {
 			writes: []write{{}, {arrived: 5000, renewed: 1}, {arrived: 10_000, renewed: 2}},
 			want:   5 * time.Second,
 		},
-		"only its labels were edited":       {writes: []write{{}, {arrived: 2000}, {arrived: 4000}, {arrived: 6000}}},
-		"another holder has taken over":     {writes: append(every(0, 2000, 4000), write{arrived: 6000, renewed: 6000, holder: "other"})},
-		"the same holder has acquired anew": {writes: append(every(0, 2000, 4000), write{arrived: 6000, renewed: 6000, acquired: 6000})},
+		"only the Lease's labels were edited": {writes: []write{{}, {arrived: 2000}, {arrived: 4000}, {arrived: 6000}}},
+		"another holder has taken over":       {writes: append(every(0, 2000, 4000), write{arrived: 6000, renewed: 6000, holder: "other"})},
+		"the same holder has acquired anew":   {writes: append(every(0, 2000, 4000), write{arrived: 6000, renewed: 6000, acquired: 6000})},
 	} {
 		var r Renewals
 		var previous *coordinationv1.Lease
