@@ -62,17 +62,15 @@ func Programs(pod *corev1.Pod, dialects *dialect.Set) []Program {
 		if withAnnotations, ok := asked[t.Name]; ok {
 			t = withAnnotations
 		}
-		rs := recognizeByBothImages(t, images[t.Name], dialects)
-		r := rs.current
-		if rs.first != nil && !dialect.IsOtherVersion(rs.first.Image, t.Image) {
-			r = *rs.first
-		}
+		current := t.Container
+		t.Container = asFirstSeen(current, images[t.Name])
+		r := recognize(t, dialects)
 		listed := dialects.Program(r.Container)
 		entry := cmp.Or(listed, r.dialect)
 		facts := dialect.ElectionIn(r.Container, entry)
 		facts.IsInDoubt = r.skip != nil && r.skip.Reason == reason.InvalidPolicy
 		// Anyone can write an annotation, the status included. So only the image that runs can rule out a Lease.
-		isKnownByImage := listed != nil && (r.Image == t.Image || dialects.Program(t.Container) == listed)
+		isKnownByImage := listed != nil && (r.Image == current.Image || dialects.Program(current) == listed)
 		if !isKnownByImage || facts.IsInDoubt {
 			facts = facts.AsHint()
 		}

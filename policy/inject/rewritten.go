@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/leasetune/leasetune/policy"
 	"github.com/leasetune/leasetune/policy/dialect"
 	"github.com/leasetune/leasetune/policy/internal/text"
@@ -16,6 +18,17 @@ import (
 //
 // Anyone can write the status annotation, and a copied Pod brings an old status with it. So at admission a recorded
 // image can only keep a skip, or keep timers that the container already has. It never gives a container a new flag.
+
+// asFirstSeen returns a container with the image that it had before another webhook rewrote it. If the version differs,
+// the container was upgraded and not rewritten, so it keeps its current image.
+func asFirstSeen(c *corev1.Container, recordedImage string) *corev1.Container {
+	if recordedImage == "" || recordedImage == c.Image || dialect.IsOtherVersion(recordedImage, c.Image) {
+		return c
+	}
+	first := *c
+	first.Image = recordedImage
+	return &first
+}
 
 // recognitions holds the recognition of one container by each of its two images.
 type recognitions struct {

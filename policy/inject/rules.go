@@ -44,16 +44,6 @@ func chooseByRule(pod *corev1.Pod, all []recognitions, recordedImages map[string
 	return choice, skip
 }
 
-// asFirstSeen returns a container with the image that it had before another webhook rewrote it.
-func asFirstSeen(c *corev1.Container, recordedImage string) *corev1.Container {
-	if recordedImage == "" || dialect.IsOtherVersion(recordedImage, c.Image) {
-		return c
-	}
-	first := *c
-	first.Image = recordedImage
-	return &first
-}
-
 // programNames returns the program names by which a rule can match a container. If a user's dialect redefines a
 // program of the built-in catalog, the container matches by both names.
 func programNames(c *corev1.Container, dialects *dialect.Set) (names []string) {
