@@ -110,13 +110,12 @@ func (o *rolloutOptions) run(cmd *cobra.Command, args []string) error {
 	}
 	hasSelection := len(names) > 0 || !selector.Empty()
 	err = o.print(cmd, c, plan, hasSelection)
-	isLeftBehind := func(s *rollout.Step) bool { return s.Result == rollout.Failed || s.Result == rollout.CannotRestart }
 	switch {
 	case err != nil:
 		return err
 	case audit.LacksPermission(failure):
 		return failure
-	case slices.ContainsFunc(plan.Steps, isLeftBehind) || o.preview.isInvalid:
+	case slices.ContainsFunc(plan.Steps, (*rollout.Step).IsLeftBehind) || o.preview.isInvalid:
 		return errFinding
 	}
 	return failure

@@ -33,10 +33,8 @@ const pollsPerPolicyCheck = 6
 // failure is an error that further waiting will not resolve.
 type failure struct{ error }
 
-func (f failure) Unwrap() error { return f.error }
-
-// progressCheck describes what the restart is still waiting for. It returns "" when the wait is over.
-type progressCheck func(ctx context.Context, l liveWorkload, pods []corev1.Pod) (string, error)
+// progressCheck describes what the restart is still waiting for, going by r.live. It returns "" when the wait is over.
+type progressCheck func(ctx context.Context) (string, error)
 
 // await waits until check reports nothing pending. Some programs become ready only once they lead, so one deadline
 // covers both readiness and leadership. If the policy was edited during the wait, await reports the edit in place of
@@ -50,22 +48,34 @@ func (r *restart) await(ctx context.Context, check progressCheck) error {
 	if errors.Is(policyErr, errPolicyChanged) || (policyErr != nil && err == nil) {
 		return policyErr
 	}
-	if _, isObstacle := errors.AsType[obstacle](err); err == nil || isObstacle {
+	if err == nil || isObstacle(err) {
 		return err
 	}
-	return fmt.Errorf("%w; %s", err, r.rollbackAdvice(ctx))
+	return fmt.Errorf("%w; %s", err, rollbackAdvice(r.live, r.isEvicting))
+}
+
+// rollbackAdvice says how to give a workload its previous timers again.
+func rollbackAdvice(live liveWorkload, isEvicting bool) string {
+	const restore = "to go back, restore the policy and run leasetune rollout again, or opt it out with"
+	w := live.Workload
+	switch {
+	case isEvicting:
+		return restore + " a rule that has profile: none, or with " + inject.ProfileKey + ": none on its Pods"
+	case live.Template.Annotations[inject.ProfileKey] != "":
+		return fmt.Sprintf(`%s: kubectl patch %s -n %s -p '{"spec":{"template":{"metadata":{"annotations":{"%s":"none"}}}}}'`, restore, w, w.Namespace, inject.ProfileKey)
+	}
+	return fmt.Sprintf("%s: kubectl annotate %s -n %s --overwrite %s=none", restore, w, w.Namespace, inject.ProfileKey)
 }
 
 func (r *restart) poll(ctx context.Context, check progressCheck) error {
 	limit := r.Timeout + cmp.Or(r.takeover(ctx), settleTime)
 	var waitingFor string
 	polls := 0
-	r.steadySince = time.Time{}
 	err := wait.PollUntilContextTimeout(ctx, pollInterval, limit, true, func(attempt context.Context) (bool, error) {
 		polls++
-		pending, err := r.pending(attempt, check, polls%pollsPerPolicyCheck == 0)
+		pending, err := r.pollOnce(attempt, check, polls%pollsPerPolicyCheck == 0)
 		switch {
-		case endsTheWait(err):
+		case errors.As(err, &failure{}) || isObstacle(err) || apierrors.IsForbidden(err):
 			return false, err
 		case attempt.Err() != nil:
 			return false, nil //nolint:nilerr // The deadline has cut this attempt short, and is reported below.
@@ -85,31 +95,22 @@ func (r *restart) poll(ctx context.Context, check progressCheck) error {
 	return err
 }
 
-// endsTheWait reports whether an error is permanent, so that polling again would not help.
-func endsTheWait(err error) bool {
-	_, isFailure := errors.AsType[failure](err)
-	_, isObstacle := errors.AsType[obstacle](err)
-	return isFailure || isObstacle || errors.Is(err, errDeleted) || errors.Is(err, errPolicyChanged) || apierrors.IsForbidden(err)
-}
-
-func (r *restart) pending(ctx context.Context, check progressCheck, checksPolicies bool) (string, error) {
+// pollOnce reads the workload, and runs the check unless a new Pod crashes.
+func (r *restart) pollOnce(ctx context.Context, check progressCheck, checksPolicies bool) (string, error) {
 	if checksPolicies {
 		if err := r.checkPolicies(ctx); err != nil {
 			return "", err
 		}
 	}
-	l, pods, err := r.readWorkload(ctx)
-	if err != nil {
+	if err := r.read(ctx); err != nil {
 		return "", err
 	}
-	for _, pod := range pods {
-		if !slices.Contains(r.oldPods, pod.UID) && r.outdatedContainers(&pod, l) == "" {
-			if crash := r.crashOf(ctx, &pod); crash != nil {
-				return "", failure{crash}
-			}
+	for _, pod := range slices.DeleteFunc(r.live.podsBesides(r.oldPods), r.live.isBehind) {
+		if err := crashOf(&pod, func(status corev1.ContainerStatus) string { return r.logOf(ctx, &pod, status) }); err != nil {
+			return "", err
 		}
 	}
-	return check(ctx, l, pods)
+	return check(ctx)
 }
 
 // takeover returns how long a new Pod may need to acquire a Lease that an old Pod has not released.
@@ -121,38 +122,53 @@ func (r *restart) takeover(ctx context.Context) (longest time.Duration) {
 	for _, name := range r.record.Leases {
 		lease, err := r.cluster.Client.CoordinationV1().Leases(name.Namespace).Get(ctx, name.Name, metav1.GetOptions{})
 		if err == nil && lease.Spec.LeaseDurationSeconds != nil {
-			old := timers.Triple{Lease: time.Duration(*lease.Spec.LeaseDurationSeconds) * time.Second, Retry: max(retry, time.Second)}
+			old := timers.Triple{Lease: holder.DurationOf(lease), Retry: max(retry, time.Second)}
 			longest = max(longest, timers.RoundUp(old.Guarantees().Failover, time.Second))
 		}
 	}
 	return longest
 }
 
-// pendingRollout is a progressCheck. It waits until the workload's controller has replaced the Pods, and the new Pods
-// have the policy's timers and hold the Leases.
-func (r *restart) pendingRollout(ctx context.Context, l liveWorkload, pods []corev1.Pod) (string, error) {
-	behind := slices.IndexFunc(pods, func(pod corev1.Pod) bool { return r.outdatedContainers(&pod, l) != "" })
-	isUndone := r.record.Revision != "" && l.Meta.Annotations[inject.RevisionKey] < r.record.Revision
+// pendingRollout describes what is missing until the workload's controller has replaced the Pods with ready ones that
+// have the policy's timers. The revision is the one that the restart wrote, or "" if that is unknown.
+func pendingRollout(live liveWorkload, revision string) (string, error) {
+	pending := live.pendingUpdate()
+	// Revisions are times that sort as text, so a later run's revision is not taken for an undoing.
+	isUndone := live.Meta.Annotations[inject.RevisionKey] < revision
 	switch {
-	case isUndone && behind >= 0:
-		return "", failure{errUndone}
-	case l.stuck && l.pending != "":
-		return "", failure{errors.New("it has passed its progress deadline, waiting for " + l.pending)}
-	case l.pending != "":
-		r.steadySince = time.Time{}
-		return l.pending, nil
-	case behind >= 0:
-		return "", r.newPodIsBehind(&pods[behind], l)
+	case isUndone && slices.ContainsFunc(live.pods, live.isBehind):
+		return "", errUndone
+	case pending != "" && live.isPastDeadline:
+		return "", failure{errors.New("it has passed its progress deadline, waiting for " + pending)}
+	case pending != "":
+		return pending, nil
 	}
-	return r.pendingLeadership(ctx, pods)
+	return "", live.checkTimers(live.pods)
 }
 
-func (r *restart) newPodIsBehind(pod *corev1.Pod, l liveWorkload) error {
-	return failure{fmt.Errorf("its new Pod %s does not have the policy's timers (%s), so run leasetune doctor", pod.Name, r.outdatedContainers(pod, l))}
+// awaitNewPods waits until pendingPods reports nothing, and the Pods hold the Leases that the old Pods held. Holding a
+// Lease proves a Pod healthy, except after an eviction, when an old Pod may be the holder. Without that proof, the
+// Pods must stay ready for settleTime.
+func (r *restart) awaitNewPods(ctx context.Context, pendingPods func() (string, error)) error {
+	var ready readySpell
+	return r.await(ctx, func(ctx context.Context) (string, error) {
+		if pending, err := pendingPods(); pending != "" || err != nil {
+			ready = readySpell{}
+			return pending, err
+		}
+		if pending, err := r.pendingLeadership(ctx); pending != "" || err != nil {
+			return pending, err
+		}
+		isProvenByLease := len(r.record.Leases) > 0 && !r.isEvicting
+		if isProvenByLease || ready.hasSettled(r.live.pods, time.Now()) {
+			return "", nil
+		}
+		return "new Pods to stay ready", nil
+	})
 }
 
-// pendingLeadership waits for the Pods to hold the Leases that the old Pods held. Call it only once the Pods are ready.
-func (r *restart) pendingLeadership(ctx context.Context, pods []corev1.Pod) (string, error) {
+// pendingLeadership names a Lease that an old Pod held, and that none of the workload's Pods holds yet.
+func (r *restart) pendingLeadership(ctx context.Context) (string, error) {
 	for _, name := range r.record.Leases {
 		// Anyone who can annotate the workload can put any text in this name.
 		if !text.IsShellWord(name.String()) {
@@ -162,31 +178,30 @@ func (r *restart) pendingLeadership(ctx context.Context, pods []corev1.Pod) (str
 		if err != nil && !apierrors.IsNotFound(err) {
 			return "", audit.Explained(err)
 		}
-		if len(pods) > 0 && !slices.ContainsFunc(pods, func(pod corev1.Pod) bool { return holder.IsHeldBy(lease, &pod, r.policies.Dialects()) }) {
+		isHolder := func(pod corev1.Pod) bool { return holder.IsHeldBy(lease, &pod, r.policies.Dialects()) }
+		if len(r.live.pods) > 0 && !slices.ContainsFunc(r.live.pods, isHolder) {
 			return fmt.Sprintf("a new Pod to hold the Lease %s", name), nil
 		}
-	}
-	if len(r.record.Leases) > 0 && !r.isEvicting {
-		return "", nil
-	}
-	if !r.isSteady(pods) {
-		return "new Pods to stay ready", nil
 	}
 	return "", nil
 }
 
-// isSteady reports whether the Pods, which must be ready, have stayed ready with no container restart for settleTime.
-// Holding a Lease is better proof of health, except after an eviction, when an old Pod may be the holder.
-func (r *restart) isSteady(pods []corev1.Pod) bool {
+// readySpell says since when a workload's Pods have been ready, and what their total restart count was then.
+type readySpell struct {
+	since    time.Time
+	restarts int32
+}
+
+// hasSettled reports whether the Pods, which must be ready, have stayed ready with no container restart for settleTime.
+func (s *readySpell) hasSettled(pods []corev1.Pod, now time.Time) bool {
 	var restarts int32
 	for _, pod := range pods {
 		for _, c := range slices.Concat(pod.Status.ContainerStatuses, pod.Status.InitContainerStatuses) {
 			restarts += c.RestartCount
 		}
 	}
-	if r.steadySince.IsZero() || restarts != r.restarts {
-		r.steadySince = time.Now()
-		r.restarts = restarts
+	if s.since.IsZero() || restarts != s.restarts {
+		*s = readySpell{since: now, restarts: restarts}
 	}
-	return len(pods) == 0 || time.Since(r.steadySince) >= settleTime
+	return len(pods) == 0 || now.Sub(s.since) >= settleTime
 }

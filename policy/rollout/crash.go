@@ -23,8 +23,9 @@ const (
 // unknownFlag matches the errors of Go's flag package, of pflag and cobra, and of kingpin.
 var unknownFlag = regexp.MustCompile(`flag provided but not defined|unknown (long )?flag`)
 
-// crashOf describes a container of the Pod that crashes again and again, or returns nil.
-func (r *restart) crashOf(ctx context.Context, pod *corev1.Pod) error {
+// crashOf describes a container of the Pod that crashes again and again, or returns nil. It asks for that container's
+// log unless the termination message already names an unknown flag.
+func crashOf(pod *corev1.Pod, logOf func(corev1.ContainerStatus) string) error {
 	for _, status := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
 		// Between restarts, a crashing container shows as terminated or as backing off, depending on the kubelet's
 		// version.
@@ -38,7 +39,7 @@ func (r *restart) crashOf(ctx context.Context, pod *corev1.Pod) error {
 			pod.Name, status.Name, end.ExitCode, cmp.Or(end.Reason, "no reason"))
 		words := errorLine(end.Message)
 		if !unknownFlag.MatchString(words) {
-			words = cmp.Or(errorLine(r.logOf(ctx, pod, status)), words)
+			words = cmp.Or(errorLine(logOf(status)), words)
 		}
 		if words != "" {
 			message += fmt.Sprintf(", and its last words are %.300q", words)
@@ -46,7 +47,7 @@ func (r *restart) crashOf(ctx context.Context, pod *corev1.Pod) error {
 		if unknownFlag.MatchString(words) {
 			message += fmt.Sprintf("; so the catalog is wrong for the image %.253q, unless you named or wrote its dialect, and please report that", imageOf(pod, status.Name))
 		}
-		return errors.New(message)
+		return failure{errors.New(message)}
 	}
 	return nil
 }

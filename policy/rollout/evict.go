@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
@@ -43,87 +42,78 @@ func (p *Plan) noteEvictablePods(ctx context.Context) error {
 // evictAll evicts each Pod that lacks the policy's timers, and waits for its replacement before evicting the next. It
 // writes no leasetune.io/rollout annotation, which the workload's owner might remove. After a failure, a later run
 // still halts, because it finds a Pod that is missing, or new and not ready.
-func (r *restart) evictAll(ctx context.Context) (Result, error) {
+func (r *restart) evictAll(ctx context.Context) error {
 	r.isEvicting = true
 	r.oldPods = nil
 	r.noteLeases()
-	result := Current
-	if r.record.Revision != "" {
-		// The owner undid the new revision, but the revision may have replaced the Pods before that.
-		result = Restarted
-	}
 	if err := r.syncTemplate(ctx); err != nil {
-		return Failed, err
+		return err
 	}
 	for {
-		l, pods, err := r.awaitNoDisruption(ctx)
-		if err != nil {
-			return Failed, err
+		if err := r.await(ctx, r.checkDisruption); err != nil {
+			return err
 		}
-		behind := slices.DeleteFunc(slices.Clone(pods), func(pod corev1.Pod) bool { return r.outdatedContainers(&pod, l) == "" })
-		if len(behind) == 0 {
-			r.Progress(r.Workload, "done")
-			return result, nil
-		}
-		i := slices.IndexFunc(behind, func(pod corev1.Pod) bool { return r.evictable.Has(pod.UID) })
+		i := slices.IndexFunc(r.live.pods, func(pod corev1.Pod) bool { return r.evictable.Has(pod.UID) && r.live.isBehind(pod) })
 		if i < 0 {
-			return Failed, r.newPodIsBehind(&behind[0], l)
+			break
 		}
-		if err := r.replace(ctx, l, pods, &behind[i]); err != nil {
-			return Failed, err
+		if err := r.replace(ctx, &r.live.pods[i]); err != nil {
+			return err
 		}
-		result = Restarted
+		r.hasRestarted = true
 	}
-}
-
-// awaitNoDisruption waits until a Pod may be evicted, and returns the workload and its Pods as they are then.
-func (r *restart) awaitNoDisruption(ctx context.Context) (l liveWorkload, pods []corev1.Pod, err error) {
-	err = r.await(ctx, func(ctx context.Context, now liveWorkload, present []corev1.Pod) (string, error) {
-		l, pods = now, present
-		return r.pendingDisruption(ctx, l, pods)
-	})
-	return l, pods, err
+	if err := r.live.checkTimers(r.live.pods); err != nil {
+		return err
+	}
+	r.Progress(r.Workload, "done")
+	return nil
 }
 
 // syncTemplate repairs the Pod template of an OnDelete workload that was annotated while the webhook was down. Any
 // write to the workload makes the webhook copy the annotations to the template.
 func (r *restart) syncTemplate(ctx context.Context) error {
-	l, _, err := r.readWorkload(ctx)
-	if err == nil && l.isOnDelete && !l.InStep() {
-		_, err = r.annotate(ctx, annotations{inject.RevisionKey: new(newRevision())}, "")
+	err := r.read(ctx)
+	if err == nil && r.live.isOnDelete && !r.live.InStep() {
+		_, err = r.annotate(ctx, annotations{inject.RevisionKey: newRevision()}, "")
 	}
 	return err
 }
 
-func isReady(pod corev1.Pod) bool {
-	return slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
-		return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue
-	})
+// unreadyOf returns those of the Pods that are not ready.
+func unreadyOf(pods []corev1.Pod) []corev1.Pod {
+	isReady := func(c corev1.PodCondition) bool { return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue }
+	return slices.DeleteFunc(slices.Clone(pods), func(pod corev1.Pod) bool { return slices.ContainsFunc(pod.Status.Conditions, isReady) })
+}
+
+// checkDisruption is the progressCheck of pendingDisruption.
+func (r *restart) checkDisruption(ctx context.Context) (string, error) {
+	wanted, err := r.wantedPods(ctx)
+	if err != nil {
+		return "", err
+	}
+	return pendingDisruption(r.live, wanted, r.oldPods != nil)
 }
 
 // pendingDisruption describes an ongoing disruption that an eviction must not add to. It returns "" only if the
 // workload has all the Pods that it wants, and each of them is ready.
-func (r *restart) pendingDisruption(ctx context.Context, l liveWorkload, pods []corev1.Pod) (string, error) {
-	wanted, err := r.wantedPods(ctx, l, pods)
-	if err != nil {
-		return "", err
-	}
+func pendingDisruption(live liveWorkload, wanted int, hasEvicted bool) (string, error) {
 	switch {
-	case l.hasOldPods:
+	// IsRolledOut would not do here. A Deployment that adopts old ReplicaSets replaces Pods in its first generation.
+	case live.Workload.Kind == audit.Deployment && (!live.IsObserved || live.Updated < live.Existing):
 		return "its own rollout to end", nil
-	case l.terminatingPod != "":
-		return "the Pod " + l.terminatingPod + " to be gone", nil
-	case len(pods) < wanted:
-		return fmt.Sprintf("its missing Pods (%d of %d exist)", len(pods), wanted), nil
+	case live.terminatingPod != "":
+		return "the Pod " + live.terminatingPod + " to be gone", nil
+	case len(live.pods) < wanted:
+		return fmt.Sprintf("its missing Pods (%d of %d exist)", len(live.pods), wanted), nil
 	}
-	unready := slices.DeleteFunc(slices.Clone(pods), isReady)
+	unready := unreadyOf(live.pods)
 	if len(unready) == 0 {
 		return "", nil
 	}
 	// A Pod that has the policy's timers may be unready because of them, and any Pod because of our last eviction.
 	// The run must then halt unless the Pod recovers. Any other Pod is no reason to hold up the next workload.
 	for _, pod := range unready {
-		if r.oldPods != nil || r.outdatedContainers(&pod, l) == "" {
+		if hasEvicted || !live.isBehind(pod) {
 			return "the Pod " + pod.Name + " to be ready", nil
 		}
 	}
@@ -131,49 +121,45 @@ func (r *restart) pendingDisruption(ctx context.Context, l liveWorkload, pods []
 }
 
 // replace evicts one of the Pods, and waits until a new Pod has taken its place.
-func (r *restart) replace(ctx context.Context, l liveWorkload, pods []corev1.Pod, victim *corev1.Pod) error {
-	if err := r.evictWhenAllowed(ctx, l, victim); err != nil {
+func (r *restart) replace(ctx context.Context, victim *corev1.Pod) error {
+	before := uidsOf(r.live.pods)
+	if err := r.evictWhenAllowed(ctx, victim); err != nil {
 		return err
 	}
 	r.evictable.Delete(victim.UID)
-	r.oldPods = uidsOf(pods)
-	return r.await(ctx, func(ctx context.Context, l liveWorkload, now []corev1.Pod) (string, error) {
-		isNew := func(pod corev1.Pod) bool { return !slices.Contains(r.oldPods, pod.UID) }
-		for _, pod := range now {
-			if isNew(pod) && r.outdatedContainers(&pod, l) != "" {
-				return "", r.newPodIsBehind(&pod, l)
-			}
-		}
-		isNewAndUnready := func(pod corev1.Pod) bool { return isNew(pod) && !isReady(pod) }
-		if !slices.ContainsFunc(now, isNew) || slices.ContainsFunc(now, isNewAndUnready) {
-			r.steadySince = time.Time{}
-			return "a new Pod to be ready in place of " + victim.Name, nil
-		}
-		return r.pendingLeadership(ctx, now)
-	})
+	r.oldPods = before
+	return r.awaitNewPods(ctx, func() (string, error) { return pendingReplacement(r.live, r.oldPods, victim.Name) })
+}
+
+// pendingReplacement describes what is missing until an evicted Pod has a ready successor with the policy's timers.
+func pendingReplacement(live liveWorkload, oldPods []types.UID, victim string) (string, error) {
+	newPods := live.podsBesides(oldPods)
+	err := live.checkTimers(newPods)
+	if err == nil && (len(newPods) == 0 || len(unreadyOf(newPods)) > 0) {
+		return "a new Pod to be ready in place of " + victim, nil
+	}
+	return "", err
 }
 
 // evictWhenAllowed evicts a Pod. While a PodDisruptionBudget forbids the eviction, it retries until the timeout.
 // The workload can change meanwhile, so each retry repeats the checks, and readiness is always the last of them.
-func (r *restart) evictWhenAllowed(ctx context.Context, l liveWorkload, pod *corev1.Pod) error {
+func (r *restart) evictWhenAllowed(ctx context.Context, pod *corev1.Pod) error {
 	var refusal error
 	err := wait.PollUntilContextTimeout(ctx, 2*pollInterval, r.Timeout, true, func(context.Context) (bool, error) {
-		if err := r.proveReplacement(ctx, l, pod); err != nil {
+		if err := r.proveReplacement(ctx, pod); err != nil {
 			return false, err
 		}
-		now, pods, err := r.readWorkload(ctx)
-		if err != nil {
+		if err := r.read(ctx); err != nil {
 			return false, err
 		}
-		l = now
-		if pending, err := r.pendingDisruption(ctx, l, pods); pending != "" || err != nil {
+		if pending, err := r.checkDisruption(ctx); pending != "" || err != nil {
 			refusal = errors.New("it waits for " + pending)
 			return false, err
 		}
 		if !apierrors.IsTooManyRequests(refusal) {
 			r.Progress(r.Workload, "evicting "+pod.Name)
 		}
-		err = r.evict(ctx, pod)
+		err := r.evict(ctx, pod)
 		if !apierrors.IsTooManyRequests(err) {
 			return true, err
 		}

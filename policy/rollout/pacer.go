@@ -45,14 +45,8 @@ func (p *Pacer) Due(status *audit.Status, now time.Time) *audit.Status {
 // recordSightings notes since when each workload has needed a restart. A policy edit restarts the quiet period of the
 // workloads that it applies to, and ends the pause after failures.
 func (p *Pacer) recordSightings(status *audit.Status, now time.Time) {
-	workloads := slices.Clone(status.Restarting)
-	for _, row := range status.Rows {
-		if row.State.IsBehind() {
-			workloads = append(workloads, row.Workload)
-		}
-	}
 	behind := map[audit.Workload]sighting{}
-	for _, w := range workloads {
+	for _, w := range needingRestart(status) {
 		seen, wasBehind := p.behind[w]
 		digest := status.Policies.Digest(w.Namespace)
 		isEdited := wasBehind && seen.digest != digest

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
@@ -14,10 +13,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/dynamic"
 
 	"github.com/leasetune/leasetune/policy/audit"
-	"github.com/leasetune/leasetune/policy/internal/cluster/kube"
 	"github.com/leasetune/leasetune/policy/internal/text"
 )
 
@@ -41,24 +39,31 @@ func (c podController) wantedPods() *int32 {
 }
 
 // wantedPods returns how many Pods the workload wants. For a workload of another kind it asks the Pods' controllers.
-func (r *restart) wantedPods(ctx context.Context, l liveWorkload, pods []corev1.Pod) (wanted int, err error) {
+func (r *restart) wantedPods(ctx context.Context) (wanted int, err error) {
 	if !r.isOtherKind {
-		return int(l.replicas), nil
+		return int(r.live.Wanted), nil
 	}
-	isCounted := map[types.UID]bool{}
-	for _, pod := range pods {
-		uid := metav1.GetControllerOf(&pod).UID
-		if isCounted[uid] {
-			continue
-		}
+	for _, pod := range onePerController(r.live.pods) {
 		controller, err := r.controllerOf(ctx, &pod)
 		if err != nil {
 			return 0, err
 		}
-		isCounted[uid] = true
 		wanted += int(*controller.wantedPods())
 	}
 	return wanted, nil
+}
+
+// onePerController returns the first Pod of each controller.
+func onePerController(pods []corev1.Pod) (firsts []corev1.Pod) {
+	for _, pod := range pods {
+		isSibling := func(first corev1.Pod) bool {
+			return metav1.GetControllerOf(&first).UID == metav1.GetControllerOf(&pod).UID
+		}
+		if !slices.ContainsFunc(firsts, isSibling) {
+			firsts = append(firsts, pod)
+		}
+	}
+	return firsts
 }
 
 // controllerOf reads a Pod's controller. It returns an obstacle unless the controller exists, will replace an evicted
@@ -67,14 +72,19 @@ func (r *restart) controllerOf(ctx context.Context, pod *corev1.Pod) (c podContr
 	owner := metav1.GetControllerOf(pod)
 	advice := "so it is not evicted; replace it through its " + text.Quote(owner.Kind)
 	notRecreated := obstacle{fmt.Errorf("nothing is sure to create its Pod %s again, %s", pod.Name, advice)}
-	resourcePath, err := r.pathOfReplicating(pod.Namespace, owner)
-	if err != nil {
-		return c, err
+	kind := schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind)
+	served, err := r.cluster.Client.Discovery().ServerResourcesForGroupVersion(kind.GroupVersion().String())
+	if apierrors.IsNotFound(err) {
+		return c, notRecreated
+	} else if err != nil {
+		return c, audit.Explained(err)
 	}
-	if resourcePath == "" || pod.Spec.RestartPolicy != corev1.RestartPolicyAlways {
+	resource := replicatingResource(served.APIResources, owner.Kind)
+	if resource == "" || pod.Spec.RestartPolicy != corev1.RestartPolicyAlways {
 		return c, notRecreated
 	}
-	answer := r.cluster.Client.Discovery().RESTClient().Get().AbsPath(resourcePath).Name(owner.Name).SetHeader("Accept", runtime.ContentTypeJSON).Do(ctx)
+	answer := r.cluster.Client.Discovery().RESTClient().Get().AbsPath(dynamic.LegacyAPIPathResolverFunc(kind), kind.Group, kind.Version).
+		Namespace(pod.Namespace).Resource(resource).Name(owner.Name).SetHeader("Accept", runtime.ContentTypeJSON).Do(ctx)
 	switch err := answer.Error(); {
 	case audit.LacksPermission(err):
 		return c, obstacle{audit.Explained(err)}
@@ -93,64 +103,35 @@ func (r *restart) controllerOf(ctx context.Context, pod *corev1.Pod) (c podContr
 	return c, nil
 }
 
-// pathOfReplicating returns the API path of the owner's resource, or "" unless that kind replaces an evicted Pod. That
-// is assumed of a DaemonSet, and of any kind with a scale subresource. A Job is neither, and would count an eviction as
-// a failure.
-func (r *restart) pathOfReplicating(namespace string, owner *metav1.OwnerReference) (string, error) {
-	version, err := schema.ParseGroupVersion(owner.APIVersion)
-	if err != nil {
-		return "", nil //nolint:nilerr // The API server serves no such kind.
+// replicatingResource returns the resource of a kind, or "" unless that kind replaces an evicted Pod. That is assumed
+// of a DaemonSet, and of any kind with a scale subresource. A Job is neither, and would count an eviction as a failure.
+func replicatingResource(served []metav1.APIResource, kind string) string {
+	for _, resource := range served {
+		isOfKind := resource.Kind == kind && !strings.Contains(resource.Name, "/")
+		isItsScale := func(sub metav1.APIResource) bool { return sub.Name == resource.Name+"/scale" }
+		if isOfKind && (kind == string(audit.DaemonSet) || slices.ContainsFunc(served, isItsScale)) {
+			return resource.Name
+		}
 	}
-	served, err := r.cluster.Client.Discovery().ServerResourcesForGroupVersion(version.String())
-	if apierrors.IsNotFound(err) {
-		return "", nil
-	} else if err != nil {
-		return "", audit.Explained(err)
-	}
-	i := slices.IndexFunc(served.APIResources, func(res metav1.APIResource) bool { return res.Kind == owner.Kind && !strings.Contains(res.Name, "/") })
-	if i < 0 {
-		return "", nil
-	}
-	resource := served.APIResources[i].Name
-	scales := slices.ContainsFunc(served.APIResources, func(res metav1.APIResource) bool { return res.Name == resource+"/scale" })
-	if !scales && owner.Kind != string(audit.DaemonSet) {
-		return "", nil
-	}
-	root := "/apis"
-	if version.Group == corev1.GroupName {
-		root = "/api"
-	}
-	return path.Join(root, version.String(), "namespaces", namespace, resource), nil
+	return ""
 }
 
-// isDeleted reports whether a workload that was not found has been deleted, and its Pods will follow it.
+// mayHaveOrphanedReplicaSet reports whether the Pods of a workload that was not found may be there to stay.
 //
 // A Deployment is only inferred from the name of its Pods' ReplicaSet. That ReplicaSet may live on with no Deployment,
-// as after kubectl delete --cascade=orphan, and a ReplicaSet that cannot be read is taken to.
-func (p *Plan) isDeleted(ctx context.Context, w audit.Workload) bool {
+// as after kubectl delete --cascade=orphan. A ReplicaSet that cannot be read counts as such an orphan.
+func (p *Plan) mayHaveOrphanedReplicaSet(ctx context.Context, w audit.Workload) bool {
 	if w.Kind != audit.Deployment {
-		return true
-	}
-	replicaSets := map[string]bool{}
-	err := kube.Each(ctx, p.cluster.Client.CoreV1().Pods(w.Namespace).List, metav1.ListOptions{FieldSelector: audit.Unfinished}, func(pod *corev1.Pod) {
-		if w.Owns(pod) && pod.DeletionTimestamp == nil {
-			replicaSets[metav1.GetControllerOf(pod).Name] = true
-		}
-	})
-	if err != nil {
 		return false
 	}
-	for name := range replicaSets {
-		set, err := p.cluster.Client.AppsV1().ReplicaSets(w.Namespace).Get(ctx, name, metav1.GetOptions{})
-		if apierrors.IsNotFound(err) {
-			continue
-		} else if err != nil {
-			return false
+	var live liveWorkload
+	err := p.listPods(ctx, w, &live)
+	return err != nil || slices.ContainsFunc(onePerController(live.pods), func(pod corev1.Pod) bool {
+		set, err := p.cluster.Client.AppsV1().ReplicaSets(w.Namespace).Get(ctx, metav1.GetControllerOf(&pod).Name, metav1.GetOptions{})
+		if err != nil {
+			return !apierrors.IsNotFound(err)
 		}
 		owner := metav1.GetControllerOf(set)
-		if owner == nil || owner.Kind != string(audit.Deployment) {
-			return false
-		}
-	}
-	return true
+		return owner == nil || owner.Kind != string(audit.Deployment)
+	})
 }

@@ -19,10 +19,7 @@ import (
 	"github.com/leasetune/leasetune/policy/internal/cluster/kube"
 )
 
-const (
-	dryRunName = "leasetune-dry-run-"
-	leftAlone  = "so it is left alone; run leasetune doctor"
-)
+const leftAlone = "so it is left alone; run leasetune doctor"
 
 // isDenial reports whether admission has refused a request. A webhook may give any status code, or none.
 func isDenial(err error) bool {
@@ -33,25 +30,25 @@ func isDenial(err error) bool {
 }
 
 // proveRevision checks by dry runs that the workload accepts the annotations, and that its new Pods get their timers.
-func (r *restart) proveRevision(ctx context.Context, change annotations, pods []corev1.Pod) error {
-	l, err := r.annotate(ctx, change, "", metav1.DryRunAll)
+func (r *restart) proveRevision(ctx context.Context, change annotations) error {
+	revised, err := r.annotate(ctx, change, "", metav1.DryRunAll)
 	switch {
 	case isDenial(err):
 		return obstacle{fmt.Errorf("in a dry run its new revision is refused (%w); mend that, or restart it yourself", err)}
 	case err != nil:
 		return err
-	case l.Meta.Annotations[inject.RevisionKey] != *change[inject.RevisionKey]:
+	case revised.Meta.Annotations[inject.RevisionKey] != change[inject.RevisionKey]:
 		return errUndone
-	case !l.InStep():
+	case !revised.InStep():
 		return r.unlessLeftOut(ctx, errors.New("in a dry run the webhook does not pass its annotations on, "+leftAlone))
 	}
 	var old *corev1.Pod
-	for i := range pods {
-		if old == nil || r.outdatedContainers(&pods[i], l) != "" {
-			old = &pods[i]
+	for _, pod := range r.live.pods {
+		if old == nil || revised.isBehind(pod) {
+			old = &pod
 		}
 	}
-	_, err = r.provePod(ctx, l, old)
+	_, err = r.provePod(ctx, revised, old)
 	return err
 }
 
@@ -60,14 +57,16 @@ func (r *restart) proveRevision(ctx context.Context, change annotations, pods []
 //
 // A denial does not always mean that a restart would fail: a ResourceQuota counts the dry-run Pod in addition to the
 // Pods that it would replace.
-func (r *restart) provePod(ctx context.Context, l liveWorkload, old *corev1.Pod) (*corev1.Pod, error) {
-	pod, err := r.cluster.Client.CoreV1().Pods(r.Namespace).Create(ctx, r.newPod(l, old), audit.DryRun())
+func (r *restart) provePod(ctx context.Context, live liveWorkload, old *corev1.Pod) (*corev1.Pod, error) {
+	pod, err := r.cluster.Client.CoreV1().Pods(r.Namespace).Create(ctx, newPod(r.Workload, live, old), kube.DryRun())
 	if isDenial(err) {
 		return nil, obstacle{fmt.Errorf("in a dry run its new Pod is refused (%w); mend that, or restart it yourself", err)}
 	} else if err != nil {
 		return nil, audit.Explained(err)
 	}
-	if behind := r.outdatedContainers(pod, l); behind != "" {
+	// A dry-run Pod is made from the current template, however far the rollout has come.
+	live.IsRolledOut = true
+	if behind := live.containersBehind(*pod); behind != "" {
 		return nil, r.unlessLeftOut(ctx, fmt.Errorf("in a dry run its new Pod does not get the policy's timers (%s), %s", behind, leftAlone))
 	}
 	if old == nil {
@@ -77,7 +76,7 @@ func (r *restart) provePod(ctx context.Context, l liveWorkload, old *corev1.Pod)
 	// behind as soon as it got that label, so restarting would never end.
 	relabelled := *pod
 	relabelled.Labels = labels.Merge(pod.Labels, old.Labels)
-	if r.outdatedContainers(&relabelled, l) != "" {
+	if live.isBehind(relabelled) {
 		return nil, obstacle{fmt.Errorf("a rule selects its Pod %s by a label that a new Pod does not start with, so no restart can give it those timers; "+
 			"select a label of the Pod template", old.Name)}
 	}
@@ -86,9 +85,9 @@ func (r *restart) provePod(ctx context.Context, l liveWorkload, old *corev1.Pod)
 
 // unlessLeftOut turns a failed dry run into an obstacle if the webhook is never called in the workload's namespace.
 // The webhook is not at fault then, so the run can go on with other namespaces.
-func (r *restart) unlessLeftOut(ctx context.Context, failure error) error {
+func (r *restart) unlessLeftOut(ctx context.Context, err error) error {
 	if !kube.Cluster(r.cluster).IsLeftOut(ctx, r.Namespace) {
-		return failure
+		return err
 	}
 	return obstacle{errors.New("the webhook's namespaceSelector leaves out its namespace; with labelled-only, label that, and else restart it yourself")}
 }
@@ -99,10 +98,10 @@ var controllerLabels = []string{
 }
 
 // newPod returns a Pod as the workload's controller would create it in place of the old Pod, which may be nil.
-func (r *restart) newPod(l liveWorkload, old *corev1.Pod) *corev1.Pod {
+func newPod(w audit.Workload, live liveWorkload, old *corev1.Pod) *corev1.Pod {
 	pod := &corev1.Pod{
-		ObjectMeta: metav1.ObjectMeta{Namespace: r.Namespace, GenerateName: dryRunName, Labels: l.Template.Labels, Annotations: l.Template.Annotations},
-		Spec:       *l.Template.Spec.DeepCopy(),
+		ObjectMeta: metav1.ObjectMeta{Namespace: w.Namespace, GenerateName: "leasetune-dry-run-", Labels: live.Template.Labels, Annotations: live.Template.Annotations},
+		Spec:       *live.Template.Spec.DeepCopy(),
 	}
 	var owner metav1.OwnerReference
 	if old != nil {
@@ -111,38 +110,16 @@ func (r *restart) newPod(l liveWorkload, old *corev1.Pod) *corev1.Pod {
 		pod.Labels = labels.Merge(added, pod.Labels)
 		owner = *metav1.GetControllerOf(old)
 	} else {
-		owner = metav1.OwnerReference{APIVersion: "apps/v1", Kind: string(r.Kind), Name: r.Name, UID: l.Meta.UID, Controller: new(true)}
+		owner = metav1.OwnerReference{APIVersion: "apps/v1", Kind: string(w.Kind), Name: w.Name, UID: live.Meta.UID, Controller: new(true)}
 	}
 	// Setting blockOwnerDeletion would need permission to update the owner's finalizers.
 	owner.BlockOwnerDeletion = nil
 	pod.OwnerReferences = []metav1.OwnerReference{owner}
-	for _, claim := range l.claims {
+	for _, claim := range live.claims {
 		pod.Spec.Volumes = slices.DeleteFunc(pod.Spec.Volumes, func(v corev1.Volume) bool { return v.Name == claim.Name })
 		pod.Spec.Volumes = append(pod.Spec.Volumes, corev1.Volume{
 			Name: claim.Name, VolumeSource: corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: claim.Name}},
 		})
 	}
 	return pod
-}
-
-// outdatedContainers lists the containers of a Pod that are Stale or Missed. It returns "" if there are none.
-func (r *restart) outdatedContainers(pod *corev1.Pod, l liveWorkload) string {
-	var owner *inject.Owner
-	switch {
-	case r.isOtherKind:
-		// Other kinds pass no annotations on to their Pods, so the Pod is inspected without an owner.
-	case l.pending == "" || pod.GenerateName == dryRunName:
-		// A dry-run Pod is made from the current template, and so is every Pod once a rollout is complete.
-		owner = l.AsAdmitted(pod)
-	default:
-		owner = &l.Owner
-	}
-	var names []string
-	in := inject.Inspect(pod, owner, r.policies.For(r.Namespace))
-	for _, c := range in.Containers {
-		if state := audit.StateOf(in, c); state.IsBehind() {
-			names = append(names, fmt.Sprintf("%s is %s", c.Name, state))
-		}
-	}
-	return strings.Join(names, ", ")
 }

@@ -21,20 +21,21 @@ import (
 
 // proveReplacement checks that an evicted Pod would be created again, with the policy's timers and with no other
 // change. A template may hold a change that its Pods do not have yet, which is what the strategy OnDelete is for.
-func (r *restart) proveReplacement(ctx context.Context, l liveWorkload, victim *corev1.Pod) error {
-	if l.hasMisscheduledPods {
+func (r *restart) proveReplacement(ctx context.Context, victim *corev1.Pod) error {
+	if r.live.hasMisscheduledPods {
 		return obstacle{errors.New("it has Pods on nodes where it would not create them again, so none is evicted; see its tolerations and node selector")}
 	}
 	controller, err := r.controllerOf(ctx, victim)
 	if err != nil {
 		return err
 	}
-	l.Template, l.claims = &controller.Spec.Template, controller.Spec.VolumeClaimTemplates
-	next, err := r.provePod(ctx, l, victim)
+	live := r.live
+	live.Template, live.claims = &controller.Spec.Template, controller.Spec.VolumeClaimTemplates
+	next, err := r.provePod(ctx, live, victim)
 	if err != nil {
 		return err
 	}
-	if change := changeBesidesTimers(l, victim, next, r.policies.Dialects()); change != "" {
+	if change := changeBesidesTimers(live, victim, next, r.policies.Dialects()); change != "" {
 		return obstacle{fmt.Errorf("evicting its Pod %s would change more than the timers: %s; to roll that out too, delete its Pods, one at a time", victim.Name, change)}
 	}
 	return nil
@@ -43,14 +44,14 @@ func (r *restart) proveReplacement(ctx context.Context, l liveWorkload, victim *
 // changeBesidesTimers names a difference between a running Pod and the Pod that would replace it, or returns "".
 // Both have been through admission, so what other webhooks do to every Pod is no difference. Of the values that differ
 // it shows only an image, since any other may be a secret.
-func changeBesidesTimers(l liveWorkload, old, next *corev1.Pod, dialects *dialect.Set) string {
+func changeBesidesTimers(live liveWorkload, old, next *corev1.Pod, dialects *dialect.Set) string {
 	var used []*dialect.Dialect
 	for _, program := range slices.Concat(inject.Programs(old, dialects), inject.Programs(next, dialects)) {
 		if program.Dialect != nil {
 			used = append(used, program.Dialect)
 		}
 	}
-	before, after, written := containersOf(&old.Spec), containersOf(&next.Spec), containersOf(&l.Template.Spec)
+	before, after, written := containersOf(&old.Spec), containersOf(&next.Spec), containersOf(&live.Template.Spec)
 	if !slices.EqualFunc(before, after, func(a, b corev1.Container) bool { return a.Name == b.Name }) {
 		return "which containers it has, or their order"
 	}
@@ -68,13 +69,13 @@ func changeBesidesTimers(l liveWorkload, old, next *corev1.Pod, dialects *dialec
 			return fmt.Sprintf("the field %s of the container %s", field, c.Name)
 		}
 	}
-	if field := differingField(comparableSpec(old, l), comparableSpec(next, l)); field != "" {
+	if field := differingField(comparableSpec(old, live), comparableSpec(next, live)); field != "" {
 		return "the field spec." + field
 	}
-	if key := differingKey(l.Template.Labels, old.Labels, next.Labels); key != "" {
+	if key := differingKey(live.Template.Labels, old.Labels, next.Labels); key != "" {
 		return "the label " + text.Quote(key)
 	}
-	if key := differingKey(l.Template.Annotations, old.Annotations, next.Annotations); key != "" {
+	if key := differingKey(live.Template.Annotations, old.Annotations, next.Annotations); key != "" {
 		return "the annotation " + text.Quote(key)
 	}
 	return ""
@@ -101,15 +102,15 @@ func comparableContainer(c, inTemplate corev1.Container, dialects []*dialect.Dia
 }
 
 // comparableSpec returns a Pod's spec without its containers, and without what Kubernetes itself sets anew for each Pod.
-func comparableSpec(pod *corev1.Pod, l liveWorkload) corev1.PodSpec {
-	spec, template := *pod.Spec.DeepCopy(), l.Template.Spec
+func comparableSpec(pod *corev1.Pod, live liveWorkload) corev1.PodSpec {
+	spec, template := *pod.Spec.DeepCopy(), live.Template.Spec
 	spec.Containers, spec.InitContainers, spec.EphemeralContainers = nil, nil, nil
 	spec.Hostname, spec.Subdomain, spec.SchedulingGates = "", "", nil
 	if template.NodeName == "" {
 		spec.NodeName = ""
 	}
 	spec.Volumes = slices.DeleteFunc(spec.Volumes, func(v corev1.Volume) bool {
-		return isTokenVolume(v.Name) || slices.ContainsFunc(l.claims, func(claim corev1.PersistentVolumeClaim) bool { return claim.Name == v.Name })
+		return isTokenVolume(v.Name) || slices.ContainsFunc(live.claims, func(claim corev1.PersistentVolumeClaim) bool { return claim.Name == v.Name })
 	})
 	// The StatefulSet controller reorders the volumes.
 	slices.SortFunc(spec.Volumes, func(a, b corev1.Volume) int { return strings.Compare(a.Name, b.Name) })

@@ -3,14 +3,11 @@ package rollout
 import (
 	"testing"
 
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/leasetune/leasetune/policy/dialect"
-	"github.com/leasetune/leasetune/policy/inject"
 )
 
 // runningPod has one program that takes its timers as flags, and one that takes them as variables.
@@ -112,44 +109,10 @@ func TestWhatAReplacementChangesBesidesTheTimers(t *testing.T) {
 			tc.admit(old)
 			tc.admit(next)
 		}
-		l := liveWorkload{Owner: inject.Owner{Template: &corev1.PodTemplateSpec{ObjectMeta: template.ObjectMeta, Spec: template.Spec}}}
-		if got := changeBesidesTimers(l, old, next, dialect.Builtin()); got != tc.want {
+		var live liveWorkload
+		live.Template = &corev1.PodTemplateSpec{ObjectMeta: template.ObjectMeta, Spec: template.Spec}
+		if got := changeBesidesTimers(live, old, next, dialect.Builtin()); got != tc.want {
 			t.Errorf("%s: got %q, want %q", name, got, tc.want)
-		}
-	}
-}
-
-func TestWhichStrategiesStopEveryReplica(t *testing.T) {
-	deployment := func(replicas int32, maxUnavailable string) liveWorkload {
-		rolling := &appsv1.RollingUpdateDeployment{MaxUnavailable: new(intstr.Parse(maxUnavailable))}
-		return fromDeployment(&appsv1.Deployment{Spec: appsv1.DeploymentSpec{Replicas: &replicas, Strategy: appsv1.DeploymentStrategy{RollingUpdate: rolling}}})
-	}
-	statefulSet := func(replicas int32, maxUnavailable string) liveWorkload {
-		rolling := &appsv1.RollingUpdateStatefulSetStrategy{MaxUnavailable: new(intstr.Parse(maxUnavailable))}
-		return fromStatefulSet(&appsv1.StatefulSet{Spec: appsv1.StatefulSetSpec{Replicas: &replicas, UpdateStrategy: appsv1.StatefulSetUpdateStrategy{RollingUpdate: rolling}}})
-	}
-	daemonSet := func(nodes int32, maxUnavailable string) liveWorkload {
-		rolling := &appsv1.RollingUpdateDaemonSet{MaxUnavailable: new(intstr.Parse(maxUnavailable))}
-		return fromDaemonSet(&appsv1.DaemonSet{
-			Spec:   appsv1.DaemonSetSpec{UpdateStrategy: appsv1.DaemonSetUpdateStrategy{RollingUpdate: rolling}},
-			Status: appsv1.DaemonSetStatus{DesiredNumberScheduled: nodes},
-		})
-	}
-	for name, tc := range map[string]struct {
-		workload liveWorkload
-		want     string
-	}{
-		"a Deployment with the default strategy": {workload: deployment(1, "25%")},
-		"a Deployment that keeps one of three":   {workload: deployment(3, "2")},
-		"a Deployment that keeps none":           {workload: deployment(2, "2"), want: "its maxUnavailable of 2 stops all of its Pods at once"},
-		"a Deployment that is scaled to zero":    {workload: deployment(0, "100%")},
-		"a StatefulSet of one Pod":               {workload: statefulSet(1, "1")},
-		"a StatefulSet that keeps none":          {workload: statefulSet(3, "100%"), want: "its maxUnavailable of 100% stops all of its Pods at once"},
-		"a DaemonSet with the default strategy":  {workload: daemonSet(3, "1")},
-		"a DaemonSet whose share is rounded up":  {workload: daemonSet(2, "60%"), want: "its maxUnavailable of 60% stops all of its Pods at once"},
-	} {
-		if tc.workload.warning != tc.want {
-			t.Errorf("%s: got %q, want %q", name, tc.workload.warning, tc.want)
 		}
 	}
 }

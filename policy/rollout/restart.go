@@ -10,40 +10,41 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/util/retry"
 
-	"github.com/leasetune/leasetune/policy/audit"
 	"github.com/leasetune/leasetune/policy/inject"
 	"github.com/leasetune/leasetune/policy/internal/cluster/kube"
 )
 
 var (
 	errUndone        = obstacle{errors.New("its owner undoes the revision that would restart it; run leasetune rollout with --evict")}
-	errPolicyChanged = errors.New("its policy has changed since this began; run leasetune rollout again")
-	errDeleted       = errors.New("it has been deleted")
+	errPolicyChanged = failure{errors.New("its policy has changed since this began; run leasetune rollout again")}
+	errDeleted       = failure{errors.New("it has been deleted")}
+	errInterrupted   = errors.New("interrupted; run leasetune rollout again to carry on")
 )
 
 // obstacle is an error that prevents the restart of one workload before any harm is done, so the run continues with the
 // next workload.
 type obstacle struct{ error }
 
+func isObstacle(err error) bool {
+	return errors.As(err, &obstacle{})
+}
+
 // restart is one step of a plan, as it runs.
 type restart struct {
 	*Plan
 	*Step
 	Options
+	// live is the workload as it was last read.
+	live   liveWorkload
 	record restartRecord
 	// oldPods are the Pods that the workload had when it was restarted. It is nil if an earlier run began the restart.
 	oldPods    []types.UID
 	isEvicting bool
-	// steadySince is the time since which the Pods have been ready, and restarts is their total restart count at that
-	// time.
-	steadySince time.Time
-	restarts    int32
+	// hasRestarted stays unset if the workload turns out to have the policy's timers already.
+	hasRestarted bool
 }
 
 // restartRecord is the value of the leasetune.io/rollout annotation. It lets a later run resume the restart, and lists
@@ -56,84 +57,72 @@ type restartRecord struct {
 	Revision string `json:"revision,omitempty"`
 }
 
-// run restarts the workload. It returns an error if the result is Failed or CannotRestart.
-func (r *restart) run(ctx context.Context) (Result, error) {
-	result, err := r.restart(ctx)
-	_, isObstacle := errors.AsType[obstacle](err)
-	switch {
-	case err == nil:
-		return result, nil
-	case ctx.Err() != nil:
-		return Failed, errors.New("interrupted; run leasetune rollout again to carry on")
-	case errors.Is(err, errDeleted):
-		return Deleted, nil
-	case isObstacle:
-		return CannotRestart, err
-	}
-	return Failed, err
-}
-
-func (r *restart) restart(ctx context.Context) (result Result, err error) {
+// run restarts the workload, with a new revision where that works, and else by eviction.
+func (r *restart) run(ctx context.Context) error {
 	if err := r.checkPolicies(ctx); err != nil {
-		return Failed, err
+		return err
 	}
 	if r.needsEviction {
 		return r.evictAll(ctx)
 	}
 	// A conflict may mean that another run has just begun the same restart. Reading the workload again shows whether it
 	// has.
-	err = retry.RetryOnConflict(retry.DefaultBackoff, func() (err error) {
-		result, err = r.beginUnlessBegun(ctx)
-		return err
-	})
-	if err == nil && result == Restarted {
+	err := retry.RetryOnConflict(retry.DefaultBackoff, func() error { return r.beginUnlessBegun(ctx) })
+	if err == nil && r.hasRestarted {
 		err = r.finish(ctx)
 	}
 	if errors.Is(err, errUndone) && r.mayEvict {
 		r.Progress(r.Workload, "its owner undoes the revision")
 		return r.evictAll(ctx)
 	}
-	return result, err
+	return err
 }
 
 // beginUnlessBegun reads the workload again, since the plan may be out of date, and begins a restart if one is needed.
-// It returns Restarted if there is a restart to wait for.
-func (r *restart) beginUnlessBegun(ctx context.Context) (Result, error) {
-	l, pods, err := r.readWorkload(ctx)
-	if err != nil {
-		return Failed, err
+func (r *restart) beginUnlessBegun(ctx context.Context) error {
+	if err := r.read(ctx); err != nil {
+		return err
 	}
-	isBegun := kube.IsRestarting(l.Meta)
+	isBegun := kube.IsRestarting(r.live.Meta)
 	r.record = restartRecord{}
 	if isBegun {
 		// An annotation that cannot be parsed still shows that a restart was begun.
-		_ = json.Unmarshal([]byte(l.Meta.Annotations[inject.RolloutKey]), &r.record)
+		_ = json.Unmarshal([]byte(r.live.Meta.Annotations[inject.RolloutKey]), &r.record)
 	}
-	isBehind := !l.InStep() || slices.ContainsFunc(pods, func(pod corev1.Pod) bool { return r.outdatedContainers(&pod, l) != "" })
-	isRollingOutSameTimers := r.record.Timers == r.digest() && l.pending != ""
-
-	switch {
-	case l.obstacle != "" && isBegun:
-		return Failed, fmt.Errorf("its restart has not succeeded, and %s; to give up on it, remove its annotation %s", l.obstacle, inject.RolloutKey)
-	case l.obstacle != "":
-		return Failed, obstacle{errors.New(l.obstacle)}
-	case !isBehind && !isBegun:
-		return Current, nil
-	case !isBehind || isRollingOutSameTimers:
+	isNeeded, err := needsRevision(r.live, isBegun, r.record.Timers == r.digest())
+	r.hasRestarted = isNeeded || isBegun
+	if err != nil || !r.hasRestarted {
+		return err
+	}
+	if !isNeeded {
 		r.Progress(r.Workload, "carrying on with its restart")
-		return Restarted, nil
+		return nil
 	}
-	err = r.begin(ctx, l, pods)
+	err = r.begin(ctx)
 	if refused, ok := errors.AsType[obstacle](err); ok && isBegun && !errors.Is(err, errUndone) {
 		// The earlier restart may have left the workload broken, so the obstacle becomes a failure, which halts the
 		// run.
-		return Failed, refused.error
+		return refused.error
 	}
-	return Restarted, err
+	return err
+}
+
+// needsRevision decides whether to give a workload a new revision. isBegun says that an earlier restart has yet to
+// succeed, and hasSameTimers that this earlier restart applies the timers that are wanted now.
+func needsRevision(live liveWorkload, isBegun, hasSameTimers bool) (bool, error) {
+	switch {
+	case live.obstacle != "" && isBegun:
+		return false, fmt.Errorf("its restart has not succeeded, and %s; to give up on it, remove its annotation %s", live.obstacle, inject.RolloutKey)
+	case live.obstacle != "":
+		return false, obstacle{errors.New(live.obstacle)}
+	case hasSameTimers && live.pendingUpdate() != "":
+		return false, nil
+	}
+	return !live.InStep() || slices.ContainsFunc(live.pods, live.isBehind), nil
 }
 
 // begin changes the workload's revision, once a dry run has shown that the new Pods will get their timers.
-func (r *restart) begin(ctx context.Context, l liveWorkload, pods []corev1.Pod) error {
+func (r *restart) begin(ctx context.Context) error {
 	r.record.Timers = r.digest()
 	r.record.Revision = newRevision()
 	r.noteLeases()
@@ -141,19 +130,19 @@ func (r *restart) begin(ctx context.Context, l liveWorkload, pods []corev1.Pod) 
 	if err != nil {
 		return err
 	}
-	change := annotations{inject.RevisionKey: &r.record.Revision, inject.RolloutKey: new(string(encoded))}
-	if err := r.proveRevision(ctx, change, pods); err != nil {
+	change := annotations{inject.RevisionKey: r.record.Revision, inject.RolloutKey: string(encoded)}
+	if err := r.proveRevision(ctx, change); err != nil {
 		return err
 	}
-	if _, err := r.annotate(ctx, change, l.Meta.ResourceVersion); err != nil {
+	if _, err := r.annotate(ctx, change, r.live.Meta.ResourceVersion); err != nil {
 		return err
 	}
-	if l.warning == "" {
+	if r.live.warning == "" {
 		r.Progress(r.Workload, "restarting")
 	} else {
-		r.Progress(r.Workload, "restarting; "+l.warning)
+		r.Progress(r.Workload, "restarting; "+r.live.warning)
 	}
-	r.oldPods = uidsOf(pods)
+	r.oldPods = uidsOf(r.live.pods)
 	return nil
 }
 
@@ -183,7 +172,7 @@ func (r *restart) noteLeases() {
 
 // finish waits for the restart, and then removes the leasetune.io/rollout annotation.
 func (r *restart) finish(ctx context.Context) error {
-	err := r.await(ctx, r.pendingRollout)
+	err := r.awaitNewPods(ctx, func() (string, error) { return pendingRollout(r.live, r.record.Revision) })
 	if err != nil && !errors.Is(err, errUndone) {
 		return err
 	}
@@ -221,51 +210,4 @@ func (r *restart) digest() string {
 		}
 	}
 	return fmt.Sprintf("%.8x", sha256.Sum256(text))
-}
-
-// readWorkload returns the workload, and its Pods that are neither finished nor terminating. For a workload of another
-// kind, l is the zero value.
-func (r *restart) readWorkload(ctx context.Context) (l liveWorkload, pods []corev1.Pod, err error) {
-	options := metav1.ListOptions{FieldSelector: audit.Unfinished}
-	if !r.isOtherKind {
-		l, err = r.get(ctx, r.Workload)
-		if apierrors.IsNotFound(err) || (err == nil && l.Meta.DeletionTimestamp != nil) {
-			return l, nil, errDeleted
-		} else if err != nil {
-			return l, nil, err
-		}
-		options.LabelSelector = metav1.FormatLabelSelector(l.selector)
-	}
-	err = kube.Each(ctx, r.cluster.Client.CoreV1().Pods(r.Namespace).List, options, func(pod *corev1.Pod) {
-		switch {
-		case !r.Owns(pod):
-		case pod.DeletionTimestamp != nil:
-			l.terminatingPod = pod.Name
-		default:
-			pods = append(pods, *pod)
-		}
-	})
-	return l, pods, err
-}
-
-// annotations are changes to a workload's annotations. A nil value removes the annotation.
-type annotations map[string]*string
-
-// annotate patches the workload's annotations. If a resourceVersion is given and is out of date, the patch fails with a
-// conflict.
-func (r *restart) annotate(ctx context.Context, change annotations, resourceVersion string, dryRun ...string) (liveWorkload, error) {
-	type metadata struct {
-		Annotations     annotations `json:"annotations"`
-		ResourceVersion string      `json:"resourceVersion,omitempty"`
-	}
-	patch, err := json.Marshal(map[string]metadata{"metadata": {change, resourceVersion}})
-	if err != nil {
-		return liveWorkload{}, err
-	}
-	options := &metav1.PatchOptions{FieldManager: audit.FieldManager, DryRun: dryRun}
-	l, err := request(ctx, r.Workload, r.cluster.Client.AppsV1().RESTClient().Patch(types.MergePatchType).VersionedParams(options, scheme.ParameterCodec).Body(patch))
-	if apierrors.IsNotFound(err) {
-		return l, errDeleted
-	}
-	return l, err
 }

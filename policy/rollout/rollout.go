@@ -4,16 +4,14 @@ package rollout
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/leasetune/leasetune/policy/audit"
-	"github.com/leasetune/leasetune/policy/inject"
+	"github.com/leasetune/leasetune/policy/internal/cluster/workload"
 )
 
 // Result is what became of a workload.
@@ -50,6 +48,11 @@ func (s *Step) CanEvict() bool {
 	return s.needsEviction && s.Result == CannotRestart
 }
 
+// IsLeftBehind reports whether the step has failed or cannot be restarted. Its Message then says why.
+func (s *Step) IsLeftBehind() bool {
+	return s.Result == Failed || s.Result == CannotRestart
+}
+
 // Plan lists the workloads to restart, in order, and the workloads that cannot be restarted.
 type Plan struct {
 	Steps []*Step `json:"workloads"`
@@ -63,50 +66,62 @@ type Plan struct {
 	evictable sets.Set[types.UID]
 }
 
-const deleteItsPods = "delete its Pods, so that their controller makes new ones"
-
 // New plans the restart of each workload that the status shows as Stale or Missed. An unfinished earlier restart comes
 // first, so that no other workload is touched until that restart has succeeded.
 func New(ctx context.Context, cluster audit.Cluster, status *audit.Status) (*Plan, error) {
 	p := &Plan{Steps: []*Step{}, Changes: status.Changes, cluster: cluster, policies: status.Policies}
 	rows := map[audit.Workload][]*audit.Row{}
-	workloads := slices.Clone(status.Restarting)
 	for _, row := range status.Rows {
 		rows[row.Workload] = append(rows[row.Workload], row)
+	}
+	for _, w := range needingRestart(status) {
+		live, err := p.get(ctx, w)
+		if err != nil && !errors.Is(err, errDeleted) {
+			return nil, err
+		}
+		step := &Step{Workload: w, Result: Deleted}
+		if err == nil || p.mayHaveOrphanedReplicaSet(ctx, w) {
+			step = stepFor(w, live, slices.Contains(status.Restarting, w))
+		}
+		step.rows = rows[w]
+		p.Steps = append(p.Steps, step)
+	}
+	return p, nil
+}
+
+// needingRestart lists the workloads whose restart is unfinished, and then those that are Stale or Missed.
+func needingRestart(status *audit.Status) []audit.Workload {
+	workloads := slices.Clone(status.Restarting)
+	for _, row := range status.Rows {
 		if row.State.IsBehind() && !slices.Contains(status.Restarting, row.Workload) {
 			workloads = append(workloads, row.Workload)
 		}
 	}
-	for _, w := range slices.Compact(workloads) {
-		step := &Step{Workload: w, Result: Pending, rows: rows[w]}
-		l, err := p.get(ctx, w)
-		switch {
-		case w.Kind == audit.StaticPod:
-			step.Message = "it is a static Pod; write the timers into its file with leasetune render"
-		case w.Kind == audit.BarePod:
-			step.Message = "it has no controller; delete it and create it again"
-		case apierrors.IsNotFound(err) && p.isDeleted(ctx, w):
-			step.Result = Deleted
-		case apierrors.IsNotFound(err):
-			step.Message = "its ReplicaSet has no Deployment; " + deleteItsPods
-			step.needsEviction, step.isOtherKind = true, true
-		case errors.Is(err, errOtherKind):
-			step.Message = fmt.Sprintf("%v; %s", errOtherKind, deleteItsPods)
-			step.needsEviction, step.isOtherKind = true, true
-		case err != nil:
-			return nil, err
-		case !slices.Contains(status.Restarting, w):
-			step.Message = l.obstacle
-			step.needsEviction = l.isOnDelete
-		}
-		if step.Message != "" {
-			step.Result = CannotRestart
-		} else {
-			step.Warning = l.warning
-		}
-		p.Steps = append(p.Steps, step)
+	return slices.Compact(workloads)
+}
+
+// stepFor decides whether a workload can be restarted. An unfinished restart is Pending despite any obstacle, so that
+// the run halts there.
+func stepFor(w audit.Workload, live liveWorkload, isRestarting bool) *Step {
+	const deleteItsPods = "delete its Pods, so that their controller makes new ones"
+	step := &Step{Workload: w, Result: CannotRestart}
+	switch {
+	case w.Kind == audit.StaticPod:
+		step.Message = "it is a static Pod; write the timers into its file with leasetune render"
+	case w.Kind == audit.BarePod:
+		step.Message = "it has no controller; delete it and create it again"
+	case !workload.PassesAnnotationsOn(w.Kind):
+		step.Message = "it is not a Deployment, a StatefulSet or a DaemonSet; " + deleteItsPods
+		step.needsEviction, step.isOtherKind = true, true
+	case live.Meta == nil:
+		step.Message = "its ReplicaSet has no Deployment; " + deleteItsPods
+		step.needsEviction, step.isOtherKind = true, true
+	case live.obstacle != "" && !isRestarting:
+		step.Message, step.needsEviction = live.obstacle, live.isOnDelete
+	default:
+		step.Result, step.Warning = Pending, live.warning
 	}
-	return p, nil
+	return step
 }
 
 // AllowEviction makes the plan evict the Pods of each workload that a new revision cannot restart.
@@ -117,10 +132,6 @@ func (p *Plan) AllowEviction() {
 			step.Result, step.Message = Pending, ""
 		}
 	}
-}
-
-func (p *Plan) get(ctx context.Context, w audit.Workload) (liveWorkload, error) {
-	return request(ctx, w, p.cluster.Client.AppsV1().RESTClient().Get())
 }
 
 // Options say how to run a plan.
@@ -143,28 +154,23 @@ func (p *Plan) Run(ctx context.Context, o Options) error {
 			continue
 		}
 		r := &restart{Plan: p, Step: step, Options: o}
-		result, err := r.run(ctx)
-		step.Result = result
-		if err != nil {
-			step.Message = err.Error()
-		}
-		if step.Result == Failed {
+		err := r.run(ctx)
+		switch {
+		case err == nil && r.hasRestarted:
+			step.Result = Restarted
+		case err == nil:
+			step.Result = Current
+		case ctx.Err() != nil:
+			step.Result, step.Message = Failed, errInterrupted.Error()
+			return errInterrupted
+		case errors.Is(err, errDeleted):
+			step.Result = Deleted
+		case isObstacle(err):
+			step.Result, step.Message = CannotRestart, err.Error()
+		default:
+			step.Result, step.Message = Failed, err.Error()
 			return err
 		}
 	}
 	return nil
-}
-
-// rollbackAdvice says how to give a workload its previous timers again.
-func (r *restart) rollbackAdvice(ctx context.Context) string {
-	const restore = "to go back, restore the policy and run leasetune rollout again, or opt it out with"
-	if r.isEvicting {
-		return restore + " a rule that has profile: none, or with " + inject.ProfileKey + ": none on its Pods"
-	}
-	w := r.Workload
-	command := fmt.Sprintf("kubectl annotate %s -n %s --overwrite %s=none", w, w.Namespace, inject.ProfileKey)
-	if l, err := r.get(ctx, w); err == nil && l.Template.Annotations[inject.ProfileKey] != "" {
-		command = fmt.Sprintf(`kubectl patch %s -n %s -p '{"spec":{"template":{"metadata":{"annotations":{"%s":"none"}}}}}'`, w, w.Namespace, inject.ProfileKey)
-	}
-	return restore + ": " + command
 }

@@ -61,7 +61,8 @@ func (c *Controller) Start(ctx context.Context) error {
 	// running receives the result of the rollout in progress. It is nil while there is no rollout.
 	var running chan error
 	for {
-		if status, err := c.cluster.Status(ctx, false); err == nil {
+		status, err := c.cluster.Status(ctx, false)
+		if err == nil {
 			c.publish(status)
 			due := pacer.Due(status, time.Now())
 			if due != nil && c.Rollout && running == nil {
@@ -124,7 +125,7 @@ func (c *Controller) roll(ctx context.Context, due *audit.Status) error {
 		if step.Result == rollout.Restarted || step.Result == rollout.Failed {
 			c.restarts.WithLabelValues(string(step.Result)).Inc()
 		}
-		if step.Message != "" {
+		if step.IsLeftBehind() {
 			log.Log.Info("Left a workload behind", "namespace", step.Namespace, "workload", step.String(), "result", step.Result, "why", step.Message)
 		}
 	}
