@@ -1,22 +1,16 @@
-// Package doctor checks an installation from end to end.
+// Package doctor checks an installation from end to end. It reads the cluster into facts, and then judges the facts
+// with pure functions, whose names begin with check.
 package doctor
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
-	"github.com/leasetune/leasetune/policy"
-	"github.com/leasetune/leasetune/policy/inject"
 	"github.com/leasetune/leasetune/policy/internal/cluster/kube"
-	"github.com/leasetune/leasetune/policy/internal/text"
+	"github.com/leasetune/leasetune/policy/nodeclaim"
 )
 
 // Check is the result of one of Run's checks. The message of a failed check ends with the fix.
@@ -34,161 +28,126 @@ type warning struct{ error }
 // reachTimeout bounds the first request, which a healthy API server answers immediately.
 const reachTimeout = 5 * time.Second
 
+// facts is all that the checks know about a cluster.
+type facts struct {
+	installation    installation
+	policyNamespace string
+	policies        kube.Policies
+	// misnamed has the namespace and name of each ConfigMap whose name only resembles a policy's.
+	misnamed        []string
+	probe           probe
+	karpenterImages []string
+	waitingClaims   []nodeclaim.Wait
+	handover        handover
+	// errs has the error of each read, under the name of the check that needs the read.
+	errs map[string]error
+}
+
 // Run checks an installation, and changes nothing. It sends its dry runs to probeNamespace. It returns an error only if
 // the API server is unreachable or stops answering.
 func Run(ctx context.Context, c kube.Cluster, probeNamespace string) ([]Check, error) {
-	if err := reach(ctx, c); err != nil {
+	reachCtx, cancel := context.WithTimeout(ctx, reachTimeout)
+	defer cancel()
+	if _, err := c.Client.Discovery().RESTClient().Get().AbsPath("/version").DoRaw(reachCtx); err != nil {
+		return nil, fmt.Errorf("reaching the cluster: %w; check the kubeconfig and its context", err)
+	}
+	f := facts{policyNamespace: c.PolicyNamespace, errs: map[string]error{}}
+	if err := f.read(ctx, c, probeNamespace); err != nil {
 		return nil, err
 	}
+	return f.checkAll(), nil
+}
+
+// read fills in the facts. The order matters, since each read uses what the earlier reads found. Once a request has
+// timed out, read cancels the remaining requests, which would each wait just as long, and returns that error.
+func (f *facts) read(ctx context.Context, c kube.Cluster, askedNamespace string) error {
 	ctx, giveUp := context.WithCancelCause(ctx)
 	defer giveUp(nil)
-	list := &checklist{giveUp: giveUp}
-
-	i := &installation{Cluster: c}
-	list.checkInstallation(ctx, i)
-
-	policies, policiesErr := c.ReadPolicies(ctx)
-	list.checkPolicies(policies, policiesErr)
-	list.run(ctx, "policy-names", func(ctx context.Context) (string, error) { return checkNames(ctx, c) })
-
-	p := probe{Cluster: c, namespace: probeNamespace}
-	if policiesErr == nil {
-		p.policies = &policies
+	record := func(check string, err error) {
+		f.errs[check] = err
+		if kube.TimedOut(err) {
+			giveUp(err)
+		}
 	}
-	list.checkDryRuns(ctx, p, i.isLabelledOnly, policies.Labelled())
-	list.checkOptionalComponents(ctx, i, policies)
 
-	if err := context.Cause(ctx); err != nil {
-		return nil, err
+	i := &f.installation
+	record("webhooks", i.readWebhooks(ctx, c))
+	i.findSelfSigned(ctx, c)
+	if i.server.Service != nil {
+		record("endpoints", i.readEndpoints(ctx, c))
+		record("certificate", i.readCertificateFromSecret(ctx, c))
+	} else if i.server.URL != nil {
+		record("certificate", i.readCertificateFromHandshake(ctx))
 	}
-	return list.checks, nil
+	if i.selfSigned != nil {
+		record("self-signed", i.readSelfSigned(ctx, c))
+	}
+	i.now = time.Now()
+
+	var err error
+	f.policies, err = c.ReadPolicies(ctx)
+	record("policy", err)
+	f.misnamed, err = readMisnamed(ctx, c)
+	record("policy-names", err)
+
+	namespace, isWorthTrying := f.probeNamespace(askedNamespace)
+	f.probe.namespace = namespace
+	if isWorthTrying {
+		record("dry-run-pod", f.probe.sendPod(ctx, c))
+		record("dry-run-workload", f.probe.sendDeployment(ctx, c))
+	}
+	record("dry-run-policy", f.probe.sendInvalidPolicy(ctx, c))
+
+	if i.nodeClaimHook != nil && isCalledForNodeClaims(i.nodeClaimHook) {
+		record("karpenter", f.readKarpenter(ctx, c))
+	}
+	record("handover", f.handover.read(ctx, c))
+	return context.Cause(ctx)
 }
 
-// checklist collects the results of the checks, in the order in which they run.
-type checklist struct {
-	checks []Check
-	// giveUp cancels the remaining requests once a request has timed out, since each would wait just as long.
-	giveUp context.CancelCauseFunc
+// checkAll returns the checks in the order in which they are printed.
+func (f *facts) checkAll() (checks []Check) {
+	// A check whose read has failed is not run, and fails with the error of the read.
+	add := func(name string, check func() (string, error)) {
+		message, err := "", f.errs[name]
+		if err == nil {
+			message, err = check()
+		}
+		checks = append(checks, newCheck(name, message, err))
+	}
+
+	i := &f.installation
+	add("webhooks", i.checkWebhooks)
+	add("ca-bundle", i.checkBundle)
+	add("endpoints", i.checkEndpoints)
+	add("certificate", i.checkCertificate)
+	if i.selfSigned != nil {
+		add("self-signed", i.checkSelfSigned)
+	}
+	checks = append(checks, checkPolicies(f.policies, f.errs["policy"])...)
+	add("policy-names", f.checkNames)
+	add("dry-run-pod", f.checkPod)
+	add("dry-run-workload", f.probe.checkWorkload)
+	add("dry-run-policy", f.probe.checkPolicy)
+	if f.probe.hasOtherCatalog() {
+		checks = append(checks, newCheck("catalog", "", warning{errors.New(otherCatalog)}))
+	}
+	if i.nodeClaimHook != nil || f.policies.For(f.policyNamespace).Policies.HasNodePoolRules() {
+		message, err := f.checkKarpenter()
+		checks = append(checks, newCheck("karpenter", message, err))
+	}
+	// The handover component is optional, so lacking permission to look for it is not a failure.
+	if err := f.errs["handover"]; f.handover.deployment != nil || err != nil && !kube.LacksPermission(err) {
+		add("handover", f.handover.check)
+	}
+	return checks
 }
 
-// add records the result of a check. If there is an error, its text replaces the message.
-func (l *checklist) add(name, message string, err error) {
-	if kube.TimedOut(err) {
-		l.giveUp(err)
-	}
+// newCheck returns the result of a check. If there is an error, its text replaces the message.
+func newCheck(name, message string, err error) Check {
 	if err != nil {
 		message = strings.ReplaceAll(err.Error(), "\n", "; ")
 	}
 	_, isWarning := errors.AsType[warning](err)
-	l.checks = append(l.checks, Check{Name: name, OK: err == nil || isWarning, Message: message, IsWarning: isWarning})
-}
-
-func (l *checklist) run(ctx context.Context, name string, check func(context.Context) (string, error)) {
-	message, err := check(ctx)
-	l.add(name, message, err)
-}
-
-// checkInstallation fills in i as it goes. The order matters, since each check uses what the earlier checks found.
-func (l *checklist) checkInstallation(ctx context.Context, i *installation) {
-	l.run(ctx, "webhooks", i.checkWebhooks)
-	i.findSelfSigned(ctx)
-	l.run(ctx, "ca-bundle", i.checkBundle)
-	l.run(ctx, "endpoints", i.checkEndpoints)
-	l.run(ctx, "certificate", i.checkCertificate)
-	if i.selfSigned != nil {
-		l.run(ctx, "self-signed", i.checkSelfSigned)
-	}
-}
-
-func (l *checklist) checkPolicies(policies kube.Policies, readErr error) {
-	if readErr != nil || len(policies.All()) == 0 {
-		l.add("policy", cmp.Or(policies.Note, "there is none, so the presets serve"), readErr)
-	}
-	for _, p := range policies.All() {
-		if problems := p.Problems(); problems != nil {
-			l.add("policy", "", errors.New(p.Source()+": "+strings.Join(problems, "\n")))
-		} else {
-			l.add("policy", p.Source()+" is valid", nil)
-		}
-	}
-}
-
-// checkDryRuns sends a Pod, a Deployment and a policy through admission. If the webhook is called only for labelled
-// namespaces, the dry runs are moved to such a namespace.
-func (l *checklist) checkDryRuns(ctx context.Context, p probe, isLabelledOnly bool, labelled []string) {
-	if isLabelledOnly && len(labelled) > 0 && !slices.Contains(labelled, p.namespace) {
-		p.namespace = labelled[0]
-	}
-	isNoneLabelled := p.policies != nil && len(labelled) == 0
-	if isLabelledOnly && isNoneLabelled {
-		const untried = "it is not tried, since no namespace that was looked at is labelled " + inject.InjectKey + "=enabled"
-		l.add("dry-run-pod", untried, nil)
-		l.add("dry-run-workload", untried, nil)
-	} else {
-		l.run(ctx, "dry-run-pod", p.checkPod)
-		l.run(ctx, "dry-run-workload", p.checkWorkload)
-	}
-	l.run(ctx, "dry-run-policy", p.checkPolicy)
-	if p.hasOtherCatalog {
-		l.add("catalog", "", warning{errors.New("the webhook has another catalog than this command line, so status, audit and rollout " +
-			"may expect timers that it does not give; use the same version of both")})
-	}
-}
-
-func (l *checklist) checkOptionalComponents(ctx context.Context, i *installation, policies kube.Policies) {
-	if i.nodeClaimHook != nil || policies.For(i.PolicyNamespace).Policies.HasNodePoolRules() {
-		l.run(ctx, "karpenter", func(ctx context.Context) (string, error) { return i.checkKarpenter(ctx, policies) })
-	}
-	// The handover component is optional, so lacking permission to look for it is not a failure.
-	h, err := i.FindHandover(ctx)
-	if h != nil {
-		l.run(ctx, "handover", func(ctx context.Context) (string, error) { return checkHandover(ctx, i.Cluster, h) })
-	} else if err != nil && !kube.LacksPermission(err) {
-		l.add("handover", "", err)
-	}
-}
-
-func reach(ctx context.Context, c kube.Cluster) error {
-	ctx, cancel := context.WithTimeout(ctx, reachTimeout)
-	defer cancel()
-	if _, err := c.Client.Discovery().RESTClient().Get().AbsPath("/version").DoRaw(ctx); err != nil {
-		return fmt.Errorf("reaching the cluster: %w; check the kubeconfig and its context", err)
-	}
-	return nil
-}
-
-// resemblesPolicyName reports whether a name is a policy's name with a prefix, a suffix or a typo.
-func resemblesPolicyName(name string) bool {
-	if name == policy.ConfigMapName {
-		return false
-	}
-	_, isNear := text.Nearest(name, []string{policy.ConfigMapName})
-	isTypo := isNear && strings.Contains(name, "tune")
-	return isTypo || strings.Contains(name, policy.ConfigMapName)
-}
-
-// checkNames looks for ConfigMaps that are ignored because their name only resembles a policy's. It reads only
-// metadata.
-func checkNames(ctx context.Context, c kube.Cluster) (string, error) {
-	namespaces := []string{""}
-	if c.Namespace != "" {
-		namespaces = slices.Compact([]string{c.PolicyNamespace, c.Namespace})
-	}
-	var near []string
-	for _, namespace := range namespaces {
-		list := c.Metadata.Resource(corev1.SchemeGroupVersion.WithResource("configmaps")).Namespace(namespace).List
-		err := kube.Each(ctx, list, metav1.ListOptions{}, func(cm *metav1.PartialObjectMetadata) {
-			if resemblesPolicyName(cm.Name) {
-				near = append(near, cm.Namespace+"/"+cm.Name)
-			}
-		})
-		if err != nil {
-			return "", err
-		}
-	}
-	if near != nil {
-		return "", fmt.Errorf("%s is ignored; a policy must be named just %s, so drop any prefix, and give a configMapGenerator disableNameSuffixHash: true",
-			text.List(near), policy.ConfigMapName)
-	}
-	return "no other ConfigMap is nearly named " + policy.ConfigMapName, nil
+	return Check{Name: name, OK: err == nil || isWarning, Message: message, IsWarning: isWarning}
 }

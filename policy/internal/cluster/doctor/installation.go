@@ -13,7 +13,6 @@ import (
 	"time"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -26,77 +25,82 @@ import (
 // minCertificateLife is shorter than the validity that remains when cert-manager renews a certificate.
 const minCertificateLife = 7 * 24 * time.Hour
 
-// webhookNames stay the same under any overlay, unlike the names of their configurations.
-var webhookNames = []string{"pods.leasetune.io", "namespace-pods.leasetune.io", kube.WorkloadWebhook, "policy.leasetune.io"}
+const podWebhook = "pods.leasetune.io"
+
+// requiredWebhooks stay the same under any overlay, unlike the names of their configurations.
+var requiredWebhooks = []string{podWebhook, "namespace-pods.leasetune.io", kube.WorkloadWebhook, "policy.leasetune.io"}
 
 var errNoWebhooks = errors.New("there is no webhook to check; mend the check above")
 
-// installation holds what the checks have found so far. The checks run in the order in which this file defines them.
+// installation is what was read of leasetune's webhooks, and of the server that answers for them.
 type installation struct {
-	kube.Cluster
 	hooks []hook
-	// pod is the name of a Pod behind the webhook's Service.
-	pod string
-	// configuration names the MutatingWebhookConfiguration, and secret names the certificate's Secret. Each is empty if
-	// unknown.
-	configuration, secret string
-	// selfSigned is the webhook's Deployment if the webhook issues its own certificate, and nil otherwise.
-	selfSigned *appsv1.Deployment
+	// configurationName names the MutatingWebhookConfiguration. It is empty if unknown.
+	configurationName string
 	// isLabelledOnly is set if the API server calls the webhook only for Pods in labelled namespaces.
 	isLabelledOnly bool
 	// nodeClaimHook is nil unless the karpenter component is installed.
 	nodeClaimHook *admissionv1.MutatingWebhook
+	// server is how the API server reaches the first of the hooks. It is empty if there are none.
+	server admissionv1.WebhookClientConfig
+	// podName names a Pod behind the server's Service, and secretName the certificate's Secret. Each is empty if unknown.
+	podName, secretName string
+	readyEndpoints      int
+	// chain is the server's certificate, followed by its intermediates. It must be valid for host, at the time now.
+	chain []*x509.Certificate
+	host  string
+	now   time.Time
+	// selfSigned is nil unless the webhook issues its own certificate.
+	selfSigned *selfSigned
 }
 
+// hook is a mutating or a validating webhook.
 type hook struct {
-	name string
-	admissionv1.WebhookClientConfig
+	name          string
+	failurePolicy admissionv1.FailurePolicyType
+	clientConfig  admissionv1.WebhookClientConfig
 }
 
-// addHook records a webhook if it is one of leasetune's, and returns what is wrong with it.
-func (i *installation) addHook(name string, config admissionv1.WebhookClientConfig, failure *admissionv1.FailurePolicyType) (problems []error) {
-	if !slices.Contains(webhookNames, name) && name != nodeClaimWebhook {
-		return nil
-	}
-	if i.has(name) {
-		problems = append(problems, fmt.Errorf("%s is there twice; remove one installation", name))
-	}
-	i.hooks = append(i.hooks, hook{name, config})
-	if *failure != admissionv1.Ignore {
-		problems = append(problems, fmt.Errorf("%s has failurePolicy: %s, so it can block the cluster; set it to Ignore", name, *failure))
-	}
-	return problems
-}
-
-// readWebhooks records leasetune's mutating and validating webhooks, and returns what is wrong with them.
-func (i *installation) readWebhooks(ctx context.Context) (problems []error, err error) {
-	api := i.Client.AdmissionregistrationV1()
+func (i *installation) readWebhooks(ctx context.Context, c kube.Cluster) error {
+	api := c.Client.AdmissionregistrationV1()
 	mutatingErr := kube.Each(ctx, api.MutatingWebhookConfigurations().List, metav1.ListOptions{}, func(c *admissionv1.MutatingWebhookConfiguration) {
 		for _, w := range c.Webhooks {
-			problems = append(problems, i.addHook(w.Name, w.ClientConfig, w.FailurePolicy)...)
-			if w.Name == webhookNames[0] {
-				i.configuration = c.Name
+			i.hooks = append(i.hooks, hook{w.Name, *w.FailurePolicy, w.ClientConfig})
+			switch w.Name {
+			case podWebhook:
+				i.configurationName = c.Name
 				i.isLabelledOnly = len(w.Rules) == 0
-			}
-			if w.Name == nodeClaimWebhook {
+			case nodeClaimWebhook:
 				i.nodeClaimHook = &w
 			}
 		}
 	})
 	validatingErr := kube.Each(ctx, api.ValidatingWebhookConfigurations().List, metav1.ListOptions{}, func(c *admissionv1.ValidatingWebhookConfiguration) {
 		for _, w := range c.Webhooks {
-			problems = append(problems, i.addHook(w.Name, w.ClientConfig, w.FailurePolicy)...)
+			i.hooks = append(i.hooks, hook{w.Name, *w.FailurePolicy, w.ClientConfig})
 		}
 	})
-	return problems, errors.Join(mutatingErr, validatingErr)
+	i.hooks = slices.DeleteFunc(i.hooks, func(h hook) bool { return !slices.Contains(requiredWebhooks, h.name) && h.name != nodeClaimWebhook })
+	if len(i.hooks) > 0 {
+		i.server = i.hooks[0].clientConfig
+	}
+	return errors.Join(mutatingErr, validatingErr)
 }
 
-func (i *installation) checkWebhooks(ctx context.Context) (string, error) {
-	problems, err := i.readWebhooks(ctx)
-	if err != nil {
-		return "", err
+func (i *installation) checkWebhooks() (string, error) {
+	var problems []error
+	seen := map[string]bool{}
+	for _, h := range i.hooks {
+		if seen[h.name] {
+			problems = append(problems, fmt.Errorf("%s is there twice; remove one installation", h.name))
+		}
+		seen[h.name] = true
+		if h.failurePolicy != admissionv1.Ignore {
+			problems = append(problems, fmt.Errorf("%s has failurePolicy: %s, so it can block the cluster; set it to Ignore", h.name, h.failurePolicy))
+		}
 	}
-	if missing := slices.DeleteFunc(slices.Clone(webhookNames), i.has); len(missing) > 0 {
+	missing := slices.DeleteFunc(slices.Clone(requiredWebhooks), func(name string) bool { return seen[name] })
+	if len(missing) > 0 {
 		problems = append(problems, fmt.Errorf("no configuration has %v; apply deploy/default", missing))
 	}
 	message := "all four are configured, and fail open"
@@ -109,20 +113,16 @@ func (i *installation) checkWebhooks(ctx context.Context) (string, error) {
 	return message, errors.Join(problems...)
 }
 
-func (i *installation) has(name string) bool {
-	return slices.ContainsFunc(i.hooks, func(h hook) bool { return h.name == name })
-}
-
-func (i *installation) checkBundle(context.Context) (string, error) {
-	if i.hooks == nil {
+func (i *installation) checkBundle() (string, error) {
+	if len(i.hooks) == 0 {
 		return "", errNoWebhooks
 	}
 	for _, h := range i.hooks {
 		// A webhook that is reached by URL may omit the caBundle, and rely on the API server's system roots.
-		if h.URL != nil && len(h.CABundle) == 0 {
+		if h.clientConfig.URL != nil && len(h.clientConfig.CABundle) == 0 {
 			continue
 		}
-		if _, err := cert.NewPoolFromBytes(h.CABundle); err != nil {
+		if _, err := cert.NewPoolFromBytes(h.clientConfig.CABundle); err != nil {
 			return "", fmt.Errorf("the caBundle of %s holds no certificate; %s", h.name,
 				i.certificateAdvice("check cert-manager's CA injector, or your overlay's ca.crt"))
 		}
@@ -130,91 +130,88 @@ func (i *installation) checkBundle(context.Context) (string, error) {
 	return "each webhook has a CA to trust", nil
 }
 
-func (i *installation) checkEndpoints(ctx context.Context) (string, error) {
-	if i.hooks == nil {
-		return "", errNoWebhooks
-	}
-	service := i.hooks[0].Service
-	if service == nil {
-		return "it is reached by URL, so it needs none", nil
-	}
+func (i *installation) readEndpoints(ctx context.Context, c kube.Cluster) error {
+	service := i.server.Service
 	ready := map[string]bool{}
 	options := metav1.ListOptions{LabelSelector: discoveryv1.LabelServiceName + "=" + service.Name}
-	err := kube.Each(ctx, i.Client.DiscoveryV1().EndpointSlices(service.Namespace).List, options, func(slice *discoveryv1.EndpointSlice) {
+	err := kube.Each(ctx, c.Client.DiscoveryV1().EndpointSlices(service.Namespace).List, options, func(slice *discoveryv1.EndpointSlice) {
 		for _, endpoint := range slice.Endpoints {
 			name := endpoint.Addresses[0]
 			if endpoint.TargetRef != nil {
 				name = endpoint.TargetRef.Name
-				i.pod = name
+				i.podName = name
 			}
 			if endpoint.Conditions.Ready == nil || *endpoint.Conditions.Ready {
 				ready[name] = true
 			}
 		}
 	})
-	if err != nil {
-		return "", err
-	}
-	if len(ready) == 0 {
-		return "", fmt.Errorf("the Service %s/%s has no ready endpoint; see kubectl describe pods -n %[1]s", service.Namespace, service.Name)
-	}
-	return fmt.Sprintf("the Service %s/%s has %d ready", service.Namespace, service.Name, len(ready)), nil
+	i.readyEndpoints = len(ready)
+	return err
 }
 
-func (i *installation) checkCertificate(ctx context.Context) (string, error) {
-	if i.hooks == nil {
+func (i *installation) checkEndpoints() (string, error) {
+	switch service := i.server.Service; {
+	case len(i.hooks) == 0:
+		return "", errNoWebhooks
+	case service == nil:
+		return "it is reached by URL, so it needs none", nil
+	case i.readyEndpoints == 0:
+		return "", fmt.Errorf("the Service %s/%s has no ready endpoint; see kubectl describe pods -n %[1]s", service.Namespace, service.Name)
+	default:
+		return fmt.Sprintf("the Service %s/%s has %d ready", service.Namespace, service.Name, i.readyEndpoints), nil
+	}
+}
+
+func (i *installation) checkCertificate() (string, error) {
+	if len(i.hooks) == 0 {
 		return "", errNoWebhooks
 	}
-	read := i.certificateFromSecret
-	if i.hooks[0].URL != nil {
-		read = i.certificateFromHandshake
+	// A handshake that succeeds always gives a certificate, so an empty chain comes from a Secret.
+	if len(i.chain) == 0 {
+		namespace := i.server.Service.Namespace
+		return "", fmt.Errorf("no Secret %s/%s holds one; %s", namespace, i.secretName,
+			i.certificateAdvice("create it, or see kubectl describe certificates -n "+namespace))
 	}
-	chain, host, err := read(ctx)
-	if err != nil {
-		return "", err
-	}
-	expiry := chain[0].NotAfter.UTC().Format(time.RFC3339)
-	if time.Until(chain[0].NotAfter) < minCertificateLife {
+	expiry := i.chain[0].NotAfter.UTC().Format(time.RFC3339)
+	if i.chain[0].NotAfter.Sub(i.now) < minCertificateLife {
 		return "", fmt.Errorf("it is valid only until %s; %s", expiry,
 			i.certificateAdvice("renew it, or see why cert-manager does not with kubectl describe certificates -A"))
 	}
-	options := x509.VerifyOptions{DNSName: host, Intermediates: x509.NewCertPool()}
-	for _, intermediate := range chain[1:] {
+	options := x509.VerifyOptions{DNSName: i.host, CurrentTime: i.now, Intermediates: x509.NewCertPool()}
+	for _, intermediate := range i.chain[1:] {
 		options.Intermediates.AddCert(intermediate)
 	}
 	for _, h := range i.hooks {
 		// With no caBundle, Roots is nil, so the system's roots are used.
-		options.Roots, _ = cert.NewPoolFromBytes(h.CABundle)
-		if _, err := chain[0].Verify(options); err != nil {
-			return "", fmt.Errorf("%s does not trust it (%w); issue it for %s, from the CA in the caBundle", h.name, err, host)
+		options.Roots, _ = cert.NewPoolFromBytes(h.clientConfig.CABundle)
+		if _, err := i.chain[0].Verify(options); err != nil {
+			return "", fmt.Errorf("%s does not trust it (%w); issue it for %s, from the CA in the caBundle", h.name, err, i.host)
 		}
 	}
 	return "it is trusted, and valid until " + expiry, nil
 }
 
-// certificateFromSecret reads the Secret that the webhook's Pods mount, since a Service cannot be reached from outside.
-func (i *installation) certificateFromSecret(ctx context.Context) (chain []*x509.Certificate, host string, err error) {
-	service := i.hooks[0].Service
-	name := cmp.Or(i.secret, "leasetune-tls")
-	core := i.Client.CoreV1()
-	if i.pod != "" {
-		pod, err := core.Pods(service.Namespace).Get(ctx, i.pod, metav1.GetOptions{})
+// readCertificateFromSecret reads the Secret that the webhook's Pods mount, since a Service cannot be reached from
+// outside. If the Secret is missing or holds no certificate, the chain stays empty.
+func (i *installation) readCertificateFromSecret(ctx context.Context, c kube.Cluster) error {
+	service := i.server.Service
+	i.host = service.Name + "." + service.Namespace + ".svc"
+	i.secretName = cmp.Or(i.secretName, "leasetune-tls")
+	if i.podName != "" {
+		pod, err := c.Client.CoreV1().Pods(service.Namespace).Get(ctx, i.podName, metav1.GetOptions{})
 		if err != nil {
-			return nil, "", kube.Explained(err)
+			return kube.Explained(err)
 		}
-		name = cmp.Or(mountedSecret(pod.Spec), name)
+		i.secretName = cmp.Or(mountedSecret(pod.Spec), i.secretName)
 	}
-	secret, err := core.Secrets(service.Namespace).Get(ctx, name, metav1.GetOptions{})
+	secret, err := c.Client.CoreV1().Secrets(service.Namespace).Get(ctx, i.secretName, metav1.GetOptions{})
 	if err == nil {
-		chain, _ = cert.ParseCertsPEM(secret.Data[corev1.TLSCertKey])
+		i.chain, _ = cert.ParseCertsPEM(secret.Data[corev1.TLSCertKey])
 	} else if !apierrors.IsNotFound(err) {
-		return nil, "", kube.Explained(err)
+		return kube.Explained(err)
 	}
-	if len(chain) == 0 {
-		return nil, "", fmt.Errorf("no Secret %s/%s holds one; %s", service.Namespace, name,
-			i.certificateAdvice("create it, or see kubectl describe certificates -n "+service.Namespace))
-	}
-	return chain, service.Name + "." + service.Namespace + ".svc", nil
+	return nil
 }
 
 // mountedSecret returns the name of the Secret that holds the certificate of a webhook's Pod, or "".
@@ -227,17 +224,18 @@ func mountedSecret(pod corev1.PodSpec) string {
 	return ""
 }
 
-func (i *installation) certificateFromHandshake(ctx context.Context) (chain []*x509.Certificate, host string, err error) {
-	address, err := url.Parse(*i.hooks[0].URL)
+func (i *installation) readCertificateFromHandshake(ctx context.Context) error {
+	address, err := url.Parse(*i.server.URL)
 	if err != nil {
-		return nil, "", err
+		return err
 	}
-	// Nothing is sent, and the caller verifies the chain, so that it can say what is wrong with it.
+	// Nothing is sent, and checkCertificate verifies the chain, so that it can say what is wrong with it.
 	dialer := tls.Dialer{NetDialer: &net.Dialer{Timeout: 5 * time.Second}, Config: &tls.Config{InsecureSkipVerify: true}}
 	conn, err := dialer.DialContext(ctx, "tcp", net.JoinHostPort(address.Hostname(), cmp.Or(address.Port(), "443")))
 	if err != nil {
-		return nil, "", fmt.Errorf("%w; start leasetune serve at %s", err, address.Host)
+		return fmt.Errorf("%w; start leasetune serve at %s", err, address.Host)
 	}
 	defer func() { _ = conn.Close() }()
-	return conn.(*tls.Conn).ConnectionState().PeerCertificates, address.Hostname(), nil
+	i.chain, i.host = conn.(*tls.Conn).ConnectionState().PeerCertificates, address.Hostname()
+	return nil
 }

@@ -11,7 +11,6 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/leasetune/leasetune/policy/dialect"
 	"github.com/leasetune/leasetune/policy/internal/cluster/kube"
 	"github.com/leasetune/leasetune/policy/internal/text"
 	"github.com/leasetune/leasetune/policy/nodeclaim"
@@ -23,22 +22,34 @@ const (
 	nodeClaimPath    = "/mutate-nodeclaims"
 )
 
-func (i *installation) checkKarpenter(ctx context.Context, policies kube.Policies) (string, error) {
-	if i.nodeClaimHook == nil {
+// readKarpenter looks in every namespace, since one Karpenter serves the whole cluster.
+func (f *facts) readKarpenter(ctx context.Context, c kube.Cluster) (err error) {
+	dialects := f.policies.Dialects()
+	imagesErr := kube.Each(ctx, c.Client.AppsV1().Deployments(metav1.NamespaceAll).List, metav1.ListOptions{}, func(d *appsv1.Deployment) {
+		for _, container := range d.Spec.Template.Spec.Containers {
+			if dialects.CreatesNodeClaims(&container) {
+				f.karpenterImages = append(f.karpenterImages, container.Image)
+			}
+		}
+	})
+	f.waitingClaims, err = c.WaitingClaims(ctx, f.policies)
+	return errors.Join(imagesErr, err)
+}
+
+func (f *facts) checkKarpenter() (string, error) {
+	switch readErr := f.errs["karpenter"]; {
+	case f.installation.nodeClaimHook == nil:
 		return "", warning{errors.New("the rules for node pools have no effect; apply deploy/components/karpenter")}
-	}
-	if !isCalledForNodeClaims(i.nodeClaimHook) {
+	case !isCalledForNodeClaims(f.installation.nodeClaimHook):
 		return "", fmt.Errorf("%s does not send updates of nodeclaims/status to %s; apply deploy/components/karpenter again", nodeClaimWebhook, nodeClaimPath)
-	}
-	images, imagesErr := i.karpenterImages(ctx, policies.Dialects())
-	waits, waitsErr := i.WaitingClaims(ctx, policies)
-	if err := errors.Join(imagesErr, waitsErr); kube.LacksPermission(err) {
-		return "", warning{fmt.Errorf("its entry is right, and Karpenter itself is not checked: %w", err)}
-	} else if err != nil {
-		return "", err
+	case kube.LacksPermission(readErr):
+		return "", warning{fmt.Errorf("its entry is right, and Karpenter itself is not checked: %w", readErr)}
+	case readErr != nil:
+		return "", readErr
 	}
 
-	registration := policies.Dialects().Registration()
+	images, waits := f.karpenterImages, f.waitingClaims
+	registration := f.policies.Dialects().Registration()
 	timeout := timers.Format(registration.Timeout)
 	if n := slices.IndexFunc(images, func(image string) bool { return !registration.IsConfirmedFor(image) }); n >= 0 {
 		return "", warning{fmt.Errorf("its timeout of %s is confirmed for Karpenter %s, and the tag of %.253q names none of those; "+
@@ -65,16 +76,4 @@ func isCalledForNodeClaims(w *admissionv1.MutatingWebhook) bool {
 		return slices.Contains(rule.APIGroups, nodeclaim.Group) && slices.Contains(rule.APIVersions, nodeclaim.Version) &&
 			slices.Contains(rule.Resources, nodeclaim.Resource+"/status") && slices.Contains(rule.Operations, admissionv1.Update)
 	})
-}
-
-// karpenterImages looks in every namespace, since one Karpenter serves the whole cluster.
-func (i *installation) karpenterImages(ctx context.Context, dialects *dialect.Set) (images []string, err error) {
-	err = kube.Each(ctx, i.Client.AppsV1().Deployments(metav1.NamespaceAll).List, metav1.ListOptions{}, func(d *appsv1.Deployment) {
-		for _, c := range d.Spec.Template.Spec.Containers {
-			if dialects.CreatesNodeClaims(&c) {
-				images = append(images, c.Image)
-			}
-		}
-	})
-	return images, err
 }

@@ -21,30 +21,52 @@ import (
 	"github.com/leasetune/leasetune/policy/internal/cluster/kube"
 )
 
-const notCalled = "the API server did not get an answer from the webhook; mend the checks above, " +
-	"or else let it reach the webhook's port, and see that no selector leaves out the namespace"
+const (
+	notCalled = "the API server did not get an answer from the webhook; mend the checks above, " +
+		"or else let it reach the webhook's port, and see that no selector leaves out the namespace"
+	notTried     = "it is not tried, since no namespace that was looked at is labelled " + inject.InjectKey + "=enabled"
+	otherCatalog = "the webhook has another catalog than this command line, so status, audit and rollout " +
+		"may expect timers that it does not give; use the same version of both"
+	// unknownPreset makes the probe's policy invalid.
+	unknownPreset = "leasetune-doctor"
+)
 
-// probe sends dry runs through the webhooks.
+// probe is what the API server answered to the dry runs.
 type probe struct {
-	kube.Cluster
 	namespace string
-	// policies is nil if the policies could not be read.
-	policies *kube.Policies
-	// hasOtherCatalog is set once the webhook has answered with a different catalog digest, or is too old to send a
-	// digest.
-	hasOtherCatalog bool
+	// pod and deployment are nil if they were not sent.
+	pod        *corev1.Pod
+	deployment *appsv1.Deployment
+	// policyRefusal says why the invalid policy was refused. It is empty if the policy was admitted.
+	policyRefusal  string
+	policyWarnings []net.WarningHeader
 }
 
-func (p probe) refused(err error) error {
-	if kube.LacksPermission(err) {
+// probeNamespace returns the namespace for the dry runs, and whether a Pod and a Deployment are worth sending there. If
+// the webhook is called only for labelled namespaces, the dry runs are moved to such a namespace.
+func (f *facts) probeNamespace(asked string) (namespace string, isWorthTrying bool) {
+	labelled := f.policies.Labelled()
+	switch {
+	case !f.installation.isLabelledOnly || slices.Contains(labelled, asked):
+		return asked, true
+	case len(labelled) > 0:
+		return labelled[0], true
+	}
+	// If the read failed, the namespace may have the label after all.
+	return asked, f.errs["policy"] != nil
+}
+
+// explainDryRun adds advice to the error of a dry run, if there is one.
+func explainDryRun(err error) error {
+	if err == nil || kube.LacksPermission(err) {
 		return kube.Explained(err)
 	}
 	return fmt.Errorf("%w; try another namespace, with -n", err)
 }
 
-// template returns a Pod template that meets the restricted Pod Security level, and any quota that requires requests
-// and limits.
-func (probe) template() corev1.PodTemplateSpec {
+// probeTemplate returns a Pod template that meets the restricted Pod Security level, and any quota that requires
+// requests and limits.
+func probeTemplate() corev1.PodTemplateSpec {
 	little := corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("10m"), corev1.ResourceMemory: resource.MustParse("16Mi")}
 	return corev1.PodTemplateSpec{
 		ObjectMeta: metav1.ObjectMeta{Labels: map[string]string{"app": "leasetune-doctor"}},
@@ -59,71 +81,94 @@ func (probe) template() corev1.PodTemplateSpec {
 	}
 }
 
-func (probe) meta() metav1.ObjectMeta {
+func probeMeta() metav1.ObjectMeta {
 	return metav1.ObjectMeta{GenerateName: "leasetune-doctor-", Annotations: map[string]string{inject.ProfileKey: policy.DefaultProfile}}
 }
 
-func (p probe) checkPod(ctx context.Context) (string, error) {
-	pod, err := p.Client.CoreV1().Pods(p.namespace).Create(ctx, &corev1.Pod{ObjectMeta: p.meta(), Spec: p.template().Spec}, kube.DryRun())
-	if err != nil {
-		return "", p.refused(err)
+func (p *probe) sendPod(ctx context.Context, c kube.Cluster) (err error) {
+	p.pod, err = c.Client.CoreV1().Pods(p.namespace).Create(ctx, &corev1.Pod{ObjectMeta: probeMeta(), Spec: probeTemplate().Spec}, kube.DryRun())
+	return explainDryRun(err)
+}
+
+func (f *facts) checkPod() (string, error) {
+	if f.probe.pod == nil {
+		return notTried, nil
 	}
+	arePoliciesKnown := f.errs["policy"] == nil
 	var ns inject.Namespace
-	if p.policies != nil {
-		ns = p.policies.For(p.namespace)
+	if arePoliciesKnown {
+		ns = f.policies.For(f.probe.namespace)
 	}
-	in := inject.Inspect(pod, nil, ns)
-	if !in.Admitted || in.Containers == nil {
+	inspection := inject.Inspect(f.probe.pod, nil, ns)
+	if !inspection.Admitted || inspection.Containers == nil {
 		return "", errors.New(notCalled)
 	}
-	c := in.Containers[0]
-	got, patched := c.Running.Triple()
+	c := inspection.Containers[0]
+	got, hasTimers := c.Running.Triple()
 	switch {
 	case c.Skip != nil:
 		return "", fmt.Errorf("the webhook answers, and skips the Pod: %s", c.Skip.Message)
-	case !patched:
+	case !hasTimers:
 		return "", errors.New("the webhook answers, and sets no timers; see whether it is ready, and read its log")
-	case !c.Current && p.policies != nil:
-		return "", fmt.Errorf("a Pod gets %s, which is not what %s says; pass the webhook's own --policy-namespace", got, in.Source)
+	case !c.Current && arePoliciesKnown:
+		return "", fmt.Errorf("a Pod gets %s, which is not what %s says; pass the webhook's own --policy-namespace", got, inspection.Source)
 	}
-	return fmt.Sprintf("a Pod in %s gets %s", p.namespace, got), nil
+	return fmt.Sprintf("a Pod in %s gets %s", f.probe.namespace, got), nil
 }
 
-func (p probe) checkWorkload(ctx context.Context) (string, error) {
-	template := p.template()
-	d, err := p.Client.AppsV1().Deployments(p.namespace).Create(ctx, &appsv1.Deployment{
-		ObjectMeta: p.meta(), Spec: appsv1.DeploymentSpec{Selector: &metav1.LabelSelector{MatchLabels: template.Labels}, Template: template},
+func (p *probe) sendDeployment(ctx context.Context, c kube.Cluster) (err error) {
+	template := probeTemplate()
+	p.deployment, err = c.Client.AppsV1().Deployments(p.namespace).Create(ctx, &appsv1.Deployment{
+		ObjectMeta: probeMeta(), Spec: appsv1.DeploymentSpec{Selector: &metav1.LabelSelector{MatchLabels: template.Labels}, Template: template},
 	}, kube.DryRun())
-	if err != nil {
-		return "", p.refused(err)
-	}
-	if !(inject.Owner{Meta: &d.ObjectMeta, Template: &d.Spec.Template}).InStep() {
+	return explainDryRun(err)
+}
+
+func (p *probe) checkWorkload() (string, error) {
+	switch d := p.deployment; {
+	case d == nil:
+		return notTried, nil
+	case !(inject.Owner{Meta: &d.ObjectMeta, Template: &d.Spec.Template}).InStep():
 		return "", errors.New(notCalled)
 	}
 	return "a Deployment passes its annotation on", nil
 }
 
-// checkPolicy checks that an invalid policy is denied. Its dry run creates the ConfigMap even if one exists, which
-// works because admission runs before the name conflict is detected.
-func (p *probe) checkPolicy(ctx context.Context) (string, error) {
-	const preset = "leasetune-doctor"
-	bad := &corev1.ConfigMap{
+// sendInvalidPolicy creates the ConfigMap even if one exists, which works because admission runs before the name
+// conflict is detected.
+func (p *probe) sendInvalidPolicy(ctx context.Context, c kube.Cluster) error {
+	invalid := &corev1.ConfigMap{
 		ObjectMeta: metav1.ObjectMeta{Name: policy.ConfigMapName, Namespace: p.namespace, Annotations: map[string]string{policy.CatalogKey: ""}},
-		Data:       map[string]string{"preset": preset},
+		Data:       map[string]string{"preset": unknownPreset},
 	}
-	answer := p.Client.CoreV1().RESTClient().Post().Namespace(p.namespace).Resource("configmaps").
-		VersionedParams(new(kube.DryRun()), scheme.ParameterCodec).Body(bad).Do(ctx)
+	answer := c.Client.CoreV1().RESTClient().Post().Namespace(p.namespace).Resource("configmaps").
+		VersionedParams(new(kube.DryRun()), scheme.ParameterCodec).Body(invalid).Do(ctx)
 	switch err := answer.Error(); {
-	case apierrors.IsInvalid(err) && strings.Contains(err.Error(), fmt.Sprintf("preset %q is not a preset", preset)):
-		p.hasOtherCatalog = !slices.ContainsFunc(answer.Warnings(), func(w net.WarningHeader) bool {
-			return strings.HasSuffix(w.Text, policy.CatalogKey+"="+dialect.CatalogDigest())
-		})
-		return "a bad policy is refused", nil
 	case apierrors.IsInvalid(err):
-		return "", fmt.Errorf("something else refuses the policy before the webhook is asked (%w); try another namespace, with -n", err)
-	case err == nil || apierrors.IsAlreadyExists(err):
-		return "", errors.New(notCalled)
-	default:
-		return "", p.refused(err)
+		p.policyRefusal, p.policyWarnings = err.Error(), answer.Warnings()
+	case !apierrors.IsAlreadyExists(err):
+		return explainDryRun(err)
 	}
+	return nil
+}
+
+func (p *probe) checkPolicy() (string, error) {
+	switch {
+	case p.policyRefusal == "":
+		return "", errors.New(notCalled)
+	case !p.isRefusedByWebhook():
+		return "", fmt.Errorf("something else refuses the policy before the webhook is asked (%s); try another namespace, with -n", p.policyRefusal)
+	}
+	return "a bad policy is refused", nil
+}
+
+func (p *probe) isRefusedByWebhook() bool {
+	return strings.Contains(p.policyRefusal, fmt.Sprintf("preset %q is not a preset", unknownPreset))
+}
+
+// hasOtherCatalog reports whether the webhook answered with a different catalog digest, or is too old to send a digest.
+func (p *probe) hasOtherCatalog() bool {
+	return p.isRefusedByWebhook() && !slices.ContainsFunc(p.policyWarnings, func(w net.WarningHeader) bool {
+		return strings.HasSuffix(w.Text, policy.CatalogKey+"="+dialect.CatalogDigest())
+	})
 }
