@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -16,28 +15,9 @@ import (
 
 type auditOptions struct {
 	clusterFlags
-	format  auditFormat
+	output  outputFlag
 	preview previewFlag
 	survive time.Duration
-}
-
-// auditFormat is the value of audit's -o flag. It is empty for a table.
-type auditFormat string
-
-const (
-	auditJSON auditFormat = "json"
-	auditHTML auditFormat = "html"
-)
-
-func (f *auditFormat) String() string { return string(*f) }
-func (f *auditFormat) Type() string   { return "string" }
-
-func (f *auditFormat) Set(format string) error {
-	*f = auditFormat(format)
-	if *f != auditJSON && *f != auditHTML {
-		return errors.New("write json or html, or leave it out")
-	}
-	return nil
 }
 
 func addSurviveFlag(flags *pflag.FlagSet, outage *time.Duration) {
@@ -46,7 +26,7 @@ func addSurviveFlag(flags *pflag.FlagSet, outage *time.Duration) {
 }
 
 func newAuditCommand() *cobra.Command {
-	var o auditOptions
+	o := auditOptions{output: outputFlag{offersHTML: true}}
 	cmd := &cobra.Command{
 		Use:   "audit",
 		Short: "List which leaders would survive an outage of the API server",
@@ -57,18 +37,15 @@ func newAuditCommand() *cobra.Command {
 		RunE:    func(cmd *cobra.Command, _ []string) error { return o.run(cmd) },
 	}
 	addSurviveFlag(cmd.Flags(), &o.survive)
-	cmd.Flags().VarP(&o.format, "output", "o", "Output format: json or html")
+	o.output.add(cmd.Flags())
 	o.preview.add(cmd.Flags())
 	o.add(cmd.Flags())
 	return cmd
 }
 
 func (o *auditOptions) run(cmd *cobra.Command) error {
-	c, err := o.connect(false)
+	c, err := o.preview.connect(cmd, &o.clusterFlags)
 	if err != nil {
-		return err
-	}
-	if err := o.preview.read(cmd, &c); err != nil {
 		return err
 	}
 	report, err := c.Audit(cmd.Context(), o.survive)
@@ -85,10 +62,10 @@ func (o *auditOptions) run(cmd *cobra.Command) error {
 	for line := range strings.Lines(o.preview.describe(report.Changes)) {
 		view.Preview = append(view.Preview, strings.TrimSpace(line))
 	}
-	switch o.format {
-	case auditJSON:
+	switch o.output.format {
+	case asJSON:
 		err = printJSON(cmd.OutOrStdout(), report)
-	case auditHTML:
+	case asHTML:
 		err = view.WriteHTML(cmd.OutOrStdout())
 	default:
 		err = printAudit(cmd.OutOrStdout(), view)
@@ -109,9 +86,7 @@ func printAudit(w io.Writer, view auditview.View) error {
 		for _, row := range section.Rows {
 			rows.add(row.Cells...)
 		}
-		// A strings.Builder does not fail.
-		_ = rows.print(&out, 0)
-		out.WriteString("\n")
+		out.WriteString(rows.text(0) + "\n")
 		for _, advice := range section.Advice {
 			fmt.Fprintf(&out, "%s: %s\n", plain(advice.Subject), plain(advice.Message))
 			for _, line := range slices.Concat(advice.Lines, advice.Commands) {

@@ -58,12 +58,7 @@ func (f *clusterFlags) connect(allByDefault bool) (c connection, err error) {
 	if err := checkNamespace("--policy-namespace", f.policyNamespace); err != nil {
 		return c, err
 	}
-	loader := loadConfig(f.kubeconfig, &f.overrides)
-	c.config, err = loader.restConfig()
-	if err != nil {
-		return c, err
-	}
-	c.ownNamespace, _, err = loader.Namespace()
+	c.config, c.ownNamespace, err = loadConfig(f.kubeconfig, &f.overrides)
 	if err != nil {
 		return c, err
 	}
@@ -101,22 +96,17 @@ func ownConfig(loaded *rest.Config) *rest.Config {
 	return config
 }
 
-type configLoader struct {
-	clientcmd.ClientConfig
-}
-
-func loadConfig(kubeconfig string, overrides *clientcmd.ConfigOverrides) configLoader {
+// loadConfig reads the kubeconfig as kubectl does. It also returns the namespace that the flags or the context name.
+func loadConfig(kubeconfig string, overrides *clientcmd.ConfigOverrides) (config *rest.Config, namespace string, err error) {
 	rules := clientcmd.NewDefaultClientConfigLoadingRules()
 	rules.ExplicitPath = kubeconfig
-	return configLoader{clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, overrides)}
-}
-
-func (l configLoader) restConfig() (*rest.Config, error) {
-	config, err := l.ClientConfig.ClientConfig()
+	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, overrides)
+	config, err = loader.ClientConfig()
 	if clientcmd.IsEmptyConfig(err) {
-		return nil, errors.New("no cluster is configured; pass --kubeconfig, or run in a Pod")
+		return nil, "", errors.New("no cluster is configured; pass --kubeconfig, or run in a Pod")
 	} else if err != nil {
-		return nil, fmt.Errorf("reading the kubeconfig: %w; pass a working one as --kubeconfig", err)
+		return nil, "", fmt.Errorf("reading the kubeconfig: %w; pass a working one as --kubeconfig", err)
 	}
-	return config, nil
+	namespace, _, err = loader.Namespace()
+	return config, namespace, err
 }

@@ -41,7 +41,7 @@ func detect(cmd *cobra.Command, output outputFlag) error {
 	case err != nil:
 		cmd.PrintErrln(err)
 		return errFinding
-	case output.isJSON:
+	case output.format == asJSON:
 		return printJSON(cmd.OutOrStdout(), found)
 	case found.Entry == nil:
 		cmd.PrintErrln("If leasetune does not recognize the image, annotate the workload with leasetune.io/dialect=" + found.Generic)

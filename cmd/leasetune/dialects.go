@@ -27,7 +27,7 @@ func newDialectsCommand() *cobra.Command {
 			if len(args) == 1 {
 				return printDialect(cmd.OutOrStdout(), args[0], output)
 			}
-			if output.isJSON {
+			if output.format == asJSON {
 				return printJSON(cmd.OutOrStdout(), dialect.Catalog())
 			}
 			return printDialects(cmd.OutOrStdout())
@@ -46,7 +46,7 @@ func printDialect(out io.Writer, name string, output outputFlag) error {
 		return errors.New(unknown.Message)
 	case i < 0:
 		return fmt.Errorf("%s is a generic dialect, whose flags are --%[1]s-lease-duration, -renew-deadline and -retry-period; name a program", name)
-	case output.isJSON:
+	case output.format == asJSON:
 		return printJSON(out, catalog[i])
 	}
 	return printEntry(out, &catalog[i])
@@ -70,7 +70,8 @@ func printDialects(out io.Writer) error {
 		}
 		rows.add(e.Name, e.Images[0], e.Subcommand, cmp.Or(timers, "none: "+e.NotConfigurable))
 	}
-	return rows.print(out, 0)
+	_, err := io.WriteString(out, rows.text(0))
+	return err
 }
 
 // settings returns the generic dialect, the flags and the variables through which a program takes its timers.

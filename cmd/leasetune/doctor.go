@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"io"
 	"slices"
 	"time"
 
@@ -52,14 +53,14 @@ func (o *doctorOptions) run(cmd *cobra.Command) error {
 		return err
 	}
 
-	if o.output.isJSON {
+	if o.output.format == asJSON {
 		err = printJSON(cmd.OutOrStdout(), map[string][]audit.Check{"checks": checks})
 	} else {
 		lines := newTable("RESULT", "CHECK", "MESSAGE")
 		for _, check := range checks {
 			lines.add(resultOf(check), check.Name, check.Message)
 		}
-		err = lines.print(cmd.OutOrStdout(), 0)
+		_, err = io.WriteString(cmd.OutOrStdout(), lines.text(0))
 	}
 	if err == nil && !allPass(checks) {
 		return errFinding

@@ -7,8 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/leasetune/leasetune/cmd/leasetune/internal/explain"
-	"github.com/leasetune/leasetune/cmd/leasetune/internal/input"
-	"github.com/leasetune/leasetune/policy/render"
 	"github.com/leasetune/leasetune/policy/timers"
 )
 
@@ -44,7 +42,7 @@ func (o *explainOptions) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	if o.output.isJSON {
+	if o.output.format == asJSON {
 		err = printJSON(cmd.OutOrStdout(), report)
 	} else {
 		_, err = io.WriteString(cmd.OutOrStdout(), report.Text())
@@ -81,10 +79,6 @@ func (o *explainOptions) report(cmd *cobra.Command, args []string) (*explain.Rep
 	if err := checkNamespace("--policy-namespace", o.policyNamespace); err != nil {
 		return nil, err
 	}
-	files, err := (&input.Reader{Stdin: cmd.InOrStdin(), LimitMiB: maxManifestsMiB}).ReadAll(o.policies)
-	if err != nil {
-		return nil, err
-	}
-	policies, err := render.ReadPolicies(files, o.policyNamespace)
+	policies, err := readPolicyFiles(cmd, o.policies, o.policyNamespace)
 	return explain.Policies(policies), err
 }

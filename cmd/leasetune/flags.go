@@ -2,7 +2,6 @@ package main
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"time"
@@ -25,24 +24,40 @@ func checkNamespace(flag, namespace string) error {
 	return nil
 }
 
-// outputFlag is the -o flag, which selects JSON instead of text.
+// outputFormat is a value of the -o flag. It is empty for text.
+type outputFormat string
+
+const (
+	asJSON outputFormat = "json"
+	asHTML outputFormat = "html"
+)
+
+// outputFlag is the -o flag. Every command that has it offers JSON.
 type outputFlag struct {
-	isJSON bool
+	format     outputFormat
+	offersHTML bool
 }
 
 func (o *outputFlag) add(flags *pflag.FlagSet) {
-	flags.VarP(o, "output", "o", "Output format: json")
+	flags.VarP(o, "output", "o", "Output format: "+o.choices())
 }
 
-func (o *outputFlag) String() string { return "" }
+func (o *outputFlag) choices() string {
+	if o.offersHTML {
+		return "json or html"
+	}
+	return "json"
+}
+
+func (o *outputFlag) String() string { return string(o.format) }
 func (o *outputFlag) Type() string   { return "string" }
 
 func (o *outputFlag) Set(format string) error {
-	o.isJSON = format == "json"
-	if !o.isJSON {
-		return errors.New("write json, or leave it out")
+	o.format = outputFormat(format)
+	if o.format == asJSON || (o.format == asHTML && o.offersHTML) {
+		return nil
 	}
-	return nil
+	return fmt.Errorf("write %s, or leave it out", o.choices())
 }
 
 func printJSON[T any](out io.Writer, report T) error {

@@ -29,11 +29,8 @@ func describeClaims(waits []nodeclaim.Wait, isPreview bool) string {
 				"kubectl patch nodeclaim %[1]s --subresource=status --type=merge -p '{}'\n", w.Name, wanted)
 		}
 	}
-	var out strings.Builder
-	// A strings.Builder never fails.
-	_ = rows.print(&out, 0)
-	if advice.Len() > 0 {
-		out.WriteString("\n" + advice.String())
+	if advice.Len() == 0 {
+		return rows.text(0)
 	}
-	return out.String()
+	return rows.text(0) + "\n" + advice.String()
 }

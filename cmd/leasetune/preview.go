@@ -26,18 +26,15 @@ func (p *previewFlag) add(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&p.paths, "policy", nil, "Preview the policy ConfigMaps of this file, in place of the stored ones of the same namespaces; may repeat")
 }
 
-// read loads the policies from the files into c.Preview, and prints their problems.
-func (p *previewFlag) read(cmd *cobra.Command, c *connection) error {
-	if p.paths == nil {
-		return nil
+// connect connects to the cluster, with the policies of the files in place of the stored ones. It prints their problems.
+func (p *previewFlag) connect(cmd *cobra.Command, flags *clusterFlags) (connection, error) {
+	c, err := flags.connect(false)
+	if err != nil || p.paths == nil {
+		return c, err
 	}
-	files, err := (&input.Reader{Stdin: cmd.InOrStdin(), LimitMiB: maxManifestsMiB}).ReadAll(p.paths)
+	given, err := readPolicyFiles(cmd, p.paths, c.PolicyNamespace)
 	if err != nil {
-		return err
-	}
-	given, err := render.ReadPolicies(files, c.PolicyNamespace)
-	if err != nil {
-		return err
+		return c, err
 	}
 	c.Preview = map[string]*policy.Policy{}
 	for _, namespace := range slices.Sorted(maps.Keys(given)) {
@@ -47,7 +44,15 @@ func (p *previewFlag) read(cmd *cobra.Command, c *connection) error {
 			p.isInvalid = true
 		}
 	}
-	return nil
+	return c, nil
+}
+
+func readPolicyFiles(cmd *cobra.Command, paths []string, clusterNamespace string) (map[string]*render.Policy, error) {
+	files, err := (&input.Reader{Stdin: cmd.InOrStdin(), LimitMiB: maxManifestsMiB}).ReadAll(paths)
+	if err != nil {
+		return nil, err
+	}
+	return render.ReadPolicies(files, clusterNamespace)
 }
 
 // describe returns a line for each change, or a line that says that nothing would change. Without --policy it returns "".

@@ -80,11 +80,8 @@ func (o *rolloutOptions) run(cmd *cobra.Command, args []string) error {
 	}
 	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	c, err := o.connect(false)
+	c, err := o.preview.connect(cmd, &o.clusterFlags)
 	if err != nil {
-		return err
-	}
-	if err := o.preview.read(cmd, &c); err != nil {
 		return err
 	}
 	status, err := c.Status(ctx, false)
@@ -123,7 +120,7 @@ func (o *rolloutOptions) run(cmd *cobra.Command, args []string) error {
 
 func (o *rolloutOptions) print(cmd *cobra.Command, c connection, plan *rollout.Plan, hasSelection bool) error {
 	switch {
-	case o.output.isJSON:
+	case o.output.format == asJSON:
 		return printJSON(cmd.OutOrStdout(), plan)
 	case len(plan.Steps) == 0 && c.Preview != nil:
 		_, err := fmt.Fprint(cmd.OutOrStdout(), o.preview.describe(plan.Changes))
@@ -143,7 +140,7 @@ func (o *rolloutOptions) print(cmd *cobra.Command, c connection, plan *rollout.P
 		}
 		steps.add(step.Namespace, step.String(), string(step.Result), message)
 	}
-	if err := steps.print(cmd.OutOrStdout(), c.hiddenColumns()); err != nil {
+	if _, err := fmt.Fprint(cmd.OutOrStdout(), steps.text(c.hiddenColumns())); err != nil {
 		return err
 	}
 	if !o.evict && slices.ContainsFunc(plan.Steps, (*rollout.Step).CanEvict) {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/client-go/tools/clientcmd"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/manager/signals"
@@ -70,7 +71,7 @@ func (o serveOptions) serve() error {
 	if err != nil {
 		return err
 	}
-	config, err := loadConfig(o.kubeconfig, nil).restConfig()
+	config, _, err := loadConfig(o.kubeconfig, &clientcmd.ConfigOverrides{})
 	if err != nil {
 		return err
 	}

@@ -35,11 +35,8 @@ func newStatusCommand() *cobra.Command {
 }
 
 func (o *statusOptions) run(cmd *cobra.Command) error {
-	c, err := o.connect(false)
+	c, err := o.preview.connect(cmd, &o.clusterFlags)
 	if err != nil {
-		return err
-	}
-	if err := o.preview.read(cmd, &c); err != nil {
 		return err
 	}
 	status, err := c.Status(cmd.Context(), o.discover)
@@ -49,7 +46,7 @@ func (o *statusOptions) run(cmd *cobra.Command) error {
 	if err := status.ReadNodeClaims(cmd.Context()); err != nil {
 		return err
 	}
-	if o.output.isJSON {
+	if o.output.format == asJSON {
 		err = printJSON(cmd.OutOrStdout(), status)
 	} else {
 		err = o.print(cmd, c, status)
@@ -87,7 +84,7 @@ func (o *statusOptions) print(cmd *cobra.Command, c connection, status *audit.St
 
 	var out strings.Builder
 	if len(status.Rows) > 0 {
-		_ = rows.print(&out, c.hiddenColumns())
+		out.WriteString(rows.text(c.hiddenColumns()))
 	} else if !o.discover {
 		cmd.PrintErrf("Nothing is opted in in %s. To see what could be, run %s -A --discover\n", c.scope(), cmd.CommandPath())
 	}
@@ -104,7 +101,7 @@ func (o *statusOptions) print(cmd *cobra.Command, c connection, status *audit.St
 			found.add(candidate.Namespace, candidate.String(), strings.Join(candidate.Containers, ","), howToOptIn(candidate))
 		}
 		startSection(&out)
-		_ = found.print(&out, c.hiddenColumns())
+		out.WriteString(found.text(c.hiddenColumns()))
 	} else if o.discover {
 		cmd.PrintErrf("No workload that leasetune recognizes in %s is left to opt in.\n", c.scope())
 	}

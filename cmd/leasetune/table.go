@@ -22,19 +22,21 @@ func (t *table) add(cells ...string) {
 	t.rows = append(t.rows, cells)
 }
 
-// print writes the table without its first skip columns. An empty cell is printed as a dash, and a cell with unprintable
+// text returns the table without its first skip columns. An empty cell is printed as a dash, and a cell with unprintable
 // characters is quoted.
-func (t *table) print(out io.Writer, skip int) error {
-	writer := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)
+func (t *table) text(skip int) string {
+	var out strings.Builder
+	writer := tabwriter.NewWriter(&out, 0, 0, 3, ' ', 0)
 	for _, row := range t.rows {
 		cells := make([]string, len(row)-skip)
 		for i, cell := range row[skip:] {
 			cells[i] = cmp.Or(plain(cell), "-")
 		}
-		// The writer keeps the first error for Flush.
+		// Writing to a strings.Builder never fails.
 		_, _ = io.WriteString(writer, strings.Join(cells, "\t")+"\n")
 	}
-	return writer.Flush()
+	_ = writer.Flush()
+	return out.String()
 }
 
 // plain quotes text that has unprintable characters, so that text from a cluster cannot control the user's terminal.
