@@ -107,8 +107,8 @@ func Normalize(name string) string {
 	return strings.ReplaceAll(strings.ToLower(name), ".", "-")
 }
 
-// NamesNoPodOrNode reports whether the form has neither a host nor a node in it.
-func (f Form) NamesNoPodOrNode() bool {
+// NamesNobody reports whether the form has neither a host nor a node in it.
+func (f Form) NamesNobody() bool {
 	return !strings.Contains(f.written, "{host}") && !strings.Contains(f.written, "{node}")
 }
 

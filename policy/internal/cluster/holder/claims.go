@@ -171,7 +171,7 @@ func (m *Matcher) index(l *claimedLease) {
 	if l.isExpired {
 		m.expired[l.Namespace] = append(m.expired[l.Namespace], l)
 	}
-	if slices.ContainsFunc(l.forms, election.Form.NamesNoPodOrNode) {
+	if slices.ContainsFunc(l.forms, election.Form.NamesNobody) {
 		m.anonymous[l.Namespace] = append(m.anonymous[l.Namespace], l)
 	}
 }
@@ -312,7 +312,7 @@ func (m *Matcher) claimByFormerPods(pod *Pod, namespace string, add func(*claime
 }
 
 func (m *Matcher) claimByForm(pod *Pod, add func(*claimedLease, claim)) {
-	if !pod.writesForm(election.Form.NamesNoPodOrNode) {
+	if !pod.writesForm(election.Form.NamesNobody) {
 		return
 	}
 	for _, l := range m.anonymous[pod.Namespace] {
@@ -385,5 +385,5 @@ func (l *claimedLease) identityFits(c container) bool {
 
 // identityNamesNoPod is like identityFits, but counts only the forms that name no Pod or node.
 func (l *claimedLease) identityNamesNoPod(c container) bool {
-	return slices.ContainsFunc(l.forms, func(form election.Form) bool { return form.NamesNoPodOrNode() && c.HasForm(form) })
+	return slices.ContainsFunc(l.forms, func(form election.Form) bool { return form.NamesNobody() && c.HasForm(form) })
 }

@@ -155,7 +155,7 @@ func (p *Pod) Keys() []string {
 			keys = append(keys, wholeNameKey(short))
 		}
 	}
-	if p.writesForm(election.Form.NamesNoPodOrNode) {
+	if p.writesForm(election.Form.NamesNobody) {
 		keys = append(keys, anonymousKey(p.Namespace))
 	}
 	for i, key := range keys {
