@@ -133,8 +133,7 @@ func (f *facts) checkAll() (checks []Check) {
 		checks = append(checks, newCheck("catalog", "", warning{errors.New(otherCatalog)}))
 	}
 	if i.nodeClaimHook != nil || f.policies.For(f.policyNamespace).Policies.HasNodePoolRules() {
-		message, err := f.checkKarpenter()
-		checks = append(checks, newCheck("karpenter", message, err))
+		add("karpenter", f.checkKarpenter)
 	}
 	// The handover component is optional, so lacking permission to look for it is not a failure.
 	if err := f.errs["handover"]; f.handover.deployment != nil || err != nil && !kube.LacksPermission(err) {

@@ -33,19 +33,19 @@ func (f *facts) readKarpenter(ctx context.Context, c kube.Cluster) (err error) {
 		}
 	})
 	f.waitingClaims, err = c.WaitingClaims(ctx, f.policies)
-	return errors.Join(imagesErr, err)
+	err = errors.Join(imagesErr, err)
+	if kube.LacksPermission(err) {
+		return warning{fmt.Errorf("its entry is right, and Karpenter itself is not checked: %w", err)}
+	}
+	return err
 }
 
 func (f *facts) checkKarpenter() (string, error) {
-	switch readErr := f.errs["karpenter"]; {
+	switch {
 	case f.installation.nodeClaimHook == nil:
 		return "", warning{errors.New("the rules for node pools have no effect; apply deploy/components/karpenter")}
 	case !isCalledForNodeClaims(f.installation.nodeClaimHook):
 		return "", fmt.Errorf("%s does not send updates of nodeclaims/status to %s; apply deploy/components/karpenter again", nodeClaimWebhook, nodeClaimPath)
-	case kube.LacksPermission(readErr):
-		return "", warning{fmt.Errorf("its entry is right, and Karpenter itself is not checked: %w", readErr)}
-	case readErr != nil:
-		return "", readErr
 	}
 
 	images, waits := f.karpenterImages, f.waitingClaims
