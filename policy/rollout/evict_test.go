@@ -124,6 +124,10 @@ func TestARestartByEviction(t *testing.T) {
 		"the Pod turns unready during the dry run": {
 			answers: answers{"GET pods": inTurn{podList(old), podList(old), podList(missedPod("old", ofSet, unready))}}, want: CannotRestart, wantMessage: notReady("old"),
 		},
+		"the Pods cannot be read at first": {answers: answers{"GET pods": down}, want: Failed, wantMessage: "etcd is down"},
+		"the Pods cannot be read after the dry run": {
+			answers: answers{"GET pods": inTurn{podList(old), podList(old), down}}, want: Failed, wantMessage: "etcd is down",
+		},
 		"a Pod goes missing during the dry run": {
 			answers: answers{"GET pods": inTurn{podList(old, sibling), podList(old, sibling), podList(old)}, "GET replicasets/a": wantsTwo},
 			want:    Failed, wantMessage: "for 2s its Pod old could not be evicted, since it waits for its missing Pods (1 of 2 exist)",
@@ -158,6 +162,9 @@ func TestARestartByEviction(t *testing.T) {
 			want:    CannotRestart, wantMessage: notRecreated,
 		},
 		"the controller is gone": {answers: answers{"GET replicasets/a": nil}, want: CannotRestart, wantMessage: notRecreated},
+		"the controller goes just before the dry run": {
+			answers: answers{"GET replicasets/a": inTurn{replicaSet(), nil}}, want: CannotRestart, wantMessage: notRecreated,
+		},
 		"the controller is being deleted": {
 			answers: answers{"GET replicasets/a": replicaSet(func(s *appsv1.ReplicaSet) { s.DeletionTimestamp = new(metav1.Now()) })}, want: CannotRestart, wantMessage: notRecreated,
 		},

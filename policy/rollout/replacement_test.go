@@ -52,6 +52,16 @@ func TestWhatAReplacementChangesBesidesTheTimers(t *testing.T) {
 		"a webhook tells it its name": {change: func(*corev1.Pod) {}, admit: func(pod *corev1.Pod) {
 			pod.Spec.Containers[0].Env = []corev1.EnvVar{{Name: "OTEL_RESOURCE_ATTRIBUTES", Value: pod.Name}}
 		}},
+		"a webhook adds a sidecar that is told its name": {change: func(*corev1.Pod) {}, admit: func(pod *corev1.Pod) {
+			pod.Spec.Containers = append(pod.Spec.Containers, corev1.Container{Name: "proxy", Args: []string{pod.Name}})
+		}},
+		"its volumes are in another order": {change: func(*corev1.Pod) {}, admit: func(pod *corev1.Pod) {
+			pod.Spec.Volumes = map[string][]corev1.Volume{"old": {{Name: "a"}, {Name: "b"}}, "next": {{Name: "b"}, {Name: "a"}}}[pod.Name]
+		}},
+		"its claim is named after it": {change: func(*corev1.Pod) {}, admit: func(pod *corev1.Pod) {
+			claim := &corev1.PersistentVolumeClaimVolumeSource{ClaimName: "data-" + pod.Name}
+			pod.Spec.Volumes = []corev1.Volume{{Name: "data", VolumeSource: corev1.VolumeSource{PersistentVolumeClaim: claim}}}
+		}},
 		"it has lost a variable": {
 			change: func(next *corev1.Pod) { next.Spec.Containers[1].Env = next.Spec.Containers[1].Env[:1] },
 			want:   "the field env of the container keda",
@@ -109,7 +119,7 @@ func TestWhatAReplacementChangesBesidesTheTimers(t *testing.T) {
 			tc.admit(old)
 			tc.admit(next)
 		}
-		var live liveWorkload
+		live := liveWorkload{claims: []corev1.PersistentVolumeClaim{{ObjectMeta: metav1.ObjectMeta{Name: "data"}}}}
 		live.Template = &corev1.PodTemplateSpec{ObjectMeta: template.ObjectMeta, Spec: template.Spec}
 		if got := changeBesidesTimers(live, old, next, dialect.Builtin()); got != tc.want {
 			t.Errorf("%s: got %q, want %q", name, got, tc.want)

@@ -215,6 +215,7 @@ func TestARestartByRevision(t *testing.T) {
 			},
 			want: Restarted, wantWrites: 2,
 		},
+		"the record cannot be removed": {afterWrite: answers{"PATCH deployments/a": down}, want: Failed, wantMessage: "etcd is down", wantWrites: 1},
 		"the API server is down for a moment": {
 			afterWrite: answers{"GET deployments/a": inTurn{down, deployment(next)}},
 			want:       Restarted, wantWrites: 2, wantProgress: []string{"restarting", "waiting for the API server (etcd is down)", settling, "done"},

@@ -129,6 +129,16 @@ func TestThereIsNoPlanForAWorkloadThatCannotBeRead(t *testing.T) {
 	expect(t, verdict{Error: askForPermission}, verdictOf("", err))
 }
 
+func TestARunThatMayEvictDoesNotBeginUnlessItCanListThePods(t *testing.T) {
+	plan, err := (&script{answers: answers{"GET pods metadata": unauthorized}}).plan(t, missed(workloadOf("ReplicaSet")))
+	if err != nil {
+		t.Fatal(err)
+	}
+	plan.AllowEviction()
+	expect(t, verdict{Error: askForPermission}, verdictOf("", plan.Run(t.Context(), Options{})))
+	expect(t, Pending, plan.Steps[0].Result)
+}
+
 func TestWhatHaltsARun(t *testing.T) {
 	for name, tc := range map[string]struct {
 		answers       answers
@@ -136,11 +146,12 @@ func TestWhatHaltsARun(t *testing.T) {
 		want          []Result
 		wantError     string
 	}{
-		"a success lets it go on":   {want: []Result{Restarted, Current}},
-		"an obstacle lets it go on": {answers: answers{"POST pods dry-run": denied}, want: []Result{CannotRestart, Current}},
-		"a deletion lets it go on":  {answers: answers{"PATCH deployments/a": nil}, want: []Result{Deleted, Current}},
-		"a failure halts it":        {answers: answers{"POST pods dry-run": down}, want: []Result{Failed, Pending}, wantError: "etcd is down"},
-		"an interruption halts it":  {isInterrupted: true, want: []Result{Failed, Pending}, wantError: "interrupted; run leasetune rollout again to carry on"},
+		"a success lets it go on":                                {want: []Result{Restarted, Current}},
+		"an obstacle lets it go on":                              {answers: answers{"POST pods dry-run": denied}, want: []Result{CannotRestart, Current}},
+		"a workload that the plan cannot restart is passed over": {answers: answers{"GET deployments/a": deployment(pause)}, want: []Result{CannotRestart, Current}},
+		"a deletion lets it go on":                               {answers: answers{"PATCH deployments/a": nil}, want: []Result{Deleted, Current}},
+		"a failure halts it":                                     {answers: answers{"POST pods dry-run": down}, want: []Result{Failed, Pending}, wantError: "etcd is down"},
+		"an interruption halts it":                               {isInterrupted: true, want: []Result{Failed, Pending}, wantError: "interrupted; run leasetune rollout again to carry on"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
