@@ -3,6 +3,7 @@ package doctor
 import (
 	"encoding/json"
 	"os"
+	"strings"
 	"testing"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
@@ -35,7 +36,8 @@ func TestTheKarpenterCheck(t *testing.T) {
 	entry := func(edits ...func(*webhook)) answers {
 		return answers{listMutating: mutating(withKarpenter(edits...))}
 	}
-	confirmed, newer := corev1.Container{Image: "karpenter/controller:1.14.1"}, corev1.Container{Image: "karpenter/controller:1.15.0"}
+	pinned := "karpenter/controller:1.14.1@sha256:" + strings.Repeat("0", 64)
+	confirmed, newer := corev1.Container{Image: pinned}, corev1.Container{Image: "karpenter/controller:1.15.0"}
 	// Karpenter gives this claim its own 15 minutes.
 	waiting := entry().with(answers{getClaimsGroup: struct{}{}, listClaims: json.RawMessage(`{"items": [{
 		"metadata": {"name": "gpu-a", "creationTimestamp": "2030-01-01T00:00:00Z"},
@@ -66,7 +68,7 @@ func TestTheKarpenterCheck(t *testing.T) {
 		"no Deployment runs Karpenter": {answers: entry().with(answers{listWorkloads: deployments(corev1.Container{Image: "acme/operator"})}), want: noVersion},
 		"the timeout is confirmed for Karpenter's version": {
 			answers: entry().with(answers{listWorkloads: deployments(confirmed)}),
-			want:    `ok its entry is right, and the timeout of 900s is confirmed for "karpenter/controller:1.14.1"`,
+			want:    `ok its entry is right, and the timeout of 900s is confirmed for "` + pinned + `"`,
 		},
 		"an unconfirmed version is named before a NodeClaim that lacks its TTL": {
 			answers: withTTL("1h").with(answers{listWorkloads: deployments(confirmed, newer)}),
