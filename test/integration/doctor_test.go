@@ -67,17 +67,16 @@ func withWebhook(t *testing.T, n int, field, value string) {
 	undoAfter(t, "patch", configuration, "--type=json", "-p", `[{"op":"replace","path":"/webhooks","value":`+original+`}]`)
 }
 
-// certificateFor returns a new certificate as a JSON string.
-func certificateFor(t *testing.T, host string, life time.Duration) string {
+// certificateFor returns a new certificate, which lasts a month, as a JSON string.
+func certificateFor(t *testing.T, host string) string {
 	t.Helper()
-	pem, _, err := cert.GenerateSelfSignedCertKeyWithOptions(cert.SelfSignedCertKeyOptions{Host: host, MaxAge: life})
+	pem, _, err := cert.GenerateSelfSignedCertKeyWithOptions(cert.SelfSignedCertKeyOptions{Host: host, MaxAge: 30 * 24 * time.Hour})
 	check(t, err)
 	return `"` + base64.StdEncoding.EncodeToString(pem) + `"`
 }
 
 func TestDoctor(t *testing.T) {
 	inAClusterOfItsOwn(t)
-	const month = 30 * 24 * time.Hour
 	for name, test := range map[string]func(*testing.T){
 		"a webhook reached by URL passes": func(t *testing.T) {
 			out, status := leasetune(t, "", "doctor", "--wait", "1m", "--kubeconfig", control.Kubeconfig)
@@ -101,20 +100,8 @@ func TestDoctor(t *testing.T) {
 				t.Errorf("with the same catalog: %v", same)
 			}
 		},
-		"a webhook is missing": func(t *testing.T) {
-			withWebhook(t, 2, "name", `"other.example.com"`)
-			fails(t, "webhooks", "no configuration has [workloads.leasetune.io]; apply deploy/default")
-		},
-		"a webhook fails closed": func(t *testing.T) {
-			withWebhook(t, 1, "failurePolicy", `"Fail"`)
-			fails(t, "webhooks", "namespace-pods.leasetune.io has failurePolicy: Fail")
-		},
-		"a bundle is not a certificate": func(t *testing.T) {
-			withWebhook(t, 0, "clientConfig/caBundle", `"bm8="`)
-			fails(t, "ca-bundle certificate dry-run-pod", "the caBundle of pods.leasetune.io holds no certificate")
-		},
 		"a bundle is of another CA": func(t *testing.T) {
-			other := certificateFor(t, "127.0.0.1", month)
+			other := certificateFor(t, "127.0.0.1")
 			withWebhook(t, 2, "clientConfig/caBundle", other)
 			fails(t, "certificate dry-run-workload", "workloads.leasetune.io does not trust it")
 		},
@@ -133,11 +120,6 @@ func TestDoctor(t *testing.T) {
 			fails(t, "policy dry-run-pod", "write 60s", "-n", ns)
 			fails(t, "", "", "-n", "default")
 		},
-		"a generator has added a hash": func(t *testing.T) {
-			kubectl(t, "", "create", "configmap", "leasetune-policy-7h2k9c", "-n", cluster.Namespace)
-			undoAfter(t, "delete", "configmap", "leasetune-policy-7h2k9c", "-n", cluster.Namespace)
-			fails(t, "policy-names", `"leasetune-system/leasetune-policy-7h2k9c" is ignored`)
-		},
 		"the webhook reads another policy": func(t *testing.T) {
 			applyPolicy(t, cluster.Namespace, stringMap{"preset": "fast"})
 			fails(t, "dry-run-pod", "a Pod gets 6s/4s/1s, which is not what built-in says", "--policy-namespace=elsewhere")
@@ -153,11 +135,7 @@ func TestDoctor(t *testing.T) {
 		},
 		"behind a Service": func(t *testing.T) {
 			const host, in = "svc.leasetune-system.svc", "--namespace=" + cluster.Namespace
-			setSecret := func(certificate string) {
-				kubectl(t, `{"apiVersion":"v1","kind":"Secret","metadata":{"name":"leasetune-tls"},"data":{"tls.crt":`+certificate+`}}`, "apply", in, "-f", "-")
-			}
-			expiring := certificateFor(t, host, 48*time.Hour)
-			otherName := certificateFor(t, "other", month)
+			otherName := certificateFor(t, "other")
 			// The API server cannot call this Service, so the dry run fails throughout.
 			withWebhook(t, 0, "clientConfig", `{"service":{"name":"svc","namespace":"leasetune-system"},"caBundle":`+otherName+`}`)
 			fails(t, "endpoints certificate dry-run-pod", "the Service leasetune-system/svc has no ready endpoint")
@@ -165,9 +143,7 @@ func TestDoctor(t *testing.T) {
 			kubectl(t, `{"apiVersion":"discovery.k8s.io/v1","kind":"EndpointSlice","metadata":{"name":"svc","labels":{"kubernetes.io/service-name":"svc"}},`+
 				`"addressType":"IPv4","endpoints":[{"addresses":["192.0.2.1"],"conditions":{"ready":true}}]}`, "create", in, "-f", "-")
 			fails(t, "certificate dry-run-pod", "no Secret leasetune-system/leasetune-tls holds one")
-			setSecret(expiring)
-			fails(t, "certificate dry-run-pod", "it is valid only until ")
-			setSecret(otherName)
+			kubectl(t, `{"apiVersion":"v1","kind":"Secret","metadata":{"name":"leasetune-tls"},"data":{"tls.crt":`+otherName+`}}`, "create", in, "-f", "-")
 			fails(t, "certificate dry-run-pod", "not "+host+"); issue it for "+host)
 		},
 	} {

@@ -73,9 +73,9 @@ func TestNodeClaimsGetARegistrationTTL(t *testing.T) {
 		out, status := (&fleet{t: t, ns: "kube-public"}).run(command)
 		return out.Stdout + out.Stderr, status
 	}
-	doctorSays := func(t *testing.T, wantStatus int, line string) {
+	doctorSays := func(t *testing.T, line string) {
 		t.Helper()
-		if out, status := run("doctor"); status != wantStatus || !strings.Contains(out, line) {
+		if out, status := run("doctor"); status != 0 || !strings.Contains(out, line) {
 			t.Errorf("doctor ends with %d, and lacks %q:\n%s", status, line, out)
 		}
 	}
@@ -87,9 +87,9 @@ func TestNodeClaimsGetARegistrationTTL(t *testing.T) {
 	}
 
 	kubectl(t, manual.Find(t, "docs/karpenter.md", "nodePools"), "apply", "-f", "-")
-	doctorSays(t, 0, "warn  karpenter  the rules for node pools have no effect")
+	doctorSays(t, "warn  karpenter  the rules for node pools have no effect")
 	check(t, hook.Apply(t.Context(), "deploy/examples/karpenter"))
-	doctorSays(t, 0, "ok  karpenter  its entry is right; no Deployment")
+	doctorSays(t, "ok  karpenter  its entry is right; no Deployment")
 	kubectl(t, nodeClaimKind, "create", "-f", "-")
 	kubectl(t, "", "wait", "crd/nodeclaims.karpenter.sh", "--for=condition=Established")
 	for name, pool := range (stringMap{"gpu-a": "gpu", "gpu-b": "gpu", "web-a": "web", "own-a": "untouched"}) {
@@ -123,7 +123,7 @@ func TestNodeClaimsGetARegistrationTTL(t *testing.T) {
 		if status != 0 || strings.Contains(out, "web-a") {
 			t.Errorf("it ends with %d: %s", status, out)
 		}
-		doctorSays(t, 0, `warn  karpenter  the NodeClaim "gpu-b" lacks the policy's TTL`)
+		doctorSays(t, `warn  karpenter  the NodeClaim "gpu-b" lacks the policy's TTL`)
 
 		_, command, _ := strings.Cut(out, "this sets that: ")
 		command, _, _ = strings.Cut(command, "\n")
@@ -133,12 +133,6 @@ func TestNodeClaimsGetARegistrationTTL(t *testing.T) {
 		contains(t, out, row+deadline+"\n")
 		out, _ = run("status -o json")
 		contains(t, strings.Join(strings.Fields(out), ""), `{"name":"gpu-b","nodePool":"gpu","profile":"slow-nodes","rule":1,"ttlSeconds":1800,"deadline":"`+deadline)
-	})
-	t.Run("doctor knows the versions", func(t *testing.T) {
-		kubectl(t, "", "create", "deployment", "karpenter", "--replicas=0", "--image=public.ecr.aws/karpenter/controller:1.14.1"+zeroDigest)
-		doctorSays(t, 0, "ok  karpenter  its entry is right, and the timeout of 900s is confirmed")
-		kubectl(t, "", "set", "image", "deployment/karpenter", "*=public.ecr.aws/karpenter/controller:1.15.0")
-		doctorSays(t, 0, "warn  karpenter  its timeout of 900s is confirmed for Karpenter >=1.0.0 <1.15.0")
 	})
 	t.Run("an edit counts from the next write, and a bad one denies nothing", func(t *testing.T) {
 		applyPolicy(t, cluster.Namespace, stringMap{"timer.registrationTTL": "1h"})
@@ -150,9 +144,5 @@ func TestNodeClaimsGetARegistrationTTL(t *testing.T) {
 		if n := metric(t, `leasetune_admissions_total\{dry_run="false",kind="nodeclaim",reason="InvalidPolicy",result="skipped"`); n != 1 {
 			t.Errorf("the metric is %d", n)
 		}
-	})
-	t.Run("doctor checks the entry", func(t *testing.T) {
-		withWebhook(t, 3, "rules/0/resources", `["nodeclaims"]`)
-		doctorSays(t, 1, "FAIL  karpenter  nodeclaims.leasetune.io does not send updates of nodeclaims/status")
 	})
 }

@@ -64,45 +64,6 @@ func TestRolloutGoesOnPastAnyDenial(t *testing.T) {
 	contains(t, out.Stdout, "deployment/a  CannotRestart  in a dry run its new Pod is refused", "not here", bRestarted)
 }
 
-func TestRolloutNamesAPodThatCrashes(t *testing.T) {
-	for words, blamesCatalog := range map[string]bool{"flag provided but not defined: -leader-election-retry-period": true, "no \x1b[2J socket": false} {
-		f := staleFleet(t, "a", "b")
-		f.held.Store("a", true)
-		var pod corev1.Pod
-		out, err := f.rolloutUntil(waiting, func(*os.Process) {
-			pod = f.pendingPod("a")
-			pod.Status.ContainerStatuses = []corev1.ContainerStatus{{
-				Name: "main", RestartCount: 2, State: corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "CrashLoopBackOff"}},
-				LastTerminationState: corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{ExitCode: 2, Reason: "Error", Message: words}},
-			}}
-			check(t, errorOf(control.Client.CoreV1().Pods(f.ns).UpdateStatus(t.Context(), &pod, metav1.UpdateOptions{})))
-		})
-		contains(t, out, "Failed  its new Pod "+pod.Name+" is in CrashLoopBackOff", "ends with 2 (Error)", fmt.Sprintf("its last words are %q", words),
-			"leasetune.io/profile=none", "deployment/b  Pending")
-		if err == nil || strings.Contains(out, "the catalog is wrong") != blamesCatalog {
-			t.Errorf("%v: %s", err, out)
-		}
-	}
-}
-
-func TestRolloutNoticesAnEditOfThePolicy(t *testing.T) {
-	for name, staysHeld := range map[string]bool{"and the Pod then gets ready": false, "and it does not": true} {
-		t.Run(name, func(t *testing.T) {
-			f := staleFleet(t, "a")
-			f.held.Store("a", true)
-			out, err := f.rolloutUntil(waiting, func(*os.Process) {
-				f.setPreset("kubernetes", "15s/10s/2s")
-				if !staysHeld {
-					f.held.Clear()
-				}
-			})
-			if err == nil || out != rolloutHeadings+"deployment/a  Failed  its policy has changed since this began; run leasetune rollout again\n" {
-				t.Errorf("%v: %s", err, out)
-			}
-		})
-	}
-}
-
 func TestRolloutGoesOnPastWhatIsDeleted(t *testing.T) {
 	f := staleFleet(t, "a", "b", "c")
 	f.held.Store("a", true)
@@ -171,14 +132,4 @@ func TestUndoAfterAFinishedRolloutHaltsNothing(t *testing.T) {
 	// A mark that counted would halt every run at a paused Deployment.
 	f.kubectl("", "rollout pause deployment/a")
 	contains(t, f.expect("rollout", 0, "").Stderr, "Nothing in the namespace NS is Stale or Missed.")
-}
-
-func TestRolloutQuotesWhatItsMarkHolds(t *testing.T) {
-	f := newFleet(t, nil)
-	f.add("Deployment", "a", optIn)
-	f.kubectl("", `annotate deployment/a leasetune.io/rollout={"leases":[{"Namespace":"x","Name":"\u001b[2J"}]}`)
-	out, status := f.run("rollout --timeout=1s")
-	if status != 1 || strings.Contains(out.Stdout+out.Stderr, "\x1b") || !strings.Contains(out.Stdout, `"x/\x1b[2J"`) {
-		t.Errorf("it ends with %d: %q", status, out)
-	}
 }

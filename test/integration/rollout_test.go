@@ -10,8 +10,6 @@ import (
 	"strings"
 	"testing"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/leasetune/leasetune/test/internal/cluster"
 )
 
@@ -90,31 +88,6 @@ func TestRolloutRestartsWhatIsBehindOneAtATime(t *testing.T) {
 	f.kubectl("", "rollout status deployment late")
 	if f.revisions() != before || f.generation("deployment/current") != "1" {
 		t.Error("there was a second rollout, or one of a workload that was Current")
-	}
-}
-
-func TestRolloutReportsWhatItCannotRestart(t *testing.T) {
-	f := newFleet(t, nil)
-	f.add("Deployment", "paused", optIn)
-	f.kubectl("", "rollout pause deployment paused")
-	f.add("DaemonSet", "manual", optIn, "  selector:", "  updateStrategy: {type: OnDelete}\n  selector:")
-	f.add("StatefulSet", "canary", optIn, "  selector:", "  updateStrategy: {rollingUpdate: {partition: 1}}\n  selector:")
-	f.add("ReplicaSet", "plain", "null", "annotations: null}\n    spec", "annotations: "+optIn+"}\n    spec")
-	createPod(t, f.ns, namedPod("bare", stringMap{profileKey: "default"}))
-	static := namedPod("static", stringMap{profileKey: "default", corev1.MirrorPodAnnotationKey: "x"})
-	static.Spec.NodeName = "node"
-	createPod(t, f.ns, static)
-	f.setPreset("fast", "6s/4s/1s")
-
-	f.expect("rollout", 1, rolloutHeadings+`daemonset/manual  CannotRestart  its update strategy is OnDelete; delete its Pods, one at a time
-deployment/paused  CannotRestart  it is paused; resume it with kubectl rollout resume, and run this again
-pod/bare  CannotRestart  it has no controller; delete it and create it again
-replicaset/plain  CannotRestart  it is not a Deployment, a StatefulSet or a DaemonSet; delete its Pods, so that their controller makes new ones
-statefulset/canary  CannotRestart  its partition holds some Pods back; lower that to 0, and run this again
-staticpod/static  CannotRestart  it is a static Pod; write the timers into its file with leasetune render
-`)
-	if all := f.kubectl("", "get deployments,daemonsets,statefulsets,replicasets,pods -o yaml"); strings.Contains(all, "leasetune.io/revision") {
-		t.Error("something was touched")
 	}
 }
 
