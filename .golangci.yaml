@@ -68,15 +68,19 @@ linters:
             - {pkg: github.com/leasetune/leasetune/policy/internal/cluster, desc: *above}
             - {pkg: github.com/leasetune/leasetune/policy/store, desc: *above}
         helpers-import-only-each-other:
-          files: ["**/policy/internal/**", "**/policy/kinds/**", "**/policy/reason/**", "**/policy/timers/**", "!**/policy/internal/cluster/**", "!$test"]
+          files: &helpers ["**/policy/internal/**", "**/policy/kinds/**", "**/policy/reason/**", "**/policy/timers/**", "!**/policy/internal/cluster/**", "!$test"]
           list-mode: lax
           deny:
             - {pkg: github.com/leasetune/leasetune, desc: *above}
-            - {pkg: github.com/leasetune/leasetune/policy/internal/cluster, desc: *above}
           allow:
             - github.com/leasetune/leasetune/policy/internal
             - github.com/leasetune/leasetune/policy/reason
             - github.com/leasetune/leasetune/policy/timers
+        # This is a rule of its own, because depguard overlooks a denied prefix if the same list has a longer one.
+        helpers-are-below-the-cluster:
+          files: *helpers
+          deny:
+            - {pkg: github.com/leasetune/leasetune/policy/internal/cluster, desc: *above}
         no-templates-in-the-binary:
           files: ["**/cmd/**", "**/policy/**", "**/webhook/**", "!$test"]
           deny:

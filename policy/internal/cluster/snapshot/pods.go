@@ -61,10 +61,8 @@ func trimmed(pod *corev1.Pod) *corev1.Pod {
 	kept := whole.Trimmed().Template
 	kept.Namespace, kept.Name = pod.Namespace, pod.Name
 	// Network plugins write annotations that are large, and that differ from one replica to the next.
-	maps.DeleteFunc(kept.Annotations, func(key, _ string) bool { return !isOwnKey(key) && key != "kubectl.kubernetes.io/default-container" })
+	maps.DeleteFunc(kept.Annotations, func(key, _ string) bool {
+		return !strings.HasPrefix(key, "leasetune.io/") && key != "kubectl.kubernetes.io/default-container"
+	})
 	return &corev1.Pod{ObjectMeta: kept.ObjectMeta, Spec: kept.Spec}
-}
-
-func isOwnKey(annotation string) bool {
-	return strings.HasPrefix(annotation, "leasetune.io/")
 }

@@ -1,8 +1,6 @@
 package snapshot
 
 import (
-	"maps"
-	"slices"
 	"unique"
 
 	corev1 "k8s.io/api/core/v1"
@@ -13,7 +11,7 @@ import (
 )
 
 // Replicas are Pods of one workload that a plan cannot tell apart. A snapshot has the static Pods, and the Pods that
-// are or once were opted in, as far as a label or an annotation shows. It has no terminating Pod.
+// have timers from leasetune, should have them, or are skipped. It has no terminating Pod.
 type Replicas struct {
 	Workload workload.Workload
 	Count    int
@@ -39,14 +37,11 @@ func encoded(message interface{ Marshal() ([]byte, error) }) unique.Handle[strin
 }
 
 func (s *Snapshot) addReplica(w workload.Workload, pod *corev1.Pod) {
-	owner, hasOwner := s.Owners[w]
-	isAnnotated := hasOwnKey(pod.Annotations)
-	if hasOwner {
+	if owner, hasOwner := s.Owners[w]; hasOwner {
 		owner.HasPods = true
 		s.Owners[w] = owner
-		isAnnotated = isAnnotated || hasOwnKey(owner.Meta.Annotations) || hasOwnKey(owner.Template.Annotations)
 	}
-	if !isAnnotated && !s.Policies.For(w.Namespace).OptedIn && w.Kind != workload.StaticPod {
+	if w.Kind != workload.StaticPod && s.Inspect(w, pod).Containers == nil {
 		return
 	}
 	pod = trimmed(pod)
@@ -57,8 +52,4 @@ func (s *Snapshot) addReplica(w workload.Workload, pod *corev1.Pod) {
 		return
 	}
 	s.Replicas = append(s.Replicas, Replicas{Workload: w, Count: 1, meta: meta, spec: spec})
-}
-
-func hasOwnKey(annotations map[string]string) bool {
-	return slices.ContainsFunc(slices.Collect(maps.Keys(annotations)), isOwnKey)
 }
