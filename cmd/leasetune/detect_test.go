@@ -15,18 +15,18 @@ const operatorHelp = `Usage of /manager:
 
 func TestDetect(t *testing.T) {
 	const generic = "  --leader-elect-lease-duration duration\r\n  --leader-elect-renew-deadline duration\r\n  --leader-elect-retry-period duration\r\n"
-	outcome{
+	commandResult{
 		stdout: "leader-elect\n", stderr: "If leasetune does not recognize the image, annotate the workload with leasetune.io/dialect=leader-elect\n",
 	}.check(t, "\ufeff"+generic, "detect")
-	outcome{stdout: "{\n  \"dialect\": \"leader-elect\"\n}\n"}.check(t, generic, "detect", "-o", "json")
-	outcome{
+	commandResult{stdout: "{\n  \"dialect\": \"leader-elect\"\n}\n"}.check(t, generic, "detect", "-o", "json")
+	commandResult{
 		stderr: "no flag sets a leader-election timer; try the help of a subcommand, or look for variables and a config file; " +
 			`if the program is yours, see "Make your operator tunable" in docs/recipes.md` + "\n", status: 1,
 	}.check(t, "  -leader-elect\n", "detect")
-	outcome{
+	commandResult{
 		stderr: "leasetune: standard input: the input is over 1 MiB; pass less at a time\n", status: 2,
 	}.check(t, strings.Repeat(" ", 1<<20+1), "detect")
-	outcome{
+	commandResult{
 		stderr: `leasetune: invalid argument "yaml" for "-o, --output" flag: write json, or leave it out; see leasetune detect --help` + "\n", status: 2,
 	}.check(t, generic, "detect", "-o", "yaml")
 }
@@ -46,7 +46,7 @@ func TestADetectedEntryWorksAsPrinted(t *testing.T) {
     retryPeriod:
       fixed: 2s
 `
-	outcome{
+	commandResult{
 		stdout: entry,
 		stderr: "Add this to dialects.yaml in the cluster's policy, and annotate the workload with leasetune.io/dialect=my-manager\n" +
 			"To have it recognized without that, list its images, and check binaries and subcommand against the container's command.\n",
@@ -54,7 +54,7 @@ func TestADetectedEntryWorksAsPrinted(t *testing.T) {
 
 	inFolderWith(t, map[string]string{"policy": policyFile("", "dialects.yaml: "+strconv.Quote(entry))})
 	manifest := strings.Replace(deployment("annotations: {leasetune.io/dialect: my-manager}"), "csi-attacher", "operator", 1)
-	outcome{
+	commandResult{
 		stdout: strings.Replace(manifest, "-v=2", `-v=2, "--leader-lease-duration=75", "--leader-renew-deadline=65"`, 1),
 	}.check(t, manifest, "render", "-f", "-", "--policy", "policy", "--profile", "default")
 }

@@ -27,7 +27,7 @@ func TestTheManualShowsWhatExplainPrints(t *testing.T) {
 }
 
 func TestExplainAsJSON(t *testing.T) {
-	outcome{stdout: `{
+	commandResult{stdout: `{
   "profiles": [
     {
       "leaseDurationSeconds": 270,
@@ -48,7 +48,7 @@ func TestExplainAsJSON(t *testing.T) {
   ]
 }
 `}.check(t, "", "explain", "4m30s/4m/1m", "-o", "json")
-	outcome{status: 1, stdout: `{
+	commandResult{status: 1, stdout: `{
   "profiles": [],
   "problems": [
     "no timers meet that; the shortest failover that would do is 62.44s"
@@ -77,7 +77,7 @@ func TestExplainWarnsOfAnOverlapAndSucceeds(t *testing.T) {
 
 func TestExplainRefuses(t *testing.T) {
 	const several = "leasetune: that asks for several things; give one triple such as 137s/107s/26s, or a preset, or --policy, or --survive and --failover\n"
-	for args, want := range map[string]outcome{
+	for args, want := range map[string]commandResult{
 		"20s/12s/10s": {status: 1, stderr: "renewDeadline 12s must exceed 1.2 × retryPeriod (12s); raise it or lower retryPeriod\n" +
 			"The nearest valid timers are 20s/13s/10s\n"},
 		"137/107s/26":                 {status: 1, stderr: "leaseDuration \"137\" has no unit; write 137s\nretryPeriod \"26\" has no unit; write 26s\n"},
@@ -98,12 +98,12 @@ func TestExplainAPolicy(t *testing.T) {
 	named := func(name, preset string) string {
 		return strings.Replace(runWith(nil, "explain", preset).stdout, preset+" (built-in)", name+" (leasetune-system/leasetune-policy)", 1)
 	}
-	outcome{
+	commandResult{
 		stdout: named("ci", "fast") + "\n" + named("default", "openshift-sno") + "\nprofile ttl of leasetune-system/leasetune-policy leaves leader election alone\n",
 		stderr: `standard input:1: ConfigMap "leasetune-policy": bad.preset "" is not a preset; write one of "default", "fast", "kubernetes", "openshift", "openshift-sno"` + "\n",
 		status: 1,
 	}.check(t, policyFile("", "preset: openshift-sno, ci.preset: fast, ttl.timer.registrationTTL: 1h, bad.preset: ''"), "explain", "--policy", "-")
-	outcome{
+	commandResult{
 		stdout: "team/leasetune-policy has no profiles, so the presets serve; leasetune explain shows them\n",
 	}.check(t, policyFile("namespace: team", ""), "explain", "--policy", "-")
 }
@@ -128,7 +128,7 @@ func TestExplainAdvisesNothingThatItWouldRefuse(t *testing.T) {
 }
 
 func TestExplainAnswersWhetherTimersMeetANeed(t *testing.T) {
-	for args, want := range map[string]outcome{
+	for args, want := range map[string]commandResult{
 		"15s/10s/2s --survive 45s":     {status: 1, stdout: "No: a leader with 15s/10s/2s is sure to survive 8s, and the outage is 45s.\n"},
 		"15s/10s/2s --survive 8s":      {stdout: "Yes: a leader with 15s/10s/2s is sure to survive 8s, and the outage is 8s.\n"},
 		"default --failover 90s":       {status: 1, stdout: "No: a standby with 75s/65s/5s leads within 97s of a crash, and the need is 90s.\n"},

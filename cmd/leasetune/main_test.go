@@ -12,30 +12,30 @@ import (
 	"k8s.io/client-go/util/cert"
 )
 
-// outcome is all that a user sees of a command.
-type outcome struct {
+// commandResult is all that a user sees of a command.
+type commandResult struct {
 	stdout, stderr string
 	status         int
 }
 
-func runWith(stdin io.Reader, args ...string) outcome {
+func runWith(stdin io.Reader, args ...string) commandResult {
 	return runAs("leasetune", stdin, args...)
 }
 
-func runAs(program string, stdin io.Reader, args ...string) outcome {
+func runAs(program string, stdin io.Reader, args ...string) commandResult {
 	var stdout, stderr strings.Builder
 	root := newRootCommand()
 	root.SetIn(stdin)
 	root.SetOut(&stdout)
 	root.SetErr(&stderr)
 	status := execute(root, append([]string{program}, args...))
-	return outcome{stdout.String(), stderr.String(), status}
+	return commandResult{stdout.String(), stderr.String(), status}
 }
 
-// check runs a command, and expects this outcome.
-func (want outcome) check(t *testing.T, stdin string, args ...string) {
+// check runs a command, and expects this result.
+func (want commandResult) check(t *testing.T, stdin string, args ...string) {
 	t.Helper()
-	if diff := cmp.Diff(want, runWith(strings.NewReader(stdin), args...), cmp.AllowUnexported(outcome{})); diff != "" {
+	if diff := cmp.Diff(want, runWith(strings.NewReader(stdin), args...), cmp.AllowUnexported(commandResult{})); diff != "" {
 		t.Errorf("%q (-want +got):\n%s", args, diff)
 	}
 }
@@ -72,6 +72,6 @@ func TestServeRefusesBadFlagsWithTheFix(t *testing.T) {
 		"--kubeconfig=none": "reading the kubeconfig: stat none: no such file or directory; pass a working one as --kubeconfig",
 		"--kubeconfig=":     "no cluster is configured; pass --kubeconfig, or run in a Pod",
 	} {
-		outcome{stderr: "leasetune: " + want + "\n", status: 2}.check(t, "", "serve", "--cert-dir=certs", flag)
+		commandResult{stderr: "leasetune: " + want + "\n", status: 2}.check(t, "", "serve", "--cert-dir=certs", flag)
 	}
 }

@@ -62,7 +62,8 @@ func (o renderOptions) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	if o.Policies, err = reader.ReadAll(o.policies); err != nil {
+	o.Policies, err = reader.ReadAll(o.policies)
+	if err != nil {
 		return err
 	}
 	result, err := render.Render(files, o.Options)

@@ -45,7 +45,7 @@ func TestRenderInject(t *testing.T) {
 			if tc.triple == "" {
 				tc.triple = "75s/65s/5s"
 			}
-			want := outcome{stdout: withTimers(controller, tc.triple) + "---\n" + tc.second, stderr: tc.stderr, status: tc.status}
+			want := commandResult{stdout: withTimers(controller, tc.triple) + "---\n" + tc.second, stderr: tc.stderr, status: tc.status}
 			want.check(t, controller+"---\n"+tc.second, strings.Fields("render --inject "+tc.flags)...)
 		})
 	}
@@ -55,7 +55,7 @@ func TestRenderInject(t *testing.T) {
 			t.Errorf("with a misspelt profile: %v", got)
 		}
 	}
-	outcome{
+	commandResult{
 		stdout: "kind: Other\n",
 		stderr: "the input holds no program that leasetune recognizes and that has not opted out, so nothing changes; see leasetune dialects\n",
 	}.check(t, "kind: Other\n", "render", "--inject")
@@ -63,7 +63,7 @@ func TestRenderInject(t *testing.T) {
 
 func TestRenderSaysWhatTheTimersBuyAndSucceeds(t *testing.T) {
 	in := deploymentOf("registry.k8s.io/ingress-nginx/controller:v1.13.0", "")
-	outcome{
+	commandResult{
 		stdout: strings.Replace(in, "-v=2", `-v=2, "--election-ttl=75s"`, 1),
 		stderr: `standard input:1: Deployment "w": container "main": it runs with 75s/37.5s/18.75s, after what it fixes, derives or rounds: ` +
 			"it survives an outage of 18.75s, and not the profile's 60s, and only one retry fits in renewDeadline 37.5s, so a leader exits after two " +

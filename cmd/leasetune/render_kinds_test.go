@@ -44,7 +44,7 @@ func TestRenderKnowsTheWorkloadsOfOtherProjects(t *testing.T) {
 	} {
 		for template, flags := range map[string]string{"ANNOTATED": "", "PLAIN": "--profile fast"} {
 			in := object(tc.apiVersion, tc.kind, strings.ReplaceAll(tc.fields, "TEMPLATE", template)) + "---\n" + deployment(optIn)
-			want := outcome{stdout: withTimers(in, "6s/4s/1s")}
+			want := commandResult{stdout: withTimers(in, "6s/4s/1s")}
 			want.check(t, in, strings.Fields("render -f - "+flags)...)
 			want.check(t, want.stdout, strings.Fields("render -f - "+flags)...)
 		}
@@ -54,7 +54,7 @@ func TestRenderKnowsTheWorkloadsOfOtherProjects(t *testing.T) {
 func TestAClusterServiceVersionsOwnAnnotationWins(t *testing.T) {
 	in := object("operators.coreos.com/v1alpha1", "ClusterServiceVersion", "metadata: {annotations: {leasetune.io/profile: kubernetes}}, "+
 		"spec: {install: {spec: {deployments: [{spec: {template: PLAIN}}, {spec: {template: ANNOTATED}}]}}}")
-	outcome{stdout: withTimers(in, "15s/10s/2s")}.check(t, in, "render", "-f", "-")
+	commandResult{stdout: withTimers(in, "15s/10s/2s")}.check(t, in, "render", "-f", "-")
 }
 
 func TestRenderPassesNoOptInOver(t *testing.T) {
@@ -126,7 +126,7 @@ func TestRenderPassesNoOptInOver(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			ordinary := "---\n" + deployment(optIn)
-			want := outcome{stdout: tc.manifest + withTimers(ordinary, "6s/4s/1s"), status: tc.status}
+			want := commandResult{stdout: tc.manifest + withTimers(ordinary, "6s/4s/1s"), status: tc.status}
 			if tc.why != "" {
 				kind, _, _ := strings.Cut(strings.SplitN(tc.manifest, "kind: ", 2)[1], ",")
 				want.stderr = fmt.Sprintf("standard input:2: %s \"o\": %s\n", kind, tc.why)
@@ -138,10 +138,10 @@ func TestRenderPassesNoOptInOver(t *testing.T) {
 
 func TestAnAnnotationWithNoEffectCountsOnlyIfItAsksForOtherTimers(t *testing.T) {
 	job := object("batch/v1", "Job", "metadata: {name: o, "+optIn+"}, spec: {template: ANNOTATED}")
-	outcome{stdout: withTimers(job, "6s/4s/1s")}.check(t, job, "render", "-f", "-")
+	commandResult{stdout: withTimers(job, "6s/4s/1s")}.check(t, job, "render", "-f", "-")
 
 	job = object("batch/v1", "Job", "metadata: {name: o, "+optIn+"}, spec: {template: PLAIN}")
-	want := outcome{stdout: withTimers(job, "15s/10s/2s"), stderr: `standard input:2: Job "o": ` + noEffect + "\n", status: 1}
+	want := commandResult{stdout: withTimers(job, "15s/10s/2s"), stderr: `standard input:2: Job "o": ` + noEffect + "\n", status: 1}
 	want.check(t, job, "render", "-f", "-", "--profile", "kubernetes")
 }
 
@@ -166,8 +166,8 @@ func TestRenderReportsEveryKeyThatStandsWhereNothingReadsIt(t *testing.T) {
 func TestRenderRefusesWhatIsNestedTooDeeply(t *testing.T) {
 	const pod = `{"apiVersion": "v1", "kind": "Pod", "spec": {"containers": [{"name": "a", "image": "csi-attacher:v4.10.0"}]},` + "\n  \"deep\": "
 	nested := func(depth int) string { return strings.Repeat("[", depth-1) + strings.Repeat("]", depth-1) }
-	refused := func(line int) outcome {
-		return outcome{status: 2, stderr: fmt.Sprintf("leasetune: standard input:%d: mappings and lists are nested over 200 deep here; nest them less deeply\n", line)}
+	refused := func(line int) commandResult {
+		return commandResult{status: 2, stderr: fmt.Sprintf("leasetune: standard input:%d: mappings and lists are nested over 200 deep here; nest them less deeply\n", line)}
 	}
 	for _, depth := range []int{201, 9_000, 20_000} {
 		refused(2).check(t, pod+nested(depth)+"}", "render", "-f", "-", "--inject")

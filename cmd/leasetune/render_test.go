@@ -52,7 +52,7 @@ func TestRenderKnowsEveryKindWithAPodTemplate(t *testing.T) {
 		"---\n" + strings.Join(manifests, "\n---\n") + "\n",
 		"apiVersion: v1\nkind: List\nitems:\n- " + strings.Join(manifests, "\n- ") + "\n",
 	} {
-		want := outcome{stdout: withTimers(stream, "6s/4s/1s")}
+		want := commandResult{stdout: withTimers(stream, "6s/4s/1s")}
 		want.check(t, stream, "render", "-f", "-")
 		want.check(t, want.stdout, "render", "-f", "-")
 	}
@@ -123,7 +123,7 @@ func TestRender(t *testing.T) {
 		{name: "an invalid workload that is not opted in", stdin: strings.Replace(deployment(""), "[-v=2]", "[80]", 1), stderr: nothing},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
-			want := outcome{stdout: tc.stdin, stderr: tc.stderr, status: tc.status}
+			want := commandResult{stdout: tc.stdin, stderr: tc.stderr, status: tc.status}
 			if tc.triple != "" {
 				want.stdout = withTimers(tc.stdin, tc.triple)
 			}
@@ -147,7 +147,7 @@ func TestRenderTakesFilesAsPeopleSaveThem(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			inFolderWith(t, map[string]string{"in.yaml": save(clean), "policy.yaml": save(policy)})
-			outcome{stdout: withTimers(clean, "6s/4s/1s")}.check(t, "", "render", "-f", "in.yaml", "--policy", "policy.yaml")
+			commandResult{stdout: withTimers(clean, "6s/4s/1s")}.check(t, "", "render", "-f", "in.yaml", "--policy", "policy.yaml")
 		})
 	}
 }
@@ -178,7 +178,7 @@ func TestRenderPrintsNothingWhenItCannotRun(t *testing.T) {
 		"-f good --policy policy --policy policy": `policy:1: ConfigMap "leasetune-policy": the namespace "leasetune-system" has a policy already, ` +
 			`at policy:1: ConfigMap "leasetune-policy"; pass one of them`,
 	} {
-		outcome{stderr: "leasetune: " + want + "\n", status: 2}.check(t, "", strings.Fields("render "+flags)...)
+		commandResult{stderr: "leasetune: " + want + "\n", status: 2}.check(t, "", strings.Fields("render "+flags)...)
 	}
 }
 
@@ -187,8 +187,8 @@ type endless struct{}
 func (endless) Read(p []byte) (int, error) { return len(p), nil }
 
 func TestRenderStopsReadingAtItsLimit(t *testing.T) {
-	want := outcome{stderr: "leasetune: standard input: the input is over 64 MiB; pass less at a time\n", status: 2}
-	if diff := cmp.Diff(want, runWith(endless{}, "render", "-f", "-"), cmp.AllowUnexported(outcome{})); diff != "" {
+	want := commandResult{stderr: "leasetune: standard input: the input is over 64 MiB; pass less at a time\n", status: 2}
+	if diff := cmp.Diff(want, runWith(endless{}, "render", "-f", "-"), cmp.AllowUnexported(commandResult{})); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }

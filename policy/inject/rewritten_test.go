@@ -60,7 +60,8 @@ func TestASecondPassChangesNothingAfterARewrite(t *testing.T) {
 func TestAContainerThatALaterWebhookAddsGetsItsTimers(t *testing.T) {
 	pod := rewritten(t, newPod(annotations{ProfileKey: "default"}, keda), Namespace{}, kedaMirror)
 	pod.Spec.Containers = slices.Insert(pod.Spec.Containers, 0, attacher)
-	if pod, _ = admit(t, pod, Namespace{}); summary(t, pod) != "attacher=leader-election keda=keda-operator" {
+	pod, _ = admit(t, pod, Namespace{})
+	if summary(t, pod) != "attacher=leader-election keda=keda-operator" {
 		t.Errorf("got %s", summary(t, pod))
 	}
 }

@@ -37,11 +37,11 @@ func dueAt(edits []int, staleFrom int, outcome error) (due []int) {
 
 func TestPacer(t *testing.T) {
 	for name, tc := range map[string]struct{ got, want []int }{
-		"three edits in a minute give one rollout": {dueAt([]int{100, 130, 160}, -1, nil), []int{220}},
-		"edits far apart give one each":            {dueAt([]int{100, 500}, -1, nil), []int{160, 560}},
-		"a missed Pod waits its own quiet period":  {dueAt(nil, 1000, nil), []int{1060}},
-		"failures slow it down":                    {dueAt([]int{100}, -1, errors.New("no")), []int{160, 280, 520, 1000, 1960}},
-		"until the policy changes":                 {dueAt([]int{100, 3400}, -1, errors.New("no")), []int{160, 280, 520, 1000, 1960, 3460, 3580}},
+		"three edits in a minute give one rollout": {got: dueAt([]int{100, 130, 160}, -1, nil), want: []int{220}},
+		"edits far apart give one each":            {got: dueAt([]int{100, 500}, -1, nil), want: []int{160, 560}},
+		"a missed Pod waits its own quiet period":  {got: dueAt(nil, 1000, nil), want: []int{1060}},
+		"failures slow it down":                    {got: dueAt([]int{100}, -1, errors.New("no")), want: []int{160, 280, 520, 1000, 1960}},
+		"until the policy changes":                 {got: dueAt([]int{100, 3400}, -1, errors.New("no")), want: []int{160, 280, 520, 1000, 1960, 3460, 3580}},
 	} {
 		if !slices.Equal(tc.got, tc.want) {
 			t.Errorf("%s: got %v, want %v", name, tc.got, tc.want)

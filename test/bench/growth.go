@@ -49,11 +49,11 @@ func (a *arena) raceGrowth(ctx context.Context, s sizes) (g growths, err error) 
 		usual, large int
 		prepare      func(size int) (load, error)
 	}{
-		{&g.containers, "containers", 10, 100, func(n int) (load, error) { return load{max(1, s.growthRounds*5/n), n, 1, false}, nil }},
-		{&g.atOnce, "requests at once", 10, 100, func(n int) (load, error) { return load{max(1, s.growthRounds*2/n), 2, n, false}, nil }},
-		{&g.rules, "rules", 0, 200, func(n int) (load, error) { return byLabel, a.setRules(ctx, n) }},
-		{&g.dialects, "custom dialects", 50, 500, func(n int) (load, error) { return plain, a.setDialects(ctx, n) }},
-		{&g.policies, "namespace policies", s.policies, 10 * s.policies, func(n int) (load, error) { return plain, a.setPolicies(ctx, n) }},
+		{into: &g.containers, unit: "containers", usual: 10, large: 100, prepare: func(n int) (load, error) { return load{max(1, s.growthRounds*5/n), n, 1, false}, nil }},
+		{into: &g.atOnce, unit: "requests at once", usual: 10, large: 100, prepare: func(n int) (load, error) { return load{max(1, s.growthRounds*2/n), 2, n, false}, nil }},
+		{into: &g.rules, unit: "rules", usual: 0, large: 200, prepare: func(n int) (load, error) { return byLabel, a.setRules(ctx, n) }},
+		{into: &g.dialects, unit: "custom dialects", usual: 50, large: 500, prepare: func(n int) (load, error) { return plain, a.setDialects(ctx, n) }},
+		{into: &g.policies, unit: "namespace policies", usual: s.policies, large: 10 * s.policies, prepare: func(n int) (load, error) { return plain, a.setPolicies(ctx, n) }},
 	} {
 		*dimension.into = growth{unit: dimension.unit, usual: sized{size: dimension.usual}, large: sized{size: dimension.large}}
 		for _, row := range []*sized{&dimension.into.usual, &dimension.into.large} {

@@ -159,7 +159,8 @@ func (s soak) measure(ctx context.Context, admissions int) (e endurance, err err
 func (s soak) ask(ctx context.Context, n int) error {
 	p, pod, unknown := s.policies[n/skipEvery%len(s.policies)], s.pod.DeepCopy(), n%skipEvery == 0
 	pod.OwnerReferences[0].Name = fmt.Sprint("owner-", n)
-	if pod.Spec.Containers[1].Image += fmt.Sprint("-build.", n); unknown {
+	pod.Spec.Containers[1].Image += fmt.Sprint("-build.", n)
+	if unknown {
 		pod.Spec.Containers[1].Image = fmt.Sprint("acme/unknown-", n)
 	}
 	oldest := p.seen.Load()

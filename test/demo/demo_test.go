@@ -44,13 +44,13 @@ func TestDemo(t *testing.T) {
 		exitCode    int
 		want        []string
 	}{
-		{"with no controllers", leasetune, "", 0, []string{
+		{name: "with no controllers", binary: leasetune, exitCode: 0, want: []string{
 			"There is no kube-controller-manager here", "--leader-elect-lease-duration=137s", "write 60s", "There is no kube-scheduler here",
 			"137s/107s/5s", "a bad policy is refused",
 		}},
-		{"interrupted as it starts", leasetune, "# Starting", 130, []string{"demo: interrupted"}},
-		{"interrupted at work", leasetune, "$ kubectl annotate", 130, []string{"demo: interrupted"}},
-		{"with a webhook that fails", must(exec.LookPath("false")), "", 1, []string{"demo: false has ended (exit status 1)"}},
+		{name: "interrupted as it starts", binary: leasetune, interruptAt: "# Starting", exitCode: 130, want: []string{"demo: interrupted"}},
+		{name: "interrupted at work", binary: leasetune, interruptAt: "$ kubectl annotate", exitCode: 130, want: []string{"demo: interrupted"}},
+		{name: "with a webhook that fails", binary: must(exec.LookPath("false")), exitCode: 1, want: []string{"demo: false has ended (exit status 1)"}},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
 			assets, tmp := watchedAssets(t, "etcd", "kube-apiserver", "kubectl"), t.TempDir()

@@ -135,9 +135,9 @@ func TestAuditOfAFleetWithEveryHolderAndEveryVerdict(t *testing.T) {
 			t.Errorf("with none it ends with %d: %v", status, out)
 		}
 		for _, step := range []struct{ resources, want, note string }{
-			{"leases", "0 of 18 leaders survive", "No holder is known, so each Lease is judged by its duration alone"},
-			{"pods", "2 of 15 leaders survive", "What manages a workload is not known"},
-			{"deployments,statefulsets,daemonsets,namespaces,configmaps", "2 of 15 leaders survive a 60s outage; 5 more", ""},
+			{resources: "leases", want: "0 of 18 leaders survive", note: "No holder is known, so each Lease is judged by its duration alone"},
+			{resources: "pods", want: "2 of 15 leaders survive", note: "What manages a workload is not known"},
+			{resources: "deployments,statefulsets,daemonsets,namespaces,configmaps", want: "2 of 15 leaders survive a 60s outage; 5 more"},
 		} {
 			name := step.resources[:4]
 			kubectl(t, "", "create", "clusterrole", name, "--verb=list", "--resource="+step.resources)
@@ -188,7 +188,8 @@ func (f *fleet) follow(commands []string, old corev1.Pod) (next corev1.Pod) {
 		}
 	}
 	eventually(f.t, func() error {
-		if next = f.pod(old.Labels["app"]); next.Name == old.Name {
+		next = f.pod(old.Labels["app"])
+		if next.Name == old.Name {
 			return errors.New("it still has its old Pod")
 		}
 		return nil
@@ -208,12 +209,12 @@ func TestTheCommandsOfAFixMakeALeaderSurvive(t *testing.T) {
 		kind, command string
 		before, after int32
 	}{
-		"not opted in":              {nil, containerOf(attacherImage), "OptIn", "kubectl annotate", 15, 75},
-		"opted out":                 {annotated("none"), containerOf(attacherImage), "OptIn", "--overwrite", 15, 75},
-		"a short profile":           {onTemplate, containerOf(attacherImage), "LongerProfile", "kubectl patch", 6, 75},
-		"a program that derives":    {nil, containerOf("ingress-nginx/controller:v1.13.0", "/nginx-ingress-controller"), "LongerProfile", "lease-240s", 30, 240},
-		"an operator that owns it":  {byOperator, containerOf(attacherImage), "OptIn", "kubectl label namespace", 15, 75},
-		"a program with one timer ": {annotated("default"), containerOf("kyverno/kyverno:v1.19.0"), "LongerProfile", "lease-90s", 78, 90},
+		"not opted in":              {container: containerOf(attacherImage), kind: "OptIn", command: "kubectl annotate", before: 15, after: 75},
+		"opted out":                 {change: annotated("none"), container: containerOf(attacherImage), kind: "OptIn", command: "--overwrite", before: 15, after: 75},
+		"a short profile":           {change: onTemplate, container: containerOf(attacherImage), kind: "LongerProfile", command: "kubectl patch", before: 6, after: 75},
+		"a program that derives":    {container: containerOf("ingress-nginx/controller:v1.13.0", "/nginx-ingress-controller"), kind: "LongerProfile", command: "lease-240s", before: 30, after: 240},
+		"an operator that owns it":  {change: byOperator, container: containerOf(attacherImage), kind: "OptIn", command: "kubectl label namespace", before: 15, after: 75},
+		"a program with one timer ": {change: annotated("default"), container: containerOf("kyverno/kyverno:v1.19.0"), kind: "LongerProfile", command: "lease-90s", before: 78, after: 90},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := newFleet(t, nil)

@@ -94,7 +94,8 @@ func TestTheWebhookKeepsItsOwnCertificate(t *testing.T) {
 			check(t, errors.Join(replicas[0].Running(), replicas[1].Running()))
 			first, firstErr := servedBy(t.Context(), addresses[0])
 			second, secondErr := servedBy(t.Context(), addresses[1])
-			if served = first; firstErr != nil || secondErr != nil || !first.Equal(second) || first.Equal(old) || time.Until(first.NotAfter) < 360*24*time.Hour {
+			served = first
+			if firstErr != nil || secondErr != nil || !first.Equal(second) || first.Equal(old) || time.Until(first.NotAfter) < 360*24*time.Hour {
 				return errors.Join(errors.New("the replicas do not serve one new certificate"), firstErr, secondErr)
 			}
 			return nil

@@ -134,7 +134,8 @@ func (f *fleet) tidy(text string) string {
 func (f *fleet) expect(command string, status int, stdout string) cluster.Output {
 	f.t.Helper()
 	got, gotStatus := f.run(command)
-	if stdout = strings.TrimPrefix(stdout, "\n"); gotStatus != status || got.Stdout != stdout {
+	stdout = strings.TrimPrefix(stdout, "\n")
+	if gotStatus != status || got.Stdout != stdout {
 		f.t.Errorf("%s ends with %d, want %d:\n%s%s\nwant:\n%s", command, gotStatus, status, got.Stdout, got.Stderr, stdout)
 	}
 	return got

@@ -58,7 +58,8 @@ func (c *contest) awaitRenewalAfter(at time.Time) {
 		if err != nil {
 			return err
 		}
-		if c.lease = lease; *lease.Spec.HolderIdentity == "" || lease.Spec.RenewTime.Time.Before(at) {
+		c.lease = lease
+		if *lease.Spec.HolderIdentity == "" || lease.Spec.RenewTime.Time.Before(at) {
 			return fmt.Errorf("nobody has renewed %v", lease.Spec)
 		}
 		return nil

@@ -73,12 +73,12 @@ func TestTheChartLeavesThePolicyToItsUser(t *testing.T) {
 		}
 		run(`kubectl patch secret leasetune-self-signed -p '{"stringData":{"tls.crt":"kept"}}'`)
 		for _, step := range []struct{ script, want string }{
-			{"kubectl create configmap leasetune-policy --from-literal=preset=fast; " + upgrade + " --set replicas=3", "fast"},
-			{"helm rollback any 1", "fast"},
-			{"kubectl delete configmap leasetune-policy; " + upgrade + " --set policy.preset=openshift", "openshift"},
-			{"helm rollback any 1", "openshift"},
-			{upgrade + " --set policy.preset=kubernetes", "kubernetes"},
-			{upgrade, "kubernetes"},
+			{script: "kubectl create configmap leasetune-policy --from-literal=preset=fast; " + upgrade + " --set replicas=3", want: "fast"},
+			{script: "helm rollback any 1", want: "fast"},
+			{script: "kubectl delete configmap leasetune-policy; " + upgrade + " --set policy.preset=openshift", want: "openshift"},
+			{script: "helm rollback any 1", want: "openshift"},
+			{script: upgrade + " --set policy.preset=kubernetes", want: "kubernetes"},
+			{script: upgrade, want: "kubernetes"},
 		} {
 			run(step.script)
 			got := run("kubectl get configmap/leasetune-policy secret/leasetune-self-signed -o jsonpath='{.items[*].data}'")

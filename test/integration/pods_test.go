@@ -15,9 +15,9 @@ func TestALabelledNamespace(t *testing.T) {
 		annotations stringMap
 		want        string
 	}{
-		"recognized": {nil, "75s/65s/5s from built-in"},
-		"annotated":  {stringMap{profileKey: "fast"}, "6s/4s/1s from built-in"},
-		"opted out":  {stringMap{profileKey: "none"}, "untouched"},
+		"recognized": {annotations: nil, want: "75s/65s/5s from built-in"},
+		"annotated":  {annotations: stringMap{profileKey: "fast"}, want: "6s/4s/1s from built-in"},
+		"opted out":  {annotations: stringMap{profileKey: "none"}, want: "untouched"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			n := calls(t, "/mutate-(namespace-)?pods", func() { check(t, is(createPod(t, labelled, newPod(attacherImage, tc.annotations)), tc.want)) })

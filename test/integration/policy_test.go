@@ -119,8 +119,8 @@ func TestTheRealControllersRunWithTheAdmittedFlags(t *testing.T) {
 	newPodsGet(t, ns, "default", "137s/107s/26s from "+ns+"/leasetune-policy")
 
 	for program, tc := range map[string]struct{ flag, logged string }{
-		"kube-scheduler":          {"--leader_elect_retry_period=1s", `--leader-elect-retry-period="26s"`},
-		"kube-controller-manager": {"--controllers=ttl", `--node-startup-grace-period="5m0s"`},
+		"kube-scheduler":          {flag: "--leader_elect_retry_period=1s", logged: `--leader-elect-retry-period="26s"`},
+		"kube-controller-manager": {flag: "--controllers=ttl", logged: `--node-startup-grace-period="5m0s"`},
 	} {
 		t.Run(program, func(t *testing.T) {
 			needs(t, program)

@@ -25,15 +25,15 @@ func TestTheDefaultInstall(t *testing.T) {
 		name string
 		run  func(*testing.T)
 	}{
-		{"one apply installs it", install},
-		{"a real kube-scheduler holds its Lease for the policy's duration", scheduler},
-		{"a rolling restart misses no Pod", restart},
-		{"a renewal misses no Pod", renew},
-		{"it stays within its limits under a burst of large Pods", burst},
-		{"with both replicas gone every Pod is admitted, and it comes back", outage},
-		{"applying it again changes nothing", reapply},
-		{"make deploy upgrades it, and misses no Pod", upgrade},
-		{"the documented uninstall leaves nothing", func(t *testing.T) { uninstall(t, before) }},
+		{name: "one apply installs it", run: install},
+		{name: "a real kube-scheduler holds its Lease for the policy's duration", run: scheduler},
+		{name: "a rolling restart misses no Pod", run: restart},
+		{name: "a renewal misses no Pod", run: renew},
+		{name: "it stays within its limits under a burst of large Pods", run: burst},
+		{name: "with both replicas gone every Pod is admitted, and it comes back", run: outage},
+		{name: "applying it again changes nothing", run: reapply},
+		{name: "make deploy upgrades it, and misses no Pod", run: upgrade},
+		{name: "the documented uninstall leaves nothing", run: func(t *testing.T) { uninstall(t, before) }},
 	} {
 		if !t.Run(step.name, step.run) {
 			return

@@ -43,7 +43,8 @@ func (e election) await(what string, isSo func(coordinationv1.LeaseSpec) bool) (
 		if err != nil {
 			return err
 		}
-		if spec = lease.Spec; *spec.HolderIdentity == "" || !isSo(spec) {
+		spec = lease.Spec
+		if *spec.HolderIdentity == "" || !isSo(spec) {
 			return fmt.Errorf("%s: waiting for %s, in %v", e.namespace, what, spec)
 		}
 		return nil

@@ -31,7 +31,8 @@ func missesNoPod(t *testing.T, disturb func()) {
 			if got, err := leaseOfNewPod(ctx); err != nil || got != "90s" {
 				missed++
 			}
-			if created++; created == 25 {
+			created++
+			if created == 25 {
 				close(started)
 			}
 			select {

@@ -10,10 +10,10 @@ import (
 
 func TestTheHandoversFlagsAreReadInEveryForm(t *testing.T) {
 	for args, want := range map[string]struct{ isDryRun, servesTeam bool }{
-		"handover":                               {false, true},
-		"handover --dry-run=1 -n team":           {true, true},
-		"handover --other --dry-run -nelsewhere": {true, false},
-		"handover --dry-run --dry-run=false":     {false, true},
+		"handover":                               {isDryRun: false, servesTeam: true},
+		"handover --dry-run=1 -n team":           {isDryRun: true, servesTeam: true},
+		"handover --other --dry-run -nelsewhere": {isDryRun: true, servesTeam: false},
+		"handover --dry-run --dry-run=false":     {isDryRun: false, servesTeam: true},
 	} {
 		h := &Handover{&appsv1.Deployment{}}
 		h.Spec.Template.Spec.Containers = []corev1.Container{{Args: strings.Fields(args)}}
