@@ -18,7 +18,7 @@ RACE_TEST = go test -race -p=1 $(TEST_FLAGS)
 GO_TEST = $(if $(filter true,$(RACE)),$(RACE_TEST),$(PLAIN_TEST))
 
 .DEFAULT_GOAL := help
-.PHONY: help demo test test-unit test-oldest test-karpenter e2e outage bench build lint lint-api image deploy dist overlay
+.PHONY: help demo test test-unit test-oldest test-karpenter e2e outage bench build lint lint-api lint-modules lint-windows image deploy dist overlay
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "make %-15s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -57,9 +57,13 @@ bench: build ## Measure what a Pod costs, beside the alternatives (needs Linux a
 build: ## Build bin/leasetune
 	@$(STATIC) go build -ldflags "-s -w -X main.stampedVersion=$$VERSION" -o bin/leasetune ./cmd/leasetune
 
-lint: lint-api ## Run lint-api, golangci-lint and go vet, the latter for Windows too, and check that go.mod is tidy
+lint: lint-api lint-modules lint-windows ## Run the three checks below
+
+lint-modules: ## Run golangci-lint and go vet on each Go module, and check that its go.mod is tidy
 	@folder=$$(test/tools.sh golangci-lint) && export $(STATIC) && for module in . test/api test/e2e test/karpenter; do \
 		(cd $$module && "$$folder/golangci-lint" run && go vet -tags=outage ./... && go mod tidy -diff) || exit; done
+
+lint-windows: ## Run go vet on the product as it is built for Windows
 	@$(STATIC) GOOS=windows go vet ./cmd/... ./policy/... ./webhook/...
 
 lint-api: ## Compare the exported Go names with those of the last release
