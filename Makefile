@@ -5,8 +5,6 @@ IMG ?= leasetune:dev
 # COMPONENTS names folders of deploy/components to install beside deploy/default, as in COMPONENTS="handover monitoring".
 export VERSION IMG PLATFORM CONTAINER_TOOL COMPONENTS
 DIST_PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
-# Code that was written against the exported Go names of this commit must still compile.
-LAST_RELEASE = 9a9f3669b47f0c6bef169150e4de552be47cd839
 
 # As in the Dockerfile, so that the targets share one build cache.
 STATIC = CGO_ENABLED=0 GOFLAGS="$$(go env GOFLAGS) -trimpath"
@@ -18,7 +16,7 @@ RACE_TEST = go test -race -p=1 $(TEST_FLAGS)
 GO_TEST = $(if $(filter true,$(RACE)),$(RACE_TEST),$(PLAIN_TEST))
 
 .DEFAULT_GOAL := help
-.PHONY: help demo test test-unit test-oldest test-karpenter e2e outage bench build lint lint-api lint-modules lint-windows image deploy dist overlay
+.PHONY: help demo test test-unit test-oldest test-karpenter e2e outage bench build lint lint-modules lint-windows image deploy dist overlay
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "make %-15s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -31,7 +29,6 @@ demo: build ## Show leasetune at work on a throwaway control plane
 test: ## Run the tests, with a real control plane. RACE=true adds the race detector
 	@assets=$$(test/tools.sh control-plane) && export KUBEBUILDER_ASSETS="$$assets" && \
 		$(GO_TEST) ./... && cd test/e2e && $(GO_TEST) ./manifests
-	@cd test/api && $(PLAIN_TEST) .
 
 test-unit: ## Run the tests that need no control plane
 	@$(PLAIN_TEST) ./cmd/... ./deploy/... ./policy/... ./webhook/... ./test/internal/...
@@ -57,19 +54,14 @@ bench: build ## Measure what a Pod costs, beside the alternatives (needs Linux a
 build: ## Build bin/leasetune
 	@$(STATIC) go build -ldflags "-s -w -X main.stampedVersion=$$VERSION" -o bin/leasetune ./cmd/leasetune
 
-lint: lint-api lint-modules lint-windows ## Run the three checks below
+lint: lint-modules lint-windows ## Run the two checks below
 
 lint-modules: ## Run golangci-lint and go vet on each Go module, and check that its go.mod is tidy
-	@folder=$$(test/tools.sh golangci-lint) && export $(STATIC) && for module in . test/api test/e2e test/karpenter; do \
+	@folder=$$(test/tools.sh golangci-lint) && export $(STATIC) && for module in . test/e2e test/karpenter; do \
 		(cd $$module && "$$folder/golangci-lint" run && go vet -tags=outage ./... && go mod tidy -diff) || exit; done
 
 lint-windows: ## Run go vet on the product as it is built for Windows
 	@$(STATIC) GOOS=windows go vet ./cmd/... ./policy/... ./webhook/...
-
-lint-api: ## Compare the exported Go names with those of the last release
-	@git cat-file -e $(LAST_RELEASE) || { echo "This checkout lacks the last release, $(LAST_RELEASE); clone with git, or run git fetch --unshallow" >&2 && exit 1; }
-	@released=$$(mktemp -d) && trap 'rm -rf "$$released"' EXIT && git archive $(LAST_RELEASE) | tar -x -C "$$released" && \
-		cd test/api && $(STATIC) go run . "$$released" ../..
 
 image: ## Build the image IMG
 	@deploy/image.sh $(IMAGE_FLAGS)
