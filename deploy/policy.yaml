@@ -7,18 +7,19 @@ metadata:
   name: leasetune-policy
   namespace: leasetune-system
 data:
-  # Keys without a prefix are the profile "default". These are the values of the preset of that name.
-  # How long the others wait before they take over from a silent leader.
-  leaseDuration: 75s
-  # How long a leader tries to renew its Lease before it gives up.
-  renewDeadline: 65s
-  # The time between tries.
-  retryPeriod: 5s
+  # Keys without a prefix are the profile "default". This is the built-in one.
+  # The outage of the API server that a leader must outlive. Each program gets the timers that do that safely.
+  survive: 60s
+  # The longest takeover after a crash or a lost node. Without this key, it is three times survive.
+  # failover: 2m
 
   # A second profile, for workloads annotated leasetune.io/profile=ci.
-  # The presets are default, kubernetes, fast, openshift and openshift-sno.
-  # ci.preset: fast
-  # ci.leaseDuration: 8s
+  # ci.survive: 20s
+
+  # Three exact timers for every program, in place of a goal. The presets kubernetes, fast, openshift and openshift-sno are such profiles.
+  # exact.leaseDuration: 75s
+  # exact.renewDeadline: 65s
+  # exact.retryPeriod: 5s
 
   # Choose the profile for the Pods of labelled namespaces. The first rule that matches decides.
   # rules.yaml: |

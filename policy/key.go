@@ -13,6 +13,8 @@ import (
 )
 
 const (
+	surviveKey   = "survive"
+	failoverKey  = "failover"
 	presetKey    = "preset"
 	timerPrefix  = "timer."
 	dialectsKey  = "dialects.yaml"
@@ -20,7 +22,7 @@ const (
 )
 
 var (
-	profileKeys   = []string{presetKey, string(timers.LeaseDuration), string(timers.RenewDeadline), string(timers.RetryPeriod)}
+	profileKeys   = []string{surviveKey, failoverKey, presetKey, string(timers.LeaseDuration), string(timers.RenewDeadline), string(timers.RetryPeriod)}
 	clusterKeys   = []string{dialectsKey, overridesKey, RulesKey}
 	reservedNames = []string{NoProfile, "timer", "dialects"}
 )

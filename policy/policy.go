@@ -1,4 +1,4 @@
-// Package policy reads the leasetune-policy ConfigMaps, and resolves a profile's name to its timers.
+// Package policy reads the leasetune-policy ConfigMaps, and resolves a profile's name to its goal or its timers.
 package policy
 
 import (
@@ -12,7 +12,6 @@ import (
 
 	"github.com/leasetune/leasetune/policy/dialect"
 	"github.com/leasetune/leasetune/policy/internal/text"
-	"github.com/leasetune/leasetune/policy/timers"
 )
 
 const (
@@ -225,12 +224,12 @@ func (p *Policy) Data() map[string]string {
 	return data
 }
 
-// Profiles returns the timers of each profile that is valid.
-func (p *Policy) Profiles() map[string]timers.Values {
-	valid := map[string]timers.Values{}
+// Profiles returns each profile that is valid.
+func (p *Policy) Profiles() map[string]Profile {
+	valid := map[string]Profile{}
 	for found := range p.profiles() {
 		if len(found.problems) == 0 {
-			valid[found.name] = found.timers
+			valid[found.name] = found.resolved(p.source)
 		}
 	}
 	return valid

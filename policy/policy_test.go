@@ -32,6 +32,22 @@ func TestProblems(t *testing.T) {
 		{name: "two timers", data: data{"ci.leaseDuration": "9s", "ci.retryPeriod": "1s"}, want: []string{
 			"ci.leaseDuration and ci.retryPeriod cannot stand alone; add ci.renewDeadline, or add ci.preset to supply the rest",
 		}},
+		{name: "a goal that no program can meet", data: data{"ci.survive": "60s", "ci.failover": "30s"}, want: []string{
+			"ci.failover 30s cannot be met together with ci.survive 60s, since a standby must wait for longer than a leader holds on; " +
+				"raise ci.failover to 71.4s, or lower ci.survive to 18s",
+		}},
+		{name: "the nearest goals", data: data{"survive": "60s", "failover": "71.4s", "ci.survive": "18s", "ci.failover": "30s"}, want: nil},
+		{name: "a failover alone", data: data{"failover": "2m", "ci.preset": "fast", "ci.failover": "2m"}, want: []string{
+			"ci.failover cannot stand alone; add ci.survive, which is the outage that a leader must outlive, such as 60s",
+			"failover cannot stand alone; add survive, which is the outage that a leader must outlive, such as 60s",
+		}},
+		{name: "a bad goal is not also missing", data: data{"survive": "90", "failover": "2m", "ci.Survive": "1m", "ci.failover": "2m"}, want: []string{
+			"ci.Survive is not a policy key; write ci.survive",
+			`survive "90" has no unit; write 90s`,
+		}},
+		{name: "one timer beside a goal", data: data{"survive": "90s", "retryPeriod": "2s"}, want: []string{
+			"retryPeriod cannot stand alone; add leaseDuration and renewDeadline, or add preset to supply the rest",
+		}},
 		{name: "a truncated lease", data: triple("2900ms", "2500ms", "500ms"), want: []string{
 			"leaseDuration 2.9s is not a whole number of seconds, and the Lease would truncate it; write 3s",
 		}},
@@ -61,8 +77,8 @@ func TestProblems(t *testing.T) {
 				"Timer.ttl is not a policy key; write timer.ttl",
 			}},
 		{name: "a key like no other", data: data{"config.yaml": "", "a\nb": ""}, want: []string{
-			"config.yaml is not a policy key; write preset, leaseDuration, renewDeadline, retryPeriod or timer.NAME, with or without a profile before it",
-			`"a\nb" is not a policy key; write preset, leaseDuration, renewDeadline, retryPeriod or timer.NAME, with or without a profile before it`,
+			"config.yaml is not a policy key; write survive, failover, preset, leaseDuration, renewDeadline, retryPeriod or timer.NAME, with or without a profile before it",
+			`"a\nb" is not a policy key; write survive, failover, preset, leaseDuration, renewDeadline, retryPeriod or timer.NAME, with or without a profile before it`,
 		}},
 		{name: "with and without default.", data: data{"preset": "fast", "default.preset": "fast"}, want: []string{
 			"preset and default.preset are the same key; remove one",
@@ -126,6 +142,9 @@ func TestWarnings(t *testing.T) {
 		{name: "a policy with no warning", policy: parseIn("system", data{"preset": "openshift"}), want: nil},
 		{name: "only one retry fits in the renew deadline", policy: parseIn("system", triple("50s", "25s", "20s")), want: []string{
 			"profile default (50s/25s/20s): only one retry fits in renewDeadline 25s, so a leader exits after two failed requests; lower retryPeriod to below 12.5s",
+		}},
+		{name: "a failover that shortens the starting timers", policy: parseIn("team", data{"preset": "openshift", "survive": "60s", "failover": "2m"}), want: []string{
+			"profile default: its timers 137s/107s/26s take up to 251.4s to fail over, so failover 120s shortens them; raise that, or remove the timers",
 		}},
 		{name: "a preset that has no effect",
 			policy: parseIn("team", data{"preset": "fast", "leaseDuration": "9s", "renewDeadline": "5s", "retryPeriod": "1s"}), want: []string{

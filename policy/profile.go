@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/leasetune/leasetune/policy/election"
 	"github.com/leasetune/leasetune/policy/internal/text"
 	"github.com/leasetune/leasetune/policy/timers"
 )
@@ -15,8 +16,10 @@ import (
 type profile struct {
 	name string
 	// keys holds each field that was given, even with a bad value or a misspelt key.
-	keys     map[string]key
-	preset   string
+	keys   map[string]key
+	preset string
+	// goal is set if the profile states one. timers then has only the timer.NAME values, once the profile is finished.
+	goal     election.Goal
 	timers   timers.Values
 	problems []string
 }
@@ -44,11 +47,16 @@ func (p *profile) set(k key, value string) {
 		return
 	}
 	d, err := timers.Parse(value)
-	if err != nil {
+	switch {
+	case err != nil:
 		p.refuse(k, err.Error())
-		return
+	case k.field == surviveKey:
+		p.goal.Survive = d
+	case k.field == failoverKey:
+		p.goal.Failover = d
+	default:
+		p.timers[timers.Name(strings.TrimPrefix(k.field, timerPrefix))] = d
 	}
-	p.timers[timers.Name(strings.TrimPrefix(k.field, timerPrefix))] = d
 }
 
 // refuse records a problem with a key. The key's field still counts as given, so it is not also reported as missing.
@@ -103,13 +111,18 @@ func (p *profile) finish() {
 	switch {
 	case p.has(presetKey):
 		base = p.preset
-	case len(given) == 0:
+	case len(given) == 0 && !p.has(surviveKey) && !p.has(failoverKey):
 		base = p.name
-	case len(absent) > 0:
+	case len(given) > 0 && len(absent) > 0:
 		p.problems = append(p.problems, fmt.Sprintf("%s cannot stand alone; add %s, or add %s to supply the rest",
 			p.joinKeys(given), p.joinKeys(absent), p.keyFor(presetKey)))
 	}
-	if triple, ok := timers.Preset(base); ok {
+	// The preset default is a goal, and supplies timers only beside a timer that is written.
+	isDefaultGoal := base == DefaultProfile && len(given) == 0
+	if isDefaultGoal && !p.has(surviveKey) {
+		p.goal.Survive = election.DefaultGoal.Survive
+	}
+	if triple, ok := timers.Preset(base); ok && !isDefaultGoal {
 		for name, d := range triple.Values() {
 			if !p.has(string(name)) {
 				p.timers[name] = d
@@ -119,6 +132,29 @@ func (p *profile) finish() {
 	for _, violation := range p.timers.Validate() {
 		p.problems = append(p.problems, p.keyFor(string(violation.Timer)).String()+" "+violation.Message)
 	}
+	if p.has(failoverKey) && !p.has(surviveKey) && !isDefaultGoal {
+		p.problems = append(p.problems, fmt.Sprintf("%s cannot stand alone; add %s, which is the outage that a leader must outlive, such as 60s",
+			p.keyFor(failoverKey), p.keyFor(surviveKey)))
+	}
+	if p.goal.IsSet() {
+		p.finishGoal()
+	}
+}
+
+// finishGoal makes any three timers the goal's starting point, and refuses a goal that no program can meet.
+func (p *profile) finishGoal() {
+	if start, ok := p.timers.Triple(); ok {
+		p.goal.Start = start
+	}
+	p.timers = p.timers.WithoutTriple()
+	if unmet := p.goal.Unmet(); unmet != nil {
+		p.problems = append(p.problems, unmet.Describe(p.keyFor(surviveKey).String(), p.keyFor(failoverKey).String()))
+	}
+}
+
+// resolved returns a valid profile as its users see it.
+func (p *profile) resolved(source string) Profile {
+	return Profile{Source: source, Goal: p.goal, Timers: p.timers}
 }
 
 // warnings returns the profile's risky timers and ineffective keys. knownFields lists the timer.NAME fields that at
@@ -126,9 +162,13 @@ func (p *profile) finish() {
 func (p *profile) warnings(knownFields []string) []string {
 	var warnings []string
 	if triple, ok := p.timers.Triple(); ok {
-		for _, warning := range triple.Warnings() {
+		for _, warning := range election.Warnings(triple) {
 			warnings = append(warnings, fmt.Sprintf("profile %s (%s): %s", p.name, triple, warning))
 		}
+	}
+	if failover := election.NoRelease.Guarantees(p.goal.Start).Failover; p.goal.IsExceededBy(failover) {
+		warnings = append(warnings, fmt.Sprintf("profile %s: its timers %s take up to %s to fail over, so %s %s shortens them; raise that, or remove the timers",
+			p.name, p.goal.Start, timers.Format(failover), p.keyFor(failoverKey), timers.Format(p.goal.Failover)))
 	}
 	if _, absent := p.tripleFields(); p.has(presetKey) && len(absent) == 0 {
 		warnings = append(warnings, fmt.Sprintf("%s has no effect, since all three timers are given; remove it, or them", p.keyFor(presetKey)))
@@ -141,4 +181,13 @@ func (p *profile) warnings(knownFields []string) []string {
 		}
 	}
 	return warnings
+}
+
+// GoalData returns the keys and values with which a policy defines a profile as a goal.
+func GoalData(name string, goal election.Goal) map[string]string {
+	data := map[string]string{name + "." + surviveKey: timers.Format(goal.Survive)}
+	if goal.Failover != 0 {
+		data[name+"."+failoverKey] = timers.Format(goal.Failover)
+	}
+	return data
 }

@@ -1,9 +1,11 @@
 package policy
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/leasetune/leasetune/policy/dialect"
+	"github.com/leasetune/leasetune/policy/election"
 	"github.com/leasetune/leasetune/policy/internal/text"
 	"github.com/leasetune/leasetune/policy/reason"
 	"github.com/leasetune/leasetune/policy/timers"
@@ -30,11 +32,30 @@ func ViewOf(byNamespace map[string]*Policy, clusterNamespace, namespace string) 
 	return view
 }
 
-// Profile is a profile's timers, and where they come from.
+// Profile is what a profile asks for, and where it comes from.
 type Profile struct {
 	// Source is the namespace and name of a ConfigMap, or "built-in" for a preset.
 	Source string
+	// Goal is set if each program is to get leader-election timers of its own.
+	Goal election.Goal
+	// Timers are the exact values. Beside a goal they hold none of the three leader-election timers.
 	Timers timers.Values
+}
+
+// SetsElection reports whether the profile has a goal, or the three leader-election timers.
+func (p Profile) SetsElection() bool {
+	_, hasTriple := p.Timers.Triple()
+	return hasTriple || p.Goal.IsSet()
+}
+
+// Preset returns the built-in profile of that name.
+func Preset(name string) (Profile, bool) {
+	const source = "built-in"
+	if name == DefaultProfile {
+		return Profile{Source: source, Goal: election.DefaultGoal}, true
+	}
+	triple, ok := timers.Preset(name)
+	return Profile{Source: source, Timers: triple.Values()}, ok
 }
 
 // Resolve finds a profile in the namespace's policy, else in the cluster's, else among the presets.
@@ -56,13 +77,20 @@ func (v View) Resolve(name string) (Profile, *reason.Skip) {
 		case len(found.problems) > 0:
 			return Profile{}, p.invalid(found.problems[0])
 		}
-		return Profile{Source: p.source, Timers: found.timers}, nil
+		return found.resolved(p.source), nil
 	}
-	if triple, ok := timers.Preset(name); ok {
-		return Profile{Source: "built-in", Timers: triple.Values()}, nil
+	if preset, ok := Preset(name); ok {
+		return preset, nil
 	}
 	return Profile{}, reason.Skipf(reason.UnknownProfile, "no profile is named %s; add it to the %s ConfigMap, or %s",
 		text.Quote(name), ConfigMapName, text.Advise(name, v.profileNames()))
+}
+
+// ClusterGoal returns the goal of the cluster's profile default. If that states none, or is invalid, it returns the
+// built-in goal.
+func (v View) ClusterGoal() election.Goal {
+	profile, _ := View{Cluster: v.Cluster}.Resolve(DefaultProfile)
+	return cmp.Or(profile.Goal, election.DefaultGoal)
 }
 
 // Dialects returns the cluster's own dialects and the built-in ones. The cluster's take precedence.

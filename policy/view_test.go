@@ -10,13 +10,19 @@ import (
 	"github.com/leasetune/leasetune/policy/timers"
 )
 
-// resolved writes a profile as its source, its triple and its other timers, and a skip as its reason and message.
+// resolved writes a profile as its source, its goal or its triple and its other timers, and a skip as its reason and message.
 func resolved(v View, name string) string {
 	p, skip := v.Resolve(name)
 	if skip != nil {
 		return fmt.Sprintf("%s: %s", skip.Reason, skip.Message)
 	}
 	words := []string{p.Source}
+	if p.Goal.IsSet() {
+		words = append(words, p.Goal.String())
+	}
+	if !p.Goal.Start.IsZero() {
+		words = append(words, "from", p.Goal.Start.String())
+	}
 	if triple, ok := p.Timers.Triple(); ok {
 		words = append(words, triple.String())
 	}
@@ -35,14 +41,24 @@ func TestResolve(t *testing.T) {
 		cluster, namespace data
 		profile, want      string
 	}{
-		{name: "no policy", profile: "default", want: "built-in 75s/65s/5s"},
+		{name: "no policy", profile: "default", want: "built-in survive: 60s"},
 		{name: "a preset beside a policy", cluster: fast, profile: "openshift", want: "built-in 137s/107s/26s"},
 		{name: "three timers", cluster: triple("2m17s", "107s", "26s"), profile: "default", want: system + " 137s/107s/26s"},
 		{name: "values as people save them", cluster: triple(" 137s\r\n", `"107s"`, "'26s'\n"), profile: "default", want: system + " 137s/107s/26s"},
 		{name: "a quoted preset", cluster: data{"ci.preset": "\"fast\"\r\n"}, profile: "ci", want: system + " 6s/4s/1s"},
 		{name: "with and without default.", cluster: data{"preset": "fast", "default.leaseDuration": "9s"}, profile: "default", want: system + " 9s/4s/1s"},
 		{name: "a profile takes a preset's name", cluster: data{"fast.preset": "kubernetes"}, profile: "fast", want: system + " 15s/10s/2s"},
-		{name: "a named timer keeps the preset", cluster: data{"timer.ttl": "30m"}, profile: "default", want: system + " 75s/65s/5s ttl=30m0s"},
+		{name: "a named timer keeps the preset", cluster: data{"timer.ttl": "30m"}, profile: "default", want: system + " survive: 60s ttl=30m0s"},
+		{name: "a goal", cluster: data{"survive": "90s", "failover": "2m"}, profile: "default", want: system + " survive: 90s, failover: 120s"},
+		{name: "a namespace's goal", cluster: openshift, namespace: data{"ci.survive": "20s"}, profile: "ci", want: team + " survive: 20s"},
+		{name: "a goal under a preset's name", cluster: data{"fast.survive": "20s"}, profile: "fast", want: system + " survive: 20s"},
+		{name: "a goal with a start", cluster: data{"survive": "90s", "preset": "kubernetes"}, profile: "default", want: system + " survive: 90s from 15s/10s/2s"},
+		{name: "the preset default is the goal", cluster: data{"ci.preset": "default", "ci.timer.ttl": "1m"}, profile: "ci", want: system + " survive: 60s ttl=1m0s"},
+		{name: "the preset default with a failover", cluster: data{"preset": "default", "failover": "2m"}, profile: "default", want: system + " survive: 60s, failover: 120s"},
+		{name: "the preset default with another outage", cluster: data{"preset": "default", "survive": "2m"}, profile: "default", want: system + " survive: 120s"},
+		{name: "the preset default with a timer", cluster: data{"preset": "default", "leaseDuration": "90s"}, profile: "default", want: system + " 90s/65s/5s"},
+		{name: "a stored profile named survive", cluster: data{"survive.preset": "fast", "survive": "90s"}, profile: "survive", want: system + " 6s/4s/1s"},
+		{name: "a stored profile named failover", cluster: data{"failover.preset": "fast"}, profile: "failover", want: system + " 6s/4s/1s"},
 		{name: "a named timer alone", cluster: data{"slow.timer.ttl": "30m"}, profile: "slow", want: system + " ttl=30m0s"},
 		{name: "a profile named like a key", cluster: data{"namespace-overrides.preset": "fast"}, profile: "namespace-overrides", want: system + " 6s/4s/1s"},
 
@@ -50,9 +66,9 @@ func TestResolve(t *testing.T) {
 		{name: "only the namespace has a policy", namespace: fast, profile: "default", want: team + " 6s/4s/1s"},
 		{name: "the namespace lacks the profile", cluster: openshift, namespace: data{"ci.preset": "fast"}, profile: "default", want: system + " 137s/107s/26s"},
 		{name: "the profiles of two policies are never merged",
-			cluster: openshift, namespace: data{"timer.ttl": "1m"}, profile: "default", want: team + " 75s/65s/5s ttl=1m0s"},
+			cluster: openshift, namespace: data{"timer.ttl": "1m"}, profile: "default", want: team + " survive: 60s ttl=1m0s"},
 		{name: "overrides denied",
-			cluster: data{"namespaceOverrides": "deny\n"}, namespace: data{"preset": "broken"}, profile: "default", want: "built-in 75s/65s/5s"},
+			cluster: data{"namespaceOverrides": "deny\n"}, namespace: data{"preset": "broken"}, profile: "default", want: "built-in survive: 60s"},
 
 		{name: "no fall-back to the cluster",
 			cluster: openshift, namespace: data{"preset": "fasst"}, profile: "default", want: "InvalidPolicy: " + team + `: preset "fasst" is not a preset; write "fast"`},

@@ -33,7 +33,7 @@ func (c Config) decidePod(req admission.Request, namespaceOptedIn bool) (decisio
 	}
 	if !isDryRun(req) {
 		logPod(req, pod, plan)
-		recordSkips(c.Events, req.Namespace, pod, plan.Skips)
+		recordSkips(c.Events, req.Namespace, pod, plan.Findings())
 	}
 	return decision{Plan: plan}, nil
 }

@@ -20,7 +20,7 @@ const statusKey = "leasetune.io/status"
 var propertyPolicies = views{"team": {Cluster: parsePolicy("system", map[string]string{
 	"broken.preset": "?", "ttl.timer.ttl": "30m", "fast.timer.ttl": "1m",
 	"dialects.yaml": `
-- {name: by-env, images: [by-env], timers: {leaseDuration: {env: TIMER_L}, renewDeadline: {env: TIMER_D}, retryPeriod: {fixed: 2s}}}
+- {name: by-env, images: [by-env], versions: ">=1.0.0", timers: {leaseDuration: {env: TIMER_L}, renewDeadline: {env: TIMER_D}, retryPeriod: {fixed: 2s}}}
 - {name: gate, images: [gate], speaks: leader-elect, harm: [{maxLease: 15s, versions: "<2.0.0", effect: it opens}]}
 - {name: mixed, images: [mixed], subcommand: run, parser: kingpin, speaks: leader-elect, timers: {ttl: {env: TIMER_TTL}}}
 `,
@@ -29,7 +29,7 @@ var propertyPolicies = views{"team": {Cluster: parsePolicy("system", map[string]
 var (
 	podPaths       = []string{"/mutate-pods", "/mutate-namespace-pods"}
 	propertyImages = []string{
-		"csi-attacher:v4.0.0", "csi-provisioner", "csi-resizer:v1.0.0", "kube-scheduler:v1.34.3", "by-env", "mixed", "controller", "gate:v1.0.0", "gate:v2.0.0",
+		"csi-attacher:v4.0.0", "csi-provisioner", "csi-resizer:v1.0.0", "kube-scheduler:v1.34.3", "by-env", "by-env:v0.9.0", "mixed", "controller", "gate:v1.0.0", "gate:v2.0.0",
 	}
 )
 

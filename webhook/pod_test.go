@@ -16,7 +16,8 @@ const (
 	// fastFlags and fastStatus are JSON, for the container "a" under the policy of teamPolicy.
 	fastFlags  = `"--leader-election-lease-duration=6s","--leader-election-renew-deadline=4s","--leader-election-retry-period=1s"`
 	fastStatus = `"leasetune.io/status":"{\"profile\":\"default\",\"source\":\"team/leasetune-policy\",\"containers\":[{\"name\":\"a\",` +
-		`\"dialect\":\"leader-election\",\"timers\":{\"leaseDuration\":\"6s\",\"renewDeadline\":\"4s\",\"retryPeriod\":\"1s\"}}],` +
+		`\"dialect\":\"leader-election\",\"timers\":{\"leaseDuration\":\"6s\",\"renewDeadline\":\"4s\",\"retryPeriod\":\"1s\"},` +
+		`\"own\":{\"leaseDuration\":\"15s\",\"renewDeadline\":\"10s\",\"retryPeriod\":\"5s\"}}],` +
 		`\"images\":{\"a\":\"csi-attacher:v4.10.0\"}}"`
 )
 

@@ -13,6 +13,7 @@ import (
 	"github.com/leasetune/leasetune/cmd/leasetune/internal/baseline"
 	"github.com/leasetune/leasetune/cmd/leasetune/internal/terminal"
 	"github.com/leasetune/leasetune/policy/audit"
+	"github.com/leasetune/leasetune/policy/timers"
 )
 
 type auditOptions struct {
@@ -23,9 +24,11 @@ type auditOptions struct {
 	baseline string
 }
 
+// byDefaultTheClusters ends the usage of a flag that states an outage.
+const byDefaultTheClusters = " (default: survive in the cluster's policy, or else 60s)"
+
 func addSurviveFlag(flags *pflag.FlagSet, outage *time.Duration) {
-	*outage = time.Minute
-	flags.Var((*durationFlag)(outage), "survive", "The outage of the API server that a leader must survive")
+	flags.Var((*durationFlag)(outage), "survive", "The outage of the API server that a leader must survive"+byDefaultTheClusters)
 }
 
 func newAuditCommand() *cobra.Command {
@@ -61,6 +64,11 @@ func (o *auditOptions) run(cmd *cobra.Command) error {
 	report, err := c.AuditFor(cmd.Context(), o.outage)
 	if err != nil {
 		return err
+	}
+	if saved != nil {
+		if err := saved.CheckOutage(report.Summary); err != nil {
+			return err
+		}
 	}
 	for _, note := range report.Notes {
 		cmd.PrintErrln(terminal.Plain(note))
@@ -101,7 +109,12 @@ func (o *auditOptions) readBaseline(cmd *cobra.Command) (*baseline.Baseline, err
 	if err != nil {
 		return nil, err
 	}
-	return baseline.Read(file, o.outage)
+	saved, err := baseline.Read(file)
+	if err == nil && o.outage.Length != 0 {
+		// Without --survive, the outage is known only once the cluster has been read.
+		err = saved.CheckOutage(audit.Summary{Need: timers.Seconds(o.outage.Length), Hanging: o.outage.Hangs})
+	}
+	return saved, err
 }
 
 func (o *auditOptions) print(out io.Writer, view auditview.View) (err error) {

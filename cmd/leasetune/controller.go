@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/leasetune/leasetune/policy/election"
+
 	"github.com/spf13/cobra"
 	"sigs.k8s.io/controller-runtime/pkg/healthz"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
@@ -25,7 +27,9 @@ type controllerOptions struct {
 
 func newControllerCommand() *cobra.Command {
 	o := controllerOptions{Options: controller.Options{Interval: time.Minute, QuietPeriod: 5 * time.Minute}}
-	o.election, _ = timers.Preset("default")
+	// The manager below releases its Lease on cancel, and has controller-runtime's request timeout.
+	itself := election.Program{Behavior: election.Behavior{Release: election.OnCancel, RequestTimeout: election.HalfRenewDeadline}}
+	o.election = election.Fit(itself, election.DefaultGoal).Timers
 	cmd := &cobra.Command{
 		Use:     "controller",
 		Short:   "Serve the status as metrics and, with --rollout, restart what falls behind",

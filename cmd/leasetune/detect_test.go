@@ -55,6 +55,6 @@ func TestADetectedEntryWorksAsPrinted(t *testing.T) {
 	inFolderWith(t, map[string]string{"policy": policyFile("", "dialects.yaml: "+strconv.Quote(entry))})
 	manifest := strings.Replace(deployment("annotations: {leasetune.io/dialect: my-manager}"), "csi-attacher", "operator", 1)
 	commandResult{
-		stdout: strings.Replace(manifest, "-v=2", `-v=2, "--leader-lease-duration=75", "--leader-renew-deadline=65"`, 1),
+		stdout: strings.Replace(manifest, "-v=2", `-v=2, "--leader-lease-duration=131", "--leader-renew-deadline=62"`, 1),
 	}.check(t, manifest, "render", "-f", "-", "--policy", "policy", "--profile", "default")
 }

@@ -27,7 +27,7 @@ type drillOptions struct {
 }
 
 func newDrillCommand() *cobra.Command {
-	o := drillOptions{length: time.Minute}
+	var o drillOptions
 	cmd := &cobra.Command{
 		Use:   "drill (TYPE/NAME | lease/NAME)",
 		Short: "Refuse a leader's renewals for a time, and see whether it survives",
@@ -37,7 +37,7 @@ func newDrillCommand() *cobra.Command {
 		RunE:    o.run,
 	}
 	flags := cmd.Flags()
-	flags.Var((*durationFlag)(&o.length), "for", "How long to refuse renewals, from 1s to 10m")
+	flags.Var((*durationFlag)(&o.length), "for", "How long to refuse renewals, from 1s to 10m"+byDefaultTheClusters)
 	flags.BoolVar(&o.force, "force", false, "Drill a leader that is predicted to lose, that a pause harms, or that belongs to the control plane")
 	flags.BoolVar(&o.dryRun, "dry-run", false, "Only print the objects that it would create")
 	o.output.add(flags)

@@ -4,16 +4,16 @@ import (
 	"errors"
 	"io"
 
+	"github.com/leasetune/leasetune/policy"
+
 	"github.com/spf13/cobra"
 
 	"github.com/leasetune/leasetune/cmd/leasetune/internal/explain"
 	"github.com/leasetune/leasetune/policy/render"
-	"github.com/leasetune/leasetune/policy/timers"
 )
 
 type explainOptions struct {
-	needs           timers.Needs
-	hanging         bool
+	needs           explain.Needs
 	policies        []string
 	policyNamespace string
 	output          outputFlag
@@ -22,17 +22,19 @@ type explainOptions struct {
 func newExplainCommand() *cobra.Command {
 	var o explainOptions
 	cmd := &cobra.Command{
-		Use:   "explain [LEASE/RENEW/RETRY | PRESET]",
-		Short: "Say what timers guarantee, or derive them from what you need",
-		Long: "Say which outage a leader survives with some timers, and how soon a standby takes over. With no argument, compare the presets.\n" +
-			"Given timers and a need, answer whether they meet it. It exits with 1 for invalid timers, and for a need that is not met.",
-		Example: "  leasetune explain 137s/107s/26s\n  leasetune explain --policy policy.yaml\n  leasetune explain --survive 60s --failover 2m\n" +
+		Use:   "explain [PROGRAM[:VERSION] | LEASE/RENEW/RETRY | PRESET]",
+		Short: "Say which timers a program gets, and what timers guarantee",
+		Long: "Given a program, say which timers it gets and why: under the built-in default, a policy, or the goal of --survive and --failover.\n" +
+			"Given timers, say which outage a leader survives and how soon a standby takes over, and whether that meets a need.\n" +
+			"With no argument, compare the presets. It exits with 1 for invalid timers, and for a need that is not met.",
+		Example: "  leasetune explain kube-scheduler --policy policy.yaml\n  leasetune explain strimzi-cluster-operator:0.50.0 --survive 90s\n" +
+			"  leasetune explain --survive 60s --failover 2m\n  leasetune explain 137s/107s/26s\n" +
 			"  leasetune explain 15s/10s/2s --survive 45s\n  leasetune explain default --survive 40s --hanging",
 		RunE: o.run,
 	}
 	flags := cmd.Flags()
 	flags.Var((*durationFlag)(&o.needs.Survive), "survive", "The outage of the API server that a leader must survive")
-	addHangingFlag(flags, &o.hanging)
+	addHangingFlag(flags, &o.needs.IsHanging)
 	flags.Var((*durationFlag)(&o.needs.Failover), "failover", "How soon after a crash a standby must lead")
 	flags.StringArrayVar(&o.policies, "policy", nil, "Explain each profile of the policy ConfigMap in this file, or - for standard input; may repeat")
 	addPolicyNamespaceFlag(flags, &o.policyNamespace)
@@ -64,23 +66,48 @@ func (o *explainOptions) run(cmd *cobra.Command, args []string) error {
 }
 
 func (o *explainOptions) report(cmd *cobra.Command, args []string) (*explain.Report, error) {
-	hasNeeds := o.needs != timers.Needs{}
+	hasNeeds := o.needs.Survive != 0 || o.needs.Failover != 0
+	namesTimers := len(args) == 1 && explain.IsTimers(args[0])
 	switch {
-	case len(args) > 1, o.policies != nil && (hasNeeds || len(args) == 1):
+	case len(args) > 1, o.policies != nil && (hasNeeds || namesTimers):
 		return nil, errors.New("that asks for several things; give one triple such as 137s/107s/26s, or a preset, or --policy, or --survive and --failover")
-	case o.hanging && o.needs.Survive == 0:
+	case o.needs.IsHanging && o.needs.Survive == 0:
 		return nil, errors.New("--hanging says what kind of outage to survive; give its length with --survive")
-	case len(args) == 1:
-		report, err := explain.Word(args[0])
+	case o.needs.IsHanging && len(args) == 1 && !namesTimers:
+		return nil, errors.New("--hanging is not for a program, since a goal is about requests that fail at once; see leasetune audit --hanging")
+	case namesTimers:
+		report, err := explain.Timers(args[0])
 		if err == nil && hasNeeds {
-			report.Check(o.needs, o.hanging)
+			report.Check(o.needs)
 		}
 		return report, err
-	case hasNeeds:
-		return explain.Needs(o.needs, o.hanging), nil
-	case o.policies == nil:
+	case len(args) == 0 && hasNeeds:
+		return explain.ForNeeds(o.needs), nil
+	case len(args) == 0 && o.policies == nil:
 		return explain.Presets(), nil
 	}
+	policies, err := o.readPolicies(cmd)
+	if err != nil {
+		return nil, err
+	}
+	if len(args) == 0 {
+		return explain.Policies(policies), nil
+	}
+	var cluster policy.View
+	if given := policies[o.policyNamespace]; given != nil {
+		cluster.Cluster = given.Policy
+	}
+	program, err := explain.FindProgram(args[0], cluster.Dialects())
+	switch {
+	case err != nil:
+		return nil, err
+	case hasNeeds:
+		return program.UnderNeeds(o.needs), nil
+	}
+	return program.UnderPolicies(policies, cluster), nil
+}
+
+func (o *explainOptions) readPolicies(cmd *cobra.Command) (map[string]*render.Policy, error) {
 	if err := checkNamespace("--policy-namespace", o.policyNamespace); err != nil {
 		return nil, err
 	}
@@ -88,6 +115,5 @@ func (o *explainOptions) report(cmd *cobra.Command, args []string) (*explain.Rep
 	if err != nil {
 		return nil, err
 	}
-	policies, err := render.ReadPolicies(files, o.policyNamespace)
-	return explain.Policies(policies), err
+	return render.ReadPolicies(files, o.policyNamespace)
 }

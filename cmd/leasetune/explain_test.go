@@ -26,6 +26,9 @@ func TestTheManualShowsWhatExplainPrints(t *testing.T) {
 	}
 }
 
+const unmetGoal = "--failover 30s cannot be met together with --survive 60s, since a standby must wait for longer than a leader holds on; " +
+	"raise --failover to 71.4s, or lower --survive to 18s"
+
 func TestExplainAsJSON(t *testing.T) {
 	commandResult{stdout: `{
   "profiles": [
@@ -51,9 +54,9 @@ func TestExplainAsJSON(t *testing.T) {
 	commandResult{status: 1, stdout: `{
   "profiles": [],
   "problems": [
-    "no timers meet that; the shortest failover that would do is 62.44s"
+    "` + unmetGoal + `"
   ],
-  "shortestFailoverSeconds": 62.44
+  "shortestFailoverSeconds": 71.4
 }
 `}.check(t, "", "explain", "--survive=60s", "--failover=30s", "-o", "json")
 
@@ -81,8 +84,11 @@ func TestExplainRefuses(t *testing.T) {
 		"20s/12s/10s": {status: 1, stderr: "renewDeadline 12s must exceed 1.2 × retryPeriod (12s); raise it or lower retryPeriod\n" +
 			"The nearest valid timers are 20s/13s/10s\n"},
 		"137/107s/26":                 {status: 1, stderr: "leaseDuration \"137\" has no unit; write 137s\nretryPeriod \"26\" has no unit; write 26s\n"},
-		"--survive 1m --failover 30s": {status: 1, stderr: "no timers meet that; the shortest failover that would do is 62.44s\n"},
-		"slow": {status: 2, stderr: `leasetune: "slow" is neither a triple nor a preset; write LEASE/RENEW/RETRY, such as 137s/107s/26s, ` +
+		"--survive 1m --failover 30s": {status: 1, stderr: unmetGoal + "\n"},
+		"--failover 10s":              {status: 1, stderr: "no goal fails over so soon; raise --failover to 13.4s, or write three timers, as the preset fast has\n"},
+		"kube-schedulr":               {status: 2, stderr: `leasetune: no program is named "kube-schedulr"; write kube-scheduler` + "\n"},
+		"kube-scheduler:new":          {status: 2, stderr: `leasetune: "new" is not a version; write one such as kube-scheduler:1.2.3, or leave it out for the newest` + "\n"},
+		"slow": {status: 2, stderr: `leasetune: "slow" is neither a program, a triple nor a preset; write a name from leasetune dialects, or LEASE/RENEW/RETRY, such as 137s/107s/26s, ` +
 			"or one of default, fast, kubernetes, openshift, openshift-sno\n"},
 		"--survive 60":             {status: 2, stderr: `leasetune: invalid argument "60" for "--survive" flag: "60" has no unit; write 60s; see leasetune explain --help` + "\n"},
 		"137s 107s 26s":            {status: 2, stderr: several},
@@ -109,7 +115,7 @@ func TestExplainAPolicy(t *testing.T) {
 }
 
 func TestDerivedLinesCanBePastedIntoAPolicy(t *testing.T) {
-	lines, words, _ := strings.Cut(runWith(nil, "explain", "--survive=60s", "--failover=62.44s").stdout, "\n\n")
+	lines, words, _ := strings.Cut(runWith(nil, "explain", "--survive=60s", "--failover=71.4s").stdout, "\n\n")
 	got := runWith(strings.NewReader(policyFile("", strings.ReplaceAll(lines, "\n", ", "))), "explain", "--policy", "-")
 	if got.status != 0 || got.stdout != "default (leasetune-system/leasetune-policy): "+words || strings.Contains(words, "Warning") {
 		t.Errorf("%s gives %v", lines, got)
@@ -133,7 +139,7 @@ func TestExplainJudgesAnOutageInWhichRequestsHang(t *testing.T) {
 		"default --survive 30s":                {stdout: "the leader needs a request timeout: see --hanging.\n"},
 		"default --survive 40s --hanging":      {status: 1, stdout: "No: if requests hang, a leader with 75s/65s/5s and controller-runtime's timeout survives under 32.5s, and the outage is 40s.\n"},
 		"135s/125s/5s --survive 40s --hanging": {stdout: "Yes: if requests hang, a leader with 135s/125s/5s and controller-runtime's timeout survives under 62.5s"},
-		"--survive 40s --hanging":              {stdout: "With controller-runtime's timeout it survives under 40.5s.\n"},
+		"--survive 40s --hanging":              {stdout: "With controller-runtime's timeout it survives under 42.5s.\n"},
 		"default --hanging":                    {status: 2, stderr: "give its length with --survive"},
 	} {
 		got := runWith(strings.NewReader(""), strings.Fields("explain "+args)...)
@@ -154,5 +160,45 @@ func TestExplainAnswersWhetherTimersMeetANeed(t *testing.T) {
 		if got.status != want.status || !strings.HasSuffix(got.stdout, want.stdout) {
 			t.Errorf("%s: %v", args, got)
 		}
+	}
+}
+
+func TestExplainAProgram(t *testing.T) {
+	policy := policyFile("", `survive: 90s, ci.preset: fast, dialects.yaml: "[{name: acme, images: [acme/operator], speaks: leader-elect, outage: [{release: never}]}]"`)
+	const source = " (leasetune-system/leasetune-policy)"
+	for args, want := range map[string]struct {
+		status int
+		lines  []string
+	}{
+		"kube-scheduler --policy -": {lines: []string{
+			"kube-scheduler under ci" + source + " gets 6s/4s/1s",
+			"kube-scheduler under default" + source + " gets 153s/95s/5s for survive: 90s",
+			"It tries to release its Lease before it stops, which can hang for 47.5s. So a leader that is cut off stops within 147.5s.",
+		}},
+		"acme --policy -":       {lines: []string{"acme under default" + source + " gets 105s/95s/5s for survive: 90s", "Its own timers are not known."}},
+		"leader-elect":          {lines: []string{"leader-elect under default (built-in) gets 140s/65s/5s for survive: 60s"}},
+		"descheduler":           {lines: []string{"They stay, since a goal never gives a program less than it had.", "With a lease of 137s, that leader may still run 103s after a standby leads."}},
+		"kube-scheduler:1.25.3": {lines: []string{"kube-scheduler:1.25.3 under default (built-in) is left alone (CountsOwnLease): "}},
+		"csi-attacher --survive 90s --failover 2m": {lines: []string{"csi-attacher gets 101s/93s/3s for survive: 90s, failover: 120s"}},
+		"kube-scheduler --survive 90s --failover 2m": {status: 1, lines: []string{
+			"Warning: it survives an outage of 71s, which is 19s short of the goal, because a takeover would take over 120s; to meet the goal, give it a profile with failover: 175s",
+		}},
+		"kube-vip --survive 90s": {status: 1, lines: []string{"kube-vip is left alone (UnsafeTimers): "}},
+		"kube-scheduler -o json": {lines: []string{`      "goalSurviveSeconds": 60,`, `      "leaseDurationSeconds": 108,`, `      "marginSeconds": 5.5,`}},
+	} {
+		got := runWith(strings.NewReader(policy), strings.Fields("explain "+args)...)
+		for _, line := range want.lines {
+			if got.status != want.status || !strings.Contains("\n"+got.stdout, "\n"+line) {
+				t.Errorf("%s: %v lacks %q", args, got, line)
+			}
+		}
+	}
+}
+
+func TestTheControllersOwnTimersFollowTheRuleForOthers(t *testing.T) {
+	flags := newControllerCommand().Flags()
+	own := flags.Lookup("leader-elect-lease-duration").DefValue + "/" + flags.Lookup("leader-elect-renew-deadline").DefValue + "/" + flags.Lookup("leader-elect-retry-period").DefValue
+	if got := runWith(nil, "explain", "leasetune-controller").stdout; own != "108s/65s/5s" || !strings.Contains(got, "Its own timers, "+own) || !strings.Contains(got, " gets "+own) {
+		t.Errorf("its flags give %s, and the catalog says:\n%s", own, got)
 	}
 }

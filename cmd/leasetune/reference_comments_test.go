@@ -59,7 +59,7 @@ func TestTheManualHasThePackages(t *testing.T) {
 }
 
 func TestTheManualHasTheFieldsOfADialect(t *testing.T) {
-	const dialect, election = "policy/dialect", "policy/internal/election"
+	const dialect, election = "policy/dialect", "policy/election"
 	matchReference(t, "dialect.md", "# The fields of a dialect\n\n[Dialects](../dialects.md#your-own-dialects) has an example.\n"+describe(t, []section{
 		{title: "Dialect", folder: dialect, name: "Entry"},
 		{title: "Timer", folder: dialect, name: "TimerEntry"},
@@ -70,6 +70,8 @@ func TestTheManualHasTheFieldsOfADialect(t *testing.T) {
 		{title: "Outage", folder: dialect, name: "outageEntry"},
 		{title: "Request timeout", folder: election, name: "RequestTimeout"},
 		{title: "Loss", folder: election, name: "Loss"},
+		{title: "Release", folder: election, name: "Release"},
+		{title: "Standby", folder: election, name: "Standby"},
 		{title: "Registration", folder: dialect, name: "RegistrationEntry"},
 	}))
 }
@@ -102,6 +104,7 @@ func TestTheManualHasTheOutput(t *testing.T) {
 		{title: "Doctor", folder: cluster + "doctor", name: "Check"},
 		{title: "Explain", folder: explain, name: "Report"},
 		{title: "Profile", folder: explain, name: "Profile"},
+		{title: "Left alone", folder: explain, name: "LeftAlone"},
 		{title: "Status of a Pod", folder: "policy/inject", name: "status"},
 		{title: "Status of a container", folder: "policy/inject", name: "containerStatus"},
 		{title: "Workload", folder: cluster + "workload", name: "Workload"},

@@ -27,10 +27,9 @@ func TestRenderInject(t *testing.T) {
 		{name: "a skip in a named container", second: deploymentOf(old, "annotations: {leasetune.io/containers: main}"), stderr: unsupported, status: 1},
 		{name: "a skip in a labelled Namespace", stderr: unsupported,
 			second: deploymentOf(old, "") + "---\napiVersion: v1\nkind: Namespace\nmetadata: {name: default, labels: {leasetune.io/inject: enabled}}\n"},
-		{name: "timers that would harm the program", second: deploymentOf("kyverno/kyverno:v1.18.2", ""), stderr: at + `container "main" gets no timers (UnsafeTimers): ` +
-			`a lease of 78s is unsafe for "kyverno-admission-controller" in versions <1.19.0: a new leader that takes over more than 100s after the last ` +
-			"heartbeat empties the webhook rules, and enforces no policy for about 10s; choose with leasetune.io/profile on the workload: " +
-			"a profile that gives it a lease of at most 48s, none to keep its own timers, or any other to accept that\n"},
+		{name: "a program that a goal would harm", second: deploymentOf("csiaddons/k8s-controller:v0.12.0", ""), stderr: at + `container "main" gets no timers (UnsafeTimers): ` +
+			`a goal leaves it alone, since a lease of over 15s is unsafe for "csi-addons-controller": only the leader fences a lost node and promotes a replicated volume, ` +
+			"so after a crash both wait until the lease has run out; annotate it with the profile none, or with one of three timers to accept that\n"},
 		{name: "a workload that cannot be read", second: strings.Replace(deployment(""), "-v=2", "80", 1),
 			stderr: at + `spec.template.spec.containers."main".args holds a value of the type number; write text, in quotes` + "\n"},
 		{name: "a workload that cannot be read, and opts out", second: strings.Replace(deployment("annotations: {leasetune.io/profile: none}"), "-v=2", "80", 1),
@@ -43,7 +42,7 @@ func TestRenderInject(t *testing.T) {
 	} {
 		t.Run(tc.name, func(t *testing.T) {
 			if tc.triple == "" {
-				tc.triple = "75s/65s/5s"
+				tc.triple = "140s/65s/5s"
 			}
 			want := commandResult{stdout: withTimers(controller, tc.triple) + "---\n" + tc.second, stderr: tc.stderr, status: tc.status}
 			want.check(t, controller+"---\n"+tc.second, strings.Fields("render --inject "+tc.flags)...)
@@ -71,11 +70,19 @@ func TestInjectSaysThatAProgramsTimersAreFixed(t *testing.T) {
 }
 
 func TestRenderSaysWhatTheTimersBuyAndSucceeds(t *testing.T) {
+	in := deploymentOf("datadog/operator:1.20.0", "")
+	commandResult{
+		stdout: strings.Replace(in, "-v=2", `-v=2, "--leader-election-lease-duration=85s"`, 1),
+		stderr: `standard input:1: Deployment "w": container "main": it survives an outage of 21.25s, which is 38.75s short of the goal, ` +
+			"because a takeover would take over 180s; to meet the goal, give it a profile with failover: 504s\n",
+	}.check(t, in, "render", "-f", "-", "--profile", "default")
+}
+
+func TestRenderLeavesAProgramThatRejoinsAloneAndSucceeds(t *testing.T) {
 	in := deploymentOf("registry.k8s.io/ingress-nginx/controller:v1.13.0", "")
 	commandResult{
-		stdout: strings.Replace(in, "-v=2", `-v=2, "--election-ttl=75s"`, 1),
-		stderr: `standard input:1: Deployment "w": container "main": it runs with 75s/37.5s/18.75s, after what it fixes, derives or rounds: ` +
-			"it survives an outage of 18.75s, and not the profile's 60s, and only one retry fits in renewDeadline 37.5s, so a leader exits after two " +
-			"failed requests; to reach that, give it a profile with leaseDuration 240s, under which a takeover can take 504s\n",
+		stdout: in,
+		stderr: `standard input:1: Deployment "w": container "main" gets no timers (Rejoins): it rejoins its election after an outage, ` +
+			"so longer timers would only slow a takeover; to set its timers all the same, give it a profile of three timers\n",
 	}.check(t, in, "render", "-f", "-", "--profile", "default")
 }

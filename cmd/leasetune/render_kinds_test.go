@@ -154,7 +154,7 @@ func TestRenderReportsEveryKeyThatStandsWhereNothingReadsIt(t *testing.T) {
 		{manifest: rollout("leasetune.io/containers: other", "ANNOTATED"), want: "leasetune.io/containers has no effect"},
 		{manifest: rollout("leasetune.io/dialect: leader-elect", "PLAIN"), flags: "--inject", want: "leasetune.io/dialect has no effect"},
 		{manifest: rollout("leasetune.io/profile: none", "PLAIN"), flags: "--inject", want: "leasetune.io/profile has no effect"},
-		{manifest: rollout("leasetune.io/profile: default", "{spec: {containers: [{name: a, image: 'kyverno/kyverno:v1.18.2'}]}}"), flags: "--inject", want: "leasetune.io/profile has no effect"},
+		{manifest: rollout("leasetune.io/profile: openshift", "{spec: {containers: [{name: a, image: 'kyverno/kyverno:v1.18.2'}]}}"), flags: "--inject --profile openshift", want: "leasetune.io/profile has no effect"},
 		{manifest: labelled + object("v1", "Namespace", "metadata: {name: o, annotations: {leasetune.io/inject: enabled}}"), want: "leasetune.io/inject opts in only"},
 	} {
 		if got := runWith(strings.NewReader(tc.manifest), strings.Fields("render -f - "+tc.flags)...); got.status != 1 || !strings.Contains(got.stderr, tc.want) {

@@ -21,9 +21,10 @@ type statusOptions struct {
 func newStatusCommand() *cobra.Command {
 	var o statusOptions
 	cmd := &cobra.Command{
-		Use:     "status",
-		Short:   "Compare the timers of running Pods with the policy",
-		Long:    "List each opted-in container with its wanted timers, its running timers and its Lease.\nIt exits with 1 unless all are Current, and no Lease disagrees.",
+		Use:   "status",
+		Short: "Compare the timers of running Pods with the policy",
+		Long: "List each opted-in container with its wanted timers, its running timers and its Lease.\n" +
+			"It exits with 1 unless all are Current or need no timers, and no Lease disagrees.",
 		Example: "  leasetune status -A\n  leasetune status -A --discover   # also before leasetune is installed\n  leasetune status -A --policy edited.yaml",
 		Args:    cobra.NoArgs,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return o.run(cmd) },
@@ -136,6 +137,9 @@ func describeRows(all []*audit.Row) (*terminal.Table, string) {
 			lease += "(!)"
 		}
 		state := string(r.State)
+		if r.UnsafeRestart != "" {
+			fmt.Fprintf(&advice, "%s: do not restart its Pods one at a time: %s\n", name, terminal.Plain(r.UnsafeRestart))
+		}
 		if r.Skip != nil {
 			state += "(" + string(r.Reason) + ")"
 			fmt.Fprintf(&advice, "%s: %s\n", name, terminal.Plain(r.Message))

@@ -2,10 +2,12 @@ package audit
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/leasetune/leasetune/policy"
+	"github.com/leasetune/leasetune/policy/election"
 	"github.com/leasetune/leasetune/policy/inject"
 	"github.com/leasetune/leasetune/policy/internal/cluster/snapshot"
 	"github.com/leasetune/leasetune/policy/internal/cmdline"
@@ -45,7 +47,7 @@ func (a auditor) leasetune(subcommand, namespace, arguments string) string {
 // applyPlanCommand returns the command that applies the plan for the same namespaces and the same outage.
 func (a auditor) applyPlanCommand() string {
 	var flags string
-	if a.outage.Length != defaultOutage.Length {
+	if a.outage.Length != a.clusterGoal().Survive {
 		flags += " --survive " + timers.Format(a.outage.Length)
 	}
 	if a.outage.Hangs {
@@ -75,10 +77,11 @@ func (a auditor) needsEviction(w Workload) bool {
 
 // addProfileCommand returns a command that adds a profile, whether or not the policy ConfigMap exists. The command uses
 // a field manager of its own, so that server-side apply leaves every other key alone.
-func (a auditor) addProfileCommand(name string, t timers.Triple) string {
+func (a auditor) addProfileCommand(name string, goal election.Goal) string {
 	words := []string{"kubectl create configmap", policy.ConfigMapName, "-n", a.PolicyNamespace}
-	for _, timer := range timers.TripleNames() {
-		words = append(words, fmt.Sprintf("--from-literal=%s.%s=%s", name, timer, timers.Format(t.Values()[timer])))
+	data := policy.GoalData(name, goal)
+	for _, key := range slices.Sorted(maps.Keys(data)) {
+		words = append(words, "--from-literal="+key+"="+data[key])
 	}
 	return strings.Join(words, " ") + " --dry-run=client -o yaml | " + a.kubectl("apply --server-side --field-manager=leasetune-"+name+" -f -")
 }

@@ -43,9 +43,9 @@ func TestPastingTheLinesChangesTheVerdict(t *testing.T) {
 		Commands: []string{"kubectl rollout restart -n team deployment/a"},
 	}, with(pasted, 15).Fix)
 
-	restarted := with(pasted, 75)
+	restarted := with(pasted, 108)
 	same(t, Survives, restarted.Verdict)
-	same(t, "75s/65s/5s config 60s 97s", findingOf(restarted).Timers)
+	same(t, "108s/65s/5s config 60s 130s", findingOf(restarted).Timers)
 }
 
 func TestWhichFileIsAProgramsConfig(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/leasetune/leasetune/policy"
+	"github.com/leasetune/leasetune/policy/election"
 	"github.com/leasetune/leasetune/policy/inject"
 	"github.com/leasetune/leasetune/policy/internal/cluster/snapshot"
 	"github.com/leasetune/leasetune/policy/reason"
@@ -20,20 +21,26 @@ func configOf(l snapshot.Lease, program inject.Program) *snapshot.Config {
 	return l.Pod.Configs[program.Container.Name]
 }
 
-// configFix is for a program that reads its timers from a file or a ConfigMap. The lines to paste have the timers of the
-// workload's profile, or longer ones if the outage needs them.
+// configFix is for a program that reads its timers from a file or a ConfigMap. The lines to paste have the timers that
+// the workload's profile would give it, or those of a goal that is long enough for the outage.
 func (a auditor) configFix(l snapshot.Lease, program inject.Program, config *snapshot.Config) *Fix {
 	fix := &Fix{Kind: FixKind(reason.NotConfigurable)}
-	if written, isWhole := config.Timers.Triple(); isWhole && canElect(written) && a.isLongEnough(program, written) {
+	if written, isWhole := config.Timers.Triple(); isWhole && written.CanElect() && a.isLongEnough(program, written) {
 		restart, commands := a.restartOf(l.Pod)
 		fix.Message, fix.Commands = "its config has timers that survive, and its Lease does not show them yet; "+restart, commands
 		return fix
 	}
 	profile, _ := a.Policies.For(l.Pod.Namespace).Policies.Resolve(cmp.Or(a.Inspect(l.Pod.Workload, l.Pod.Pod).Profile, policy.DefaultProfile))
-	triple, ok := profile.Timers.Triple()
-	if !ok || !a.isLongEnough(program, triple) || mayOverlap(program, triple) {
-		if triple, ok = a.lengthened(program, func(t timers.Triple) timers.Triple { return t }); !ok {
-			return noTimersFix()
+	model := program.WithoutProbe().Model()
+	model.Own = program.Entry.OwnTimers(program.Container, config.Timers)
+	triple, _ := profile.Timers.Triple()
+	if profile.Goal.IsSet() {
+		triple = election.Fit(model, profile.Goal).Timers
+	}
+	if !a.isLongEnough(program, triple) || model.Guarantees(triple).Overlap() > model.OwnOverlap() {
+		_, fitted := a.goalFor(program, model, profile.Goal.Failover)
+		if triple = fitted.Timers; !a.isLongEnough(program, triple) {
+			return limitFix(program, fitted, profile.Goal.Failover)
 		}
 	}
 	place, lines := program.Entry.ConfigLines(triple)

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -29,7 +30,7 @@ type discovery struct {
 }
 
 func newDiscovery(s *snapshot.Snapshot) discovery {
-	report := reportOf(s, defaultOutage)
+	report := reportOf(s, Outage{})
 	d := discovery{plan: report.plan, worst: map[Workload]*Election{}}
 	for _, e := range report.Elections {
 		isJudged := e.Verdict == Survives || e.Verdict == Unknown ||
@@ -84,7 +85,7 @@ func (d discovery) fixOf(w Workload, pod *corev1.Pod, container string) *Fix {
 	program, _ := programIn(d.Snapshot, pod, container)
 	r, fix := d.remedyFor(w, pod, program)
 	if r == nil {
-		return fix
+		return cmp.Or(fix, &Fix{Kind: FixLivenessProbe, Message: program.Election.Probe.Advice(d.outage.Length)})
 	}
 	return adviser{plan: d.plan, workload: w, pod: pod, remedy: r}.fix()
 }

@@ -12,11 +12,11 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/leasetune/leasetune/policy/election"
 	"github.com/leasetune/leasetune/policy/inject"
 	"github.com/leasetune/leasetune/policy/internal/cluster/drill"
 	"github.com/leasetune/leasetune/policy/internal/cluster/kube"
 	"github.com/leasetune/leasetune/policy/internal/cluster/snapshot"
-	"github.com/leasetune/leasetune/policy/internal/election"
 	"github.com/leasetune/leasetune/policy/timers"
 )
 
@@ -41,19 +41,24 @@ type Drill struct {
 
 // PrepareDrill finds the elections of a target in c.Namespace, which is lease/NAME or a workload as status prints it, and
 // predicts how they fare if their renewals are refused. It only reads. Without force, it refuses a drill that may do harm.
+// A length of zero stands for the outage that the cluster's profile default states.
 func (c Cluster) PrepareDrill(ctx context.Context, target string, length time.Duration, force bool) (*Drill, error) {
 	switch {
-	case length < drill.Shortest || length > drill.Longest:
+	case length != 0 && !canDrill(length):
 		return nil, fmt.Errorf("--for is %s; write from %s to %s", timers.Format(length), timers.Format(drill.Shortest), timers.Format(drill.Longest))
 	case c.Namespace == corev1.NamespaceNodeLease:
 		return nil, errors.New("a node's Lease is never drilled, since its Pods would be evicted; name the Lease of an election")
 	}
-	d := &Drill{cluster: kube.Cluster(c), length: length}
+	d := &Drill{cluster: kube.Cluster(c)}
 	s, err := d.read(ctx, strings.HasPrefix(target, "lease/"))
 	if err != nil {
 		return nil, err
 	}
-	a := auditor{Snapshot: s, outage: Outage{Length: length}}
+	a := newAuditor(s, Outage{Length: length})
+	if d.length = a.outage.Length; !canDrill(d.length) {
+		return nil, fmt.Errorf("the cluster's policy says to survive %s, and a drill lasts from %s to %s; pass --for",
+			timers.Format(d.length), timers.Format(drill.Shortest), timers.Format(drill.Longest))
+	}
 	var risks []string
 	for _, l := range leasesOf(s, c.Namespace, target) {
 		e := a.judge(l)
@@ -71,6 +76,10 @@ func (c Cluster) PrepareDrill(ctx context.Context, target string, length time.Du
 		return nil, fmt.Errorf("%s; pass --force to drill it all the same", strings.Join(risks, "; "))
 	}
 	return d, nil
+}
+
+func canDrill(length time.Duration) bool {
+	return length >= drill.Shortest && length <= drill.Longest
 }
 
 // read looks for the holder of a named Lease in every namespace, if it may, since what guards a leader depends on its Pod.
@@ -157,7 +166,7 @@ func (a auditor) risksOf(e *leader) (risks []string) {
 func (a auditor) isHarmedByAPause(e *leader) bool {
 	return e.lease.Pod != nil && slices.ContainsFunc(inject.Programs(e.lease.Pod.Pod, a.Policies.Dialects()), func(p inject.Program) bool {
 		mayLead := e.Container == "" || e.Container == p.Container.Name
-		return mayLead && p.Entry != nil && p.Entry.HarmTo(p.Container, longestLease) != ""
+		return mayLead && p.Entry != nil && p.Entry.HarmTo(p.Container).Exists()
 	})
 }
 

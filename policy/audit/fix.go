@@ -7,10 +7,10 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/leasetune/leasetune/policy/election"
 	"github.com/leasetune/leasetune/policy/inject"
 	"github.com/leasetune/leasetune/policy/internal/cluster/holder"
 	"github.com/leasetune/leasetune/policy/internal/cluster/snapshot"
-	"github.com/leasetune/leasetune/policy/internal/election"
 	"github.com/leasetune/leasetune/policy/reason"
 )
 
@@ -22,8 +22,8 @@ type FixKind string
 const (
 	// FixOptIn means that the workload should be opted in, by the method that suits its owner.
 	FixOptIn FixKind = "OptIn"
-	// FixLongerProfile means that its profile is too short for this program. The commands add the shortest profile that would
-	// do.
+	// FixLongerProfile means that its profile is too short for this program, or lets it overlap. The commands add a profile with the
+	// goal that would do.
 	FixLongerProfile FixKind = "LongerProfile"
 	// FixRestart means that the workload is opted in, but its Pod is older than its timers.
 	FixRestart FixKind = "Restart"
@@ -39,6 +39,8 @@ const (
 
 	// FixLivenessProbe means that its probe ends it, whatever its timers. The fix gives the failureThreshold that would do.
 	FixLivenessProbe FixKind = "LivenessProbe"
+	// FixFailover means that no safe timers survive the outage within the `failover` that its profile states.
+	FixFailover FixKind = "Failover"
 	// FixNoRequestTimeout means that it has no request timeout, so no timers help while requests hang.
 	FixNoRequestTimeout FixKind = "NoRequestTimeout"
 )

@@ -184,17 +184,16 @@ func named(name string) func(*corev1.Pod) {
 }
 
 func TestTheFixOfALeaderThatNeedsALongerProfile(t *testing.T) {
-	const addProfile = "kubectl create configmap leasetune-policy -n leasetune-system --from-literal=lease-131s.leaseDuration=131s " +
-		"--from-literal=lease-131s.renewDeadline=121s --from-literal=lease-131s.retryPeriod=5s --dry-run=client -o yaml | " +
-		"kubectl apply --server-side --field-manager=leasetune-lease-131s -f -"
-	const tooShort = `the profile "default" is too short for it, and under lease-131s a takeover can take 153s; `
+	const addProfile = "kubectl create configmap leasetune-policy -n leasetune-system --from-literal=survive-120s.survive=120s --dry-run=client -o yaml | " +
+		"kubectl apply --server-side --field-manager=leasetune-survive-120s -f -"
+	const tooShort = `the profile "default" is too short for it, and under survive-120s a takeover can take 157s; `
 	testFixes(t, map[string]fixCase{
 		"an annotated workload": {
 			cluster: leading(tuned, lease{seconds: 75}),
 			outage:  2 * time.Minute,
 			want: Fix{
 				Kind: FixLongerProfile, Message: tooShort + "add that profile, and opt it in",
-				Commands: []string{addProfile, "kubectl annotate deployment/a -n team --overwrite leasetune.io/profile=lease-131s"},
+				Commands: []string{addProfile, "kubectl annotate deployment/a -n team --overwrite leasetune.io/profile=survive-120s"},
 			},
 		},
 		"a workload that the plan can reach": {
@@ -213,18 +212,23 @@ func TestTheFixOfALeaderThatNeedsALongerProfile(t *testing.T) {
 			outage:  2 * time.Minute,
 			want: Fix{
 				Kind: FixLongerProfile, Message: tooShort + "add that profile, and opt it in",
-				Commands: []string{addProfile, `kubectl patch deployment/a -n team -p '{"spec":{"template":{"metadata":{"annotations":{"leasetune.io/profile":"lease-131s"}}}}}'`},
+				Commands: []string{addProfile, `kubectl patch deployment/a -n team -p '{"spec":{"template":{"metadata":{"annotations":{"leasetune.io/profile":"survive-120s"}}}}}'`},
 			},
 		},
 		"a static Pod": {
 			cluster: leading(app{kind: StaticPod}, lease{holder: "a"}),
 			outage:  2 * time.Minute,
-			want:    Fix{Kind: FixLongerProfile, Message: tooShort + "it is a static Pod, so give it 131s/121s/5s as in " + recipe},
+			want:    Fix{Kind: FixLongerProfile, Message: tooShort + "it is a static Pod, so give it 135s/125s/5s as in " + recipe},
+		},
+		"a failover that the profile states": {
+			cluster: leading(app{}, lease{}).with(func(f *fixture) { f.policy = stringMap{"survive": "60s", "failover": "2m"} }),
+			outage:  2 * time.Minute,
+			want:    Fix{Kind: FixFailover, Message: "within the failover of 120s that its profile states, safe timers survive only 108s; raise that failover"},
 		},
 		"an outage that no timers survive": {
 			cluster: leading(app{}, lease{}),
 			outage:  1000 * time.Hour,
-			want:    Fix{Kind: "InvalidTimers", Message: "no timers that it takes survive so long an outage"},
+			want:    Fix{Kind: "InvalidTimers", Message: "no safe timers that it takes survive so long an outage"},
 		},
 	})
 }
@@ -235,11 +239,9 @@ func TestTheFixOfALeaderThatLeasetuneCannotHelp(t *testing.T) {
 	inHouse := func(command ...string) fixture {
 		return leading(app{containers: []corev1.Container{{Name: "main", Image: "acme/operator", Command: command}}}, lease{name: "lock"})
 	}
-	harm := func(lease string) Fix {
-		return Fix{Kind: "UnsafeTimers", Message: "timers that survive would harm it, since a lease of " + lease + ` is unsafe for "kube-vip": ` +
-			"only the leader announces its address, which can be the API server's, so after a crash nothing answers there until the lease has run out; " +
-			"choose with leasetune.io/profile on the workload: a profile that gives it a lease of at most 15s, none to keep its own timers, or any other to accept that"}
-	}
+	harm := Fix{Kind: "UnsafeTimers", Message: `a goal leaves it alone, since a lease of over 15s is unsafe for "kube-vip": ` +
+		"only the leader announces its address, which can be the API server's, so after a crash nothing answers there until the lease has run out; " +
+		"annotate it with the profile none, or with one of three timers to accept that"}
 	paste := func(lease, renew string) Fix {
 		return Fix{
 			Kind: "NotConfigurable",
@@ -290,9 +292,16 @@ func TestTheFixOfALeaderThatLeasetuneCannotHelp(t *testing.T) {
 			want: Fix{Kind: "InvalidPolicy", Message: `leasetune-system/leasetune-policy: default.preset "none" is not a preset; ` +
 				`write one of "default", "fast", "kubernetes", "openshift", "openshift-sno"`},
 		},
-		"a program that the default profile would harm":     {cluster: vip, want: harm("75s")},
-		"a program that a longer profile would harm":        {cluster: vip, outage: 2 * time.Minute, want: harm("131s")},
-		"a config file, for which the profile is enough":    {cluster: kueue, want: paste("75s", "65s")},
-		"a config file, for which the profile is too short": {cluster: kueue, outage: 2 * time.Minute, want: paste("131s", "121s")},
+		"a program that the default profile would harm":      {cluster: vip, want: harm},
+		"a program that a longer profile would harm":         {cluster: vip, outage: 2 * time.Minute, want: harm},
+		"a config file, for which the profile is enough":     {cluster: kueue, want: paste("108s", "65s")},
+		"a config file, for which the profile is too short":  {cluster: kueue, outage: 2 * time.Minute, want: paste("198s", "125s")},
+		"a config file, in which three timers would overlap": {cluster: kueue.with(withThreeTimers), want: paste("108s", "65s")},
+		"a program that three timers would harm":             {cluster: vip.with(withThreeTimers), want: harm},
+		"a build that counts its own lease": {
+			cluster: leading(app{containers: running("csi-attacher:v4.2.0")}, lease{}).with(withThreeTimers),
+			want: Fix{Kind: "CountsOwnLease", Message: "a standby of this version counts its own lease and not the leader's, so replicas with different timers can lead together; " +
+				"run a newer version, or stop all its replicas and give it a profile of three timers"},
+		},
 	})
 }

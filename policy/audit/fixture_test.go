@@ -84,6 +84,11 @@ func ready(pod *corev1.Pod) {
 
 func hanging(f *fixture) { f.hangs = true }
 
+// threeTimers is a stored policy whose default is exactly 75s/65s/5s, and no goal.
+var threeTimers = stringMap{"leaseDuration": "75s", "renewDeadline": "65s", "retryPeriod": "5s"}
+
+func withThreeTimers(f *fixture) { f.policy = threeTimers }
+
 func terminating(pod *corev1.Pod) { pod.DeletionTimestamp = &metav1.Time{Time: now} }
 
 func onNode(node string) func(*corev1.Pod) {

@@ -67,7 +67,7 @@ func (a auditor) describeHandover(e *leader) (lacksHandover bool) {
 	}
 	e.Handover = scope
 	if e.Takeover != nil {
-		e.TakeoverWithHandover = new(timers.Seconds(e.timers.Guarantees().Handover()))
+		e.TakeoverWithHandover = new(timers.Seconds(e.program.Election.Guarantees(e.timers).Handover))
 	}
 	return false
 }

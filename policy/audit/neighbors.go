@@ -40,8 +40,8 @@ func (p *plan) neighborsIn(namespaces map[string]bool) map[Workload]neighbor {
 	return neighbors
 }
 
-// disturbedByLabel returns the programs of a neighbor that a label on its namespace should leave alone. Long timers would
-// harm them, or they may do better with the timers that they have.
+// disturbedByLabel returns the programs of a neighbor that a label on its namespace should leave alone. The timers would
+// harm them or let their leaders overlap, or they may do better with the timers that they have.
 func (p *plan) disturbedByLabel(w Workload, n neighbor) (programs []inject.Program) {
 	if p.Inspect(w, n.pod).Containers != nil {
 		return nil
@@ -49,7 +49,7 @@ func (p *plan) disturbedByLabel(w Workload, n neighbor) (programs []inject.Progr
 	for _, c := range p.inspectIfLabelled(w, n.pod).Containers {
 		isHarmed := c.Skip != nil && c.Skip.Reason == reason.UnsafeTimers
 		isChanged := c.Wanted != nil && !c.Current
-		if program, ok := programIn(p.Snapshot, n.pod, c.Name); ok && (isHarmed || (isChanged && n.isSafe) || p.shortens(n, c)) {
+		if program, ok := programIn(p.Snapshot, n.pod, c.Name); ok && (isHarmed || c.AddsOverlap || (isChanged && n.isSafe) || p.shortens(n, c)) {
 			programs = append(programs, program)
 		}
 	}

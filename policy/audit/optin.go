@@ -40,11 +40,11 @@ func (a adviser) fix() *Fix {
 		fix.Brief = r.preamble() + "the plan gives it that profile"
 		fix.Commands = []string{a.applyPlanCommand(), a.rolloutCommand(w)}
 	case w.Kind == StaticPod:
-		fix.Message = fmt.Sprintf("%sit is a static Pod, so give it %s as in %s", r.preamble(), r.longer, controlPlaneRecipe)
+		fix.Message = fmt.Sprintf("%sit is a static Pod, so give it %s as in %s", r.preamble(), r.running, controlPlaneRecipe)
 	default:
 		message, commands := a.optIn()
 		fix.Message = r.preamble() + "add that profile, and " + message
-		fix.Commands = append([]string{a.addProfileCommand(r.profile, r.longer)}, commands...)
+		fix.Commands = append([]string{a.addProfileCommand(r.profile, r.goal)}, commands...)
 	}
 	return fix
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/leasetune/leasetune/policy/internal/cluster/kube"
 	"github.com/leasetune/leasetune/policy/internal/cluster/snapshot"
 	"github.com/leasetune/leasetune/policy/internal/cluster/workload"
-	"github.com/leasetune/leasetune/policy/timers"
 )
 
 // plan is an edit of the cluster's policy and of the namespaces' labels, after which a rollout gives leaders their remedies.
@@ -72,9 +71,9 @@ func (p *plan) draft() kube.Policies {
 			labels[w.Namespace] = true
 		}
 		if r.kind == FixLongerProfile {
-			rules.add(r.profile, r.longer.Lease, w.Namespace, r.program)
+			rules.add(r.profile, r.goal.MaxFailover(), w.Namespace, r.program)
 			if _, skip := p.Policies.For(p.PolicyNamespace).Policies.Resolve(r.profile); skip != nil {
-				addProfile(data, r.profile, r.longer)
+				maps.Copy(data, policy.GoalData(r.profile, r.goal))
 			}
 		}
 	}
@@ -87,12 +86,6 @@ func (p *plan) draft() kube.Policies {
 	return kube.Edited(p.Policies, data, slices.Collect(maps.Keys(labels)))
 }
 
-func addProfile(data map[string]string, name string, t timers.Triple) {
-	for timer, value := range t.Values() {
-		data[name+"."+string(timer)] = timers.Format(value)
-	}
-}
-
 // giveUpWhatFails checks the draft, and reports whether it gave anything up. A namespace is judged only once each
 // remedy that is left comes about, since the draft may have labelled it for one that does not.
 func (p *plan) giveUpWhatFails() bool {
@@ -101,7 +94,7 @@ func (p *plan) giveUpWhatFails() bool {
 		if l.remedy == nil {
 			continue
 		}
-		if after, isChanged := p.timersAfterRollout(l, l.remedy.program, p.edited); !isChanged || !p.isLongEnough(l.remedy.program, after) {
+		if after, isChanged := p.timersAfterRollout(l, l.remedy.program, p.edited); !isChanged || !p.isAsLongAsItsProbeAllows(l.remedy.program, after) {
 			delete(p.granted, *l.Workload)
 		}
 	}

@@ -60,6 +60,21 @@ func profileOf(name, lease, renew string, more stringMap) stringMap {
 	return data
 }
 
+// merged returns a policy with the keys of all the parts.
+func merged(parts ...stringMap) stringMap {
+	data := stringMap{}
+	for _, part := range parts {
+		maps.Copy(data, part)
+	}
+	return data
+}
+
+// goalFor returns the keys with which a plan gives a program a goal of its own.
+func goalFor(program, survive string) stringMap {
+	name := "survive-" + survive
+	return stringMap{name + ".survive": survive, "rules.yaml": planMarker + "\n" + ruleFor(program, name)}
+}
+
 func ruleFor(program, profile string) string {
 	return "- namespaces: [\"team\"]\n  programs:\n    - " + program + "\n  profile: " + profile + "\n"
 }
@@ -70,6 +85,8 @@ func TestThePlan(t *testing.T) {
 	kyverno := func(version string) app { return app{containers: running("kyverno/kyverno:" + version)} }
 	resizer := app{name: "b", containers: running("csi-resizer:v2.0.0 " + strings.Join(flags("137s/107s/26s"), " "))}
 	kyvernos := lease{name: "kyverno", seconds: 12}
+	strimzi := leading(app{containers: running("strimzi/operator:1.2.0")}, lease{name: "strimzi-cluster-operator"})
+	withoutResizer := merged(threeTimers, stringMap{"rules.yaml": marker + ruleFor("csi-resizer", "none")})
 	for name, tc := range map[string]struct {
 		cluster fixture
 		outage  time.Duration
@@ -80,58 +97,72 @@ func TestThePlan(t *testing.T) {
 		"an annotated workload needs only a restart": {
 			cluster: leading(app{profile: "default"}, lease{}), want: planned{Survivors: 1},
 		},
-		"a program that derives its timers gets a longer profile, by a rule that accepts no harm": {
-			cluster: leading(kyverno("v1.19.0"), kyvernos),
-			want: planned{
-				Data:       profileOf("lease-90s", "90s", "80s", stringMap{"rules.yaml": marker + ruleFor("kyverno-admission-controller*", "lease-90s")}),
-				Namespaces: team, Survivors: 1,
-			},
+		"a program that derives its timers needs no rule": {cluster: leading(kyverno("v1.19.0"), kyvernos), want: planned{Namespaces: team, Survivors: 1}},
+		"nor does fabric8": {cluster: strimzi, want: planned{Namespaces: team, Survivors: 1}},
+		"under three timers, a program that derives its own gets a goal": {
+			cluster: leading(kyverno("v1.19.0"), kyvernos).with(withThreeTimers),
+			want:    planned{Data: merged(threeTimers, goalFor("kyverno-admission-controller", "60s")), Namespaces: team, Survivors: 1},
 		},
-		"fabric8 gets a lease with which it cannot overlap": {
-			cluster: leading(app{containers: running("strimzi/operator:1.2.0")}, lease{name: "strimzi-cluster-operator"}),
+		"so does a program that would overlap": {
+			cluster: strimzi.with(withThreeTimers),
+			want:    planned{Data: merged(threeTimers, goalFor("strimzi-cluster-operator", "60s")), Namespaces: team, Survivors: 1},
+		},
+		"even in a namespace that has the label already": {
+			cluster: strimzi.with(withThreeTimers).with(func(f *fixture) { f.isLabelled = true }),
+			want:    planned{Data: merged(threeTimers, goalFor("strimzi-cluster-operator", "60s")), Namespaces: team, Survivors: 1},
+		},
+		"a neighbor that three timers would let overlap is left alone": {
+			cluster: fixture{apps: []app{{}, {name: "b", containers: running("vpa-updater:1.7.3")}}, leases: []lease{{}}, policy: threeTimers},
+			want:    planned{Data: merged(threeTimers, stringMap{"rules.yaml": marker + ruleFor("vpa-updater", "none")}), Namespaces: team, Survivors: 1},
+		},
+		"a program that needs a longer takeover gets a goal that says so": {
+			cluster: leading(app{containers: running("datadog/operator:1.20.0")}, lease{name: "datadog-operator-lock", seconds: 60}),
 			want: planned{
-				Data:       profileOf("lease-82s", "82s", "72s", stringMap{"rules.yaml": marker + ruleFor("strimzi-cluster-operator", "lease-82s")}),
+				Data: stringMap{
+					"survive-60s-failover-504s.survive": "60s", "survive-60s-failover-504s.failover": "504s",
+					"rules.yaml": marker + ruleFor("datadog-operator", "survive-60s-failover-504s"),
+				},
 				Namespaces: team, Survivors: 1,
 			},
 		},
 		"requests that hang need twice the deadline": {
 			cluster: leading(app{containers: running("kedacore/keda:2.20.2")}, lease{name: "operator.keda.sh"}).with(hanging),
-			want: planned{
-				Data:       profileOf("lease-130s", "130s", "120s", stringMap{"rules.yaml": marker + ruleFor("keda-operator", "lease-130s")}),
-				Namespaces: team, Survivors: 1,
-			},
+			want:    planned{Data: goalFor("keda-operator", "120s"), Namespaces: team, Survivors: 1},
 		},
 		"a program that long timers harm is no reason for a label": {cluster: leading(kyverno("v1.18.2"), kyvernos)},
-		"it is left out of a namespace that is labelled for another": {
-			cluster: together([]app{kyverno("v1.18.2"), {}}, kyvernos, lease{}),
-			want:    planned{Data: stringMap{"rules.yaml": marker + ruleFor("kyverno-admission-controller", "none")}, Namespaces: team, Survivors: 1},
+		"nor is one that rejoins": {
+			cluster: leading(app{containers: running("ingress-nginx/controller:v1.13.0 /nginx-ingress-controller")}, lease{name: "ingress-nginx-leader", seconds: 30}),
 		},
-		"a leader that survives with its own timers keeps them": {
-			cluster: together([]app{withTimers("csi-resizer:v2.0.0", "137s/107s/26s"), {}}, lease{name: "external-resizer-disks", seconds: 137}, lease{}),
-			want:    planned{Data: stringMap{"rules.yaml": marker + ruleFor("csi-resizer", "none")}, Namespaces: team, Survivors: 2},
+		"a goal cannot harm it, so it needs no rule in a namespace that is labelled for another": {
+			cluster: together([]app{kyverno("v1.18.2"), {}}, kyvernos, lease{}), want: planned{Namespaces: team, Survivors: 1},
+		},
+		"under three timers, it is left out of that namespace": {
+			cluster: together([]app{kyverno("v1.18.2"), {}}, kyvernos, lease{}).with(withThreeTimers),
+			want:    planned{Data: merged(threeTimers, stringMap{"rules.yaml": marker + ruleFor("kyverno-admission-controller", "none")}), Namespaces: team, Survivors: 1},
+		},
+		"a goal shortens no neighbor": {
+			cluster: together([]app{withTimers("acme/operator", "137s/107s/26s"), {}}, lease{name: "lock", seconds: 137}, lease{}),
+			want:    planned{Namespaces: team, Survivors: 2},
+		},
+		"under three timers, a leader that survives with its own keeps them": {
+			cluster: together([]app{withTimers("csi-resizer:v2.0.0", "137s/107s/26s"), {}}, lease{name: "external-resizer-disks", seconds: 137}, lease{}).with(withThreeTimers),
+			want:    planned{Data: withoutResizer, Namespaces: team, Survivors: 2},
 		},
 		"so does a workload whose Lease is not seen": {
-			cluster: fixture{apps: []app{{}, resizer}, leases: []lease{{}}},
-			want:    planned{Data: stringMap{"rules.yaml": marker + ruleFor("csi-resizer", "none")}, Namespaces: team, Survivors: 1},
+			cluster: fixture{apps: []app{{}, resizer}, leases: []lease{{}}, policy: threeTimers},
+			want:    planned{Data: withoutResizer, Namespaces: team, Survivors: 1},
 		},
 		"so does a workload whose Lease is released": {
-			cluster: fixture{apps: []app{{}, resizer}, leases: []lease{{}, {name: "external-resizer-disks", seconds: 1, isReleased: true}}},
-			want:    planned{Data: stringMap{"rules.yaml": marker + ruleFor("csi-resizer", "none")}, Namespaces: team, Survivors: 1},
-		},
-		"fabric8 gets that lease in a namespace that has the label already": {
-			cluster: leading(app{containers: running("strimzi/operator:1.2.0")}, lease{name: "strimzi-cluster-operator"}).with(func(f *fixture) { f.isLabelled = true }),
-			want: planned{
-				Data:       profileOf("lease-82s", "82s", "72s", stringMap{"rules.yaml": marker + ruleFor("strimzi-cluster-operator", "lease-82s")}),
-				Namespaces: team, Survivors: 1,
-			},
+			cluster: fixture{apps: []app{{}, resizer}, leases: []lease{{}, {name: "external-resizer-disks", seconds: 1, isReleased: true}}, policy: threeTimers},
+			want:    planned{Data: withoutResizer, Namespaces: team, Survivors: 1},
 		},
 		"if no rule can name that leader, its namespace is left alone": {
-			cluster: together([]app{withTimers("acme/operator", "137s/107s/26s"), {}}, lease{name: "lock", seconds: 137}, lease{}),
-			want:    planned{Survivors: 1},
+			cluster: together([]app{withTimers("acme/operator", "137s/107s/26s"), {}}, lease{name: "lock", seconds: 137}, lease{}).with(withThreeTimers),
+			want:    planned{Data: threeTimers, Survivors: 1},
 		},
 		"so it is if that rule would stop the other leader too": {
-			cluster: together([]app{withTimers(attacher, "137s/107s/26s"), {}}, lease{name: "external-attacher-leader-files", seconds: 137}, lease{}),
-			want:    planned{Survivors: 1},
+			cluster: together([]app{withTimers(attacher, "137s/107s/26s"), {}}, lease{name: "external-attacher-leader-files", seconds: 137}, lease{}).with(withThreeTimers),
+			want:    planned{Data: threeTimers, Survivors: 1},
 		},
 		"the user's keys stay, and the user's rules come first": {
 			cluster: leading(app{}, lease{}).with(func(f *fixture) {
@@ -139,9 +170,9 @@ func TestThePlan(t *testing.T) {
 			}),
 			outage: 2 * time.Minute,
 			want: planned{
-				Data: profileOf("lease-131s", "131s", "121s", stringMap{
+				Data: merged(stringMap{"survive-120s.survive": "120s"}, stringMap{
 					"ci.preset": "fast", "namespaceOverrides": "deny",
-					"rules.yaml": "  - {programs: [kube-vip], profile: none} # Mine.\n---\n" + marker + ruleFor("csi-attacher", "lease-131s"),
+					"rules.yaml": "  - {programs: [kube-vip], profile: none} # Mine.\n---\n" + marker + ruleFor("csi-attacher", "survive-120s"),
 				}),
 				Namespaces: team, Survivors: 1,
 			},
@@ -152,8 +183,8 @@ func TestThePlan(t *testing.T) {
 			}),
 			outage: 2 * time.Minute,
 			want: planned{
-				Data: profileOf("lease-131s", "131s", "121s", profileOf("lease-90s", "90s", "80s", stringMap{
-					"rules.yaml": marker + ruleFor("csi-attacher", "lease-131s") + ruleFor("csi-attacher", "lease-90s"),
+				Data: merged(stringMap{"survive-120s.survive": "120s"}, profileOf("lease-90s", "90s", "80s", stringMap{
+					"rules.yaml": marker + ruleFor("csi-attacher", "survive-120s") + ruleFor("csi-attacher", "lease-90s"),
 				})),
 				Namespaces: team, Survivors: 1,
 			},
@@ -179,7 +210,7 @@ func TestThePlan(t *testing.T) {
 
 func TestNamespacesShareARule(t *testing.T) {
 	f := together([]app{{}, {namespace: "other"}}, lease{}, lease{namespace: "other"})
-	want := planMarker + "\n" + strings.Replace(ruleFor("csi-attacher", "lease-131s"), `"team"`, `"other", "team"`, 1)
+	want := planMarker + "\n" + strings.Replace(ruleFor("csi-attacher", "survive-120s"), `"team"`, `"other", "team"`, 1)
 	same(t, want, f.plan(t, 2*time.Minute).Data["rules.yaml"])
 }
 
@@ -190,13 +221,13 @@ func TestAPlanWarnsThatItsPolicyHasNowhereToGo(t *testing.T) {
 }
 
 func TestTheFixSaysWhyThePlanLeavesANamespaceAlone(t *testing.T) {
-	f := together([]app{{meta: byHelm}, withTimers("acme/operator", "137s/107s/26s")}, lease{}, lease{name: "lock", seconds: 137})
+	f := together([]app{{meta: byHelm}, withTimers("acme/operator", "137s/107s/26s")}, lease{}, lease{name: "lock", seconds: 137}).with(withThreeTimers)
 	want := annotateAsHelm + "; the plan leaves its namespace alone, since deployment/b would do worse, " +
 		"so annotate that with the profile that it should keep, or none, and plan again"
 	same(t, &Fix{Kind: FixOptIn, Message: want}, f.audit(t, 0).Elections[0].Fix)
 
 	f.apps[1].profile = "none"
-	same(t, planned{Namespaces: []string{"team"}, Survivors: 2}, f.plan(t, 0))
+	same(t, planned{Data: threeTimers, Namespaces: []string{"team"}, Survivors: 2}, f.plan(t, 0))
 }
 
 func TestThereIsNoPlanWithoutTheFacts(t *testing.T) {
@@ -227,11 +258,11 @@ func TestThePlansCommands(t *testing.T) {
 
 func TestDiscoverAdvisesWhatAuditDoes(t *testing.T) {
 	kyverno := app{containers: running("kyverno/kyverno:v1.19.0"), meta: byHelm}
-	f := leading(kyverno, lease{name: "kyverno", seconds: 12})
+	f := leading(kyverno, lease{name: "kyverno", seconds: 12}).with(withThreeTimers)
 	fix, found := f.election(t, 0).Fix, f.status(t, true).Candidates[0]
 	same(t, fix.Message+applyPlan+" && leasetune rollout -n team deployment/a", found.Advice+found.Command)
 
-	if found := (fixture{apps: []app{kyverno}}).status(t, true).Candidates[0]; !strings.Contains(found.Advice, "profile: lease-90s") {
+	if found := (fixture{apps: []app{kyverno}, policy: threeTimers}).status(t, true).Candidates[0]; !strings.Contains(found.Advice, "profile: survive-60s") {
 		t.Errorf("without a Lease, the advice is %s", found.Advice)
 	}
 	found = leading(withTimers(attacher, "137s/107s/26s"), lease{seconds: 137}).status(t, true).Candidates[0]

@@ -19,7 +19,7 @@ type planRules []planRule
 
 type planRule struct {
 	profile, namespace, program string
-	// precedence is the profile's lease, or the longest of all for the profile none.
+	// precedence is the longest takeover that the profile allows, or the longest of all for the profile none.
 	precedence time.Duration
 }
 
@@ -28,16 +28,11 @@ func (rules *planRules) add(profile string, precedence time.Duration, namespace 
 	if program.Entry == nil || program.Entry.ProgramName() == "" {
 		return
 	}
-	name := program.Entry.ProgramName()
-	// A rule that names a program exactly accepts what long timers do to any of its versions, and a pattern does not.
-	if profile != policy.NoProfile && program.Entry.Harm("", longestLease) != "" {
-		name += "*"
-	}
-	*rules = append(*rules, planRule{profile: profile, namespace: namespace, program: name, precedence: precedence})
+	*rules = append(*rules, planRule{profile: profile, namespace: namespace, program: program.Entry.ProgramName(), precedence: precedence})
 }
 
 // lines returns the rules as YAML. Namespaces that need the same profile for the same programs share a rule. The longest
-// leases come first, but after the rules that leave a program alone.
+// profiles come first, but after the rules that leave a program alone.
 func (rules planRules) lines() (lines []string) {
 	slices.SortFunc(rules, func(a, b planRule) int {
 		return cmp.Or(cmp.Compare(b.precedence, a.precedence), cmp.Compare(a.namespace, b.namespace), cmp.Compare(a.program, b.program))

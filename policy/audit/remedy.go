@@ -4,14 +4,14 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"sort"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/leasetune/leasetune/policy"
+	"github.com/leasetune/leasetune/policy/election"
 	"github.com/leasetune/leasetune/policy/inject"
-	"github.com/leasetune/leasetune/policy/internal/election"
 	"github.com/leasetune/leasetune/policy/internal/text"
 	"github.com/leasetune/leasetune/policy/reason"
 	"github.com/leasetune/leasetune/policy/timers"
@@ -23,8 +23,8 @@ type remedy struct {
 	// kind is FixOptIn, FixLongerProfile or FixRestart.
 	kind    FixKind
 	profile string
-	// longer has the timers of the profile if it is a new one, and why says what is wrong with the one that it replaces.
-	longer  timers.Triple
+	// goal is that of the profile if it is a new one, and why says what is wrong with the one that it replaces.
+	goal    election.Goal
 	why     string
 	program inject.Program
 	// running are the timers that the program would have.
@@ -36,11 +36,17 @@ func (r remedy) preamble() string {
 	if r.kind != FixLongerProfile {
 		return ""
 	}
-	g, _ := r.program.Election.Guarantees(r.running)
+	g := r.program.Election.Guarantees(r.running)
 	return fmt.Sprintf("%s, and under %s a takeover can take %s; ", r.why, r.profile, timers.Format(timers.RoundUp(g.Failover, time.Second)))
 }
 
-// remedyFor returns the remedy for a program in a workload's Pod. If no profile would help, it returns a fix instead.
+// asksMoreThan reports whether the remedy's goal is the one that serves two programs of one Pod.
+func (r *remedy) asksMoreThan(other *remedy) bool {
+	return cmp.Or(cmp.Compare(r.goal.Survive, other.goal.Survive), cmp.Compare(r.goal.Failover, other.goal.Failover)) > 0
+}
+
+// remedyFor returns the remedy for a program in a workload's Pod. If no profile would help, it returns a fix instead. It
+// returns neither for a program that only needs its probe mended.
 func (a auditor) remedyFor(w Workload, pod *corev1.Pod, program inject.Program) (*remedy, *Fix) {
 	labelled := a.inspectIfLabelled(w, pod)
 	if isWholePodSkipped := len(labelled.Containers) > 0 && labelled.Containers[0].Name == ""; isWholePodSkipped {
@@ -54,20 +60,23 @@ func (a auditor) remedyFor(w Workload, pod *corev1.Pod, program inject.Program) 
 	in := a.Inspect(w, pod)
 	i := slices.IndexFunc(in.Containers, func(c inject.InspectedContainer) bool { return c.Name == program.Container.Name })
 	isOptedIn := i >= 0 && in.Containers[i].Wanted != nil
-	trial := program.Try(profile)
+	// A goal gives no timers beyond a probe, and the fix says how to mend that probe.
+	trial := program.WithoutProbe().Try(profile)
 	running, _ := trial.Timers.Triple()
 	switch {
 	case !a.isLongEnough(program, running):
-		return a.longerProfile(program, fmt.Sprintf("the profile %s is too short for it", text.Quote(name)))
-	case mayOverlap(program, running) && labelled.Rule == 0 && !a.isAnnotated(w, pod):
-		return a.longerProfile(program, fmt.Sprintf("the profile %s lets it overlap with its successor", text.Quote(name)))
+		return a.longerProfile(program, profile, fmt.Sprintf("the profile %s is too short for it", text.Quote(name)))
+	case trial.AddsOverlap && labelled.Rule == 0 && !a.isAnnotated(w, pod):
+		return a.longerProfile(program, profile, fmt.Sprintf("the profile %s lets it overlap with its successor", text.Quote(name)))
+	case isOptedIn && in.Containers[i].Current && profile.Goal.IsSet() && program.Election.Probe.Defeats(a.outage.Length):
+		return nil, nil
 	case isOptedIn && in.Containers[i].Current:
 		return nil, &Fix{Kind: FixOverridden, Message: "it is given timers that survive, and its Lease does not show them; " +
 			"look for a config file or a variable that overrides them, or for a second election with timers of its own"}
 	case isOptedIn:
 		return &remedy{kind: FixRestart, profile: name, program: program, running: running}, nil
 	case trial.Harm != "":
-		return nil, harmFix(trial)
+		return nil, harmFix(trial.Harm)
 	case i < 0 && in.Profile != "":
 		return nil, &Fix{Kind: FixOptIn, Message: fmt.Sprintf("its Pod is opted in, and leasetune.io/containers leaves it out; add %s there", program.Container.Name)}
 	}
@@ -92,59 +101,43 @@ func (a auditor) isLongEnough(program inject.Program, t timers.Triple) bool {
 	return a.outage.verdictOnTimers(program.Election, t) != Exposed
 }
 
-// mayOverlap reports whether timers that are safe for client-go would let this program's elector make two leaders.
-func mayOverlap(program inject.Program, t timers.Triple) bool {
-	if program.Election.Elector != election.Fabric8 || t == (timers.Triple{}) {
-		return false
-	}
-	g, _ := program.Election.Guarantees(t)
-	return g.Margin < 0
+// isAsLongAsItsProbeAllows is like isLongEnough, but asks for no timers that would outlive the program's probe.
+func (a auditor) isAsLongAsItsProbeAllows(program inject.Program, t timers.Triple) bool {
+	probe := program.Election.Probe
+	return a.isLongEnough(program, t) || (probe.Defeats(a.outage.Length) && !t.IsZero() && program.Election.Guarantees(t).Outage >= probe.Survives())
 }
 
-// longestLease is the limit of a policy.
-const longestLease = 24 * time.Hour
-
-// lengthened returns the shortest timers in the shape of the default preset under which a program is not exposed.
-// runsWith returns the timers that the program has under a profile, which are zero if it cannot take the profile.
-func (a auditor) lengthened(program inject.Program, runsWith func(timers.Triple) timers.Triple) (longer timers.Triple, ok bool) {
-	preset, _ := timers.Preset(policy.DefaultProfile)
-	withLease := func(lease time.Duration) timers.Triple {
-		lease = max(lease, preset.Lease)
-		return timers.Triple{Lease: lease, Renew: lease - (preset.Lease - preset.Renew), Retry: preset.Retry}
+// goalFor returns the goal under which a program's timers are long enough, and those timers. A failover that its profile
+// states stays in force. If no goal will do, Fitted says why.
+func (a auditor) goalFor(program inject.Program, model election.Program, failover time.Duration) (goal election.Goal, fitted election.Fitted) {
+	length := timers.RoundUp(a.outage.Length, time.Second)
+	for _, survive := range []time.Duration{length, election.SurviveForHanging(length)} {
+		goal = election.Goal{Survive: survive, Failover: failover}
+		if fitted = election.Fit(model, goal); failover == 0 {
+			goal, fitted = goal.Reaching(model)
+		}
+		if !a.outage.Hangs || a.isLongEnough(program, fitted.Timers) {
+			break
+		}
 	}
-	seconds := sort.Search(int(longestLease/time.Second), func(seconds int) bool {
-		running := runsWith(withLease(time.Duration(seconds) * time.Second))
-		return running == timers.Triple{} || a.isLongEnough(program, running)
-	})
-	longer = withLease(time.Duration(seconds) * time.Second)
-	for longer.Lease < longestLease && mayOverlap(program, runsWith(longer)) {
-		longer = withLease(longer.Lease + time.Second)
-	}
-	// A lease that the program derives by a ratio can come out a little longer. The profile then states that lease.
-	longer = withLease(max(longer.Lease, timers.RoundUp(runsWith(longer).Lease, time.Second)))
-	return longer, longer.Values().Validate() == nil && a.isLongEnough(program, runsWith(longer))
+	return goal, fitted
 }
 
-// longerProfile names the new profile after its lease duration, so that the same name always means the same timers.
-func (a auditor) longerProfile(program inject.Program, why string) (*remedy, *Fix) {
-	try := func(t timers.Triple) inject.Trial { return program.Try(policy.Profile{Timers: t.Values()}) }
-	runsWith := func(t timers.Triple) timers.Triple {
-		running, _ := try(t).Timers.Triple()
-		return running
-	}
-	preset, _ := timers.Preset(policy.DefaultProfile)
-	if skip := try(preset).Skip; skip != nil {
+// longerProfile names the new profile after its goal, so that the same name always means the same goal.
+func (a auditor) longerProfile(program inject.Program, current policy.Profile, why string) (*remedy, *Fix) {
+	unprobed := program.WithoutProbe()
+	goal, fitted := a.goalFor(program, unprobed.Model(), current.Goal.Failover)
+	if skip := unprobed.Try(policy.Profile{Goal: goal}).Skip; skip != nil {
 		return nil, skipFix(skip, program)
 	}
-	longer, ok := a.lengthened(program, runsWith)
-	if !ok {
-		return nil, noTimersFix()
+	if !a.isLongEnough(program, fitted.Timers) {
+		return nil, limitFix(program, fitted, current.Goal.Failover)
 	}
-	if trial := try(longer); trial.Harm != "" {
-		return nil, harmFix(trial)
+	name := "survive-" + timers.Format(goal.Survive)
+	if goal.Failover != 0 {
+		name += "-failover-" + strings.ReplaceAll(timers.Format(goal.Failover), ".", "-")
 	}
-	name := "lease-" + timers.Format(longer.Lease)
-	return &remedy{kind: FixLongerProfile, profile: name, longer: longer, why: why, program: program, running: runsWith(longer)}, nil
+	return &remedy{kind: FixLongerProfile, profile: name, goal: goal, why: why, program: program, running: fitted.Timers}, nil
 }
 
 func skipFix(skip *reason.Skip, program inject.Program) *Fix {
@@ -159,10 +152,19 @@ func skipFix(skip *reason.Skip, program inject.Program) *Fix {
 	return fix
 }
 
-func harmFix(trial inject.Trial) *Fix {
-	return &Fix{Kind: FixKind(reason.UnsafeTimers), Message: "timers that survive would harm it, since " + trial.Harm}
+func harmFix(harm string) *Fix {
+	return &Fix{Kind: FixKind(reason.UnsafeTimers), Message: "timers that survive would harm it, since " + harm}
 }
 
-func noTimersFix() *Fix {
-	return &Fix{Kind: FixKind(reason.InvalidTimers), Message: "no timers that it takes survive so long an outage"}
+// limitFix is for a program whose limits allow no timers that are long enough.
+func limitFix(program inject.Program, best election.Fitted, failover time.Duration) *Fix {
+	survives := timers.Format(best.Survives)
+	switch {
+	case best.Limit == election.ByHarm:
+		return harmFix(fmt.Sprintf("%s; a goal gives it timers for %s", program.Entry.HarmTo(program.Container), survives))
+	case best.Limit == election.ByFailover && failover != 0:
+		return &Fix{Kind: FixFailover, Message: fmt.Sprintf("within the failover of %s that its profile states, safe timers survive only %s; raise that failover",
+			timers.Format(failover), survives)}
+	}
+	return &Fix{Kind: FixKind(reason.InvalidTimers), Message: "no safe timers that it takes survive so long an outage"}
 }

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/leasetune/leasetune/policy/election"
 	"github.com/leasetune/leasetune/policy/internal/cluster/snapshot"
-	"github.com/leasetune/leasetune/policy/internal/election"
 	"github.com/leasetune/leasetune/policy/timers"
 )
 
@@ -50,8 +50,12 @@ type Election struct {
 	Survives *timers.Seconds `json:"survivesSeconds,omitempty"`
 	// Takeover is the longest that a standby takes to lead after a crash.
 	Takeover *timers.Seconds `json:"takeoverSeconds,omitempty"`
-	// Margin is negative if the leader may still lead after a standby has taken over.
+	// ExceedsFailover is the `failover` that the policy states for the leader, if its takeover can be longer than that.
+	ExceedsFailover *timers.Seconds `json:"exceedsFailoverSeconds,omitempty"`
+	// Margin is negative if a leader that is cut off may still lead after a standby has taken over. It counts a release that hangs.
 	Margin *timers.Seconds `json:"marginSeconds,omitempty"`
+	// IsOverlapAssumed is set if the margin is negative only because the program may release its Lease, which is not known.
+	IsOverlapAssumed bool `json:"overlapAssumed,omitempty"`
 	// SurvivesUnder is an outage that the leader does not survive. It stands in for `survivesSeconds` while the Lease is held.
 	SurvivesUnder *timers.Seconds `json:"survivesUnderSeconds,omitempty"`
 
@@ -95,6 +99,9 @@ func (s Summary) String() string {
 	if s.Hanging {
 		line += " in which requests hang"
 	}
+	if n := s.Verdicts[Rejoins]; n > 0 {
+		line += fmt.Sprintf("; %d more can rejoin after it", n)
+	}
 	if s.Fixable > 0 {
 		line += fmt.Sprintf("; %d more can with leasetune", s.Fixable)
 	}
@@ -128,18 +135,18 @@ func (r *Report) IsClean() bool {
 	return r.Summary.Verdicts[Exposed]+r.Summary.Verdicts[Leaderless] == 0
 }
 
-// Audit judges the Leases that were read for the status. It makes no request, so it knows of no config file, no
-// hazard and no lock but a Lease, and not whether the handover component runs.
+// Audit judges the Leases that were read for the status, against an outage that is zero for the cluster's own. It makes no
+// request, so it knows of no config file, no hazard and no lock but a Lease, and not whether the handover component runs.
 func (s *Status) Audit(outage time.Duration) *Report {
 	return reportOf(s.snapshot, Outage{Length: outage})
 }
 
 // reportOf judges every election of a snapshot against an outage.
 func reportOf(s *snapshot.Snapshot, outage Outage) *Report {
-	a := auditor{Snapshot: s, outage: outage}
+	a := newAuditor(s, outage)
 	r := &Report{
 		At: s.At.UTC().Truncate(time.Second), Elections: []*Election{}, Notes: notesOf(s),
-		Summary: Summary{Need: timers.Seconds(outage.Length), Hanging: outage.Hangs, Verdicts: map[Verdict]int{}},
+		Summary: Summary{Need: timers.Seconds(a.outage.Length), Hanging: outage.Hangs, Verdicts: map[Verdict]int{}},
 	}
 	for _, verdict := range Verdicts() {
 		r.Summary.Verdicts[verdict] = 0
@@ -151,7 +158,7 @@ func reportOf(s *snapshot.Snapshot, outage Outage) *Report {
 		e := a.judge(l)
 		a.diagnose(e)
 		leaders = append(leaders, e)
-		if e.remedy != nil && (remedies[*e.Workload] == nil || e.remedy.longer.Lease > remedies[*e.Workload].longer.Lease) {
+		if e.remedy != nil && (remedies[*e.Workload] == nil || e.remedy.asksMoreThan(remedies[*e.Workload])) {
 			remedies[*e.Workload] = e.remedy
 		}
 	}
@@ -200,7 +207,7 @@ func (r *Report) count(e *leader) {
 		s.SurviveWithPlan++
 	}
 	hanging := Outage{Length: p.outage.Length, Hangs: true}
-	if !e.lease.HasRunOut && hanging.verdictOn(e.program.Election, e.timers) == Exposed {
+	if !e.lease.HasRunOut && hanging.verdictOnProgram(e.program, e.timers) == Exposed {
 		s.ExposedIfHanging++
 	}
 }

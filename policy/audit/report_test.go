@@ -23,7 +23,7 @@ func TestAReportPutsTheWorstFirstAndCountsOnlyThePodsLeaders(t *testing.T) {
 		order = append(order, e.Name)
 	}
 	same(t, []string{"leaderless", "external-attacher-leader-exposed", "a-less-exposed", "unknown", "external-attacher-leader-survives", "abandoned", "outside"}, order)
-	same(t, map[Verdict]int{Leaderless: 1, Exposed: 2, Unknown: 1, Survives: 1, Abandoned: 1}, report.Summary.Verdicts)
+	same(t, map[Verdict]int{Leaderless: 1, Exposed: 2, Unknown: 1, Rejoins: 0, Survives: 1, Abandoned: 1}, report.Summary.Verdicts)
 	same(t, 1, report.Summary.Outside)
 	same(t, "1 of 5 leaders survive a 60s outage; 1 more can with leasetune", report.Summary.String())
 	same(t, false, report.IsClean())

@@ -52,6 +52,10 @@ type Row struct {
 	// Warnings say what is doubtful or harmful about the timers, and what the timers really guarantee. They are not findings.
 	Warnings []string `json:"warnings,omitempty"`
 
+	// UnsafeRestart is set if a new Pod could lead beside one that runs now, and says what to do. `rollout` leaves such a
+	// workload alone.
+	UnsafeRestart string `json:"unsafeRestart,omitempty"`
+
 	// ownLease is the lease that the program has by default. It is known only if the policy gives it no timers.
 	ownLease time.Duration
 }
@@ -85,9 +89,11 @@ type Status struct {
 	labels map[Workload]labels.Set
 }
 
-// IsClean reports whether every container is Current, and no Lease disagrees.
+// IsClean reports whether every container is Current or loses nothing by its skip, and no Lease disagrees.
 func (s *Status) IsClean() bool {
-	return !slices.ContainsFunc(s.Rows, func(r *Row) bool { return r.State != Current || (r.Lease != nil && r.Lease.Disagrees) })
+	return !slices.ContainsFunc(s.Rows, func(r *Row) bool {
+		return r.State.IsBehind() || r.IsFinding() || r.UnsafeRestart != "" || (r.Lease != nil && r.Lease.Disagrees)
+	})
 }
 
 // statusOf compares the Pods and the workloads of a snapshot with its policies.
@@ -149,6 +155,7 @@ func (b *statusBuilder) ensureRow(w Workload, in inject.Inspection, c inject.Ins
 		b.Rows = append(b.Rows, b.rows[key])
 	}
 	r := b.rows[key]
+	r.UnsafeRestart = cmp.Or(r.UnsafeRestart, c.UnsafeRestart)
 	for _, warning := range c.Warnings {
 		if !slices.Contains(r.Warnings, warning) {
 			r.Warnings = append(r.Warnings, warning)

@@ -71,7 +71,7 @@ func TestStates(t *testing.T) {
 			app: app{profile: "default", containers: running("acme/one --debug", "acme/two --debug"), annotations: stringMap{
 				"leasetune.io/dialect": "leader-election", "kubectl.kubernetes.io/default-container": "two",
 			}},
-			want: []string{"deployment/a two 75s/65s/5s - 0/1 Missed"},
+			want: []string{"deployment/a two 140s/65s/5s - 0/1 Missed"},
 		},
 		"timers that a program derives are shown in seconds": {
 			app:  app{profile: "openshift", containers: running("ingress-nginx/controller:v1.13.0 /nginx-ingress-controller")},
@@ -129,7 +129,7 @@ func TestTheLeaseOfARow(t *testing.T) {
 		"not a Lease that the program takes for another purpose": {
 			app:    app{profile: "default", containers: running("kyverno/kyverno:v1.19.0")},
 			leases: []lease{{name: "kyvernopre", seconds: 12}},
-			want:   "deployment/a kyverno 78s/65s/13s - 0/1 Missed",
+			want:   "deployment/a kyverno 90s/75s/15s - 0/1 Missed",
 		},
 		"the Lease of a skipped container": {
 			app: app{profile: "default", containers: running("csi-attacher:v3.0.0")}, leases: []lease{{}},
@@ -151,11 +151,18 @@ func TestALeaseOfOneOfTwoWorkloadsIsUncoveredUntilItRunsOut(t *testing.T) {
 	}
 }
 
+func TestAProgramThatRejoinsLeavesTheStatusClean(t *testing.T) {
+	status := fixture{apps: []app{{containers: running("ingress-nginx/controller:v1.13.0 /nginx-ingress-controller")}}, isLabelled: true}.status(t, false)
+	if row := status.Rows[0]; row.State != Skipped || row.Reason != "Rejoins" || !status.IsClean() {
+		t.Errorf("got %+v", row)
+	}
+}
+
 func TestARowHasEachWarningOnce(t *testing.T) {
 	differing := func(pod *corev1.Pod) { pod.Labels["index"] = "1" }
-	rows := fixture{apps: []app{{profile: "default", containers: running("kyverno/kyverno:v1.19.0"), pods: pods{unchanged, differing}}}}.status(t, false).Rows
-	same(t, []string{"it runs with 78s/65s/13s, after what it fixes, derives or rounds: it survives an outage of 52s, and not the profile's 60s; " +
-		"to reach that, give it a profile with leaseDuration 90s, under which a takeover can take 156s"}, rows[0].Warnings)
+	rows := fixture{apps: []app{{profile: "default", containers: running("datadog/operator:1.20.0"), pods: pods{unchanged, differing}}}}.status(t, false).Rows
+	same(t, []string{"it survives an outage of 21.25s, which is 38.75s short of the goal, because a takeover would take over 180s; " +
+		"to meet the goal, give it a profile with failover: 504s"}, rows[0].Warnings)
 }
 
 func TestDiscover(t *testing.T) {

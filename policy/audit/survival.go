@@ -1,21 +1,34 @@
 package audit
 
 import (
+	"cmp"
 	"time"
 
-	"github.com/leasetune/leasetune/policy/internal/election"
+	"github.com/leasetune/leasetune/policy/inject"
+	"github.com/leasetune/leasetune/policy/internal/cluster/snapshot"
+
+	"github.com/leasetune/leasetune/policy/election"
 	"github.com/leasetune/leasetune/policy/timers"
 )
 
 // Outage is what leaders are to survive.
 type Outage struct {
+	// Length is zero for the outage that the cluster's profile default states.
 	Length time.Duration
 	// Hangs is set if the API server leaves requests unanswered. Otherwise they fail at once.
 	Hangs bool
 }
 
-// defaultOutage is what audit judges for when it is given no flags.
-var defaultOutage = Outage{Length: time.Minute}
+// newAuditor returns an auditor whose outage has a length.
+func newAuditor(s *snapshot.Snapshot, outage Outage) auditor {
+	a := auditor{Snapshot: s, outage: outage}
+	a.outage.Length = cmp.Or(outage.Length, a.clusterGoal().Survive)
+	return a
+}
+
+func (a auditor) clusterGoal() election.Goal {
+	return a.Policies.For(a.PolicyNamespace).Policies.ClusterGoal()
+}
 
 // survival is the longest outage that a leader survives.
 type survival struct {
@@ -27,13 +40,12 @@ type survival struct {
 // survivalOf returns what a program survives of this kind of outage. Of unknown timers, only the lease is set.
 func (o Outage) survivalOf(facts election.Facts, t timers.Triple) survival {
 	s := survival{length: t.Lease}
-	if t.Retry != 0 {
-		switch g, isModelled := facts.Guarantees(t); {
-		case isModelled && o.Hangs:
-			s = survival{length: g.HangingOutage, isSure: facts.KnowsHanging()}
-		case isModelled:
-			s = survival{length: g.Outage, isSure: true}
-		}
+	switch g := facts.Guarantees(t); {
+	case t.Retry == 0 || !facts.IsModelled():
+	case o.Hangs:
+		s = survival{length: g.HangingOutage, isSure: facts.KnowsHanging()}
+	default:
+		s = survival{length: g.Outage, isSure: true}
 	}
 	switch probe := facts.Probe; {
 	case probe.Exists() && s.isSure:
@@ -53,6 +65,15 @@ func (o Outage) verdictOn(facts election.Facts, t timers.Triple) Verdict {
 		return Exposed
 	}
 	return Unknown
+}
+
+// verdictOnProgram is like verdictOn, but a program that loses nothing with its election is not at risk.
+func (o Outage) verdictOnProgram(program inject.Program, t timers.Triple) Verdict {
+	verdict := o.verdictOn(program.Election, t)
+	if verdict != Survives && program.Model().RejoinsUnharmed() {
+		return Rejoins
+	}
+	return verdict
 }
 
 // verdictOnTimers is like verdictOn, but leaves out the probe, which no timers can mend.

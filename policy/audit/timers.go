@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/leasetune/leasetune/policy/dialect"
+
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/leasetune/leasetune/policy/inject"
@@ -42,47 +44,29 @@ func programIn(s *snapshot.Snapshot, pod *corev1.Pod, container string) (inject.
 // includes a Lease with an unexpected duration, which shows that something else sets the timers, or that the program
 // started before its config was edited.
 func timersOf(program inject.Program, l snapshot.Lease) (timers.Triple, TimersSource) {
-	own := program.Dialect.Read(program.Container)
-	maps.DeleteFunc(own, func(name timers.Name, _ time.Duration) bool { return !name.InTriple() })
+	own, isReadable := program.Dialect.ReadAll(program.Container)
+	own = own.OnlyTriple()
 	config := configOf(l, program)
 	if config != nil {
 		maps.Copy(own, config.Timers)
 	}
-	var possible []timers.Triple
-	source := FromContainer
-	if triple, isWhole := own.Triple(); isWhole {
-		possible = []timers.Triple{triple}
-	} else if program.Dialect.ReadsAll(program.Container) && program.Entry.Describes(program.Container.Image) {
-		possible, source = overDefaults(own, program.Entry.Election().Defaults)
+	var defaults []timers.Triple
+	if isReadable && program.Entry.Describes(program.Container.Image) {
+		defaults = program.Entry.Election().Defaults
 	}
-	possible = slices.DeleteFunc(possible, func(t timers.Triple) bool { return !agrees(l, t.Lease) || !canElect(t) })
-	if len(slices.Compact(possible)) != 1 {
+	possible := slices.DeleteFunc(dialect.OverDefaults(own, defaults), func(t timers.Triple) bool { return !agrees(l, t.Lease) })
+	if len(possible) != 1 {
 		return timers.Triple{}, ""
 	}
-	if config != nil && len(own) > 0 {
-		source = FromConfig
+	switch _, isWhole := own.Triple(); {
+	case len(own) == 0:
+		return possible[0], FromDefaults
+	case config != nil:
+		return possible[0], FromConfig
+	case isWhole:
+		return possible[0], FromContainer
 	}
-	return possible[0], source
-}
-
-// overDefaults returns each of a program's defaults, with the container's own timers written over it.
-func overDefaults(own timers.Values, defaults []timers.Triple) (triples []timers.Triple, source TimersSource) {
-	for _, triple := range defaults {
-		values := triple.Values()
-		maps.Copy(values, own)
-		triple, _ = values.Triple()
-		triples = append(triples, triple)
-	}
-	if len(own) == 0 {
-		return triples, FromDefaults
-	}
-	return triples, FromBoth
-}
-
-// canElect reports whether client-go's leader elector would accept the timers. The elector's rules are looser than a
-// policy's.
-func canElect(t timers.Triple) bool {
-	return t.Retry > 0 && t.Renew > t.Retry+t.Retry/5 && t.Lease > t.Renew
+	return possible[0], FromBoth
 }
 
 // commonLease is the default lease duration of most programs.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -22,6 +23,7 @@ const (
 	Leaderless Verdict = "Leaderless"
 	Exposed    Verdict = "Exposed"
 	Unknown    Verdict = "Unknown"
+	Rejoins    Verdict = "Rejoins"
 	Survives   Verdict = "Survives"
 	Abandoned  Verdict = "Abandoned"
 )
@@ -29,7 +31,7 @@ const (
 // Verdicts returns all verdicts in the order of a report, the worst first. Abandoned is last, since such a Lease is
 // harmless.
 func Verdicts() []Verdict {
-	return []Verdict{Leaderless, Exposed, Unknown, Survives, Abandoned}
+	return []Verdict{Leaderless, Exposed, Unknown, Rejoins, Survives, Abandoned}
 }
 
 // rankOf is lower for a worse verdict.
@@ -83,9 +85,25 @@ func (a auditor) judge(l snapshot.Lease) *leader {
 	case l.HasRunOut:
 		e.Verdict = Abandoned
 	default:
-		e.Verdict = a.outage.verdictOn(e.program.Election, e.timers)
+		e.Verdict = a.outage.verdictOnProgram(e.program, e.timers)
+	}
+	if l.Pod != nil && !l.HasRunOut {
+		a.checkFailover(e)
 	}
 	return e
+}
+
+// checkFailover notes a takeover that is longer than the failover of the leader's profile, or of the cluster's default if the
+// leader is not opted in. Where the timers are not known, the lease is the least that a takeover takes.
+func (a auditor) checkFailover(e *leader) {
+	goal := a.clusterGoal()
+	if name := a.Inspect(*e.Workload, e.lease.Pod.Pod).Profile; name != "" {
+		profile, _ := a.Policies.For(e.Workload.Namespace).Policies.Resolve(name)
+		goal = profile.Goal
+	}
+	if goal.IsExceededBy(time.Duration(*cmp.Or(e.Takeover, new(timers.Seconds(e.timers.Lease))))) {
+		e.ExceedsFailover = new(timers.Seconds(goal.Failover))
+	}
 }
 
 // isOutside reports whether a Lease belongs to something other than the Pods that were read.
@@ -129,8 +147,9 @@ func (a auditor) describeHolder(e *leader) {
 		return
 	}
 	e.timers, e.Timers, e.TimersFrom = triple, triple.Values(), source
-	if g, isModelled := facts.Guarantees(triple); isModelled {
+	if g := facts.Guarantees(triple); facts.IsModelled() {
 		e.Takeover, e.Margin = new(timers.Seconds(g.Failover)), new(timers.Seconds(g.Margin))
+		e.IsOverlapAssumed = facts.IsOverlapAssumed(triple)
 	}
 }
 
@@ -160,9 +179,9 @@ func (a auditor) verdictAfterRollout(l *leader, policies Policies) Verdict {
 	switch t, isChanged := a.timersAfterRollout(l, program, policies); {
 	case !isChanged || l.lease.HasRunOut:
 		return l.Verdict
-	case t == timers.Triple{}:
+	case t.IsZero() && !program.Model().RejoinsUnharmed():
 		return Unknown
 	default:
-		return a.outage.verdictOn(program.Election, t)
+		return a.outage.verdictOnProgram(program, t)
 	}
 }

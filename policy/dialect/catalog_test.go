@@ -7,6 +7,9 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/leasetune/leasetune/policy/election"
 
 	"github.com/Masterminds/semver/v3"
 	"github.com/google/go-cmp/cmp"
@@ -18,7 +21,7 @@ import (
 
 // tagsAround returns a tag at each edge of the entries' versions, one just past it, and some that are at none.
 func tagsAround(entries []*Dialect) []string {
-	tags := []string{"latest", "v0.0.1", "v99.0.0"}
+	tags := []string{"latest", "nightly", "v0.0.1", "v99.0.0"}
 	for _, d := range entries {
 		for _, edge := range regexp.MustCompile(`\d+\.\d+(\.\d+)?`).FindAllString(fmt.Sprint(d.versions), -1) {
 			version := semver.MustParse(edge)
@@ -46,7 +49,8 @@ func linesOf(entries []*Dialect) (named, unnamed []corev1.Container) {
 // gives returns what a dialect would do to a container, which is nothing for any skip.
 func gives(d *Dialect, c *corev1.Container) string {
 	preset, _ := timers.Preset("default")
-	settings, _ := d.Settings(c, preset.Values())
+	running, _ := d.TimersUnder(preset.Values())
+	settings, _ := d.Settings(c, running)
 	return fmt.Sprint(settings.Edits, settings.Env)
 }
 
@@ -84,7 +88,7 @@ func overlaps(s *Set) []string {
 
 // isFallback is true of an entry that has only other timers than the three, for the versions that lack those.
 func isFallback(d *Dialect) bool {
-	return !d.hasTriple() && !d.takesNoTimers()
+	return !d.HasTriple() && !d.takesNoTimers()
 }
 
 func TestNoTwoEntriesClaimOneContainer(t *testing.T) {
@@ -114,21 +118,41 @@ func TestAnOverlapIsFound(t *testing.T) {
 // A longer lease beside a renew deadline that stays as it is would only slow the takeover.
 func TestEveryEntryThatIsGivenTimersSurvivesLongerForThem(t *testing.T) {
 	preset, _ := timers.Preset("openshift")
+	outageOf := func(t timers.Triple) time.Duration { return election.NoRelease.Guarantees(t).Outage }
 	for _, d := range Builtin().byName {
 		for _, own := range d.election.Defaults {
-			if given := d.tripleUnder(preset); d.hasTriple() && own.Lease < preset.Lease && given.Guarantees().Outage <= own.Guarantees().Outage {
+			if given := d.Shape().Under(preset); d.HasTriple() && own.Lease < preset.Lease && outageOf(given) <= outageOf(own) {
 				t.Errorf("%s survives no more with %s than with %s", d.name, given, own)
 			}
 		}
 	}
 }
 
-func TestARangeWithGapsRequiresAVersion(t *testing.T) {
-	// These have been patched without a version in their tags, and an upgrade takes no timers away.
-	exempt := []string{"cloudnative-pg", "cluster-autoscaler", "cluster-autoscaler-gardener", "kube-scheduler"}
+func TestNoEntryWithARangeGivesFlagsToABareDigest(t *testing.T) {
+	ranges := 0
+	for _, d := range Builtin().byName {
+		if d.versions == nil || d.tripleFlags() == nil {
+			continue
+		}
+		ranges++
+		c := d.Example("")
+		c.Image = d.images[0] + "@sha256:" + strings.Repeat("0", 64)
+		if chosen, skip := Builtin().ByImage(&c); skip == nil && chosen.Refusal(nil, true) == nil {
+			t.Errorf("%s gets the flags of %s", c.Image, chosen.name)
+		}
+	}
+	if ranges < 80 {
+		t.Errorf("only %d entries have a range", ranges)
+	}
+}
+
+func TestEveryEntryWithTimersSaysWhatMakesTwoLeaders(t *testing.T) {
 	for _, e := range Catalog() {
-		if e.NotConfigurable == "" && strings.Contains(e.Versions, "<") && !e.RequireVersion && !slices.Contains(exempt, e.Name) {
-			t.Errorf("%s has the versions %s, and no requireVersion", e.Name, e.Versions)
+		if e.NotConfigurable != "" {
+			continue
+		}
+		if last := e.Outage[max(len(e.Outage)-1, 0):]; len(last) == 0 || last[0].Versions != "" || last[0].Release == "" || last[0].Standby == "" {
+			t.Errorf("%s: end its outage with an item for all other versions, which has release and standby", e.Name)
 		}
 	}
 }

@@ -12,6 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/leasetune/leasetune/policy/election"
 	"github.com/leasetune/leasetune/policy/internal/text"
 	"github.com/leasetune/leasetune/policy/timers"
 )
@@ -65,6 +66,10 @@ func (e Entry) config(p *problems) *ConfigEntry {
 	return &c
 }
 
+func (c *ConfigEntry) binding() binding {
+	return binding{Source: election.Source{Unit: units[c.Unit]}}
+}
+
 // split returns the mappings that lead to a key, and its own name.
 func (c *ConfigEntry) split(key string) (parents []string, name string) {
 	if c.IsFlat {
@@ -86,10 +91,10 @@ func (d *Dialect) ConfigLines(t timers.Triple) (place string, lines []string) {
 		lines = append(lines, indent+parent+":")
 		indent += "  "
 	}
-	b := binding{unit: units[d.config.Unit]}
+	b := d.config.binding()
 	for i, value := range []time.Duration{t.Lease, t.Renew, t.Retry} {
 		_, name := d.config.split(d.config.Keys[i])
-		lines = append(lines, fmt.Sprintf("%s%s: %s", indent, name, b.format(b.roundUp(value))))
+		lines = append(lines, fmt.Sprintf("%s%s: %s", indent, name, b.format(b.RoundUp(value))))
 	}
 	return d.config.Place, lines
 }
@@ -133,7 +138,7 @@ func (d *Dialect) ReadConfig(file string) (timers.Values, error) {
 			}
 			node = mapping[step]
 		}
-		value, ok := binding{unit: units[d.config.Unit]}.parse(node.Value)
+		value, ok := d.config.binding().parse(node.Value)
 		if ok {
 			values[timer] = value
 		} else if !node.IsZero() {

@@ -9,9 +9,10 @@ import (
 	"time"
 
 	"github.com/Masterminds/semver/v3"
+	corev1 "k8s.io/api/core/v1"
 
+	"github.com/leasetune/leasetune/policy/election"
 	"github.com/leasetune/leasetune/policy/internal/cmdline"
-	"github.com/leasetune/leasetune/policy/internal/election"
 	"github.com/leasetune/leasetune/policy/internal/text"
 	"github.com/leasetune/leasetune/policy/reason"
 	"github.com/leasetune/leasetune/policy/timers"
@@ -24,6 +25,7 @@ type Dialect struct {
 	program string
 	// speaks is the generic dialect that gives the program its triple. It is empty if no generic dialect does.
 	speaks string
+	images []string
 	syntax cmdline.Syntax
 	// versions is nil where every version takes the timers.
 	versions       *semver.Constraints
@@ -46,33 +48,20 @@ type Dialect struct {
 	inheritsCatalogHarm bool
 }
 
-// binding is how a program gets one timer. Exactly one of flag, env, fixed and from is set.
+// binding is how a program gets one timer. A timer that can be set has either a flag or an env.
 type binding struct {
 	flag, env string
-	// unit is what a plain integer counts. It is zero where the program takes a Go duration.
-	unit time.Duration
-
-	fixed time.Duration
-
-	// The program computes the timer as from × times + plus.
-	from  timers.Name
-	times float64
-	plus  time.Duration
+	election.Source
 }
 
 func (b binding) settable() bool {
 	return b.flag != "" || b.env != ""
 }
 
-// roundUp returns the least value that is at least d, and that the program can be given.
-func (b binding) roundUp(d time.Duration) time.Duration {
-	return timers.RoundUp(d, max(b.unit, time.Nanosecond))
-}
-
 func (b binding) format(d time.Duration) string {
 	switch {
-	case b.unit != 0:
-		return strconv.FormatInt(int64(d/b.unit), 10)
+	case b.Unit != 0:
+		return strconv.FormatInt(int64(d/b.Unit), 10)
 	case d%time.Second == 0:
 		return timers.Format(d)
 	}
@@ -100,6 +89,18 @@ func (d *Dialect) LeasePrefix() string {
 	return d.election.Prefix
 }
 
+// Example returns a container that runs the program in the version that a tag names. It has no probe, and no timers.
+func (d *Dialect) Example(tag string) corev1.Container {
+	image, binary := d.name, d.name
+	if len(d.images) > 0 {
+		image = d.images[0]
+	}
+	if len(d.syntax.Binaries) > 0 {
+		binary = d.syntax.Binaries[0]
+	}
+	return corev1.Container{Name: d.name, Image: image + ":" + tag, Command: append([]string{binary}, d.syntax.Subcommand...)}
+}
+
 // Agrees reports whether two dialects take the leader-election timers in the same way.
 func (d *Dialect) Agrees(other *Dialect) bool {
 	return !slices.ContainsFunc(timers.TripleNames(), func(name timers.Name) bool {
@@ -111,9 +112,29 @@ func (d *Dialect) takesNoTimers() bool {
 	return d.notConfigurable != ""
 }
 
-func (d *Dialect) hasTriple() bool {
+// HasTriple reports whether the program takes the leader-election timers.
+func (d *Dialect) HasTriple() bool {
 	_, ok := d.bindings[timers.LeaseDuration]
 	return ok
+}
+
+// Shape returns how the program gets the leader-election timers. For a program that takes none, it is the zero value.
+func (d *Dialect) Shape() election.Shape {
+	return election.Shape{
+		Lease: d.bindings[timers.LeaseDuration].Source,
+		Renew: d.bindings[timers.RenewDeadline].Source,
+		Retry: d.bindings[timers.RetryPeriod].Source,
+	}
+}
+
+// tripleFlags is like flags, for the leader-election timers alone.
+func (d *Dialect) tripleFlags() (names []string) {
+	for _, name := range timers.TripleNames() {
+		if flag := d.bindings[name].flag; flag != "" {
+			names = append(names, flag)
+		}
+	}
+	return names
 }
 
 // flags returns the names of the flags through which the program takes timers, in no order.
@@ -130,7 +151,7 @@ func (d *Dialect) flags() []string {
 // timerNames returns the timers that the dialect describes: the triple first, and then the others by name.
 func (d *Dialect) timerNames() []timers.Name {
 	names := slices.DeleteFunc(slices.Sorted(maps.Keys(d.bindings)), timers.Name.InTriple)
-	if d.hasTriple() {
+	if d.HasTriple() {
 		return append(timers.TripleNames(), names...)
 	}
 	return names

@@ -9,8 +9,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/leasetune/leasetune/policy/election"
 	"github.com/leasetune/leasetune/policy/internal/cmdline"
-	"github.com/leasetune/leasetune/policy/internal/election"
 	"github.com/leasetune/leasetune/policy/internal/text"
 	"github.com/leasetune/leasetune/policy/timers"
 )
@@ -22,7 +22,7 @@ var leaseName = regexp.MustCompile(`^[a-z0-9.*-]*[a-z0-9][a-z0-9.*-]*$`)
 func (e Entry) electionFacts(p *problems) election.Facts {
 	facts := election.Facts{
 		Names: e.LeaseNames, Prefix: e.LeasePrefix, HasFixedNames: e.FixedLeaseNames, OtherLeases: e.OtherLeases,
-		Elector: election.Elector(e.Elector), HasFixedTimers: e.Fixed,
+		Behavior: election.Behavior{Elector: election.Elector(e.Elector)}, HasFixedTimers: e.Fixed,
 	}
 	if e.FixedLeaseNames && e.LeasePrefix == "" && len(e.LeaseNames) == 0 {
 		p.Addf("fixedLeaseNames has no names to fix; add leaseNames or leasePrefix, or write elector: none if it writes no Lease")
@@ -88,27 +88,41 @@ func ElectionIn(c *corev1.Container, d *Dialect) election.Facts {
 }
 
 // factsIn returns the dialect's facts for the version in a container. A user's dialect for a program of the catalog
-// keeps the catalog's elector, lock and behavior in an outage, unless it names its own.
+// keeps the catalog's lock, unless it names its own.
 func (d *Dialect) factsIn(c *corev1.Container) election.Facts {
 	facts := d.election
-	facts.Lock = d.lockIn(c.Image)
-	d.addOutageFacts(c, &facts)
-	if Builtin().byName[d.name] == d {
-		return facts
-	}
-	if listed := Builtin().Program(c); listed != nil {
-		facts.Elector = cmp.Or(facts.Elector, listed.election.AsHint().Elector)
+	facts.Behavior, facts.Lock = d.BehaviorIn(c), d.lockIn(c.Image)
+	if listed := d.catalogEntryFor(c); listed != nil {
 		facts.Lock = cmp.Or(facts.Lock, listed.lockIn(c.Image))
-		listed.addOutageFacts(c, &facts)
 	}
 	return facts
 }
 
+// catalogEntryFor returns the catalog's entry for a container that a user's dialect describes. It returns nil if there is
+// none, or if d is built in.
+func (d *Dialect) catalogEntryFor(c *corev1.Container) *Dialect {
+	if Builtin().byName[d.name] == d {
+		return nil
+	}
+	return Builtin().Program(c)
+}
+
 // Describes reports whether the dialect's facts hold for an image. They hold only for the versions in the dialect's
-// range, and a tag that names no version counts as in range.
+// range, and an image whose version is not known counts as in range.
 func (d *Dialect) Describes(image string) bool {
 	version := versionIn(image)
-	return version == nil || d.covers(version)
+	return version == nil || (version == newest && d.requireVersion) || d.covers(version)
+}
+
+// lists reports whether one of the dialect's own images matches an image.
+func (d *Dialect) lists(ref string) bool {
+	img, _ := parseImage(ref)
+	for suffix := range img.suffixes() {
+		if slices.Contains(d.images, suffix) {
+			return true
+		}
+	}
+	return false
 }
 
 // Elections returns what the dialects of the set know of their programs' elections.
@@ -140,12 +154,12 @@ func (s *Set) Program(c *corev1.Container) *Dialect {
 			for _, d := range set.byImage[suffix] {
 				// An image suffix of one segment can match unrelated programs. If the entry requires a version, only a
 				// version in the tag distinguishes its program from them.
-				mayBeUnrelated := d.requireVersion && img.version == nil && !strings.Contains(suffix, "/")
+				mayBeUnrelated := d.requireVersion && !img.namesVersion() && !strings.Contains(suffix, "/")
 				if line.Runs(d.syntax) && !mayBeUnrelated {
 					running = append(running, d)
 				}
 			}
-			if i := slices.IndexFunc(running, func(d *Dialect) bool { return d.hasTriple() && d.covers(img.version) }); i >= 0 {
+			if i := slices.IndexFunc(running, func(d *Dialect) bool { return d.HasTriple() && d.covers(img.version) }); i >= 0 {
 				return running[i]
 			}
 			if i := slices.IndexFunc(running, func(d *Dialect) bool { return d.takesNoTimers() && d.covers(img.version) }); i >= 0 {

@@ -10,8 +10,8 @@ import (
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/leasetune/leasetune/policy/election"
 	"github.com/leasetune/leasetune/policy/internal/cmdline"
-	"github.com/leasetune/leasetune/policy/internal/election"
 	"github.com/leasetune/leasetune/policy/internal/text"
 	"github.com/leasetune/leasetune/policy/internal/yamllist"
 	"github.com/leasetune/leasetune/policy/timers"
@@ -46,10 +46,11 @@ type Entry struct {
 	// which is too early for a kingpin subcommand that follows a flag.
 	Parser cmdline.Parser `yaml:"parser,omitempty" json:"parser,omitempty"`
 	// Versions is the range of versions that take the timers, such as `>=1.2.0 <1.5.0 || >=1.5.3`. The tags `v3.4.0-eks-1-27`,
-	// `1.34` and `v4` name the versions 3.4.0, 1.34.0 and 4.0.0. `latest`, a date and a commit name no version. An alpha, a
-	// beta or an rc of the first version in a range is outside it.
+	// `1.34` and `v4` name the versions 3.4.0, 1.34.0 and 4.0.0. An alpha, a beta or an rc of the first version in a range is
+	// outside it. `latest`, `main` and an image with neither tag nor digest are judged as the newest version. A date, a commit
+	// and a bare digest show no version, and get flags only if the container has them already, or an annotation names the dialect.
 	Versions string `yaml:"versions,omitempty" json:"versions,omitempty"`
-	// RequireVersion is true to skip an image whose tag names no version. Otherwise such an image is patched, with a warning.
+	// RequireVersion is true to skip every image whose tag names no version, even `latest`, and even if it has the flags.
 	RequireVersion bool `yaml:"requireVersion,omitempty" json:"requireVersion,omitempty"`
 	// Speaks is the generic dialect whose flags the program takes.
 	Speaks string `yaml:"speaks,omitempty" json:"speaks,omitempty"`
@@ -86,7 +87,7 @@ type Entry struct {
 	// Those three are new at each start. Dots and dashes in a name count as the same.
 	Holders []string `yaml:"holders,omitempty,flow" json:"holders,omitempty"`
 	// Defaults are the program's own timers, such as `15s/10s/2s`. List several where they differ, and the Lease's duration
-	// selects among them. They apply only within `versions`.
+	// selects among them. They apply only within `versions`. A goal never gives the program less than the longest of them.
 	Defaults []string `yaml:"defaults,omitempty,flow" json:"defaults,omitempty"`
 	// Registration says how long Karpenter waits for a node.
 	Registration *RegistrationEntry `yaml:"registration,omitempty" json:"registration,omitempty"`
@@ -135,6 +136,7 @@ func (e Entry) compile() (*Dialect, problems) {
 		name:            e.Name,
 		program:         cmp.Or(e.Program, e.Name),
 		speaks:          e.Speaks,
+		images:          e.Images,
 		syntax:          e.syntax(&p),
 		versions:        e.versions(&p),
 		requireVersion:  e.RequireVersion,
@@ -159,7 +161,7 @@ func (e Entry) compile() (*Dialect, problems) {
 	if e.holdsNoElection() && (hasTimers || e.Fixed || e.Config != nil || e.LeasePrefix != "" || len(e.LeaseNames)+len(e.OtherLeases) > 0) {
 		p.Addf("elector none says that it writes no Lease; remove that, or else its timers and the names of its Leases")
 	}
-	d.harms = e.harms(d.hasTriple() || d.takesNoTimers(), &p)
+	d.harms = e.harms(d.HasTriple() || d.takesNoTimers(), &p)
 	return d, p
 }
 

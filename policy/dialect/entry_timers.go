@@ -9,6 +9,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/leasetune/leasetune/policy/election"
 	"github.com/leasetune/leasetune/policy/internal/text"
 	"github.com/leasetune/leasetune/policy/timers"
 )
@@ -94,10 +95,10 @@ func checkTriple(bindings map[timers.Name]binding, p *problems) {
 		switch {
 		case !ok:
 			missing = append(missing, string(name))
-		case b.fixed != 0:
+		case b.Fixed != 0:
 			fixed++
-		case b.from != "" && (!b.from.InTriple() || !bindings[b.from].settable()):
-			p.Addf("timers.%s.from is %s; name one of the three leader-election timers that has a flag or an env", name, text.Quote(string(b.from)))
+		case b.From != "" && (!b.From.InTriple() || !bindings[b.From].settable()):
+			p.Addf("timers.%s.from is %s; name one of the three leader-election timers that has a flag or an env", name, text.Quote(string(b.From)))
 		}
 	}
 	if len(missing) == 1 || len(missing) == 2 {
@@ -111,7 +112,7 @@ func checkTriple(bindings map[timers.Name]binding, p *problems) {
 func (t TimerEntry) compile(name timers.Name, p *problems) binding {
 	at := "timers." + string(name)
 	p.AddUnknown(at+": ", t.Unknown, "flag", "env", "unit", "fixed", "from", "times", "plus")
-	b := binding{flag: t.Flag, env: t.Env, unit: units[t.Unit], from: t.From}
+	b := binding{flag: t.Flag, env: t.Env, Source: election.Source{Unit: units[t.Unit], From: t.From}}
 
 	ways := slices.DeleteFunc([]string{t.Flag, t.Env, t.Fixed, string(t.From)}, func(way string) bool { return way == "" })
 	switch {
@@ -129,8 +130,8 @@ func (t TimerEntry) compile(name timers.Name, p *problems) binding {
 	if hasKnownUnit && !b.settable() {
 		p.Addf("%s.unit goes only with flag or env; remove it", at)
 	}
-	b.fixed = optionalDuration(at+".fixed", t.Fixed, p)
-	b.times, b.plus = t.derivation(at, p)
+	b.Fixed = optionalDuration(at+".fixed", t.Fixed, p)
+	b.Times, b.Plus = t.derivation(at, p)
 	return b
 }
 

@@ -15,10 +15,11 @@ import (
 
 // HarmEntry says what a long lease does to a program.
 type HarmEntry struct {
-	// MaxLease is the longest lease that is harmless. It is compared with the lease that the program will run with.
+	// MaxLease is the longest lease that is harmless. It is compared with the lease that the program will run with. A goal stays
+	// within it, and leaves the program alone if it is 15s or less.
 	MaxLease string `yaml:"maxLease" json:"maxLease"`
-	// Versions is the range of versions that a longer lease harms. Empty means every version. A tag that names no version
-	// counts as harmed.
+	// Versions is the range of versions that a longer lease harms. Empty means every version. An image whose version is not
+	// known counts as harmed.
 	Versions string `yaml:"versions,omitempty" json:"versions,omitempty"`
 	// Effect says what a longer lease does, in at most 400 bytes. It becomes part of the message.
 	Effect  string               `yaml:"effect" json:"effect"`
@@ -55,48 +56,74 @@ func (e Entry) harms(describesElection bool, p *problems) []harm {
 }
 
 // mayBeInRange reports whether a version may be in a range that has some fault. A nil range stands for every version,
-// and a nil version for a tag that names none. A pre-release may have been cut before the fault was fixed, or after it
+// and a nil version for one that is not known. A pre-release may have been cut before the fault was fixed, or after it
 // was introduced, so it counts if either it or its release is in the range.
 func mayBeInRange(versions *semver.Constraints, version *semver.Version) bool {
 	return versions == nil || version == nil || versions.Check(version) || versions.Check(releaseOf(version))
 }
 
-// HarmTo is like Harm, but uses the catalog's entry for the container if d is a user's dialect without a harm field.
-// A user's dialect for a program of the catalog does not make a long lease safe for that program.
-func (d *Dialect) HarmTo(c *corev1.Container, lease time.Duration) string {
-	if d.inheritsCatalogHarm {
-		if listed, _ := Builtin().ByImage(c); listed != nil {
-			return listed.Harm(c.Image, lease)
-		}
-	}
-	return d.Harm(c.Image, lease)
+// Harm is what a long lease does to the program in one container. The zero value means that no lease harms it.
+type Harm struct {
+	// MaxLease is the longest lease that is harmless.
+	MaxLease time.Duration
+	// program names the program and the versions that are harmed, and effect says what happens to them.
+	program, effect string
 }
 
-// Harm says what a lease would do to the program in an image, or returns "" if it is harmless.
-// Where the lease is over several limits, it names the lowest.
-func (d *Dialect) Harm(image string, lease time.Duration) string {
-	if len(d.harms) == 0 {
-		return ""
-	}
-	version := versionIn(image)
-	var worst *harm
-	for i, h := range d.harms {
-		isHarmful := lease > h.maxLease && mayBeInRange(h.versions, version)
-		if isHarmful && (worst == nil || h.maxLease < worst.maxLease) {
-			worst = &d.harms[i]
+// HarmTo returns the lowest limit that the program in a container has. A user's dialect without a harm field has the
+// catalog's for the container, since describing a program does not make a long lease safe for it.
+func (d *Dialect) HarmTo(c *corev1.Container) Harm {
+	if d.inheritsCatalogHarm {
+		if listed := Builtin().Program(c); listed != nil {
+			return listed.OwnHarmTo(c)
 		}
 	}
-	if worst == nil {
-		return ""
-	}
-	program := text.Quote(d.name)
-	if worst.versions != nil {
-		program += " in versions " + worst.versions.String()
-		if version == nil {
-			program += ", which an image with no version in its tag may be"
+	return d.OwnHarmTo(c)
+}
+
+// OwnHarmTo is like HarmTo, but inherits nothing.
+func (d *Dialect) OwnHarmTo(c *corev1.Container) (lowest Harm) {
+	for _, h := range d.harms {
+		version := versionIn(c.Image)
+		if !mayBeInRange(h.versions, version) {
+			continue
 		}
+		program := text.Quote(d.name)
+		if h.versions != nil {
+			program += " in versions " + h.versions.String()
+			if version == nil {
+				program += ", which an image with no version in its tag may be"
+			}
+		}
+		lowest = lowest.OrLower(Harm{MaxLease: h.maxLease, program: program, effect: h.effect})
+	}
+	return lowest
+}
+
+// Exists reports whether any lease harms the program.
+func (h Harm) Exists() bool {
+	return h.MaxLease != 0
+}
+
+// OrLower returns whichever of two harms has the lower limit.
+func (h Harm) OrLower(other Harm) Harm {
+	if !h.Exists() || (other.Exists() && other.MaxLease < h.MaxLease) {
+		return other
+	}
+	return h
+}
+
+// String says which leases are unsafe, and why.
+func (h Harm) String() string {
+	return fmt.Sprintf("a lease of over %s is unsafe for %s: %s", timers.Format(h.MaxLease), h.program, h.effect)
+}
+
+// Of says what a lease would do to the program and what to do about that, or returns "" if the lease is harmless.
+func (h Harm) Of(lease time.Duration) string {
+	if !h.Exists() || lease <= h.MaxLease {
+		return ""
 	}
 	return fmt.Sprintf("a lease of %s is unsafe for %s: %s; choose with leasetune.io/profile on the workload: "+
 		"a profile that gives it a lease of at most %s, none to keep its own timers, or any other to accept that",
-		timers.Format(lease), program, worst.effect, timers.Format(worst.maxLease))
+		timers.Format(lease), h.program, h.effect, timers.Format(h.MaxLease))
 }

@@ -6,8 +6,6 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-
-	"github.com/leasetune/leasetune/policy/timers"
 )
 
 func TestHarm(t *testing.T) {
@@ -34,19 +32,11 @@ func TestHarm(t *testing.T) {
 		{image: "gate:v2.5.0", seconds: 61, want: jams},
 		{image: "gate:v2.0.0-rc.1", seconds: 61, want: jams},
 		{image: "gate:v3.0.0-rc.1", seconds: 61, want: jams},
-		{image: "gate:latest", seconds: 61, want: strings.Replace(jams, "<3.0.0", "<3.0.0, which an image with no version in its tag may be", 1)},
+		{image: "gate:latest", seconds: 61, want: opens},
+		{image: "gate:nightly", seconds: 61, want: strings.Replace(jams, "<3.0.0", "<3.0.0, which an image with no version in its tag may be", 1)},
 	} {
-		if got := d.Harm(tc.image, tc.seconds*time.Second); got != tc.want {
+		if got := d.HarmTo(&corev1.Container{Image: tc.image}).Of(tc.seconds * time.Second); got != tc.want {
 			t.Errorf("%s with %ds:\ngot  %s\nwant %s", tc.image, tc.seconds, got, tc.want)
 		}
-	}
-}
-
-func TestAdviceNeverLeadsIntoHarm(t *testing.T) {
-	d, _ := Builtin().Named("kyverno-admission-controller")
-	profile, _ := timers.Preset("default")
-	s, _ := d.Settings(&corev1.Container{Image: "kyverno/kyverno:v1.18.2"}, profile.Values())
-	if got := strings.Join(s.Warnings, "\n"); !strings.HasSuffix(got, "; only a lease of 90s would reach that, which is unsafe for it") {
-		t.Errorf("got %s", got)
 	}
 }

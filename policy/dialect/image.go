@@ -16,8 +16,17 @@ import (
 type image struct {
 	// name has the registry and the path, with Docker Hub's defaults spelled out.
 	name string
-	// version is nil where the tag names none.
+	// version is newest for a reference that follows the latest build, and otherwise nil where the tag names none.
 	version *semver.Version
+}
+
+// newest stands for the version of the tags latest and main, and of an image with neither tag nor digest. It is above
+// any version that a tag can name.
+var newest = semver.New(1_000_000, 0, 0, "", "")
+
+// namesVersion reports whether the image's tag names a version.
+func (img image) namesVersion() bool {
+	return img.version != nil && img.version != newest
 }
 
 // recentImages caches the results of parseImage. A cluster's Pods share few images, and parsing them would take a tenth
@@ -38,6 +47,8 @@ func parseImage(ref string) (image, bool) {
 	img := image{name: named.Name()}
 	if tagged, ok := named.(reference.Tagged); ok {
 		img.version = versionOf(tagged.Tag())
+	} else if reference.IsNameOnly(named) {
+		img.version = newest
 	}
 	if len(ref) <= maxRecentImage {
 		recentImages.Add(ref, img)
@@ -63,8 +74,11 @@ func (img image) suffixes() iter.Seq[string] {
 // tagVersion matches v3.4.0-eks-1-27, 1.34, v4 and v2.0.0-rc.1, but not a date, a build number or a commit.
 var tagVersion = regexp.MustCompile(`^((?:v?\d{1,3}\.\d{1,4}(?:\.\d{1,4})?|v\d{1,2})(?:-(?:alpha|beta|rc)(?:\.?(?:0|[1-9]\d{0,3}))?)?)(?:$|[-_.])`)
 
-// versionOf returns the version that the tag names, without any vendor's suffix, or nil if it names none.
+// versionOf returns the version that the tag stands for, without any vendor's suffix, or nil if that is not known.
 func versionOf(tag string) *semver.Version {
+	if tag == "latest" || tag == "main" {
+		return newest
+	}
 	match := tagVersion.FindStringSubmatch(tag)
 	if match == nil {
 		return nil
@@ -76,10 +90,23 @@ func versionOf(tag string) *semver.Version {
 	return version
 }
 
-// versionIn returns the version that an image's tag names, or nil if it names none.
+// IsVersionTag reports whether an image with this tag is judged by a version.
+func IsVersionTag(tag string) bool {
+	return versionIn("image:"+tag) != nil
+}
+
+// versionIn returns the version by which an image is judged, or nil if that is not known.
 func versionIn(ref string) *semver.Version {
 	img, _ := parseImage(ref)
 	return img.version
+}
+
+// namedVersionIn returns the version that an image's tag names, or nil if it names none.
+func namedVersionIn(ref string) *semver.Version {
+	if img, _ := parseImage(ref); img.namesVersion() {
+		return img.version
+	}
+	return nil
 }
 
 // releaseOf returns the release that a pre-release leads up to. A release is returned unchanged.
@@ -90,6 +117,6 @@ func releaseOf(version *semver.Version) *semver.Version {
 // IsOtherVersion reports whether an image's tag names a version that an earlier image's did not.
 // A mirror or a digest gives the same build another name, but never another version.
 func IsOtherVersion(earlier, image string) bool {
-	before, now := versionIn(earlier), versionIn(image)
+	before, now := namedVersionIn(earlier), namedVersionIn(image)
 	return now != nil && (before == nil || !before.Equal(now))
 }

@@ -2,18 +2,17 @@ package dialect
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
 	"go.yaml.in/yaml/v3"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/leasetune/leasetune/policy/internal/election"
+	"github.com/leasetune/leasetune/policy/election"
 )
 
 // lockEntry says in which kind of object some versions of a program record their leader. The first item that fits counts,
-// and a tag that names no version fits any. A flag or a variable that names one of the two double locks outranks the
+// and a tag that names no version fits any, even `latest`. A flag or a variable that names one of the two double locks outranks the
 // dialect.
 type lockEntry struct {
 	// Kind is one of client-go's: `leases`, which is the default, `configmaps`, `endpoints`, `configmapsleases` or
@@ -50,7 +49,7 @@ func (e Entry) locks(p *problems) (locks []lock) {
 // that image.
 func (d *Dialect) lockIn(image string) election.Lock {
 	for _, l := range d.locks {
-		if mayBeInRange(l.versions, versionIn(image)) {
+		if mayBeInRange(l.versions, namedVersionIn(image)) {
 			return l.kind
 		}
 	}
@@ -61,9 +60,7 @@ func (d *Dialect) lockIn(image string) election.Lock {
 // that setting in many ways, but its value is always client-go's name for the lock.
 func doubleLockNamedIn(c *corev1.Container) election.Lock {
 	for _, kind := range []election.Lock{election.ConfigMapsLeases, election.EndpointsLeases} {
-		isIn := func(word string) bool { return strings.Contains(word, string(kind)) }
-		isInVariable := func(variable corev1.EnvVar) bool { return isIn(variable.Value) }
-		if slices.ContainsFunc(c.Command, isIn) || slices.ContainsFunc(c.Args, isIn) || slices.ContainsFunc(c.Env, isInVariable) {
+		if hasWord(c, func(word string) bool { return strings.Contains(word, string(kind)) }) {
 			return kind
 		}
 	}

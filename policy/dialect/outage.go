@@ -3,6 +3,7 @@ package dialect
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"strings"
 	"time"
 
@@ -10,22 +11,28 @@ import (
 	"go.yaml.in/yaml/v3"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/leasetune/leasetune/policy/internal/election"
+	"github.com/leasetune/leasetune/policy/election"
 	"github.com/leasetune/leasetune/policy/internal/text"
-	"github.com/leasetune/leasetune/policy/timers"
 )
 
 // outageEntry says how some versions of a program behave while the API server is away.
 type outageEntry struct {
-	// Versions is the range of versions that behave so. Empty means every version. A tag that names no version fits any item,
-	// but is promised no timeout.
+	// Versions is the range of versions that behave so. Empty means every version. An image whose version is not known fits any
+	// item, but is promised no timeout, no `rejoins` and no `never`, and is not left alone for its standby.
 	Versions string `yaml:"versions,omitempty" json:"versions,omitempty"`
 	// RequestTimeout says how long the program waits for the answer to a renewal.
 	RequestTimeout election.RequestTimeout `yaml:"requestTimeout,omitempty" json:"requestTimeout,omitempty"`
 	// OnLoss says what it does when it loses its election.
 	OnLoss election.Loss `yaml:"onLoss,omitempty" json:"onLoss,omitempty"`
+	// Release says whether it gives up its Lease when its election ends.
+	Release election.Release `yaml:"release,omitempty" json:"release,omitempty"`
+	// ReleaseGate is a feature gate that turns `release: never` into `onCancel`, if a flag or a variable of the container
+	// enables that gate or `AllAlpha`.
+	ReleaseGate string `yaml:"releaseGate,omitempty" json:"releaseGate,omitempty"`
+	// Standby says which lease duration its standbys wait out.
+	Standby election.Standby `yaml:"standby,omitempty" json:"standby,omitempty"`
 	// Probe is the HTTP path whose handler asks the API server. A liveness probe of that path, or one that runs a command,
-	// then limits the outage that the program survives. Admission warns of that, and changes no probe.
+	// then limits the outage that the program survives. A goal gives no timers beyond that, and leasetune changes no probe.
 	Probe   string               `yaml:"probe,omitempty" json:"probe,omitempty"`
 	Unknown map[string]yaml.Node `yaml:",inline" json:"-"`
 }
@@ -33,6 +40,9 @@ type outageEntry struct {
 var (
 	requestTimeouts = []string{string(election.NoTimeout), string(election.HalfRenewDeadline)}
 	losses          = []string{string(election.Exits), string(election.Rejoins), string(election.Idles)}
+	releases        = []string{string(election.OnCancel), string(election.Never)}
+	standbys        = []string{string(election.ReadsRecord), string(election.CountsOwnLease)}
+	gateName        = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9]{0,127}$`)
 )
 
 // outage is an outageEntry that has been checked.
@@ -45,12 +55,21 @@ type outage struct {
 func (e Entry) outages(p *problems) (outages []outage) {
 	for i, written := range e.Outage {
 		at := fmt.Sprintf("outage[%d]", i)
-		p.AddUnknown(at+": ", written.Unknown, "versions", "requestTimeout", "onLoss", "probe")
+		p.AddUnknown(at+": ", written.Unknown, "versions", "requestTimeout", "onLoss", "release", "releaseGate", "standby", "probe")
 		if written.RequestTimeout != "" {
 			p.CheckChoice(at+".requestTimeout", string(written.RequestTimeout), requestTimeouts)
 		}
 		if written.OnLoss != "" {
 			p.CheckChoice(at+".onLoss", string(written.OnLoss), losses)
+		}
+		if written.Release != "" {
+			p.CheckChoice(at+".release", string(written.Release), releases)
+		}
+		if written.ReleaseGate != "" && (!gateName.MatchString(written.ReleaseGate) || written.Release != election.Never) {
+			p.Addf("%s.releaseGate %s is not the name of a feature gate beside release: never; write one such as ReleaseOnExit", at, text.Quote(written.ReleaseGate))
+		}
+		if written.Standby != "" {
+			p.CheckChoice(at+".standby", string(written.Standby), standbys)
 		}
 		if written.Probe != "" && !strings.HasPrefix(written.Probe, "/") {
 			p.Addf("%s.probe %s is not an HTTP path; write one such as /healthz", at, text.Quote(written.Probe))
@@ -60,24 +79,63 @@ func (e Entry) outages(p *problems) (outages []outage) {
 	return outages
 }
 
-// addOutageFacts fills in each fact that is still unknown, from the first item that gives it for the container's version.
-func (d *Dialect) addOutageFacts(c *corev1.Container, facts *election.Facts) {
+// BehaviorIn returns what the program in a container does while the API server is away. A user's dialect for a program of
+// the catalog keeps each fact of the catalog's that it does not state.
+func (d *Dialect) BehaviorIn(c *corev1.Container) election.Behavior {
+	b := election.Behavior{Elector: d.election.Elector}
+	d.addBehavior(c, &b)
+	if listed := d.catalogEntryFor(c); listed != nil {
+		b.Elector = cmp.Or(b.Elector, listed.election.AsHint().Elector)
+		listed.addBehavior(c, &b)
+	}
+	return b
+}
+
+// addBehavior fills in each fact that is still unknown, from the first item that gives it for the container's version.
+func (d *Dialect) addBehavior(c *corev1.Container, b *election.Behavior) {
 	if len(d.outages) == 0 {
 		return
 	}
-	version := versionIn(c.Image)
+	version, isDescribed := versionIn(c.Image), d.Describes(c.Image)
 	for _, o := range d.outages {
 		if !mayBeInRange(o.versions, version) {
 			continue
 		}
-		// A timeout lets the audit promise survival, so the version must be sure to have it.
+		// A fact that makes the program seem safer counts only if the version is sure to have it.
 		isSure := o.versions == nil || (version != nil && o.versions.Check(version))
 		if isSure || o.RequestTimeout == election.NoTimeout {
-			facts.RequestTimeout = cmp.Or(facts.RequestTimeout, o.RequestTimeout)
+			b.RequestTimeout = cmp.Or(b.RequestTimeout, o.RequestTimeout)
 		}
-		facts.OnLoss = cmp.Or(facts.OnLoss, o.OnLoss)
-		facts.Probe = cmp.Or(facts.Probe, probeOf(c, o.Probe))
+		if isSure || o.OnLoss != election.Rejoins {
+			b.OnLoss = cmp.Or(b.OnLoss, o.OnLoss)
+		}
+		switch {
+		case o.Release == election.OnCancel || enablesGate(c, o.ReleaseGate):
+			b.Release = cmp.Or(b.Release, election.OnCancel)
+		case isSure && isDescribed:
+			b.Release = cmp.Or(b.Release, o.Release)
+		}
+		switch {
+		case !isDescribed && !d.lists(c.Image):
+			// An annotation has chosen the dialect for another image, whose versions are its own.
+		case isSure:
+			b.Standby = cmp.Or(b.Standby, o.Standby)
+		case o.Standby == election.CountsOwnLease:
+			b.Standby = cmp.Or(b.Standby, election.MayCountOwnLease)
+		}
+		b.Probe = cmp.Or(b.Probe, probeOf(c, o.Probe))
 	}
+}
+
+// enablesGate reports whether a container's flags or variables may enable an alpha feature gate. No gate is enabled by "".
+func enablesGate(c *corev1.Container, gate string) bool {
+	return gate != "" && hasWord(c, func(word string) bool {
+		enables := func(name string) bool {
+			_, value, isNamed := strings.Cut(word, name)
+			return isNamed && !strings.HasPrefix(value, "=false")
+		}
+		return enables(gate) || enables("AllAlpha")
+	})
 }
 
 // The API server fills these into a Pod's probe, but a manifest may leave them out.
@@ -103,19 +161,4 @@ func probeOf(c *corev1.Container, path string) election.Probe {
 		Period:   time.Duration(cmp.Or(max(probe.PeriodSeconds, 0), defaultProbePeriodSeconds)) * time.Second,
 		Failures: cmp.Or(max(probe.FailureThreshold, 0), defaultProbeFailures),
 	}
-}
-
-// OutageWarnings says where the program in a container does worse in an outage than its timers seem to promise.
-func (d *Dialect) OutageWarnings(c *corev1.Container, running timers.Triple) (warnings []string) {
-	facts := d.factsIn(c)
-	g, _ := facts.Guarantees(running)
-	if facts.Probe.Defeats(g.Outage) {
-		warnings = append(warnings, facts.Probe.Advice(g.Outage))
-	}
-	if facts.Elector == election.Fabric8 && g.Margin < 0 {
-		warnings = append(warnings, fmt.Sprintf("its elector, %s, may lead on for %s after a standby has taken over; "+
-			"run one replica, or give it a profile with a %s of %s and the same other timers",
-			facts.Elector, timers.Seconds(-g.Margin), timers.LeaseDuration, timers.Format(timers.RoundUp(running.Lease-g.Margin, time.Second))))
-	}
-	return warnings
 }

@@ -4,13 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
-	"time"
 
-	"github.com/google/go-cmp/cmp"
 	corev1 "k8s.io/api/core/v1"
-
-	"github.com/leasetune/leasetune/policy/internal/election"
-	"github.com/leasetune/leasetune/policy/timers"
 )
 
 func probing(path string, periodSeconds, failures int32) *corev1.Probe {
@@ -31,7 +26,9 @@ func TestWhatAnOutageDoesToAProgram(t *testing.T) {
 		"a CSI sidecar has no timeout":              {corev1.Container{Image: "csi-attacher:v4.8.0"}, "none exits {0s 0}"},
 		"a version with controller-runtime's":       {corev1.Container{Image: "kedacore/keda:2.17.0"}, "halfRenewDeadline exits {0s 0}"},
 		"an older version is promised no timeout":   {corev1.Container{Image: "kedacore/keda:2.16.1"}, " exits {0s 0}"},
-		"nor is a tag that names no version":        {corev1.Container{Image: "kedacore/keda:latest"}, " exits {0s 0}"},
+		"nor is a tag that names no version":        {corev1.Container{Image: "kedacore/keda:nightly"}, " exits {0s 0}"},
+		"latest is the newest version":              {corev1.Container{Image: "kedacore/keda:latest"}, "halfRenewDeadline exits {0s 0}"},
+		"only a known version rejoins":              {corev1.Container{Image: "kyverno/cleanup-controller:nightly"}, "none idles {0s 0}"},
 		"istiod rejoins":                            {corev1.Container{Image: "istio/pilot:1.31.0"}, "none rejoins {0s 0}"},
 		"an old Kyverno idles":                      {corev1.Container{Image: "kyverno/kyverno:v1.12.3"}, "none idles {0s 0}"},
 		"a new Kyverno exits":                       {corev1.Container{Image: "kyverno/kyverno:v1.19.0"}, "none exits {0s 0}"},
@@ -54,6 +51,9 @@ func TestTheFactsOfAnOutageAreChecked(t *testing.T) {
 	for outage, want := range map[string]string{
 		"[{requestTimeout: half}]": `outage[0].requestTimeout "half" is not known; write "halfRenewDeadline"`,
 		"[{onLoss: exit}]":         `outage[0].onLoss "exit" is not known; write "exits"`,
+		"[{release: yes}]":         `outage[0].release "yes" is not known; write one of "onCancel", "never"`,
+		"[{standby: readRecord}]":  `outage[0].standby "readRecord" is not known; write "readsRecord"`,
+		"[{releaseGate: Gate}]":    `outage[0].releaseGate "Gate" is not the name of a feature gate beside release: never`,
 		"[{probe: healthz}]":       `outage[0].probe "healthz" is not an HTTP path; write one such as /healthz`,
 		"[{onloss: exits}]":        `outage[0]: "onloss" is not a field; write "onLoss"`,
 		"[{versions: new}]":        `outage[0].versions "new" is not a range`,
@@ -65,48 +65,36 @@ func TestTheFactsOfAnOutageAreChecked(t *testing.T) {
 	}
 }
 
-func TestFabric8HasFiguresOfItsOwn(t *testing.T) {
-	for written, want := range map[string]string{
-		"75s/65s/5s":    "outage 60s, hanging 56.8s, failover 86s, margin -6.4s",
-		"82s/72s/5s":    "outage 67s, hanging 63.8s, failover 93s, margin 0.6s",
-		"15s/10s/2s":    "outage 8s, hanging 0s, failover 19.4s, margin -6.1s",
-		"137s/107s/26s": "outage 74.1s, hanging 74.1s, failover 194.2s, margin 7s",
-	} {
-		values, _ := timers.ParseTriple(written)
-		triple, _ := values.Triple()
-		g, isModelled := election.Facts{Elector: election.Fabric8}.Guarantees(triple)
-		got := fmt.Sprintf("outage %s, hanging %s, failover %s, margin %s",
-			timers.Seconds(g.Outage), timers.Seconds(g.HangingOutage), timers.Seconds(g.Failover), timers.Seconds(g.Margin))
-		if got != want || !isModelled {
-			t.Errorf("%s: got %s, want %s", written, got, want)
-		}
-	}
-}
-
-func TestOutageWarnings(t *testing.T) {
-	preset, _ := timers.Preset("default")
+func TestWhatMakesTwoLeadersOfAProgram(t *testing.T) {
+	own := mustParse(t, `
+- {name: my-scheduler, images: [mine/kube-scheduler], speaks: leader-elect}
+- {name: my-mended, images: [mended/kube-scheduler], speaks: leader-elect, outage: [{release: never, standby: readsRecord}]}
+- {name: mine, images: [acme/mine], speaks: leader-elect, outage: [{versions: ">=2.0.0", release: never, standby: readsRecord}]}
+`)
+	const attacher, digest = "csi-attacher:v4.12.0", "@sha256:0000000000000000000000000000000000000000000000000000000000000000"
+	gates := func(value string) []string { return []string{"--feature-gates=" + value} }
 	for name, tc := range map[string]struct {
 		container corev1.Container
-		timers    timers.Triple
-		want      []string
+		want      string
 	}{
-		"a probe that defeats the timers": {
-			container: corev1.Container{Image: "cilium/operator:v1.20.0", LivenessProbe: probing("/healthz", 10, 3)}, timers: preset,
-			want: []string{"its liveness probe asks the API server, so the kubelet may restart it 20s into an outage, whatever its timers; " +
-				"to survive 60s, raise that probe's failureThreshold from 3 to 7"},
-		},
-		"the probe that this advises": {container: corev1.Container{Image: "cilium/operator:v1.20.0", LivenessProbe: probing("/healthz", 10, 7)}, timers: preset},
-		"an elector that can overlap": {
-			container: corev1.Container{Image: "strimzi/operator:1.2.0"}, timers: preset,
-			want: []string{"its elector, fabric8, may lead on for 6.4s after a standby has taken over; " +
-				"run one replica, or give it a profile with a leaseDuration of 82s and the same other timers"},
-		},
-		"the lease that this advises": {
-			container: corev1.Container{Image: "strimzi/operator:1.2.0"}, timers: timers.Triple{Lease: 82 * time.Second, Renew: preset.Renew, Retry: preset.Retry},
-		},
+		"a CSI sidecar":                          {corev1.Container{Image: attacher}, "never readsRecord"},
+		"its gate":                               {corev1.Container{Image: attacher, Args: gates("A=true,ReleaseLeaderElectionOnExit=true")}, "onCancel readsRecord"},
+		"every alpha gate":                       {corev1.Container{Image: attacher, Args: gates("AllAlpha=true")}, "onCancel readsRecord"},
+		"its gate, turned off":                   {corev1.Container{Image: attacher, Args: gates("ReleaseLeaderElectionOnExit=false")}, "never readsRecord"},
+		"another gate":                           {corev1.Container{Image: attacher, Args: gates("Topology=true")}, "never readsRecord"},
+		"the last scheduler that counts its own": {corev1.Container{Image: "kube-scheduler:v1.26.15"}, "onCancel countsOwnLease"},
+		"the first that reads the record":        {corev1.Container{Image: "kube-scheduler:v1.27.0"}, "onCancel readsRecord"},
+		"the newest":                             {corev1.Container{Image: "kube-scheduler"}, "onCancel readsRecord"},
+		"a bare digest may be any version":       {corev1.Container{Image: "argo-rollouts" + digest}, "onCancel mayCountOwnLease"},
+		"a version that no longer releases":      {corev1.Container{Image: "argo-rollouts:v1.7.0"}, "never readsRecord"},
+		"a version outside the entry":            {corev1.Container{Image: "csi-attacher:v3.0.0"}, " countsOwnLease"},
+		"a user's dialect keeps the catalog's":   {corev1.Container{Image: "mine/kube-scheduler:v1.25.3"}, "onCancel countsOwnLease"},
+		"a user's own facts outrank those":       {corev1.Container{Image: "mended/kube-scheduler:v1.25.3"}, "never readsRecord"},
+		"a digest is promised nothing":           {corev1.Container{Image: "acme/mine" + digest}, " "},
 	} {
-		if diff := cmp.Diff(tc.want, Builtin().Program(&tc.container).OutageWarnings(&tc.container, tc.timers)); diff != "" {
-			t.Errorf("%s (-want +got):\n%s", name, diff)
+		b := own.Program(&tc.container).BehaviorIn(&tc.container)
+		if got := fmt.Sprintf("%s %s", b.Release, b.Standby); got != tc.want {
+			t.Errorf("%s: got %q, want %q", name, got, tc.want)
 		}
 	}
 }

@@ -61,7 +61,7 @@ func (s *Set) readEntry(node *yaml.Node) (Entry, []string) {
 	if len(found) == 0 {
 		isUserDialect := s.next != nil
 		d.inheritsCatalogHarm = isUserDialect && e.Harm == nil
-		s.add(d, e.Images...)
+		s.add(d)
 	}
 	for i, problem := range found {
 		found[i] = fmt.Sprintf("line %d, dialect %s: %s", node.Line, text.Quote(e.Name), problem)

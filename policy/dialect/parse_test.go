@@ -6,6 +6,8 @@ import (
 	"testing"
 	"unicode"
 
+	"github.com/leasetune/leasetune/policy/election"
+
 	"github.com/google/go-cmp/cmp"
 	corev1 "k8s.io/api/core/v1"
 
@@ -166,9 +168,13 @@ func FuzzParse(f *testing.F) {
 			recognize(s, image)
 		}
 		for _, d := range s.byName {
-			settings, skip := d.Settings(&corev1.Container{Command: []string{"/ctl"}}, want.Values())
-			if _, whole := settings.Timers.Triple(); skip == nil && (!whole || settings.Timers.Validate() != nil) {
-				t.Errorf("%s gives %v", d.name, settings.Timers)
+			running, _ := d.TimersUnder(want.Values())
+			if _, whole := running.Triple(); whole != d.HasTriple() {
+				t.Errorf("%s gives %v", d.name, running)
+			}
+			program := election.Program{Behavior: d.BehaviorIn(&corev1.Container{}), Shape: d.Shape()}
+			if fitted := election.Fit(program, election.DefaultGoal).Timers; !fitted.IsZero() && (fitted.Values().Validate() != nil || program.Guarantees(fitted).Margin < 0) {
+				t.Errorf("%s is fitted with %s", d.name, fitted)
 			}
 		}
 	})

@@ -16,6 +16,12 @@ import (
 // ByImage returns the dialect that lists the container's image and command. It returns a skip where the set knows
 // the program but must leave it alone, and neither where it does not know the program.
 func (s *Set) ByImage(c *corev1.Container) (*Dialect, *reason.Skip) {
+	return s.ByImageIf(c, func(d *Dialect) bool { return d.IsShownBy(c) })
+}
+
+// ByImageIf is like ByImage, with the caller's evidence for an image whose version is not known. takesFlags reports
+// whether the program is sure to take a dialect's flags, which only some versions do.
+func (s *Set) ByImageIf(c *corev1.Container, takesFlags func(*Dialect) bool) (*Dialect, *reason.Skip) {
 	img, ok := parseImage(c.Image)
 	if !ok {
 		return nil, nil
@@ -23,7 +29,7 @@ func (s *Set) ByImage(c *corev1.Container) (*Dialect, *reason.Skip) {
 	line := cmdline.Parse(c.Command, c.Args)
 	for set := s; set != nil; set = set.next {
 		for suffix := range img.suffixes() {
-			if d, skip := choose(set.byImage[suffix], img, line); d != nil || skip != nil {
+			if d, skip := choose(set.byImage[suffix], img, line, takesFlags); d != nil || skip != nil {
 				return d, skip
 			}
 			if problem := set.brokenImage(suffix); problem != "" {
@@ -34,10 +40,29 @@ func (s *Set) ByImage(c *corev1.Container) (*Dialect, *reason.Skip) {
 	return nil, nil
 }
 
-// OtherProgram returns a skip if the set knows the container's image, but the command runs a binary that neither the
+// Mismatch is a container whose command runs another binary than the program of its image.
+type Mismatch struct {
+	command, program string
+}
+
+// String says what differs.
+func (m *Mismatch) String() string {
+	return fmt.Sprintf("its command runs %s, and the program of its image is %s", text.Quote(m.command), text.Quote(m.program))
+}
+
+// Skip returns the skip for a mismatch, or nil if there is none.
+func (m *Mismatch) Skip() *reason.Skip {
+	if m == nil {
+		return nil
+	}
+	return reason.Skipf(reason.ShellCommand, "%s; make that the command, or write NAME=DIALECT in leasetune.io/containers if %s takes the flags itself",
+		m, text.Quote(m.command))
+}
+
+// OtherProgram returns a mismatch if the set knows the container's image, but the command runs a binary that neither the
 // image's entries nor d list. That binary is often a wrapper, and would receive the dialect's flags. Environment
-// variables pass through a wrapper, so a dialect without flags is never skipped.
-func (s *Set) OtherProgram(c *corev1.Container, d *Dialect) *reason.Skip {
+// variables pass through a wrapper, so a dialect without flags has no mismatch.
+func (s *Set) OtherProgram(c *corev1.Container, d *Dialect) *Mismatch {
 	img, ok := parseImage(c.Image)
 	program := cmdline.Parse(c.Command, c.Args).Program()
 	if !ok || program == "" || len(d.flags()) == 0 || slices.Contains(d.syntax.Binaries, program) {
@@ -54,33 +79,32 @@ func (s *Set) OtherProgram(c *corev1.Container, d *Dialect) *reason.Skip {
 	if len(binaries) == 0 || slices.Contains(binaries, program) {
 		return nil
 	}
-	return reason.Skipf(reason.ShellCommand, "its command runs %s, and the program of its image is %s; "+
-		"make that the command, or write NAME=DIALECT in leasetune.io/containers if %[1]s takes the flags itself",
-		text.Quote(program), text.Quote(binaries[0]))
+	return &Mismatch{command: program, program: binaries[0]}
 }
 
-// Assumption warns that the dialect was chosen for an image whose version cannot be checked, or returns "".
+// Assumption warns that variables are set for an image whose version cannot be checked, or returns "". Flags need no such
+// warning, since they are never set without evidence.
 func (d *Dialect) Assumption(image string) string {
-	if d.versions == nil || versionIn(image) != nil {
+	if d.versions == nil || versionIn(image) != nil || len(d.flags()) > 0 {
 		return ""
 	}
-	return fmt.Sprintf("its version is assumed to be %s, since the image's tag names none, and another may exit on the timers or ignore them; "+
+	return fmt.Sprintf("its version is assumed to be %s, since the image's tag names none, and another may ignore the timers; "+
 		"use a tag that names it, such as v1.2.3 before any digest", d.versions)
 }
 
 // choose picks among the entries for one image, which may differ by command or by version.
-func choose(entries []*Dialect, img image, line cmdline.Line) (*Dialect, *reason.Skip) {
+func choose(entries []*Dialect, img image, line cmdline.Line, takesFlags func(*Dialect) bool) (*Dialect, *reason.Skip) {
 	// otherVersions collects the entries that match the command, but not the image's version.
 	var otherVersions []*Dialect
 	for _, d := range entries {
 		switch {
 		case !line.Runs(d.syntax):
 			continue
-		case !d.covers(img.version):
+		case !d.covers(img.version), img.version == nil && d.versions != nil && len(d.flags()) > 0 && !takesFlags(d):
 			otherVersions = append(otherVersions, d)
 		case d.takesNoTimers():
 			return nil, d.notConfigurableSkip()
-		case otherVersions != nil && otherVersions[0].hasTriple() && !d.hasTriple():
+		case otherVersions != nil && otherVersions[0].HasTriple() && !d.HasTriple():
 			// This version takes some timers, but only other versions take the leader-election timers.
 			withoutTriple := *d
 			withoutTriple.tripleSkip = wrongVersion(otherVersions, img.version)
@@ -98,8 +122,11 @@ func choose(entries []*Dialect, img image, line cmdline.Line) (*Dialect, *reason
 // covers reports whether the dialect applies to a version, which is nil for a tag that names none. A pre-release may
 // have been cut before the timers were added, or after they were removed, so both it and its release must be in range.
 func (d *Dialect) covers(version *semver.Version) bool {
-	if version == nil || d.versions == nil {
-		return !d.requireVersion
+	switch {
+	case d.requireVersion && (version == nil || version == newest):
+		return false
+	case version == nil || d.versions == nil:
+		return true
 	}
 	return d.versions.Check(version) && d.versions.Check(releaseOf(version))
 }
@@ -116,10 +143,16 @@ func wrongVersion(entries []*Dialect, version *semver.Version) *reason.Skip {
 	}
 	name := text.Quote(entries[0].name)
 	covered := strings.Join(ranges, " || ")
-	if version == nil {
-		return reason.Skipf(reason.UnknownVersion,
-			"%s takes timers only in versions %s, and the image's tag names no version; use a tag that does, such as v1.2.3 before any digest",
-			name, covered)
+	const useATag = "%s takes timers only in versions %s, and the image's tag names no version; use a tag that does, such as v1.2.3 before any digest"
+	isStrict := slices.ContainsFunc(entries, func(d *Dialect) bool { return d.requireVersion })
+	switch {
+	case version == nil && !entries[0].requireVersion:
+		return reason.Skipf(reason.UnknownVersion, useATag+", or write leasetune.io/dialect: %s if this build takes them", name, covered, entries[0].name)
+	case version == nil, version == newest && isStrict:
+		return reason.Skipf(reason.UnknownVersion, useATag, name, covered)
+	case version == newest:
+		return reason.Skipf(reason.UnsupportedVersion,
+			"%s takes timers in versions %s, and this image is taken to be the newest; use a tag that names one of those versions", name, covered)
 	}
 	return reason.Skipf(reason.UnsupportedVersion, "%s takes timers in versions %s, and this is %s; run one of those versions", name, covered, version)
 }

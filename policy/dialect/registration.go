@@ -67,6 +67,6 @@ func (r Registration) Versions() string {
 
 // IsConfirmedFor reports whether an image's tag names a version in which the timeout is confirmed.
 func (r Registration) IsConfirmedFor(image string) bool {
-	version := versionIn(image)
+	version := namedVersionIn(image)
 	return version != nil && r.versions.Check(releaseOf(version))
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/leasetune/leasetune/policy/internal/election"
+	"github.com/leasetune/leasetune/policy/election"
 	"github.com/leasetune/leasetune/policy/internal/text"
 	"github.com/leasetune/leasetune/policy/reason"
 	"github.com/leasetune/leasetune/policy/timers"
@@ -37,10 +37,10 @@ func newSet(next *Set) *Set {
 	return s
 }
 
-func (s *Set) add(d *Dialect, images ...string) {
+func (s *Set) add(d *Dialect) {
 	s.byName[d.name] = d
 	s.registration = cmp.Or(s.registration, d.registration)
-	for _, image := range images {
+	for _, image := range d.images {
 		s.byImage[image] = append(s.byImage[image], d)
 	}
 }
@@ -55,15 +55,20 @@ func (s *Set) Named(name string) (*Dialect, *reason.Skip) {
 			return nil, &reason.Skip{Reason: reason.InvalidPolicy, Message: problem}
 		}
 	}
+	advice := "write one of " + text.List(genericNames) + ", or add it to dialects.yaml in the cluster's policy"
+	if nearest, ok := s.NearestName(name); ok {
+		advice = "write " + text.Quote(nearest)
+	}
+	return nil, reason.Skipf(reason.UnknownDialect, "no dialect is named %s; %s", text.Quote(name), advice)
+}
+
+// NearestName returns the dialect's name that a misspelt name most likely stands for.
+func (s *Set) NearestName(name string) (nearest string, ok bool) {
 	var names []string
 	for set := s; set != nil; set = set.next {
 		names = append(names, slices.Sorted(maps.Keys(set.byName))...)
 	}
-	advice := "write one of " + text.List(genericNames) + ", or add it to dialects.yaml in the cluster's policy"
-	if nearest, ok := text.Nearest(name, names); ok {
-		advice = "write " + text.Quote(nearest)
-	}
-	return nil, reason.Skipf(reason.UnknownDialect, "no dialect is named %s; %s", text.Quote(name), advice)
+	return text.Nearest(name, names)
 }
 
 // TimerNames returns the timers that some dialect describes, sorted.

@@ -11,6 +11,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/leasetune/leasetune/policy/election"
+
 	"github.com/go-logr/logr"
 	"github.com/prometheus/client_golang/prometheus"
 	coordinationv1 "k8s.io/api/coordination/v1"
@@ -137,9 +139,9 @@ func TestALeaseIsReleasedAfterOneAndAHalfPeriods(t *testing.T) {
 }
 
 func TestUnderDefaultATakeoverIsFasterThanWithTheUsualTimers(t *testing.T) {
-	long, _ := timers.Preset("default")
+	long := election.Fit(election.Program{}, election.DefaultGoal).Timers
 	usual, _ := timers.Preset("kubernetes")
-	if with, without := long.Guarantees().Handover(), usual.Guarantees().Failover; with != 21500*time.Millisecond || with >= without {
+	if with, without := election.NoRelease.Guarantees(long).Handover, election.NoRelease.Guarantees(usual).Failover; with != 21500*time.Millisecond || with >= without {
 		t.Errorf("it takes %s with the handover, and %s with the usual timers", with, without)
 	}
 }

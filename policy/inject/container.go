@@ -1,7 +1,6 @@
 package inject
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/leasetune/leasetune/policy"
@@ -17,6 +16,20 @@ type containerPlan struct {
 	recognition recognition
 	status      containerStatus
 	patch       patch
+	choice      choice
+}
+
+// choice is the timers that a profile gives one program.
+type choice struct {
+	// timers are all that the program will run with, and that the profile has a say in.
+	timers timers.Values
+	// keepsOwn is set if the program has its leader-election timers already, so that they are not written.
+	keepsOwn bool
+	// harm says how the timers harm the program, and addsOverlap is set if they let two leaders overlap for longer than the
+	// program's own. A goal does neither.
+	harm        string
+	addsOverlap bool
+	warnings    []string
 }
 
 // planContainer plans the edits that give a container the profile's timers. A program that takes none of those timers
@@ -25,14 +38,33 @@ func planContainer(r recognition, profile policy.Profile) containerPlan {
 	if r.skip != nil {
 		return r.skipped(r.skip)
 	}
-	settings, skip := r.dialect.Settings(r.Container, profile.Timers)
-	if skip != nil {
+	if skip := r.dialect.Refusal(profile.Timers, profile.SetsElection()); skip != nil {
 		r.bystander = r.isBystander(skip)
 		return r.skipped(skip)
 	}
-	harm := r.harm(settings.Timers)
-	if harm != "" && !r.annotated {
-		return r.skipped(&reason.Skip{Reason: reason.UnsafeTimers, Message: harm})
+	var c choice
+	var own timers.Values
+	var skip *reason.Skip
+	c.timers, c.warnings = r.dialect.TimersUnder(profile.Timers)
+	if profile.SetsElection() && r.dialect.HasTriple() {
+		s := r.subject()
+		own = s.ownToRecord()
+		if profile.Goal.IsSet() {
+			skip = c.meetGoal(s, profile.Goal)
+		} else {
+			written, _ := profile.Timers.Triple()
+			skip = c.checkExact(s, written)
+		}
+	}
+	if skip != nil {
+		return r.skipped(skip)
+	}
+	settings, skip := r.dialect.Settings(r.Container, c.toWrite())
+	switch {
+	case skip != nil:
+		return r.skipped(skip)
+	case c.harm != "" && !r.annotated:
+		return r.skipped(&reason.Skip{Reason: reason.UnsafeTimers, Message: c.harm})
 	}
 	var p patch
 	p.editWords(r.target, settings.Edits)
@@ -41,29 +73,31 @@ func planContainer(r recognition, profile policy.Profile) containerPlan {
 		return r.skipped(reason.Skipf(reason.InvalidTimers,
 			"it repeats its timers so often that setting them takes over %d edits; remove the repeats", maxEdits))
 	}
-	warnings := slices.Concat(r.warnings, settings.Warnings)
-	if triple, ok := settings.Timers.Triple(); ok {
-		warnings = append(warnings, cmp.Or(r.listed, r.dialect).OutageWarnings(r.Container, triple)...)
+	warnings := slices.Concat(r.warnings, c.warnings)
+	if c.harm != "" {
+		warnings = slices.Insert(warnings, 0, c.harm)
 	}
-	if harm != "" {
-		warnings = slices.Insert(warnings, 0, harm)
+	if !c.timers.Has(timers.LeaseDuration) {
+		own = nil
 	}
 	return containerPlan{
 		recognition: r,
-		status:      containerStatus{Name: r.Name, Dialect: r.dialect.Speaks(), Timers: settings.Timers, Warnings: warnings},
+		status:      containerStatus{Name: r.Name, Dialect: r.dialect.Speaks(), Timers: c.timers, Own: own, Warnings: warnings},
 		patch:       p,
+		choice:      c,
 	}
+}
+
+// toWrite returns the timers that the container's spec must state.
+func (c choice) toWrite() timers.Values {
+	if c.keepsOwn {
+		return c.timers.WithoutTriple()
+	}
+	return c.timers
 }
 
 func (r recognition) skipped(skip *reason.Skip) containerPlan {
 	return containerPlan{recognition: r, status: containerStatus{Name: r.Name, Skip: skip}}
-}
-
-// harm describes how the timers would harm the program, or returns "". It also asks the dialect that lists the image,
-// because an annotation that chooses another dialect does not make the timers any safer for the program.
-func (r recognition) harm(running timers.Values) string {
-	lease := running[timers.LeaseDuration]
-	return cmp.Or(r.dialect.Harm(r.Image, lease), cmp.Or(r.listed, r.dialect).HarmTo(r.Container, lease))
 }
 
 func (p containerPlan) setsTimers() bool {

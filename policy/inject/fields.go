@@ -46,7 +46,7 @@ type ContainerFields struct {
 }
 
 // lenientProbe decodes what it can of a probe, so that a placeholder in one does not keep a manifest from being rendered.
-// That is safe because a probe can only cause a warning.
+// A period or a threshold that is a placeholder then counts as the API server's default.
 type lenientProbe corev1.Probe
 
 // UnmarshalJSON implements json.Unmarshaler.

@@ -23,13 +23,22 @@ const (
 )
 
 var (
-	attacher = corev1.Container{Name: "attacher", Image: "registry.k8s.io/sig-storage/csi-attacher:v4.10.0", Args: []string{"--v=2"}}
-	resizer  = corev1.Container{Name: "resizer", Image: "registry.k8s.io/sig-storage/csi-resizer:v1.14.0"}
-	manager  = corev1.Container{Name: "manager", Image: "controller:latest", Command: []string{"/manager"}, Args: []string{"--leader-elect"}}
-	kubeVIP  = corev1.Container{Name: "vip", Image: "ghcr.io/kube-vip/kube-vip:v0.8.9", Args: []string{"manager"}}
-	prober   = corev1.Container{Name: "manager", Image: "kube-controller-manager:v1.34.3", Command: []string{"/bin/prober"}, Args: []string{"-command", "{}"}}
-	proxy    = corev1.Container{Name: "mesh-proxy", Image: "mesh/proxy:1", Args: []string{"proxy"}}
+	attacher  = corev1.Container{Name: "attacher", Image: "registry.k8s.io/sig-storage/csi-attacher:v4.10.0", Args: []string{"--v=2"}}
+	resizer   = corev1.Container{Name: "resizer", Image: "registry.k8s.io/sig-storage/csi-resizer:v1.14.0"}
+	manager   = corev1.Container{Name: "manager", Image: "controller:latest", Command: []string{"/manager"}, Args: []string{"--leader-elect"}}
+	kubeVIP   = corev1.Container{Name: "vip", Image: "ghcr.io/kube-vip/kube-vip:v0.8.9", Args: []string{"manager"}}
+	prober    = corev1.Container{Name: "manager", Image: "kube-controller-manager:v1.34.3", Command: []string{"/bin/prober"}, Args: []string{"-command", "{}"}}
+	scheduler = corev1.Container{Name: "scheduler", Image: "registry.k8s.io/kube-scheduler:v1.34.3", Command: []string{"kube-scheduler"}}
+	strimzi   = corev1.Container{Name: "strimzi", Image: "quay.io/strimzi/operator:0.50.0"}
+	proxy     = corev1.Container{Name: "mesh-proxy", Image: "mesh/proxy:1", Args: []string{"proxy"}}
 )
+
+// cilium has a liveness probe that asks the API server every 10 s.
+func cilium(failureThreshold int32) corev1.Container {
+	return corev1.Container{Name: "cilium", Image: "quay.io/cilium/operator-generic:v1.20.0", Command: []string{"cilium-operator-generic"}, LivenessProbe: &corev1.Probe{
+		ProbeHandler: corev1.ProbeHandler{HTTPGet: &corev1.HTTPGetAction{Path: "/healthz"}}, PeriodSeconds: 10, FailureThreshold: failureThreshold,
+	}}
+}
 
 func withImage(c corev1.Container, image string) corev1.Container {
 	c.Image = image
@@ -50,8 +59,11 @@ func clusterPolicy(data map[string]string) policy.View {
 	return policy.View{Cluster: policy.Parse(cm, "system")}
 }
 
-// testPolicies adds dialects of the kinds that the catalog lacks, and leaves the presets alone.
-var testPolicies = clusterPolicy(map[string]string{"dialects.yaml": `
+// threeTimers gives every program exactly 75s/65s/5s as its default, and no goal.
+var threeTimers = Namespace{Policies: clusterPolicy(map[string]string{"preset": "default", "retryPeriod": "5s"})}
+
+// testPolicies is like threeTimers, and adds dialects of the kinds that the catalog lacks.
+var testPolicies = clusterPolicy(map[string]string{"preset": "default", "retryPeriod": "5s", "dialects.yaml": `
 - name: by-env
   images: [acme/by-env]
   timers: {leaseDuration: {env: LEASE}, renewDeadline: {env: RENEW}, retryPeriod: {fixed: 2s}}

@@ -66,6 +66,10 @@ type InspectedContainer struct {
 	// Current is set where the container's spec has the wanted timers, and no other timers that a new Pod would lack.
 	Current     bool
 	LeasePrefix string
+	// AddsOverlap is set if the wanted timers let two leaders overlap for longer than the program's own.
+	AddsOverlap bool
+	// UnsafeRestart is set if a new Pod could lead beside this one, and says what to do in place of a rolling restart.
+	UnsafeRestart string
 	// Warnings are what the status of a new Pod would say. For a skipped container, they say whether it still runs with
 	// timers that leasetune set.
 	Warnings []string
@@ -85,89 +89,98 @@ func Inspect(pod *corev1.Pod, owner *Owner, ns Namespace) Inspection {
 	}
 	var in Inspection
 	_, in.Admitted = pod.Annotations[statusKey]
-	recorded := readStatus(pod.Annotations)
-	o := decideFor(asNew, ns, true)
+	h := history{recordedStatus: readStatus(pod.Annotations), exists: true}
+	if owner != nil {
+		h.template = &owner.Template.Spec
+	}
+	o := decideAfter(h, asNew, ns)
 	if o.status != nil {
 		in.Profile, in.Source, in.Rule = o.status.Profile, o.status.Source, o.status.Rule
 		if o.status.Skip != nil {
 			in.Containers = []InspectedContainer{{Skip: o.status.Skip}}
 		}
 		for _, c := range o.status.Containers {
-			in.Containers = append(in.Containers, o.inspect(c, recorded, owner))
+			in.Containers = append(in.Containers, o.inspect(c))
 		}
 	}
 	if o.status == nil || o.status.Skip == nil {
-		in.addLeftovers(pod, recorded, owner, ns.Policies.Dialects())
+		in.addLeftovers(pod, h, ns.Policies.Dialects())
 	}
 	return in
 }
 
 // inspect compares one container of the outcome's status with the Pod.
-func (o outcome) inspect(c containerStatus, recorded recordedStatus, owner *Owner) InspectedContainer {
-	var r recognition
+func (o outcome) inspect(c containerStatus) InspectedContainer {
+	var plan containerPlan
 	if i := slices.IndexFunc(o.containers, func(plan containerPlan) bool { return plan.status.Name == c.Name }); i >= 0 {
-		r = o.containers[i].recognition
+		plan = o.containers[i]
 	}
+	r := plan.recognition
 	if c.Skip == nil {
-		inspected := compareTimers(r.Container, r.dialect, c.Timers, owner)
-		inspected.Warnings = c.Warnings
+		inspected := r.compareTimers(plan.choice)
+		inspected.Warnings, inspected.AddsOverlap = c.Warnings, plan.choice.addsOverlap
+		inspected.warnOfMix(r)
 		return inspected
 	}
 	// A skipped container is reported as skipped and never as stale, even if it still has timers from leasetune.
 	// Otherwise a new catalog could make the controller restart workloads.
 	skipped := InspectedContainer{Name: c.Name, Skip: c.Skip}
-	if r.dialect != nil && recorded.gaveTimersTo(c.Name) {
+	r.dialect = cmp.Or(r.dialect, r.entry)
+	if r.dialect != nil && r.recorded.wasChanged() {
 		skipped.Running = r.dialect.Read(r.Container)
-		skipped.Warnings = []string{"it still runs with timers that leasetune gave it earlier; delete its Pods, one at a time, to give it its own again"}
+		if skipped.warnOfMix(r); skipped.UnsafeRestart == "" {
+			skipped.Warnings = []string{"it still runs with timers that leasetune gave it earlier; delete its Pods, one at a time, to give it its own again"}
+		}
 	}
 	return skipped
 }
 
-// compareTimers compares the timers in a container's spec with the wanted timers.
-func compareTimers(c *corev1.Container, d *dialect.Dialect, wanted timers.Values, owner *Owner) InspectedContainer {
-	running := d.Read(c)
+// compareTimers compares the timers in a container's spec with those that were chosen for it.
+func (r recognition) compareTimers(wanted choice) InspectedContainer {
+	running := r.dialect.Read(r.Container)
 	// A timer that the profile does not set is expected to stay if the owner's template has the same value,
 	// or if there is no template to compare with.
 	expected := maps.Clone(running)
-	if owner != nil {
-		for _, t := range longRunning(&owner.Template.Spec) {
-			if t.Name == c.Name {
-				inTemplate := d.Read(t.Container)
-				maps.DeleteFunc(expected, func(name timers.Name, value time.Duration) bool { return inTemplate[name] != value })
-			}
-		}
+	if r.template != nil {
+		inTemplate := r.dialect.Read(r.template)
+		maps.DeleteFunc(expected, func(name timers.Name, value time.Duration) bool { return inTemplate[name] != value })
 	}
-	maps.Copy(expected, wanted)
-	return InspectedContainer{Name: c.Name, Wanted: wanted, Running: running, Current: maps.Equal(running, expected), LeasePrefix: d.LeasePrefix()}
+	maps.Copy(expected, wanted.timers)
+	if wanted.keepsOwn {
+		// The program's defaults supply what its spec leaves out.
+		maps.Copy(running, wanted.timers.OnlyTriple())
+	}
+	return InspectedContainer{Name: r.Name, Wanted: wanted.timers, Running: running, Current: maps.Equal(running, expected), LeasePrefix: r.dialect.LeasePrefix()}
 }
 
 // addLeftovers adds the containers that were given timers at admission, and would not be given any now. The recorded
 // status only says which containers to check. Their timers are read from the Pod's spec.
-func (in *Inspection) addLeftovers(pod *corev1.Pod, recorded recordedStatus, owner *Owner, dialects *dialect.Set) {
-	all := longRunning(&pod.Spec)
-	for _, earlier := range recorded.Containers {
-		i := slices.IndexFunc(all, func(t target) bool { return t.Name == earlier.Name })
-		if i < 0 || earlier.Dialect == "" {
+func (in *Inspection) addLeftovers(pod *corev1.Pod, h history, dialects *dialect.Set) {
+	if len(h.Containers) == 0 {
+		return
+	}
+	for _, t := range longRunning(&pod.Spec) {
+		t = h.addTo(t)
+		if !t.recorded.wasChanged() || slices.ContainsFunc(in.Containers, func(c InspectedContainer) bool { return c.Name == t.Name }) {
 			continue
 		}
-		if slices.ContainsFunc(in.Containers, func(c InspectedContainer) bool { return c.Name == earlier.Name }) {
-			continue
+		t.Container = new(*t.Container)
+		t.Image = cmp.Or(h.Images[t.Name], t.Image)
+		r := recognition{target: t, entry: dialects.Program(t.Container)}
+		r.dialect, _ = dialects.ByImage(t.Container)
+		if r.dialect == nil || r.dialect.Speaks() != t.recorded.Dialect {
+			r.dialect, _ = dialects.Named(t.recorded.Dialect)
 		}
-		original := *all[i].Container
-		original.Image = cmp.Or(recorded.Images[earlier.Name], original.Image)
-		d, _ := dialects.ByImage(&original)
-		if d == nil || d.Speaks() != earlier.Dialect {
-			d, _ = dialects.Named(earlier.Dialect)
-		}
-		if d == nil {
+		if r.dialect == nil {
 			// Without the dialect the timers cannot be read, so the container is assumed to have them still.
-			in.Containers = append(in.Containers, InspectedContainer{Name: earlier.Name})
+			in.Containers = append(in.Containers, InspectedContainer{Name: t.Name})
 			continue
 		}
-		c := compareTimers(all[i].Container, d, nil, owner)
-		matchesTemplate := owner != nil && c.Current
+		c := r.compareTimers(choice{})
+		matchesTemplate := h.template != nil && c.Current
 		if len(c.Running) > 0 && !matchesTemplate {
 			c.Current = false
+			c.warnOfMix(r)
 			in.Containers = append(in.Containers, c)
 		}
 	}

@@ -13,7 +13,7 @@ import (
 func TestInspect(t *testing.T) {
 	const standard = `{"leaseDuration":"75s","renewDeadline":"65s","retryPeriod":"5s"}`
 	on, flags := annotations{ProfileKey: "default"}, strings.Fields(electionFlags)
-	withTTL := Namespace{Policies: clusterPolicy(map[string]string{"timer.registrationTTL": "30m"})}
+	withTTL := Namespace{Policies: clusterPolicy(map[string]string{"preset": "default", "retryPeriod": "5s", "timer.registrationTTL": "30m"})}
 	autoscaler := corev1.Container{Name: "a", Image: "cluster-autoscaler", Command: []string{"./cluster-autoscaler"}}
 	admitted := func(c corev1.Container, ns Namespace) *corev1.Pod {
 		pod, _ := admit(t, newPod(on, c), ns)
@@ -29,7 +29,7 @@ func TestInspect(t *testing.T) {
 		// want is whether each container is current, and its running timers.
 		want string
 	}{
-		{name: "a Pod that the webhook patched", pod: admitted(attacher, Namespace{}), want: "true " + standard},
+		{name: "a Pod that the webhook patched", pod: admitted(attacher, threeTimers), want: "true " + standard},
 		{name: "the spec decides, in any spelling",
 			pod: newPod(on, withLine(attacher, nil, "-leader-election-lease-duration", "1m15s", flags[1], flags[2])), want: "true " + standard},
 		{name: "flags that the program never reads",
@@ -37,20 +37,20 @@ func TestInspect(t *testing.T) {
 		{name: "a timer that is set through a reference",
 			pod: newPod(on, withLine(attacher, nil, flags[0], "--leader-election-retry-period=$(P)")), want: `false {"leaseDuration":"75s"}`},
 		{name: "variables, in their unit",
-			pod: admitted(corev1.Container{Name: "a", Image: "kube-vip", Args: []string{"manager"}}, Namespace{}), want: "true " + standard},
-		{name: "derived timers", pod: admitted(corev1.Container{Name: "a", Image: "kyverno/kyverno"}, Namespace{}), owner: nil,
+			pod: admitted(corev1.Container{Name: "a", Image: "kube-vip", Args: []string{"manager"}}, threeTimers), want: "true " + standard},
+		{name: "derived timers", pod: admitted(corev1.Container{Name: "a", Image: "kyverno/kyverno"}, threeTimers), owner: nil,
 			want: `true {"leaseDuration":"78s","renewDeadline":"65s","retryPeriod":"13s"}`},
 		{name: "the owner's annotation is newer",
-			pod: admitted(attacher, Namespace{}), owner: owner(annotations{ProfileKey: "fast"}, attacher), want: "false " + standard},
-		{name: "the opt-in is gone", pod: admitted(attacher, Namespace{}), owner: owner(nil, attacher), want: "false " + standard},
+			pod: admitted(attacher, threeTimers), owner: owner(annotations{ProfileKey: "fast"}, attacher), want: "false " + standard},
+		{name: "the opt-in is gone", pod: admitted(attacher, threeTimers), owner: owner(nil, attacher), want: "false " + standard},
 		{name: "the opt-in is gone, and the template has the same timers",
-			pod: admitted(attacher, Namespace{}), owner: owner(nil, withLine(attacher, nil, flags...)), want: ""},
+			pod: admitted(attacher, threeTimers), owner: owner(nil, withLine(attacher, nil, flags...)), want: ""},
 		{name: "a timer has left the policy", pod: admitted(autoscaler, withTTL), owner: owner(on, autoscaler),
 			want: `false {"leaseDuration":"75s","registrationTTL":"1800s","renewDeadline":"65s","retryPeriod":"5s"}`},
 		{name: "a forged status", pod: newPod(annotations{statusKey: `{"containers":[{"name":"attacher","dialect":"leader-election"}]}`}, attacher), want: ""},
 	} {
 		var got []string
-		for _, c := range Inspect(tc.pod, tc.owner, Namespace{}).Containers {
+		for _, c := range Inspect(tc.pod, tc.owner, threeTimers).Containers {
 			running, _ := json.Marshal(c.Running)
 			got = append(got, fmt.Sprintf("%v %s", c.Current, running))
 		}

@@ -10,7 +10,7 @@ import (
 // ManifestPlan is a Plan for a Pod template in a manifest. Its patch holds only the timers, and no status annotation.
 type ManifestPlan struct {
 	Plan
-	// OptedIn is set where the template asks for timers, and Skipped where some of them are not set.
+	// OptedIn is set where the template asks for timers, and Skipped where a skip leaves something to mend.
 	OptedIn, Skipped bool
 	// Annotated is set where an annotation asks for the timers, and not just the namespace's label.
 	Annotated bool
@@ -45,6 +45,6 @@ func PlanManifest(workload *metav1.ObjectMeta, template *corev1.PodTemplateSpec,
 		return plan
 	}
 	plan.Plan = Plan{Patch: o.patch, Warnings: append(warnings, o.warnings()...), Skips: o.status.skips()}
-	plan.Skipped = len(plan.Skips) > 0
+	plan.Skipped = len(plan.Findings()) > 0
 	return plan
 }

@@ -27,23 +27,23 @@ type outcome struct {
 
 // decide returns the outcome for a Pod that is about to be created.
 func decide(pod *corev1.Pod, ns Namespace) outcome {
-	return decideFor(pod, ns, false)
+	return decideAfter(history{recordedStatus: readStatus(pod.Annotations)}, pod, ns)
 }
 
-// decideFor returns the outcome for a Pod. exists is true for a Pod that has already been created.
-func decideFor(pod *corev1.Pod, ns Namespace, exists bool) outcome {
-	images := readStatus(pod.Annotations).Images
-	o := decideWith(images, pod, ns, exists)
-	if o.status == nil && images != nil {
+// decideAfter returns the outcome for a Pod with a history.
+func decideAfter(h history, pod *corev1.Pod, ns Namespace) outcome {
+	o := planContainers(h, pod, ns)
+	if o.status == nil && h.Images != nil {
 		// An earlier pass under this policy would have written no status for these images, so they come from a stale
 		// status. That status is about to be removed, so decide again without its images.
-		return decideWith(nil, pod, ns, exists)
+		h.Images = nil
+		return planContainers(h, pod, ns)
 	}
 	return o
 }
 
-// decideWith returns the outcome for a Pod. recordedImages maps container names to the images in the Pod's status.
-func decideWith(recordedImages map[string]string, pod *corev1.Pod, ns Namespace, exists bool) outcome {
+// planContainers finds a Pod's profile, and plans each container that the opt-in covers.
+func planContainers(h history, pod *corev1.Pod, ns Namespace) outcome {
 	in, skip := readOptIn(pod.Annotations, ns)
 	if skip != nil {
 		return outcome{status: &status{Skip: skip}}
@@ -55,17 +55,17 @@ func decideWith(recordedImages map[string]string, pod *corev1.Pod, ns Namespace,
 	targets, unknown := findTargets(pod, in)
 	all := make([]recognitions, len(targets))
 	for i, t := range targets {
-		all[i] = recognizeByBothImages(t, recordedImages[t.Name], dialects)
+		all[i] = recognizeByBothImages(h.addTo(t), h.Images[t.Name], dialects)
 	}
 	if in.isByLabelOnly && !slices.ContainsFunc(all, recognitions.isRelevant) {
 		return outcome{}
 	}
 
-	var choice policy.Choice
+	var byRule policy.Choice
 	if !in.hasProfile {
-		choice, skip = chooseByRule(pod, all, recordedImages, ns.Policies)
+		byRule, skip = chooseByRule(pod, all, h.Images, ns.Policies)
 	}
-	name := cmp.Or(choice.Profile, in.profile)
+	name := cmp.Or(byRule.Profile, in.profile)
 	var profile policy.Profile
 	switch {
 	case skip != nil:
@@ -78,7 +78,7 @@ func decideWith(recordedImages map[string]string, pod *corev1.Pod, ns Namespace,
 	}
 	o := outcome{
 		isByLabelOnly: in.isByLabelOnly,
-		status:        &status{Profile: text.Clip(name), Source: profile.Source, Rule: choice.Rule, Skip: skip, Images: map[string]string{}},
+		status:        &status{Profile: text.Clip(name), Source: profile.Source, Rule: byRule.Rule, Skip: skip, Images: map[string]string{}},
 	}
 	if skip != nil {
 		for _, rs := range all {
@@ -87,7 +87,7 @@ func decideWith(recordedImages map[string]string, pod *corev1.Pod, ns Namespace,
 		return o
 	}
 	for _, rs := range all {
-		plan := rs.plan(profile, exists)
+		plan := rs.plan(profile)
 		o.containers = append(o.containers, plan)
 		o.patch = append(o.patch, plan.patch...)
 		o.status.Images[plan.recognition.Name] = plan.recognition.Image

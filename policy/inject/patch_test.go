@@ -23,7 +23,7 @@ func TestCommandLines(t *testing.T) {
 	} {
 		command, args, _ := strings.Cut(line, "|")
 		c := withLine(manager, strings.Fields(command), strings.Fields(args)...)
-		patched, _ := admit(t, newPod(annotations{ProfileKey: "default", dialectKey: "leader-elect"}, c), Namespace{})
+		patched, _ := admit(t, newPod(annotations{ProfileKey: "default", dialectKey: "leader-elect"}, c), threeTimers)
 		c = patched.Spec.Containers[0]
 		if got := strings.Join(slices.Concat(c.Command, []string{"|"}, c.Args), " "); got != strings.Replace(want, "NEW", electFlags, 1) {
 			t.Errorf("%s\ngot  %s\nwant %s", line, got, want)
@@ -56,24 +56,25 @@ func TestARestoredPodGetsCurrentValuesAndNothingMore(t *testing.T) {
 	pod := newPod(annotations{ProfileKey: "default", statusKey: `{"profile":"old"}`}, proxy, withLine(attacher, nil, old...))
 	want := []jsonpatch.Operation{
 		{Operation: "replace", Path: "/spec/containers/1/args/0", Value: "--leader-election-lease-duration=75s"},
-		{Operation: "add", Path: "/metadata/annotations/leasetune.io~1status", Value: `{"profile":"default","source":"built-in","containers":[` +
-			`{"name":"attacher","dialect":"leader-election","timers":{"leaseDuration":"75s","renewDeadline":"65s","retryPeriod":"5s"}}],` +
+		{Operation: "add", Path: "/metadata/annotations/leasetune.io~1status", Value: `{"profile":"default","source":"system/leasetune-policy","containers":[` +
+			`{"name":"attacher","dialect":"leader-election","timers":{"leaseDuration":"75s","renewDeadline":"65s","retryPeriod":"5s"},` +
+			`"own":{"leaseDuration":"99s","renewDeadline":"65s","retryPeriod":"5s"}}],` +
 			`"images":{"attacher":"registry.k8s.io/sig-storage/csi-attacher:v4.10.0","mesh-proxy":"mesh/proxy:1"}}`},
 	}
-	if _, plan := admit(t, pod, Namespace{}); !cmp.Equal(want, plan.Patch) {
+	if _, plan := admit(t, pod, threeTimers); !cmp.Equal(want, plan.Patch) {
 		t.Errorf("(-want +got):\n%s", cmp.Diff(want, plan.Patch))
 	}
 
 	pod.Annotations[ProfileKey] = "none"
 	want = []jsonpatch.Operation{{Operation: "remove", Path: "/metadata/annotations/leasetune.io~1status"}}
-	if _, plan := admit(t, pod, Namespace{}); !cmp.Equal(want, plan.Patch) {
+	if _, plan := admit(t, pod, threeTimers); !cmp.Equal(want, plan.Patch) {
 		t.Errorf("opted out (-want +got):\n%s", cmp.Diff(want, plan.Patch))
 	}
 }
 
 func TestAContainerWithEndlessRepeatsIsSkipped(t *testing.T) {
 	repeating := withLine(attacher, nil, slices.Repeat([]string{"--leader-election-retry-period=1s"}, 1001)...)
-	plan := PlanPod(newPod(annotations{ProfileKey: "default"}, repeating), Namespace{})
+	plan := PlanPod(newPod(annotations{ProfileKey: "default"}, repeating), threeTimers)
 	const want = `container "attacher" gets no timers (InvalidTimers): it repeats its timers so often that setting them takes over 1000 edits; remove the repeats`
 	if len(plan.Patch) != 1 || !slices.Equal(plan.Warnings, []string{want}) {
 		t.Errorf("got %d operations, and %q", len(plan.Patch), plan.Warnings)

@@ -3,6 +3,7 @@ package inject
 
 import (
 	"fmt"
+	"slices"
 
 	"gomodules.xyz/jsonpatch/v2"
 	corev1 "k8s.io/api/core/v1"
@@ -34,6 +35,11 @@ func (s Skip) String() string {
 		return fmt.Sprintf("no timers are set (%s): %s", s.Reason, s.Message)
 	}
 	return fmt.Sprintf("container %s gets no timers (%s): %s", text.Quote(s.Container), s.Reason, s.Message)
+}
+
+// Findings returns the skips that leave something to mend.
+func (p Plan) Findings() []Skip {
+	return slices.DeleteFunc(slices.Clone(p.Skips), func(s Skip) bool { return !s.IsFinding() })
 }
 
 // Namespace is what a Pod's namespace contributes to its plan.

@@ -168,7 +168,9 @@ func TestWhichContainersAndWhichDialect(t *testing.T) {
 		{name: "by label, a version that comes to harm",
 			labelled: true, containers: containers{withImage(resizer, "kyverno/kyverno:v1.18.2")}, want: "resizer=UnsafeTimers"},
 		{name: "by label, an unknown version may come to harm",
-			labelled: true, containers: containers{withImage(resizer, "kyverno/kyverno:latest")}, want: "resizer=UnsafeTimers"},
+			labelled: true, containers: containers{withLine(withImage(resizer, "kyverno/kyverno:nightly"), nil, "--leaderElectionRetryPeriod=2s")}, want: "resizer=UnsafeTimers"},
+		{name: "by label, latest is the newest version",
+			labelled: true, containers: containers{withImage(resizer, "kyverno/kyverno:latest")}, want: "resizer=kyverno-admission-controller"},
 		{name: "by label, a version that comes to no harm",
 			labelled: true, containers: containers{withImage(resizer, "kyverno/kyverno:v1.19.0")}, want: "resizer=kyverno-admission-controller"},
 		{name: "by label, another program's dialect does not accept the harm",
@@ -208,7 +210,7 @@ func TestSidecarsArePatchedAndOtherInitContainersAreNot(t *testing.T) {
 	pod.Spec.InitContainers = containers{resizer, attacher}
 	pod.Spec.InitContainers[1].RestartPolicy = new(corev1.ContainerRestartPolicyAlways)
 
-	patched, _ := admit(t, pod, Namespace{})
+	patched, _ := admit(t, pod, threeTimers)
 	var got []string
 	for _, c := range slices.Concat(patched.Spec.InitContainers, patched.Spec.Containers) {
 		got = append(got, strings.Join(c.Args, " "))
@@ -263,7 +265,7 @@ func TestWarnings(t *testing.T) {
 			"leasetune.io/containers is over 4 KiB; name fewer containers"},
 		{annotations: annotations{p: "default", c: "attacher=leader-elect"}, containers: containers{attacher}, want: `container "attacher": dialect "leader-elect" is used as asked, ` +
 			`though its image speaks "leader-election"; if the program does not start, remove the dialect from leasetune.io/containers`},
-		{annotations: annotations{p: "default", c: "resizer=leader-election"}, containers: containers{withImage(withLine(resizer, nil, "--v=2"), "csi-resizer:v1.0.0")},
+		{annotations: annotations{p: "default", c: "resizer=leader-election"}, containers: containers{withImage(withLine(resizer, nil, "--v=2"), "external-secrets/external-secrets:v2.0.0")},
 			want: `container "resizer": dialect "leader-election" is used as asked, though its image alone gives UnsupportedVersion; ` +
 				"if the program does not start, remove the dialect from leasetune.io/containers"},
 		{annotations: annotations{p: "default", d: "leader-elect"}, containers: containers{attacher, manager}, want: `leasetune.io/dialect "leader-elect" is used for no container; ` +
@@ -274,8 +276,12 @@ func TestWarnings(t *testing.T) {
 		{annotations: annotations{p: "default", c: "manager=leader-elect"}, containers: containers{prober}, want: `container "manager": dialect "leader-elect" is used as asked, ` +
 			`though its command runs "prober", and the program of its image is "kube-controller-manager"; ` +
 			"if the program does not start, remove the dialect from leasetune.io/containers"},
-		{annotations: annotations{p: "default"}, containers: containers{withImage(resizer, "nvidia/gpu-operator"+digest)}, want: `container "resizer": its version is assumed to be >=1.10.0, ` +
-			"since the image's tag names none, and another may exit on the timers or ignore them; use a tag that names it, such as v1.2.3 before any digest"},
+		{annotations: annotations{p: "default"}, containers: containers{withImage(resizer, "nvidia/gpu-operator"+digest)}, want: `container "resizer" gets no timers (UnknownVersion): ` +
+			`"nvidia-gpu-operator" takes timers only in versions >=1.10.0, and the image's tag names no version; use a tag that does, such as v1.2.3 before any digest, ` +
+			"or write leasetune.io/dialect: nvidia-gpu-operator if this build takes them"},
+		{annotations: annotations{p: "default", d: "nvidia-gpu-operator"}, containers: containers{withImage(resizer, "nvidia/gpu-operator"+digest)}, want: ""},
+		{annotations: annotations{p: "default"}, containers: containers{withImage(resizer, "kedacore/keda"+digest)}, want: `container "resizer": its version is assumed to be >=2.8.0, ` +
+			"since the image's tag names none, and another may ignore the timers; use a tag that names it, such as v1.2.3 before any digest"},
 		{annotations: annotations{p: "default"}, containers: containers{withImage(resizer, "cert-manager-controller"+digest)}, want: ""},
 		{annotations: annotations{p: "default", "leasetune.io/container": "x"}, containers: containers{attacher},
 			want: `the annotation "leasetune.io/container" means nothing to leasetune; write "leasetune.io/containers"`},
@@ -292,11 +298,11 @@ func TestALabelAndAnAnnotationSayTheSameOfAHarm(t *testing.T) {
 	const want = `a lease of 75s is unsafe for "kube-vip": only the leader announces its address, which can be the API server's, ` +
 		"so after a crash nothing answers there until the lease has run out; choose with leasetune.io/profile on the workload: " +
 		"a profile that gives it a lease of at most 15s, none to keep its own timers, or any other to accept that"
-	if got := PlanPod(newPod(nil, kubeVIP), Namespace{OptedIn: true}).Skips; len(got) != 1 || got[0].Message != want {
+	if got := PlanPod(newPod(nil, kubeVIP), Namespace{OptedIn: true, Policies: threeTimers.Policies}).Skips; len(got) != 1 || got[0].Message != want {
 		t.Errorf("by label: %v", got)
 	}
 	for _, a := range []annotations{{ProfileKey: "default"}, {ProfileKey: "default", containersKey: "vip=leader-elect"}} {
-		patched, plan := admit(t, newPod(a, kubeVIP), Namespace{})
+		patched, plan := admit(t, newPod(a, kubeVIP), threeTimers)
 		var s struct{ Containers []struct{ Warnings []string } }
 		if err := json.Unmarshal([]byte(patched.Annotations[statusKey]), &s); err != nil {
 			t.Fatal(err)
@@ -337,11 +343,11 @@ func TestAUsersDialectKeepsTheCatalogsHarmUnlessItHasItsOwn(t *testing.T) {
 
 func TestAVersionIsAssumedWithAWarningHoweverTheDialectIsFound(t *testing.T) {
 	for image, key := range map[string]annotations{
-		"csi-attacher" + digest: {containersKey: "attacher=leader-election"},
-		"acme/fork" + digest:    {dialectKey: "csi-attacher"},
+		"kedacore/keda" + digest: {containersKey: "attacher=keda-operator"},
+		"acme/fork" + digest:     {dialectKey: "keda-operator"},
 	} {
 		got := PlanPod(newPod(key, withImage(attacher, image)), Namespace{OptedIn: true}).Warnings
-		if len(got) != 1 || !strings.Contains(got[0], "its version is assumed to be >=3.3.0") {
+		if len(got) != 1 || !strings.Contains(got[0], "its version is assumed to be >=2.8.0") {
 			t.Errorf("%s: %q", image, got)
 		}
 	}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/leasetune/leasetune/policy"
 	"github.com/leasetune/leasetune/policy/dialect"
-	"github.com/leasetune/leasetune/policy/internal/election"
+	"github.com/leasetune/leasetune/policy/election"
 	"github.com/leasetune/leasetune/policy/reason"
 	"github.com/leasetune/leasetune/policy/timers"
 )
@@ -33,6 +33,10 @@ type Trial struct {
 	Skip   *reason.Skip
 	// Harm describes how the timers would harm the program, or is empty.
 	Harm string
+	// AddsOverlap is set if they would let two leaders overlap for longer than the program's own.
+	AddsOverlap bool
+	// Warnings are what the Pod's status would say.
+	Warnings []string
 }
 
 // Try plans the program's container under a profile.
@@ -40,10 +44,37 @@ func (p Program) Try(profile policy.Profile) Trial {
 	r := p.recognition
 	r.annotated = true
 	plan := planContainer(r, profile)
-	if !plan.setsTimers() {
-		return Trial{Skip: plan.status.Skip}
+	return Trial{Timers: plan.status.Timers, Skip: plan.status.Skip, Harm: plan.choice.harm, AddsOverlap: plan.choice.addsOverlap, Warnings: plan.status.Warnings}
+}
+
+// WithoutProbe returns the program as it would be if no liveness probe could end it.
+func (p Program) WithoutProbe() Program {
+	if p.Election.Probe.Exists() {
+		p.Container = new(*p.Container)
+		p.Container.LivenessProbe, p.Election.Probe, p.recognition.Container = nil, election.Probe{}, p.Container
 	}
-	return Trial{Timers: plan.status.Timers, Harm: r.harm(plan.status.Timers)}
+	return p
+}
+
+// Model returns what decides the program's timers. Of an unknown program, nothing is known.
+func (p Program) Model() election.Program {
+	if p.Entry == nil {
+		return election.Program{}
+	}
+	r := p.recognition
+	r.dialect, r.entry = p.Dialect, p.Entry
+	return r.subject().Program
+}
+
+// Example returns a dialect's program in the version that a tag names, as it would be recognized in a Pod. A dialect that
+// lists no image is recognized by an annotation.
+func Example(d *dialect.Dialect, tag string, dialects *dialect.Set) Program {
+	c := d.Example(tag)
+	pod := &corev1.Pod{Spec: corev1.PodSpec{Containers: []corev1.Container{c}}}
+	if dialects.Program(&c) == nil {
+		pod.Annotations = map[string]string{dialectKey: d.Name()}
+	}
+	return Programs(pod, dialects)[0]
 }
 
 // Programs recognizes each container of an existing Pod, whether or not the Pod is opted in.
@@ -56,14 +87,15 @@ func Programs(pod *corev1.Pod, dialects *dialect.Set) []Program {
 			asked[t.Name] = t
 		}
 	}
-	images := readStatus(pod.Annotations).Images
+	h := history{recordedStatus: readStatus(pod.Annotations), exists: true}
 	var programs []Program
 	for _, t := range longRunning(&pod.Spec) {
 		if withAnnotations, ok := asked[t.Name]; ok {
 			t = withAnnotations
 		}
+		t = h.addTo(t)
 		current := t.Container
-		t.Container = asFirstSeen(current, images[t.Name])
+		t.Container = asFirstSeen(current, h.Images[t.Name])
 		r := recognize(t, dialects)
 		listed := dialects.Program(r.Container)
 		entry := cmp.Or(listed, r.dialect)

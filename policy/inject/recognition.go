@@ -3,7 +3,6 @@ package inject
 import (
 	"cmp"
 	"fmt"
-	"strings"
 
 	"github.com/leasetune/leasetune/policy/dialect"
 	"github.com/leasetune/leasetune/policy/reason"
@@ -16,6 +15,8 @@ type recognition struct {
 	skip    *reason.Skip
 	// listed is the dialect that lists the container's image and command, even if an annotation chose another dialect.
 	listed *dialect.Dialect
+	// entry is like listed, but is also set where the image's version rules the timers out, or is not known.
+	entry *dialect.Dialect
 	// bystander is set where no annotation names the container, and leasetune knows of no timers to set in it.
 	bystander bool
 	// warnings say why the dialect may be the wrong one for the program.
@@ -25,8 +26,11 @@ type recognition struct {
 // recognize finds a container's dialect from the strongest evidence. In order, that is NAME=DIALECT in
 // leasetune.io/containers, the image, leasetune.io/dialect, and the flags that the container already has.
 func recognize(t target, dialects *dialect.Set) recognition {
-	listed, listedSkip := dialects.ByImage(t.Container)
-	r := recognition{target: t, listed: listed}
+	listed, listedSkip := dialects.ByImageIf(t.Container, func(d *dialect.Dialect) bool { return t.takesFlagsOf(d, dialects) })
+	r := recognition{target: t, listed: listed, entry: listed}
+	if listedSkip != nil && (t.forcedDialect != "" || t.exists) {
+		r.entry = dialects.Program(t.Container)
+	}
 	switch {
 	case t.forcedDialect != "":
 		r.dialect, r.skip = dialects.Named(t.forcedDialect)
@@ -41,7 +45,7 @@ func recognize(t target, dialects *dialect.Set) recognition {
 	case t.fallbackDialect != "":
 		r.dialect, r.skip = dialects.Named(t.fallbackDialect)
 		if r.skip == nil && !r.dialect.HasFlagsIn(t.Container) {
-			r.skip = dialects.OtherProgram(t.Container, r.dialect)
+			r.skip = dialects.OtherProgram(t.Container, r.dialect).Skip()
 		}
 	default:
 		r.dialect, r.skip = dialect.ByFlags(t.Container)
@@ -59,6 +63,22 @@ func recognize(t target, dialects *dialect.Set) recognition {
 		}
 	}
 	return r
+}
+
+// takesFlagsOf reports whether something other than the image's version shows that the program takes a dialect's flags:
+// an annotation that names such a dialect, or the flags on its command line.
+func (t target) takesFlagsOf(d *dialect.Dialect, dialects *dialect.Set) bool {
+	if name := cmp.Or(t.forcedDialect, t.fallbackDialect); name != "" {
+		if named, _ := dialects.Named(name); named != nil && named.Agrees(d) {
+			return true
+		}
+	}
+	// The flags of an existing Pod may be leasetune's, and then say nothing of the next Pod. If the status has the program's own
+	// timers, there was evidence for them.
+	if t.exists && t.recorded.Dialect != "" && t.recorded.Own == nil && d.HasTriple() {
+		return t.template != nil && d.IsShownBy(t.template)
+	}
+	return d.IsShownBy(t.Container)
 }
 
 // warn adds a warning, unless the warning is empty.
@@ -85,7 +105,7 @@ func (r recognition) disagreement(listedSkip *reason.Skip, dialects *dialect.Set
 	case r.listed != nil && !r.listed.Agrees(r.dialect):
 		objection = fmt.Sprintf("its image speaks %q", r.listed.Speaks())
 	case r.listed == nil && other != nil:
-		objection, _, _ = strings.Cut(other.Message, "; ")
+		objection = other.String()
 	default:
 		return ""
 	}

@@ -65,18 +65,21 @@ func (rs recognitions) image() string {
 // plan plans the container by whichever of its two images decides. For an existing Pod, it plans what a replacement
 // Pod would get. The replacement will arrive with the first image, so in that case the first image may call for timers
 // that the container lacks.
-func (rs recognitions) plan(profile policy.Profile, exists bool) containerPlan {
+func (rs recognitions) plan(profile policy.Profile) containerPlan {
 	if rs.first == nil {
 		return planContainer(rs.current, profile)
 	}
-	first := planContainer(*rs.first, profile)
+	first, exists := planContainer(*rs.first, profile), rs.current.exists
 	// A mirror or a digest never changes the version. If the version differs, someone has upgraded the container,
 	// or a copy of its Pod.
 	if dialect.IsOtherVersion(rs.first.Image, rs.current.Image) {
-		if first.hasTimersAlready() && (exists || len(first.patch) == 0) {
+		current := planContainer(rs.current, profile)
+		// A goal's timers depend on the version, so a new Pod gets those of the version that it will run.
+		isFittedAnew := profile.Goal.IsSet() && !exists && current.setsTimers()
+		if !isFittedAnew && first.hasTimersAlready() && (exists || len(first.patch) == 0) {
 			return first.warnOfVersion(rs.current)
 		}
-		return planContainer(rs.current, profile)
+		return current
 	}
 	if exists || !first.setsTimers() || first.hasTimersAlready() {
 		return first
@@ -90,8 +93,8 @@ func (p containerPlan) hasTimersAlready() bool {
 		return false
 	}
 	present := p.recognition.dialect.Read(p.recognition.Container)
-	for name := range p.status.Timers {
-		if _, isPresent := present[name]; !isPresent {
+	for name := range p.choice.toWrite() {
+		if !present.Has(name) {
 			return false
 		}
 	}
@@ -102,7 +105,7 @@ func (p containerPlan) hasTimersAlready() bool {
 func (p containerPlan) warnOfVersion(current recognition) containerPlan {
 	p.status.Warnings = append(p.status.Warnings, fmt.Sprintf(
 		"its timers were chosen for the image %s, and it now has another version; check that this one takes them", text.Quote(p.recognition.Image)))
-	harm := p.recognition.dialect.HarmTo(current.Container, p.status.Timers[timers.LeaseDuration])
+	harm := p.recognition.harmTo(current.Container).Of(p.status.Timers[timers.LeaseDuration])
 	if harm != "" && !slices.Contains(p.status.Warnings, harm) {
 		p.status.Warnings = append(p.status.Warnings, harm)
 	}

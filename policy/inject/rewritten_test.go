@@ -90,7 +90,7 @@ func TestAForgedStatusGivesNoContainerItsFirstTimers(t *testing.T) {
 		{profile: "default", image: "csi-attacher:v3.1.0", claimed: "csi-attacher:v4.10.0", want: "c=UnsupportedVersion"},
 		{profile: "default", image: "csi-attacher:v3.1.0", claimed: "csi-attacher:v3.1.0" + digest, want: "c=UnsupportedVersion"},
 		{profile: "", image: "acme/stranger", claimed: "csi-attacher:v4.10.0", want: ""},
-		{profile: "", image: "kyverno/kyverno" + digest, claimed: "kyverno/kyverno:v1.19.0", want: "c=UnsafeTimers"},
+		{profile: "", image: "kyverno/kyverno" + digest, claimed: "kyverno/kyverno:v1.19.0", want: "c=UnknownVersion"},
 		{profile: "none", image: "csi-attacher:v4.10.0", claimed: "csi-attacher:v4.10.0", want: ""},
 	} {
 		pod := newPod(annotations{statusKey: strings.Replace(forged, "IMAGE", tc.claimed, 1)}, corev1.Container{Name: "c", Image: tc.image, Args: []string{"--v=2"}})
@@ -107,7 +107,7 @@ func TestAForgedStatusAddsNoFlagAndHidesNoHarm(t *testing.T) {
 	claiming := func(image string) annotations {
 		return annotations{statusKey: `{"images":{"attacher":"` + image + `"}}`}
 	}
-	labelled := Namespace{OptedIn: true}
+	labelled := Namespace{OptedIn: true, Policies: threeTimers.Policies}
 
 	pod := newPod(claiming(attacher.Image), withLine(withImage(attacher, "acme/stranger"), nil, "--leader-election-lease-duration=15s"))
 	if got, _ := admit(t, pod, labelled); !cmp.Equal(pod.Spec, got.Spec) {
@@ -122,6 +122,11 @@ func TestAForgedStatusAddsNoFlagAndHidesNoHarm(t *testing.T) {
 	pod = rewritten(t, newPod(nil, withImage(attacher, "kyverno/kyverno:v1.19.0")), labelled, "kyverno/kyverno:v1.18.2")
 	if got := PlanPod(pod, labelled).Warnings; !strings.Contains(strings.Join(got, "\n"), "a lease of 78s is unsafe") {
 		t.Errorf("a downgraded copy is warned of %q", got)
+	}
+
+	pod = rewritten(t, newPod(optedIn, withImage(attacher, "kyverno/kyverno:v1.19.0")), Namespace{}, "kyverno/kyverno:v1.18.2")
+	if got := outcomeOf(t, pod, Namespace{}); !strings.HasPrefix(got, "48s/40s/8s ") {
+		t.Errorf("under a goal, a downgraded copy gets %s", got)
 	}
 }
 

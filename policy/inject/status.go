@@ -37,7 +37,10 @@ type containerStatus struct {
 	Dialect string `json:"dialect,omitempty"`
 	// Timers are what the program will run with, including those that it fixes or derives.
 	Timers timers.Values `json:"timers,omitempty"`
-	// Warnings say where the timers may be wrong or harmful, and where they guarantee less than the profile promises.
+	// Own are the leader-election timers that the program came with, from its spec and its defaults. Where its defaults are not
+	// certain, they are only those of its spec. They are absent where those cannot be read.
+	Own timers.Values `json:"own,omitzero"`
+	// Warnings say where the timers may be wrong or harmful, and how far they fall short of what the profile asks for.
 	Warnings []string `json:"warnings,omitempty"`
 	// Skip is nil if the container gets timers. It is embedded only so that JSON has its fields at this level.
 	*reason.Skip
@@ -48,15 +51,36 @@ type recordedStatus struct {
 	Profile    string
 	Containers []recordedContainer
 	Images     map[string]string
+	Omitted    int
 }
 
 // recordedContainer is a container in a recordedStatus. Dialect is set only if the container was given timers.
 type recordedContainer struct {
 	Name, Dialect string
+	Timers, Own   timers.Values
+	// isOmitted is set if the status had no room for some containers, and does not have this one.
+	isOmitted bool
 }
 
-func (s recordedStatus) gaveTimersTo(name string) bool {
-	return slices.ContainsFunc(s.Containers, func(c recordedContainer) bool { return c.Name == name && c.Dialect != "" })
+// container returns what the status says of a container, which may be nothing.
+func (s recordedStatus) container(name string) recordedContainer {
+	if i := slices.IndexFunc(s.Containers, func(c recordedContainer) bool { return c.Name == name }); i >= 0 {
+		return s.Containers[i]
+	}
+	return recordedContainer{isOmitted: s.Omitted > 0}
+}
+
+// wasChanged reports whether the container was given timers that it did not come with.
+func (c recordedContainer) wasChanged() bool {
+	return c.Dialect != "" && (c.Own == nil || !maps.Equal(c.Own, c.Timers))
+}
+
+// isPatchOf reports whether the leader-election timers in a container's spec are those that leasetune put in place of its own.
+func (c recordedContainer) isPatchOf(inSpec timers.Values) bool {
+	given, wasGiven := c.Timers.Triple()
+	present, _ := inSpec.Triple()
+	own, _ := c.Own.Triple()
+	return wasGiven && given == present && given != own
 }
 
 // readStatus returns an empty status if the annotation is missing, too large or not valid JSON.

@@ -25,6 +25,32 @@ type target struct {
 	fallbackDialect string
 	// annotated is set where an annotation asks for this container's timers, and not just the namespace's label.
 	annotated bool
+	// recorded is what the Pod's status says of the container, from an earlier admission.
+	recorded recordedContainer
+	// exists is set for a Pod that has been created. template is then the same container in its owner's template, if it has one.
+	exists   bool
+	template *corev1.Container
+}
+
+// history is what is known of a Pod from before the plan at hand.
+type history struct {
+	recordedStatus
+	// exists is set for a Pod that has been created. template is then its owner's, or nil.
+	exists   bool
+	template *corev1.PodSpec
+}
+
+// addTo returns the target with its part of the history.
+func (h history) addTo(t target) target {
+	t.recorded, t.exists = h.container(t.Name), h.exists
+	if h.template != nil {
+		for _, other := range longRunning(h.template) {
+			if other.Name == t.Name {
+				t.template = other.Container
+			}
+		}
+	}
+	return t
 }
 
 // findTargets returns the containers that the opt-in covers. It also returns a status for each name in

@@ -28,6 +28,9 @@ const (
 	NoCommand          Code = "NoCommand"
 	InvalidTimers      Code = "InvalidTimers"
 	UnsafeTimers       Code = "UnsafeTimers"
+	UnknownTimers      Code = "UnknownTimers"
+	CountsOwnLease     Code = "CountsOwnLease"
+	Rejoins            Code = "Rejoins"
 )
 
 // Codes returns every reason.
@@ -35,7 +38,7 @@ func Codes() []Code {
 	return []Code{
 		UnknownProfile, InvalidPolicy, PolicyNotSynced, InvalidAnnotation, AmbiguousContainer, InternalError,
 		UnknownContainer, UnknownDialect, Unrecognized, NotConfigurable, UnsupportedVersion, UnknownVersion, ShellCommand, NoCommand,
-		InvalidTimers, UnsafeTimers,
+		InvalidTimers, UnsafeTimers, UnknownTimers, CountsOwnLease, Rejoins,
 	}
 }
 
@@ -44,6 +47,12 @@ type Skip struct {
 	Reason Code `json:"reason"`
 	// Message is one line, and ends with what to do.
 	Message string `json:"message"`
+}
+
+// IsFinding reports whether there is a skip that leaves something to mend. A program that rejoins its election loses
+// nothing by a skip.
+func (s *Skip) IsFinding() bool {
+	return s != nil && s.Reason != Rejoins
 }
 
 // Skipf returns a Skip with a formatted message.

@@ -10,8 +10,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/leasetune/leasetune/policy"
+	"github.com/leasetune/leasetune/policy/election"
 	"github.com/leasetune/leasetune/policy/inject"
-	"github.com/leasetune/leasetune/policy/internal/election"
 	"github.com/leasetune/leasetune/policy/reason"
 	"github.com/leasetune/leasetune/policy/render/internal/manifest"
 )
@@ -149,7 +149,7 @@ func (r *renderer) render(object *manifest.Object) error {
 }
 
 func (r *renderer) noteWithoutTimers(object *manifest.Object, w *workload, ns inject.Namespace) {
-	profile, _ := policy.View{}.Resolve(policy.DefaultProfile)
+	profile, _ := policy.Preset(policy.DefaultProfile)
 	for _, program := range inject.Programs(&corev1.Pod{Spec: w.template.Spec}, ns.Policies.Dialects()) {
 		skip := program.Try(profile).Skip
 		if skip != nil && skip.Reason == reason.NotConfigurable && program.Election.Elector != election.NoElector {

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/leasetune/leasetune/policy/election"
+
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -122,8 +124,9 @@ func (r *restart) takeover(ctx context.Context) (longest time.Duration) {
 	for _, name := range r.record.Leases {
 		lease, err := r.cluster.Client.CoordinationV1().Leases(name.Namespace).Get(ctx, name.Name, metav1.GetOptions{})
 		if err == nil && lease.Spec.LeaseDurationSeconds != nil {
+			// The program is not known here, and no elector that is modelled takes longer than that of an unknown program.
 			old := timers.Triple{Lease: holder.DurationOf(lease), Retry: max(retry, time.Second)}
-			longest = max(longest, timers.RoundUp(old.Guarantees().Failover, time.Second))
+			longest = max(longest, timers.RoundUp(election.Behavior{}.Guarantees(old).Failover, time.Second))
 		}
 	}
 	return longest

@@ -4,6 +4,7 @@ package rollout
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -31,8 +32,8 @@ const (
 	Failed Result = "Failed"
 	// CannotRestart means that it is paused, has a partition, is a bare or static Pod, or needs `--evict`. Or a dry run is
 	// refused, as by a full quota or another webhook. Or a rule selects it by a label that a new Pod does not start with. Or
-	// the webhook leaves its namespace out, which `rollout` sees if it may list mutating webhook configurations. The message
-	// says what to do, and the run goes on.
+	// the webhook leaves its namespace out, which `rollout` sees if it may list mutating webhook configurations. Or a new Pod
+	// could lead beside an old one. The message says what to do, and the run goes on.
 	CannotRestart Result = "CannotRestart"
 )
 
@@ -94,6 +95,7 @@ func New(ctx context.Context, cluster audit.Cluster, status *audit.Status) (*Pla
 			step = stepFor(w, live, slices.Contains(status.Restarting, w))
 		}
 		step.rows = rows[w]
+		step.refuseUnsafeRestart()
 		p.Steps = append(p.Steps, step)
 	}
 	return p, nil
@@ -132,6 +134,16 @@ func stepFor(w audit.Workload, live liveWorkload, isRestarting bool) *Step {
 		step.Result, step.Warning = Pending, live.warning
 	}
 	return step
+}
+
+// refuseUnsafeRestart leaves a workload alone if a new Pod could lead beside an old one. Only stopping all its replicas
+// together would be safe, and that is for a person to decide.
+func (s *Step) refuseUnsafeRestart() {
+	i := slices.IndexFunc(s.rows, func(row *audit.Row) bool { return row.UnsafeRestart != "" })
+	if i >= 0 && s.Result != Deleted {
+		s.Result, s.Warning, s.needsEviction = CannotRestart, "", false
+		s.Message = fmt.Sprintf("a restart could give its container %s two leaders: %s", s.rows[i].Container, s.rows[i].UnsafeRestart)
+	}
 }
 
 // AllowEviction makes the plan evict the Pods of each workload that a new revision cannot restart.

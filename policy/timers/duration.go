@@ -27,7 +27,7 @@ func Parse(value string) (time.Duration, error) {
 		return 0, fmt.Errorf("%s is not a duration; write %s", text.Quote(value), respell(value))
 	case d <= 0:
 		return 0, fmt.Errorf("%s is not positive; write a duration such as 60s", text.Quote(value))
-	case d > maxDuration:
+	case d > Longest:
 		return 0, fmt.Errorf("%s is over 24h; lower it", text.Quote(value))
 	}
 	return d, nil
@@ -36,7 +36,7 @@ func Parse(value string) (time.Duration, error) {
 // isAllowed reports whether Parse would accept a value that an error is about to suggest.
 func isAllowed(suggestion string) bool {
 	d, err := time.ParseDuration(suggestion)
-	return err == nil && d > 0 && d <= maxDuration
+	return err == nil && d > 0 && d <= Longest
 }
 
 // respell suggests the duration that value resembles. It is only ever a suggestion: 1M may have meant a month.

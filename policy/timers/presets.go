@@ -14,7 +14,8 @@ var presets = map[string]Triple{
 	"openshift-sno": {Lease: 270 * time.Second, Renew: 240 * time.Second, Retry: 60 * time.Second},
 }
 
-// Preset returns the built-in triple of that name.
+// Preset returns the built-in triple of that name. The profile default is a goal, and its triple only supplies the timers
+// that a policy leaves out beside preset: default.
 func Preset(name string) (Triple, bool) {
 	triple, ok := presets[name]
 	return triple, ok

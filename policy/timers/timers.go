@@ -3,8 +3,11 @@ package timers
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -52,13 +55,59 @@ func (n Name) Validate() error {
 // Values maps each timer to its duration. In JSON each duration is a string, as Format writes it.
 type Values map[Name]time.Duration
 
-// MarshalJSON implements json.Marshaler.
-func (v Values) MarshalJSON() ([]byte, error) {
-	formatted := make(map[Name]string, len(v))
+// Has reports whether the timer is among the values.
+func (v Values) Has(name Name) bool {
+	_, ok := v[name]
+	return ok
+}
+
+// OnlyTriple returns the leader-election timers among the values, in a new map.
+func (v Values) OnlyTriple() Values {
+	return v.filtered(true)
+}
+
+// WithoutTriple returns the other timers, in a new map.
+func (v Values) WithoutTriple() Values {
+	return v.filtered(false)
+}
+
+func (v Values) filtered(inTriple bool) Values {
+	kept := Values{}
 	for name, d := range v {
-		formatted[name] = Format(d)
+		if name.InTriple() == inTriple {
+			kept[name] = d
+		}
 	}
-	return json.Marshal(formatted)
+	return kept
+}
+
+// MarshalJSON implements json.Marshaler. A valid name needs no escaping, and each Pod's status holds several Values.
+func (v Values) MarshalJSON() ([]byte, error) {
+	out := append(make([]byte, 0, 80), '{')
+	for i, name := range slices.Sorted(maps.Keys(v)) {
+		if i > 0 {
+			out = append(out, ',')
+		}
+		out = append(out, `"`+string(name)+`":"`+Format(v[name])+`"`...)
+	}
+	return append(out, '}'), nil
+}
+
+// UnmarshalJSON implements json.Unmarshaler. It refuses a name that is not valid, and takes any duration.
+func (v *Values) UnmarshalJSON(data []byte) error {
+	var formatted map[Name]string
+	if err := json.Unmarshal(data, &formatted); err != nil {
+		return err
+	}
+	*v = make(Values, len(formatted))
+	for name, value := range formatted {
+		d, err := time.ParseDuration(value)
+		if err = errors.Join(err, name.Validate()); err != nil {
+			return err
+		}
+		(*v)[name] = d
+	}
+	return nil
 }
 
 // Triple is a full set of leader-election timers.
@@ -77,6 +126,11 @@ func (v Values) Triple() (Triple, bool) {
 // Values returns the triple by name, in a new map.
 func (t Triple) Values() Values {
 	return Values{LeaseDuration: t.Lease, RenewDeadline: t.Renew, RetryPeriod: t.Retry}
+}
+
+// IsZero reports whether the triple holds no timers.
+func (t Triple) IsZero() bool {
+	return t == Triple{}
 }
 
 // String writes the triple as 137s/107s/26s.

@@ -8,9 +8,16 @@ import (
 )
 
 const (
-	minRetry    = 100 * time.Millisecond
-	maxDuration = 24 * time.Hour
+	// ShortestRetry is the shortest valid retry period.
+	ShortestRetry = 100 * time.Millisecond
+	// Longest is the longest valid timer.
+	Longest = 24 * time.Hour
 )
+
+// MaxJitter returns the most that client-go adds to a standby's retry period, which is 1.2 times the period.
+func MaxJitter(retry time.Duration) time.Duration {
+	return retry + retry/5
+}
 
 // Violation is a rule that a timer breaks.
 type Violation struct {
@@ -38,16 +45,16 @@ func (v Values) Validate() []Violation {
 		add(LeaseDuration, fmt.Sprintf("must exceed renewDeadline (%s); %s", Format(renew), raiseOrLower(renew, RenewDeadline, true)))
 	}
 	// client-go's elector refuses to start unless the renew deadline exceeds the jitter.
-	if jitter := maxJitter(retry); hasRenew && hasRetry && renew <= jitter {
-		canLowerRetry := renew > maxJitter(minRetry)
+	if jitter := MaxJitter(retry); hasRenew && hasRetry && renew <= jitter {
+		canLowerRetry := renew > MaxJitter(ShortestRetry)
 		advice := raiseOrLower(jitter, RetryPeriod, canLowerRetry)
 		add(RenewDeadline, fmt.Sprintf("must exceed 1.2 × retryPeriod (%s); %s", Format(jitter), advice))
 	}
-	if hasRetry && retry < minRetry {
+	if hasRetry && retry < ShortestRetry {
 		add(RetryPeriod, "is below 100ms; raise it")
 	}
 	for _, name := range slices.Sorted(maps.Keys(v)) {
-		if v[name] > maxDuration {
+		if v[name] > Longest {
 			add(name, "is over 24h; lower it")
 		}
 	}
@@ -60,7 +67,7 @@ func raiseOrLower(bound time.Duration, other Name, canLower bool) string {
 	switch {
 	case !canLower:
 		return "raise it"
-	case bound >= maxDuration:
+	case bound >= Longest:
 		return "lower " + string(other)
 	}
 	return "raise it or lower " + string(other)
@@ -69,15 +76,22 @@ func raiseOrLower(bound time.Duration, other Name, canLower bool) string {
 // NearestValid makes an invalid triple valid by raising each timer as little as possible. It lowers a timer only to stay
 // within 24 hours. A timer in whole seconds stays in whole seconds.
 func (t Triple) NearestValid() Triple {
-	t.Retry = min(max(t.Retry, minRetry), maxDuration*3/4)
-	if least := maxJitter(t.Retry); t.Renew <= least {
+	t.Retry = min(max(t.Retry, ShortestRetry), Longest*3/4)
+	if least := MaxJitter(t.Retry); t.Renew <= least {
 		step := time.Second
 		if t.Renew%step != 0 {
 			step = time.Millisecond
 		}
 		t.Renew = least.Truncate(step) + step
 	}
-	t.Renew = min(t.Renew, maxDuration-time.Second)
+	t.Renew = min(t.Renew, Longest-time.Second)
 	t.Lease = RoundUp(max(t.Lease, t.Renew+1), time.Second)
 	return t
+}
+
+// CanElect reports whether client-go's elector would start with the timers. Its rules are looser than a policy's. A lease
+// of decades does not count, since the sums of such timers overflow.
+func (t Triple) CanElect() bool {
+	const decades = 50 * 365 * 24 * time.Hour
+	return t.Lease < decades && t.Lease > t.Renew && t.Renew > t.Retry && t.Retry > 0 && t.Renew > MaxJitter(t.Retry)
 }

@@ -3,6 +3,7 @@ package timers
 import (
 	"context"
 	"math/rand/v2"
+	"strings"
 	"testing"
 	"time"
 
@@ -68,22 +69,6 @@ func TestValidateAgreesWithClientGo(t *testing.T) {
 	}
 }
 
-func TestWarnings(t *testing.T) {
-	for triple, want := range map[Triple][]string{
-		{75 * sec, 65 * sec, 5 * sec}: nil,
-		{15 * sec, 13 * sec, 2 * sec}: nil,
-		{2 * sec, 1500 * ms, 100 * ms}: {"two leaders can overlap for up to 500ms, since a standby sees renewals only to the second; " +
-			"to rule that out, raise leaseDuration to 3s"},
-		{50 * sec, 25 * sec, 20 * sec}: {"only one retry fits in renewDeadline 25s, so a leader exits after two failed requests; lower retryPeriod to below 12.5s"},
-		{270 * sec, 240 * sec, 60 * sec}: {"two leaders can overlap for up to 30s, since renewDeadline + retryPeriod exceeds leaseDuration; " +
-			"to rule that out, raise leaseDuration to 300s"},
-	} {
-		if diff := cmp.Diff(want, triple.Warnings()); diff != "" {
-			t.Errorf("%v (-want +got):\n%s", triple, diff)
-		}
-	}
-}
-
 func TestPresets(t *testing.T) {
 	got := map[string]string{}
 	for _, name := range PresetNames() {
@@ -104,14 +89,35 @@ func TestPresets(t *testing.T) {
 
 func TestNearestValid(t *testing.T) {
 	for invalid, want := range map[Triple]string{
-		{20 * sec, 12 * sec, 10 * sec}:         "20s/13s/10s",
-		{2900 * ms, 2500 * ms, 500 * ms}:       "3s/2.5s/500ms",
-		{10 * sec, 10 * sec, 2 * sec}:          "11s/10s/2s",
-		{sec, 50 * ms, 10 * ms}:                "1s/121ms/100ms",
-		{maxDuration, maxDuration, 86e3 * sec}: "86400s/86399s/64800s",
+		{20 * sec, 12 * sec, 10 * sec}:   "20s/13s/10s",
+		{2900 * ms, 2500 * ms, 500 * ms}: "3s/2.5s/500ms",
+		{10 * sec, 10 * sec, 2 * sec}:    "11s/10s/2s",
+		{sec, 50 * ms, 10 * ms}:          "1s/121ms/100ms",
+		{Longest, Longest, 86e3 * sec}:   "86400s/86399s/64800s",
 	} {
 		if got := invalid.NearestValid(); got.String() != want || got.Values().Validate() != nil {
 			t.Errorf("%s: got %s, want %s", invalid, got, want)
+		}
+	}
+}
+
+func TestNoSuggestionIsOverALimit(t *testing.T) {
+	for _, value := range []string{"99999", "25H", "0 S", "-5 s"} {
+		if _, err := Parse(value); err == nil || !strings.HasSuffix(err.Error(), "; write a number and a unit (ms, s, m or h), such as 60s") {
+			t.Errorf("%q: %v", value, err)
+		}
+	}
+}
+
+func TestAViolationOffersOnlyWhatTheLimitsAllow(t *testing.T) {
+	for triple, want := range map[Triple]string{
+		{24 * time.Hour, 24 * time.Hour, sec}:            "; lower renewDeadline",
+		{24 * time.Hour, 23 * time.Hour, 23 * time.Hour}: "; lower retryPeriod",
+		{sec, 110 * ms, 100 * ms}:                        "; raise it",
+		{sec, 150 * ms, 130 * ms}:                        "; raise it or lower retryPeriod",
+	} {
+		if got := triple.Values().Validate(); len(got) != 1 || !strings.HasSuffix(got[0].Message, want) {
+			t.Errorf("%s: %v", triple, got)
 		}
 	}
 }

@@ -14,6 +14,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/leasetune/leasetune/policy/election"
+
 	"github.com/go-logr/logr"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -158,7 +160,7 @@ func (b *bench) crash(t *testing.T, preset string, least time.Duration) {
 	after := b.nextWrite(t, preset)
 
 	triple, _ := timers.Preset(preset)
-	took, bound := after.AcquireTime.Sub(killed), triple.Guarantees().Failover
+	took, bound := after.AcquireTime.Sub(killed), election.Behavior{}.Guarantees(triple).Failover
 	t.Logf("a successor led after %.1f s; the bound is %.1f s", took.Seconds(), bound.Seconds())
 	if *after.HolderIdentity == *before.HolderIdentity || took <= least || took > bound {
 		t.Errorf("the Lease went from %v to %v; want a successor after more than %s", before, after, least)

@@ -28,7 +28,7 @@ groups:
         annotations:
           summary: A {{ $labels.scope }} policy is invalid. The webhook's log names the ConfigMap and the key.
       - alert: LeasetunePodsSkipped
-        expr: sum by (reason) (increase(leasetune_admissions_total{kind="pod", result="skipped", dry_run="false"}[15m])) > 0
+        expr: sum by (reason) (increase(leasetune_admissions_total{kind="pod", result="skipped", reason!="Rejoins", dry_run="false"}[15m])) > 0
         labels: {severity: info}
         annotations:
           summary: Pods went without their timers. Run kubectl get events -A --field-selector reason={{ $labels.reason }}

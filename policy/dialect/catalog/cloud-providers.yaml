@@ -9,6 +9,9 @@
   speaks: leader-elect
   defaults: [15s/10s/2s]
   leaseNames: ["cloud-controller-manager*"]
+  outage:
+    - {versions: "<1.27.0", standby: countsOwnLease}
+    - {release: never, standby: readsRecord}
   source: kubernetes/cloud-provider-vsphere cmd/vsphere-cloud-controller-manager/main.go
 
 - name: hcloud-cloud-controller-manager
@@ -20,6 +23,9 @@
   speaks: leader-elect
   defaults: [15s/10s/2s]
   leaseNames: ["cloud-controller-manager*"]
+  outage:
+    - {versions: "<1.16.0", standby: countsOwnLease}
+    - {release: never, standby: readsRecord}
   source: hetznercloud/hcloud-cloud-controller-manager main.go
 
 # Before 0.1.68 the image has a CMD and no ENTRYPOINT.
@@ -31,6 +37,9 @@
   speaks: leader-elect
   defaults: [15s/10s/2s]
   leaseNames: ["cloud-controller-manager*"]
+  outage:
+    - {versions: "<0.1.43", standby: countsOwnLease}
+    - {release: never, standby: readsRecord}
   source: digitalocean/digitalocean-cloud-controller-manager cloud-controller-manager/cmd/digitalocean-cloud-controller-manager/main.go
 
 # The image also has Oracle's CSI drivers and its volume provisioner.
@@ -42,6 +51,9 @@
   speaks: leader-elect
   defaults: [15s/10s/2s]
   leaseNames: ["cloud-controller-manager*"]
+  outage:
+    - {versions: "<1.27.0", standby: countsOwnLease}
+    - {release: never, standby: readsRecord}
   source: oracle/oci-cloud-controller-manager cmd/oci-cloud-controller-manager/main.go
 
 - name: linode-cloud-controller-manager
@@ -53,6 +65,9 @@
   speaks: leader-elect
   defaults: [15s/10s/2s]
   leaseNames: ["cloud-controller-manager*"]
+  outage:
+    - {versions: "<0.4.3", standby: countsOwnLease}
+    - {release: never, standby: readsRecord}
   source: linode/linode-cloud-controller-manager main.go
 
 - name: kube-vip-cloud-provider
@@ -63,6 +78,9 @@
   speaks: leader-elect
   defaults: [15s/10s/2s]
   leaseNames: [kube-vip-cloud-controller, "cloud-controller-manager*"]
+  outage:
+    - {versions: "<0.0.10", standby: countsOwnLease}
+    - {release: never, standby: readsRecord}
   source: kube-vip/kube-vip-cloud-provider main.go
 
 - name: alibaba-cloud-controller-manager
@@ -74,6 +92,9 @@
   speaks: leader-elect
   defaults: [15s/10s/2s]
   leaseNames: [ccm]
+  outage:
+    - {versions: "<2.8.0", standby: countsOwnLease}
+    - {release: never, standby: readsRecord}
   source: kubernetes/cloud-provider-alibaba-cloud pkg/config/runtime_config.go, cmd/manager/main.go
 
 - name: ingress-gce
@@ -85,4 +106,8 @@
   speaks: leader-elect
   defaults: [15s/10s/2s]
   leaseNames: [ingress-gce-lock, ingress-gce-neg-lock, l4-lb-controller-gce-lock, ingress-gce-multi-project-lock]
+  outage:
+    - {versions: ">=1.37.1", release: onCancel}
+    - {versions: "<1.19.4 || >=1.20.0 <1.20.7 || >=1.21.0 <1.23.6 || >=1.24.0 <1.25.0", standby: countsOwnLease}
+    - {release: never, standby: readsRecord}
   source: kubernetes/ingress-gce pkg/flags/flags.go, cmd/glbc/main.go

@@ -7,7 +7,9 @@
   speaks: leader-elect
   defaults: [15s/10s/2s]
   leaseNames: [controller-leader-election-capi]
-  outage: [{onLoss: exits}]
+  outage:
+    - {versions: "<1.5.0", standby: countsOwnLease}
+    - {onLoss: exits, release: never, standby: readsRecord}
   ran: 1.14.2
   source: kubernetes-sigs/cluster-api core/main.go
 
@@ -20,7 +22,9 @@
   speaks: leader-elect
   defaults: [15s/10s/2s]
   leaseNames: [kubeadm-bootstrap-manager-leader-election-capi]
-  outage: [{onLoss: exits}]
+  outage:
+    - {versions: "<1.5.0", standby: countsOwnLease}
+    - {onLoss: exits, release: never, standby: readsRecord}
   ran: 1.14.2
   source: kubernetes-sigs/cluster-api bootstrap/kubeadm/main.go
 
@@ -33,7 +37,9 @@
   speaks: leader-elect
   defaults: [60s/40s/5s]
   leaseNames: [kubeadm-control-plane-manager-leader-election-capi]
-  outage: [{onLoss: exits}]
+  outage:
+    - {versions: "<1.5.0", standby: countsOwnLease}
+    - {onLoss: exits, release: never, standby: readsRecord}
   ran: 1.14.2
   source: kubernetes-sigs/cluster-api controlplane/kubeadm/main.go
 
@@ -46,6 +52,7 @@
   speaks: leader-elect
   defaults: [15s/10s/2s]
   leaseNames: [controller-leader-elect-capa]
+  outage: [{release: never, standby: readsRecord}]
   source: kubernetes-sigs/cluster-api-provider-aws main.go
 
 - name: cluster-api-provider-azure
@@ -57,6 +64,9 @@
   speaks: leader-elect
   defaults: [15s/10s/2s]
   leaseNames: [controller-leader-election-capz]
+  outage:
+    - {versions: "<1.11.0", standby: countsOwnLease}
+    - {release: never, standby: readsRecord}
   source: kubernetes-sigs/cluster-api-provider-azure main.go
 
 - name: cluster-api-provider-gcp
@@ -68,6 +78,9 @@
   speaks: leader-elect
   defaults: [15s/10s/2s]
   leaseNames: [controller-leader-election-capg]
+  outage:
+    - {versions: "<1.5.0", standby: countsOwnLease}
+    - {release: never, standby: readsRecord}
   source: kubernetes-sigs/cluster-api-provider-gcp main.go
 
 - name: cluster-api-provider-openstack
@@ -79,6 +92,11 @@
   speaks: leader-elect
   defaults: [15s/10s/2s]
   leaseNames: [controller-leader-election-capo]
+  outage:
+    - {versions: ">=0.11.4", requestTimeout: halfRenewDeadline}
+    - {versions: ">=0.11.0", release: onCancel}
+    - {versions: "<0.8.0", standby: countsOwnLease}
+    - {release: never, standby: readsRecord}
   source: kubernetes-sigs/cluster-api-provider-openstack main.go
 
 - name: cluster-api-provider-vsphere
@@ -90,4 +108,5 @@
   speaks: leader-elect
   defaults: [15s/10s/2s]
   leaseNames: [capv-controller-manager-runtime]
+  outage: [{release: never, standby: readsRecord}]
   source: kubernetes-sigs/cluster-api-provider-vsphere main.go

@@ -10,7 +10,9 @@
   leaseNames: ["{driver}"]
   holders: ["{number}-{number}-{lease}"]
   fixedLeaseNames: true
-  outage: [{requestTimeout: none, onLoss: exits}]
+  outage:
+    - {versions: "<3.5.0", standby: countsOwnLease}
+    - {requestTimeout: none, onLoss: exits, release: never, releaseGate: ReleaseLeaderElectionOnExit, standby: readsRecord}
   ran: 6.3.0
   source: kubernetes-csi/external-provisioner cmd/csi-provisioner/csi-provisioner.go
 
@@ -24,7 +26,9 @@
   leasePrefix: external-attacher-leader-
   defaults: [15s/10s/5s]
   fixedLeaseNames: true
-  outage: [{requestTimeout: none, onLoss: exits}]
+  outage:
+    - {versions: "<4.3.0", standby: countsOwnLease}
+    - {requestTimeout: none, onLoss: exits, release: never, releaseGate: ReleaseLeaderElectionOnExit, standby: readsRecord}
   ran: 4.12.0
   source: kubernetes-csi/external-attacher cmd/csi-attacher/main.go
 
@@ -38,7 +42,9 @@
   leasePrefix: external-resizer-
   defaults: [15s/10s/5s]
   fixedLeaseNames: true
-  outage: [{requestTimeout: none, onLoss: exits}]
+  outage:
+    - {versions: "<1.8.0", standby: countsOwnLease}
+    - {requestTimeout: none, onLoss: exits, release: never, releaseGate: ReleaseLeaderElectionOnExit, standby: readsRecord}
   ran: 2.2.0
   source: kubernetes-csi/external-resizer cmd/csi-resizer/main.go
 
@@ -52,7 +58,9 @@
   leasePrefix: external-snapshotter-leader-
   defaults: [15s/10s/5s]
   fixedLeaseNames: true
-  outage: [{requestTimeout: none, onLoss: exits}]
+  outage:
+    - {versions: "<6.3.0", standby: countsOwnLease}
+    - {requestTimeout: none, onLoss: exits, release: never, releaseGate: ReleaseLeaderElectionOnExit, standby: readsRecord}
   ran: 8.6.0
   source: kubernetes-csi/external-snapshotter cmd/csi-snapshotter/main.go
 
@@ -65,7 +73,9 @@
   speaks: leader-election
   defaults: [15s/10s/5s]
   leaseNames: [snapshot-controller-leader]
-  outage: [{requestTimeout: none, onLoss: exits}]
+  outage:
+    - {versions: "<6.3.0", standby: countsOwnLease}
+    - {requestTimeout: none, onLoss: exits, release: never, releaseGate: ReleaseLeaderElectionOnExit, standby: readsRecord}
   ran: 8.6.0
   source: kubernetes-csi/external-snapshotter cmd/snapshot-controller/main.go
 
@@ -81,5 +91,7 @@
   speaks: leader-election
   defaults: [15s/10s/5s]
   leaseNames: [snapshot-controller-leader]
-  outage: [{requestTimeout: none, onLoss: exits}]
+  outage:
+    - {versions: "<6.3.0", standby: countsOwnLease}
+    - {requestTimeout: none, onLoss: exits, release: never, releaseGate: ReleaseLeaderElectionOnExit, standby: readsRecord}
   source: kubernetes-csi/external-snapshotter cmd/snapshot-controller/main.go

@@ -8,6 +8,9 @@
   speaks: leader-election
   defaults: [60s/35s/10s]
   leaseNames: [scylla-operator-lock]
+  outage:
+    - {versions: "<1.9.0", standby: countsOwnLease}
+    - {release: onCancel, standby: readsRecord}
   source: scylladb/scylla-operator pkg/cmd/operator/operator.go, pkg/genericclioptions/genericclioptions.go
 
 - name: scylla-manager-controller
@@ -20,6 +23,9 @@
   speaks: leader-election
   defaults: [60s/35s/10s]
   leaseNames: [scylla-manager-controller-lock]
+  outage:
+    - {versions: "<1.9.0", standby: countsOwnLease}
+    - {release: onCancel, standby: readsRecord}
   source: scylladb/scylla-operator pkg/cmd/operator/manager_controller.go, pkg/genericclioptions/genericclioptions.go
 
 - name: scylla-webhook-server
@@ -43,6 +49,9 @@
     retryPeriod: {flag: --leader-retry-period}
   defaults: [15s/10s/2s]
   leaseNames: [tidb-controller-manager, "tidb-controller-manager-*"]
+  outage:
+    - {versions: "<1.6.0", standby: countsOwnLease}
+    - {release: never, standby: readsRecord}
   source: pingcap/tidb-operator pkg/controller/dependences.go, cmd/controller-manager/main.go
 
 - name: tidb-operator-v2
@@ -62,10 +71,10 @@
   subcommand: controller start
   parser: cobra
   versions: ">=2.4.0"
-  requireVersion: true
   speaks: leader-election
   defaults: [15s/10s/2s]
   leaseNames: [spark-operator-lock, "*spark-operator*-controller-lock"]
+  outage: [{release: never, standby: readsRecord}]
   source: kubeflow/spark-operator cmd/operator/controller/start.go, entrypoint.sh
 
 - name: spark-operator-webhook
@@ -93,6 +102,9 @@
     retryPeriod: {env: RETRY_PERIOD, unit: seconds}
   defaults: [15s/10s/2s]
   leaseNames: [rabbitmq-cluster-operator-leader-election]
+  outage:
+    - {versions: "<2.3.0", standby: countsOwnLease}
+    - {release: never, standby: readsRecord}
   source: rabbitmq/cluster-operator cmd/main.go
 
 - name: rabbitmq-messaging-topology-operator
@@ -103,6 +115,9 @@
   timers: *rabbitmq
   defaults: [15s/10s/2s]
   leaseNames: [messaging-topology-operator-leader-election]
+  outage:
+    - {versions: "<1.11.0", standby: countsOwnLease}
+    - {release: never, standby: readsRecord}
   source: rabbitmq/messaging-topology-operator cmd/main.go
 
 # Its manifests start it through the script entrypoint, which passes the flags on. A flag in the variable ARGS outranks them.
@@ -117,4 +132,7 @@
     retryPeriod: {flag: --retry-period, unit: seconds}
   defaults: [15s/10s/2s]
   leaseNames: [d864aab0.amq.io]
+  outage:
+    - {versions: "<1.0.17", standby: countsOwnLease}
+    - {release: never, standby: readsRecord}
   source: arkmq-org/arkmq-org-broker-operator main.go, entrypoint/entrypoint

@@ -8,7 +8,10 @@
   speaks: leader-election
   defaults: [35s/30s/5s]
   leaseNames: ["source-controller-leader-election*"]
-  outage: [{onLoss: exits}, {versions: ">=1.5.0", requestTimeout: halfRenewDeadline}]
+  outage:
+    - {versions: ">=1.5.0", requestTimeout: halfRenewDeadline}
+    - {versions: "<1.0.0", standby: countsOwnLease}
+    - {onLoss: exits, release: onCancel, standby: readsRecord}
   source: fluxcd/source-controller main.go; fluxcd/pkg runtime/leaderelection/leaderelection.go
 
 - name: flux-kustomize-controller
@@ -20,7 +23,10 @@
   speaks: leader-election
   defaults: [35s/30s/5s]
   leaseNames: ["kustomize-controller-leader-election*"]
-  outage: [{onLoss: exits}, {versions: ">=1.8.0", requestTimeout: halfRenewDeadline}]
+  outage:
+    - {versions: ">=1.5.0", requestTimeout: halfRenewDeadline}
+    - {versions: "<1.0.0", standby: countsOwnLease}
+    - {onLoss: exits, release: onCancel, standby: readsRecord}
   ran: 1.9.6
   source: fluxcd/kustomize-controller main.go; fluxcd/pkg runtime/leaderelection/leaderelection.go
 
@@ -33,7 +39,10 @@
   speaks: leader-election
   defaults: [35s/30s/5s]
   leaseNames: ["helm-controller-leader-election*"]
-  outage: [{onLoss: exits}, {versions: ">=1.5.0", requestTimeout: halfRenewDeadline}]
+  outage:
+    - {versions: ">=1.2.0", requestTimeout: halfRenewDeadline}
+    - {versions: "<0.34.0", standby: countsOwnLease}
+    - {onLoss: exits, release: onCancel, standby: readsRecord}
   source: fluxcd/helm-controller main.go; fluxcd/pkg runtime/leaderelection/leaderelection.go
 
 - name: flux-notification-controller
@@ -45,7 +54,10 @@
   speaks: leader-election
   defaults: [35s/30s/5s]
   leaseNames: ["notification-controller-leader-election*"]
-  outage: [{onLoss: exits}, {versions: ">=1.5.0", requestTimeout: halfRenewDeadline}]
+  outage:
+    - {versions: ">=1.5.0", requestTimeout: halfRenewDeadline}
+    - {versions: "<1.0.0", standby: countsOwnLease}
+    - {onLoss: exits, release: onCancel, standby: readsRecord}
   source: fluxcd/notification-controller main.go; fluxcd/pkg runtime/leaderelection/leaderelection.go
 
 - name: flux-image-reflector-controller
@@ -57,6 +69,10 @@
   speaks: leader-election
   defaults: [35s/30s/5s]
   leaseNames: ["image-reflector-controller-leader-election*"]
+  outage:
+    - {versions: ">=0.34.0", requestTimeout: halfRenewDeadline}
+    - {versions: "<0.28.0", standby: countsOwnLease}
+    - {release: onCancel, standby: readsRecord}
   source: fluxcd/image-reflector-controller main.go; fluxcd/pkg runtime/leaderelection/leaderelection.go
 
 - name: flux-image-automation-controller
@@ -68,6 +84,10 @@
   speaks: leader-election
   defaults: [35s/30s/5s]
   leaseNames: ["image-automation-controller-leader-election*"]
+  outage:
+    - {versions: ">=0.40.0", requestTimeout: halfRenewDeadline}
+    - {versions: "<0.34.0", standby: countsOwnLease}
+    - {release: onCancel, standby: readsRecord}
   source: fluxcd/image-automation-controller main.go; fluxcd/pkg runtime/leaderelection/leaderelection.go
 
 - name: argo-rollouts
@@ -79,6 +99,10 @@
   speaks: leader-election
   defaults: [15s/10s/2s]
   leaseNames: ["argo-rollouts-controller-lock*"]
+  outage:
+    - {versions: "<1.4.0", release: onCancel}
+    - {versions: "<1.7.0", standby: countsOwnLease}
+    - {release: never, standby: readsRecord}
   source: argoproj/argo-rollouts cmd/rollouts-controller/main.go
 
 - name: argo-workflows
@@ -92,5 +116,9 @@
     retryPeriod: {env: LEADER_ELECTION_RETRY_PERIOD}
   defaults: [15s/10s/5s]
   leaseNames: [workflow-controller, "workflow-controller-*"]
-  outage: [{versions: ">=3.4.0 <=3.4.11", probe: /healthz}]
+  outage:
+    - {versions: ">=3.4.0 <=3.4.11", probe: /healthz}
+    - {versions: "<3.3.0", release: onCancel}
+    - {versions: "<3.6.0", standby: countsOwnLease}
+    - {release: never, standby: readsRecord}
   source: argoproj/argo-workflows cmd/workflow-controller/main.go

@@ -8,7 +8,10 @@
     nodeStartupGracePeriod: {flag: --node-startup-grace-period}
   leasePrefix: kube-controller-manager
   defaults: [15s/10s/2s]
-  outage: [{onLoss: exits}, {versions: ">=1.23.0", requestTimeout: halfRenewDeadline}]
+  outage:
+    - {versions: ">=1.23.0", requestTimeout: halfRenewDeadline}
+    - {versions: "<1.27.0", standby: countsOwnLease}
+    - {onLoss: exits, release: never, releaseGate: ControllerManagerReleaseLeaderElectionLockOnExit, standby: readsRecord}
   source: kubernetes/component-base config/options/leaderelectionconfig.go; its --help
 
 - name: kube-scheduler
@@ -20,7 +23,10 @@
   speaks: leader-elect
   leasePrefix: kube-scheduler
   defaults: [15s/10s/2s]
-  outage: [{onLoss: exits}, {versions: ">=1.23.0", requestTimeout: halfRenewDeadline}]
+  outage:
+    - {versions: ">=1.23.0 || >=0.23.0 <1.0.0", requestTimeout: halfRenewDeadline}
+    - {versions: "<0.27.0 || >=1.0.0 <1.27.0", standby: countsOwnLease}
+    - {onLoss: exits, release: onCancel, standby: readsRecord}
   ran: 1.34.3
   source: kubernetes/kubernetes cmd/kube-scheduler/app/options/options.go, pull request 105915; its --help
 
@@ -30,10 +36,10 @@
   binaries: [kube-apiserver]
   parser: cobra
   versions: ">=1.34.0"
-  requireVersion: true
   speaks: coordinated-leadership
   leasePrefix: leader-election-controller
   defaults: [15s/10s/2s]
+  outage: [{onLoss: rejoins, release: onCancel, standby: readsRecord}]
   source: kubernetes/kubernetes pull request 132433; its --help
 
 # Cloud controller managers get their flags from kubernetes/controller-manager options/generic.go.
@@ -45,7 +51,10 @@
   speaks: leader-elect
   leasePrefix: cloud-controller-manager
   defaults: [15s/10s/2s]
-  outage: [{onLoss: exits}, {versions: ">=1.23.0", requestTimeout: halfRenewDeadline}]
+  outage:
+    - {versions: ">=1.23.0", requestTimeout: halfRenewDeadline}
+    - {versions: "<1.27.0", standby: countsOwnLease}
+    - {onLoss: exits, release: never, standby: readsRecord}
   source: kubernetes/cloud-provider-aws cmd/aws-cloud-controller-manager/main.go
 
 - name: azure-cloud-controller-manager
@@ -56,7 +65,10 @@
   speaks: leader-elect
   leasePrefix: cloud-controller-manager
   defaults: [15s/10s/2s]
-  outage: [{onLoss: exits}, {versions: ">=1.23.0", requestTimeout: halfRenewDeadline}]
+  outage:
+    - {versions: ">=1.23.0", requestTimeout: halfRenewDeadline}
+    - {versions: "<1.27.1", standby: countsOwnLease}
+    - {onLoss: exits, release: never, standby: readsRecord}
   source: kubernetes-sigs/cloud-provider-azure cmd/cloud-controller-manager/app/options/options.go
 
 # The ENTRYPOINT of some releases is /go-runner.
@@ -67,7 +79,10 @@
   speaks: leader-elect
   leasePrefix: cloud-controller-manager
   defaults: [15s/10s/2s]
-  outage: [{onLoss: exits}, {versions: ">=1.23.0", requestTimeout: halfRenewDeadline}]
+  outage:
+    - {versions: ">=1.23.0", requestTimeout: halfRenewDeadline}
+    - {versions: "<27.0.0", standby: countsOwnLease}
+    - {onLoss: exits, release: never, standby: readsRecord}
   source: kubernetes/cloud-provider-gcp cmd/cloud-controller-manager/main.go
 
 - name: openstack-cloud-controller-manager
@@ -77,5 +92,8 @@
   speaks: leader-elect
   leasePrefix: cloud-controller-manager
   defaults: [15s/10s/2s]
-  outage: [{onLoss: exits}, {versions: ">=1.23.0", requestTimeout: halfRenewDeadline}]
+  outage:
+    - {versions: ">=1.23.0", requestTimeout: halfRenewDeadline}
+    - {versions: "<1.27.0", standby: countsOwnLease}
+    - {onLoss: exits, release: never, standby: readsRecord}
   source: kubernetes/cloud-provider-openstack cmd/openstack-cloud-controller-manager/main.go

@@ -7,6 +7,9 @@
   speaks: leader-elect
   defaults: [15s/10s/2s]
   leaseNames: [controller-leader-election-capi-operator]
+  outage:
+    - {versions: "<0.5.0", standby: countsOwnLease}
+    - {release: never, standby: readsRecord}
   source: kubernetes-sigs/cluster-api-operator cmd/main.go
 
 - name: cluster-api-provider-metal3
@@ -18,6 +21,9 @@
   speaks: leader-elect
   defaults: [15s/10s/2s]
   leaseNames: [controller-leader-election-capm3]
+  outage:
+    - {versions: "<1.5.0", standby: countsOwnLease}
+    - {release: never, standby: readsRecord}
   source: metal3-io/cluster-api-provider-metal3 main.go
 
 - name: cluster-api-rke2-bootstrap
@@ -29,6 +35,9 @@
   speaks: leader-elect
   defaults: [15s/10s/2s]
   leaseNames: [rke2-bootstrap-manager-leader-election-capi]
+  outage:
+    - {versions: "<0.2.0", standby: countsOwnLease}
+    - {release: never, standby: readsRecord}
   source: rancher/cluster-api-provider-rke2 bootstrap/main.go
 
 - name: cluster-api-rke2-control-plane
@@ -40,6 +49,9 @@
   speaks: leader-elect
   defaults: [15s/10s/2s]
   leaseNames: [rke2-controlplane-manager-leader-election-capi]
+  outage:
+    - {versions: "<0.2.0", standby: countsOwnLease}
+    - {release: never, standby: readsRecord}
   source: rancher/cluster-api-provider-rke2 controlplane/main.go
 
 - name: cluster-api-addon-provider-helm
@@ -51,6 +63,7 @@
   speaks: leader-elect
   defaults: [15s/10s/2s]
   leaseNames: [controller-leader-election-caaph]
+  outage: [{release: never, standby: readsRecord}]
   source: kubernetes-sigs/cluster-api-addon-provider-helm main.go
 
 # Its flags outrank its variables, such as LEASE_DURATION_SECONDS. Tags such as capm3-v1.1.2 are older than the flags.
@@ -60,13 +73,15 @@
   entrypoint: true
   parser: flag
   versions: ">=0.8.0"
-  requireVersion: true
   timers:
     leaseDuration: {flag: --lease-duration-seconds, unit: seconds}
     renewDeadline: {flag: --renew-deadline-seconds, unit: seconds}
     retryPeriod: {flag: --retry-period-seconds, unit: seconds}
   defaults: [15s/10s/2s]
   leaseNames: [baremetal-operator]
+  outage:
+    - {versions: ">=0.9.0", requestTimeout: halfRenewDeadline}
+    - {release: onCancel, standby: readsRecord}
   source: metal3-io/baremetal-operator main.go
 
 - name: gardener-machine-controller-manager
@@ -78,6 +93,9 @@
   speaks: leader-elect
   defaults: [15s/10s/2s]
   leaseNames: [machine-controller-manager]
+  outage:
+    - {versions: "<0.50.0", standby: countsOwnLease}
+    - {release: never, standby: readsRecord}
   source: gardener/machine-controller-manager cmd/machine-controller-manager/app/controllermanager.go, pkg/util/client/leaderelectionconfig/config.go
 
 # A provider runs in the Pod of machine-controller-manager, and holds an election of its own.
@@ -93,4 +111,7 @@
   speaks: leader-elect
   defaults: [15s/10s/2s]
   leaseNames: [machine-controller]
+  outage:
+    - {versions: "<0.19.0", standby: countsOwnLease}
+    - {release: never, standby: readsRecord}
   source: gardener/machine-controller-manager pkg/util/provider/app/app.go; gardener/machine-controller-manager-provider-aws cmd/machine-controller/main.go

@@ -7,6 +7,9 @@
   speaks: leader-elect
   defaults: [15s/10s/2s]
   leaseNames: [karmada-controller-manager]
+  outage:
+    - {versions: "<1.7.0", standby: countsOwnLease}
+    - {release: never, standby: readsRecord}
   source: karmada-io/karmada cmd/controller-manager/app/options/options.go
 
 - name: karmada-agent
@@ -22,6 +25,9 @@
         unreachable, and schedule nothing new to it
   defaults: [15s/10s/2s]
   leaseNames: ["karmada-agent-*"]
+  outage:
+    - {versions: "<1.7.0", standby: countsOwnLease}
+    - {release: never, standby: readsRecord}
   source: karmada-io/karmada cmd/agent/app/options/options.go
 
 - name: karmada-scheduler
@@ -32,6 +38,7 @@
   speaks: leader-elect
   defaults: [15s/10s/2s]
   leaseNames: [karmada-scheduler]
+  outage: [{release: never, standby: readsRecord}]
   source: karmada-io/karmada cmd/scheduler/app/options/options.go
 
 - name: karmada-descheduler
@@ -42,6 +49,7 @@
   speaks: leader-elect
   defaults: [15s/10s/2s]
   leaseNames: [karmada-descheduler]
+  outage: [{release: never, standby: readsRecord}]
   source: karmada-io/karmada cmd/descheduler/app/options/options.go
 
 - name: karmada-operator
@@ -52,6 +60,9 @@
   speaks: leader-elect
   defaults: [15s/10s/2s]
   leaseNames: [karmada-operator]
+  outage:
+    - {versions: "<1.7.0", standby: countsOwnLease}
+    - {release: never, standby: readsRecord}
   source: karmada-io/karmada operator/cmd/operator/app/options/options.go
 
 - name: azure-service-operator
@@ -76,6 +87,9 @@
   # The first are those of 0.9. From 0.13.0 it has none, and does not start without the variables.
   defaults: [45s/30s/2s, 15s/10s/2s]
   leaseNames: ["fleet-controller-leader-election-shard*", fleet-controller-lock]
+  outage:
+    - {versions: "<0.10.0", release: onCancel}
+    - {release: never, standby: readsRecord}
   source: rancher/fleet internal/cmd/options.go, internal/cmd/controller/operator.go; rancher/wrangler pkg/leader/leader.go
 
 - name: fleet-gitjob
@@ -87,6 +101,7 @@
   timers: *cattle
   defaults: [15s/10s/2s]
   leaseNames: ["fleet-gitops-leader-election-shard*"]
+  outage: [{release: never, standby: readsRecord}]
   source: rancher/fleet internal/cmd/options.go, internal/cmd/controller/gitops/operator.go
 
 - name: fleet-helmops
@@ -95,10 +110,10 @@
   subcommand: helmops
   parser: cobra
   versions: ">=0.12.0"
-  requireVersion: true
   timers: *cattle
   defaults: [15s/10s/2s]
   leaseNames: ["fleet-helmops-leader-election-shard*"]
+  outage: [{release: never, standby: readsRecord}]
   source: rancher/fleet internal/cmd/options.go, internal/cmd/controller/helmops/operator.go
 
 - name: fleet-cleanup
@@ -110,6 +125,7 @@
   timers: *cattle
   defaults: [45s/30s/2s]
   leaseNames: [fleet-cleanup-lock]
+  outage: [{release: onCancel, standby: readsRecord}]
   source: rancher/fleet internal/cmd/controller/cleanup/start.go; rancher/wrangler pkg/leader/leader.go
 
 - name: fleet-agentmanagement
@@ -121,6 +137,7 @@
   timers: *cattle
   defaults: [45s/30s/2s]
   leaseNames: [fleet-agentmanagement-lock]
+  outage: [{release: onCancel, standby: readsRecord}]
   source: rancher/fleet internal/cmd/controller/agentmanagement/start.go; rancher/wrangler pkg/leader/leader.go
 
 - name: fleet-agent
@@ -128,12 +145,14 @@
   binaries: [fleetagent]
   parser: cobra
   versions: ">=0.9.1 <0.10.0 || >=0.12.0"
-  requireVersion: true
   timers: *cattle
   defaults: [45s/30s/2s]
   leaseNames: [fleet-agent, fleet-agent-lock]
   # The number is its process ID, which is the same at each start.
   holders: ["{host}-1"]
+  outage:
+    - {versions: "<0.10.0", release: onCancel}
+    - {release: never, standby: readsRecord}
   source: rancher/fleet internal/cmd/options.go, internal/cmd/agent/root.go
 
 - name: system-upgrade-controller
@@ -141,10 +160,10 @@
   binaries: [system-upgrade-controller]
   entrypoint: true
   versions: ">=0.15.0"
-  requireVersion: true
   timers: *cattle
   defaults: [45s/30s/2s]
   leaseNames: [system-upgrade-controller]
+  outage: [{release: onCancel, standby: readsRecord}]
   source: rancher/system-upgrade-controller pkg/upgrade/controller.go; rancher/wrangler pkg/leader/leader.go
 
 - name: submariner-gateway
@@ -164,6 +183,10 @@
   defaults: [15s/10s/2s, 10s/5s/2s]
   leaseNames: [submariner-gateway-lock]
   holders: ["{host}-submariner-gateway"]
+  outage:
+    - {versions: "<0.16.0", standby: countsOwnLease}
+    - {versions: ">=0.16.1", onLoss: rejoins}
+    - {release: never, standby: readsRecord}
   source: submariner-io/submariner main.go, pkg/gateway/gateway.go, package/submariner.sh
 
 # Its variables outrank its config file.
@@ -179,4 +202,5 @@
     retryPeriod: {fixed: 2s}
   defaults: [15s/10s/2s]
   leaseNames: [cp-leader-lease]
+  outage: [{release: never, standby: readsRecord}]
   source: kumahq/kuma pkg/config/plugins/runtime/k8s/config.go, pkg/plugins/bootstrap/k8s/plugin.go

@@ -19,7 +19,10 @@
   defaults: [15s/10s/2s]
   leaseNames: [cilium-operator-resource-lock]
   holders: ["{host}-{random}"]
-  outage: [{onLoss: exits, probe: /healthz}, {versions: ">=1.14.0", requestTimeout: halfRenewDeadline}]
+  outage:
+    - {versions: ">=1.14.0", requestTimeout: halfRenewDeadline}
+    - {versions: "<1.14.0", standby: countsOwnLease}
+    - {onLoss: exits, release: onCancel, standby: readsRecord, probe: /healthz}
   source: cilium/cilium operator/cmd/leader_election.go, Documentation/cmdref
 
 - name: contour
@@ -31,6 +34,10 @@
   speaks: leader-election
   defaults: [15s/10s/2s]
   leaseNames: [leader-elect]
+  outage:
+    - {versions: ">=1.29.4 <1.30.0 || >=1.30.2", requestTimeout: halfRenewDeadline}
+    - {versions: "<1.26.0", standby: countsOwnLease}
+    - {release: onCancel, standby: readsRecord}
   source: projectcontour/contour cmd/contour/serve.go
 
 # The flag was taken out of 1.10 again after 1.10.1.
@@ -49,7 +56,7 @@
     retryPeriod: {from: leaseDuration, times: 0.25}
   defaults: [30s/15s/7.5s]
   leaseNames: ["ingress-controller-leader*", "*ingress-nginx-leader"]
-  outage: [{requestTimeout: none, onLoss: rejoins}]
+  outage: [{requestTimeout: none, onLoss: rejoins, release: never, standby: readsRecord}]
   source: kubernetes/ingress-nginx pkg/flags/flags.go, internal/ingress/controller/status.go
 
 # It has flags too, but these variables override them. Its elections for Services obey them only from 0.5.6.
@@ -72,7 +79,9 @@
   defaults: [5s/3s/1s, 15s/10s/2s]
   leaseNames: ["plndr-*", "kubevip-*"]
   holders: ["{node}"]
-  outage: [{requestTimeout: none, onLoss: exits}]
+  outage:
+    - {versions: "<0.6.1", standby: countsOwnLease}
+    - {requestTimeout: none, onLoss: exits, release: onCancel, standby: readsRecord}
   source: kube-vip/kube-vip pkg/kubevip/config_envvar.go, pkg/kubevip/config_environment.go, pkg/election/election.go
 
 # It holds a Lease for each Service that it announces. Timers in its spec would restart the agent on every node.

@@ -5,11 +5,13 @@
   subcommand: serve
   parser: cobra
   versions: ">=1.4.0"
-  requireVersion: true
   # The flags outrank the same keys in its --config-dir, where its chart puts them.
   speaks: leader-election
   defaults: [15s/5s/2s]
   leaseNames: [tetragon-operator-resource-lock]
+  outage:
+    - {versions: ">=1.4.0", requestTimeout: halfRenewDeadline}
+    - {release: onCancel, standby: readsRecord}
   source: cilium/tetragon operator/cmd/serve/serve.go, operator/option/config.go
 
 - name: victoriametrics-operator
@@ -18,14 +20,14 @@
   entrypoint: true
   parser: flag
   versions: ">=0.59.0"
-  # Its config reloader is /app in the same image. Only the tag, such as config-reloader-v0.74.1, tells them apart.
-  requireVersion: true
+  # Its config reloader is /app in the same image. Its tags, such as config-reloader-v0.74.1, name no version, so it gets no flags.
   timers:
     leaseDuration: {flag: --leader-elect-lease-duration}
     renewDeadline: {flag: --leader-elect-renew-deadline}
     retryPeriod: {fixed: 2s}
   defaults: [15s/10s/2s]
   leaseNames: [57410f0d.victoriametrics.com]
+  outage: [{release: never, standby: readsRecord}]
   source: VictoriaMetrics/operator internal/manager/manager.go, Makefile
 
 - name: datadog-operator
@@ -41,6 +43,9 @@
   defaults: [60s/30s/15s]
   leaseNames: [datadog-operator-lock]
   locks: [{kind: configmapsleases, versions: ">=1.1.0 <1.8.0"}]
+  outage:
+    - {versions: "<1.8.0", standby: countsOwnLease}
+    - {release: never, standby: readsRecord}
   source: DataDog/datadog-operator cmd/main.go
 
 - name: dynatrace-operator
@@ -56,6 +61,9 @@
     retryPeriod: {env: LEADER_ELECTION_RETRY_PERIOD, unit: seconds}
   defaults: [30s/20s/6s]
   leaseNames: [dynatrace-operator-lock]
+  outage:
+    - {versions: "<0.14.0", standby: countsOwnLease}
+    - {release: never, standby: readsRecord}
   source: Dynatrace/dynatrace-operator cmd/operator/manager.go, cmd/operator/config.go
 
 - name: kuberhealthy
@@ -68,7 +76,9 @@
     retryPeriod: {env: KH_LEADER_ELECTION_RETRY_PERIOD}
   defaults: [15s/10s/2s]
   leaseNames: [kuberhealthy-controller]
-  outage: [{versions: ">=3.0.0", onLoss: idles, probe: /healthz}]
+  outage:
+    - {versions: ">=3.0.0", onLoss: idles, probe: /healthz}
+    - {release: onCancel, standby: readsRecord}
   source: kuberhealthy/kuberhealthy cmd/kuberhealthy/config.go, cmd/kuberhealthy/leaderElection.go
 
 - name: kubearchive-operator

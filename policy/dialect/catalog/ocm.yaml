@@ -8,6 +8,7 @@
   speaks: leader-election
   defaults: [137s/107s/26s]
   leaseNames: [klusterlet-agent-lock]
+  outage: [{release: onCancel, standby: readsRecord}]
   source: open-cluster-management-io/ocm pkg/cmd/spoke/operator.go, pkg/common/options/options.go
 
 - name: ocm-klusterlet-operator
@@ -19,6 +20,7 @@
   speaks: leader-election
   defaults: [137s/107s/26s]
   leaseNames: [klusterlet-lock]
+  outage: [{release: onCancel, standby: readsRecord}]
   source: open-cluster-management-io/ocm pkg/cmd/spoke/operator.go, pkg/common/options/options.go
 
 - name: ocm-cluster-manager-operator
@@ -30,6 +32,7 @@
   speaks: leader-election
   defaults: [137s/107s/26s]
   leaseNames: [clustermanager-lock]
+  outage: [{release: onCancel, standby: readsRecord}]
   source: open-cluster-management-io/ocm pkg/cmd/hub/operator.go, pkg/common/options/options.go
 
 - name: ocm-registration-agent
@@ -41,6 +44,7 @@
   speaks: leader-election
   defaults: [137s/107s/26s]
   leaseNames: [registration-agent-lock]
+  outage: [{release: onCancel, standby: readsRecord}]
   source: open-cluster-management-io/ocm pkg/cmd/spoke/registration.go, pkg/common/options/options.go
 
 - name: ocm-registration-controller
@@ -52,6 +56,7 @@
   speaks: leader-election
   defaults: [137s/107s/26s]
   leaseNames: [registration-controller-lock]
+  outage: [{release: onCancel, standby: readsRecord}]
   source: open-cluster-management-io/ocm pkg/cmd/hub/registration.go, pkg/common/options/options.go
 
 - name: ocm-work-agent
@@ -63,6 +68,7 @@
   speaks: leader-election
   defaults: [137s/107s/26s]
   leaseNames: [work-agent-lock]
+  outage: [{release: onCancel, standby: readsRecord}]
   source: open-cluster-management-io/ocm pkg/cmd/spoke/work.go, pkg/common/options/options.go
 
 - name: ocm-work-manager
@@ -74,6 +80,7 @@
   speaks: leader-election
   defaults: [137s/107s/26s]
   leaseNames: [work-manager-lock]
+  outage: [{release: onCancel, standby: readsRecord}]
   source: open-cluster-management-io/ocm pkg/cmd/hub/work.go, pkg/common/options/options.go
 
 - name: ocm-placement
@@ -85,6 +92,7 @@
   speaks: leader-election
   defaults: [137s/107s/26s]
   leaseNames: [placement-lock]
+  outage: [{release: onCancel, standby: readsRecord}]
   source: open-cluster-management-io/ocm pkg/cmd/hub/placement.go, pkg/common/options/options.go
 
 - name: ocm-addon-manager
@@ -96,4 +104,5 @@
   speaks: leader-election
   defaults: [137s/107s/26s]
   leaseNames: [manager-lock]
+  outage: [{release: onCancel, standby: readsRecord}]
   source: open-cluster-management-io/ocm pkg/cmd/hub/addon.go, pkg/common/options/options.go

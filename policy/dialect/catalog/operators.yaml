@@ -16,6 +16,10 @@
         no writes until the lease has run out
   defaults: [15s/10s/2s]
   leaseNames: [db9c8771.cnpg.io]
+  outage:
+    - {versions: ">=1.23.6 <1.24.0 || >=1.24.2", requestTimeout: halfRenewDeadline}
+    - {versions: "<1.18.5 || >=1.19.0 <1.19.3 || >=1.20.0 <1.20.1", standby: countsOwnLease}
+    - {release: onCancel, standby: readsRecord}
   source: cloudnative-pg/cloudnative-pg internal/cmd/manager/controller/cmd.go, internal/controller/replicas.go
 
 - name: nvidia-gpu-operator
@@ -30,6 +34,9 @@
     retryPeriod: {fixed: 2s}
   defaults: [15s/10s/2s]
   leaseNames: [53822513.nvidia.com]
+  outage:
+    - {versions: "<23.6.0", standby: countsOwnLease}
+    - {release: never, standby: readsRecord}
   source: NVIDIA/gpu-operator cmd/gpu-operator/main.go
 
 - name: rancher
@@ -43,6 +50,7 @@
   defaults: [45s/30s/2s]
   leaseNames: [cattle-controllers]
   locks: [{kind: configmapsleases, versions: ">=2.6.10 <2.8.3"}]
+  outage: [{release: onCancel, standby: readsRecord}]
   source: rancher/wrangler pkg/leader/leader.go; rancher/rancher-docs rancher-ha.md
 
 - name: strimzi-cluster-operator
@@ -56,7 +64,9 @@
   elector: fabric8
   defaults: [15s/10s/2s]
   leaseNames: [strimzi-cluster-operator]
-  outage: [{onLoss: exits}]
+  outage:
+    - {versions: "<0.50.0", standby: countsOwnLease}
+    - {onLoss: exits, release: onCancel, standby: readsRecord}
   source: strimzi/strimzi-kafka-operator LeaderElectionManagerConfig.java; fabric8io/kubernetes-client LeaderElectorBuilder.java
 
 - name: leasetune-controller
@@ -65,6 +75,8 @@
   subcommand: controller
   parser: cobra
   speaks: leader-elect
-  defaults: [75s/65s/5s]
+  # The second are those of earlier builds.
+  defaults: [108s/65s/5s, 75s/65s/5s]
   leaseNames: [leasetune-controller]
+  outage: [{requestTimeout: halfRenewDeadline, release: onCancel, standby: readsRecord}]
   source: leasetune cmd/leasetune/controller.go

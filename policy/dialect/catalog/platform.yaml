@@ -3,10 +3,10 @@
   binaries: [controller]
   parser: pflag
   versions: ">=0.13.10"
-  requireVersion: true
   speaks: leader-election
   defaults: [15s/10s/2s]
   leaseNames: [42c733ea.clastix.capsule.io]
+  outage: [{release: never, standby: readsRecord}]
   source: projectcapsule/capsule cmd/controller/main.go, .ko.yaml
 
 - name: tigera-operator
@@ -29,6 +29,9 @@
   speaks: leader-elect
   defaults: [30s/20s/6s]
   leaseNames: [kube-ovn-controller]
+  outage:
+    - {versions: ">=1.15.23", requestTimeout: halfRenewDeadline}
+    - {release: onCancel, standby: readsRecord}
   source: kubeovn/kube-ovn pkg/controller/config.go, cmd/controller/controller.go, dist/images/start-controller.sh
 
 - name: ovnkube-cluster-manager
@@ -49,10 +52,12 @@
   entrypoint: true
   parser: pflag
   versions: ">=0.39.0"
-  requireVersion: true
   speaks: leader-election
   defaults: [35s/30s/5s]
   leaseNames: [flux-operator]
+  outage:
+    - {versions: ">=0.39.0", requestTimeout: halfRenewDeadline}
+    - {release: onCancel, standby: readsRecord}
   source: controlplaneio-fluxcd/flux-operator cmd/operator/main.go; fluxcd/pkg runtime/leaderelection/leaderelection.go
 
 # Its name is tf-controller before 0.16.
@@ -65,6 +70,10 @@
   speaks: leader-election
   defaults: [35s/30s/5s]
   leaseNames: [1953de50.contrib.fluxcd.io]
+  outage:
+    - {versions: ">=0.16.0-rc.5", requestTimeout: halfRenewDeadline}
+    - {versions: "<0.15.0-rc.4", standby: countsOwnLease}
+    - {release: onCancel, standby: readsRecord}
   source: flux-iac/tofu-controller cmd/manager/main.go; fluxcd/pkg runtime/leaderelection/leaderelection.go
 
 # The flags are those of its base image, ansible-operator 1.30 or later. The subcommand run is in the ENTRYPOINT.
@@ -80,6 +89,9 @@
     retryPeriod: {fixed: 2s}
   defaults: [15s/10s/2s]
   leaseNames: [awx-operator]
+  outage:
+    - {versions: "<2.12.2", standby: countsOwnLease}
+    - {release: never, standby: readsRecord}
   source: ansible/awx-operator Dockerfile; operator-framework/ansible-operator-plugins internal/ansible/flags/flag.go
 
 - name: chaos-mesh
@@ -93,6 +105,9 @@
   defaults: [15s/10s/2s]
   leaseNames: [chaos-mesh]
   locks: [{kind: configmapsleases, versions: ">=2.4.0 <2.7.0"}]
+  outage:
+    - {versions: "<2.7.0", standby: countsOwnLease}
+    - {release: never, standby: readsRecord}
   source: chaos-mesh/chaos-mesh pkg/config/controller.go, cmd/chaos-controller-manager/provider/controller.go
 
 # An event source that elects takes a Lease only with a Kafka event bus, or with LEADER_ELECTION=k8s. A sensor takes one
@@ -103,7 +118,6 @@
   subcommand: eventsource-service
   parser: cobra
   versions: ">=1.9.11"
-  requireVersion: true
   timers: &argo-events
     leaseDuration: {env: LEADER_ELECTION_LEASE_DURATION}
     renewDeadline: {env: LEADER_ELECTION_RENEW_DEADLINE}
@@ -116,6 +130,7 @@
         the lease has run out
   defaults: [5s/2s/1s]
   leaseNames: ["eventsource-*"]
+  outage: [{release: onCancel, standby: readsRecord}]
   source: argoproj/argo-events pkg/shared/leaderelection/leaderelection.go, pkg/eventsources/eventing.go
 
 - name: argo-events-sensor
@@ -124,10 +139,10 @@
   subcommand: sensor-service
   parser: cobra
   versions: ">=1.9.11"
-  requireVersion: true
   timers: *argo-events
   defaults: [5s/2s/1s]
   leaseNames: ["sensor-*"]
+  outage: [{release: onCancel, standby: readsRecord}]
   source: argoproj/argo-events pkg/shared/leaderelection/leaderelection.go, pkg/sensors/listener.go
 
 # Its path is shorter than that of external-secrets, so that a container with no command or args goes to that entry.

@@ -10,7 +10,10 @@
     registrationTTL: {flag: --max-node-provision-time}
   defaults: [15s/10s/2s]
   leaseNames: [cluster-autoscaler]
-  outage: [{requestTimeout: none, onLoss: exits}]
+  outage:
+    - {versions: ">=1.22.0", release: onCancel}
+    - {versions: "<1.27.0", standby: countsOwnLease}
+    - {requestTimeout: none, onLoss: exits, release: never, standby: readsRecord}
   source: kubernetes/autoscaler cluster-autoscaler/main.go; issues 6421 and 7668, pull requests 6115, 6340 and 7761
 
 # The gaps do not reach this flag, so a profile with no leader-election timers works there too.
@@ -23,7 +26,10 @@
     registrationTTL: {flag: --max-node-provision-time}
   defaults: [15s/10s/2s]
   leaseNames: [cluster-autoscaler]
-  outage: [{requestTimeout: none, onLoss: exits}]
+  outage:
+    - {versions: ">=1.22.0", release: onCancel}
+    - {versions: "<1.27.0", standby: countsOwnLease}
+    - {requestTimeout: none, onLoss: exits, release: never, standby: readsRecord}
   source: kubernetes/autoscaler cluster-autoscaler/main.go
 
 # Gardener's fork has patch numbers of its own, so each minor version with a gap is left out whole.
@@ -38,7 +44,10 @@
     registrationTTL: {flag: --max-node-provision-time}
   defaults: [15s/10s/2s]
   leaseNames: [cluster-autoscaler]
-  outage: [{requestTimeout: none, onLoss: exits}]
+  outage:
+    - {versions: ">=1.22.0", release: onCancel}
+    - {versions: "<1.27.0", standby: countsOwnLease}
+    - {requestTimeout: none, onLoss: exits, release: never, standby: readsRecord}
   source: kubernetes/autoscaler cluster-autoscaler/main.go; gardener/gardener pull request 7787
 
 - name: vpa-recommender
@@ -50,7 +59,7 @@
   speaks: leader-elect
   defaults: [15s/10s/2s]
   leaseNames: [vpa-recommender-lease]
-  outage: [{requestTimeout: none, onLoss: exits}]
+  outage: [{requestTimeout: none, onLoss: exits, release: onCancel, standby: readsRecord}]
   ran: 1.7.3
   source: kubernetes/autoscaler vertical-pod-autoscaler/pkg/recommender/main.go
 
@@ -63,7 +72,7 @@
   speaks: leader-elect
   defaults: [15s/10s/2s]
   leaseNames: [vpa-updater]
-  outage: [{requestTimeout: none, onLoss: exits}]
+  outage: [{requestTimeout: none, onLoss: exits, release: onCancel, standby: readsRecord}]
   ran: 1.7.3
   source: kubernetes/autoscaler vertical-pod-autoscaler/pkg/updater/main.go
 
@@ -78,7 +87,7 @@
   speaks: leader-elect
   defaults: [15s/10s/2s]
   leaseNames: [vpa-recommender-lease, vpa-recommender]
-  outage: [{requestTimeout: none, onLoss: exits}]
+  outage: [{requestTimeout: none, onLoss: exits, release: onCancel, standby: readsRecord}]
   source: kubernetes/autoscaler vertical-pod-autoscaler/pkg/recommender/main.go
 
 - name: vpa-updater-1-2
@@ -91,7 +100,7 @@
   speaks: leader-elect
   defaults: [15s/10s/2s]
   leaseNames: [vpa-updater]
-  outage: [{requestTimeout: none, onLoss: exits}]
+  outage: [{requestTimeout: none, onLoss: exits, release: onCancel, standby: readsRecord}]
   source: kubernetes/autoscaler vertical-pod-autoscaler/pkg/updater/main.go
 
 - name: keda-operator
@@ -105,7 +114,10 @@
     retryPeriod: {env: KEDA_OPERATOR_LEADER_ELECTION_RETRY_PERIOD}
   defaults: [15s/10s/2s]
   leaseNames: [operator.keda.sh]
-  outage: [{onLoss: exits}, {versions: ">=2.17.0", requestTimeout: halfRenewDeadline}]
+  outage:
+    - {versions: ">=2.17.0", requestTimeout: halfRenewDeadline}
+    - {versions: "<2.11.0", standby: countsOwnLease}
+    - {onLoss: exits, release: never, standby: readsRecord}
   ran: 2.21.0
   source: kedacore/keda cmd/operator/main.go
 
@@ -117,7 +129,9 @@
   speaks: leader-elect
   defaults: [137s/107s/26s]
   leaseNames: [descheduler]
-  outage: [{onLoss: exits}]
+  outage:
+    - {versions: "<0.27.0", standby: countsOwnLease}
+    - {onLoss: exits, release: onCancel, standby: readsRecord}
   ran: 0.36.0
   source: kubernetes-sigs/descheduler cmd/descheduler/app/options/options.go
 
@@ -130,6 +144,7 @@
   speaks: leader-elect
   defaults: [15s/10s/2s]
   leaseNames: [volcano]
+  outage: [{release: never, standby: readsRecord}]
   source: volcano-sh/volcano cmd/scheduler/main.go
 
 - name: volcano-controller-manager
@@ -141,4 +156,5 @@
   speaks: leader-elect
   defaults: [15s/10s/2s]
   leaseNames: [vc-controller-manager]
+  outage: [{release: never, standby: readsRecord}]
   source: volcano-sh/volcano cmd/controller-manager/main.go

@@ -7,7 +7,10 @@
   defaults: [60s/40s/15s]
   leaseNames: [cert-manager-controller]
   holders: ["{host}-external-cert-manager-controller"]
-  outage: [{requestTimeout: none, onLoss: exits}]
+  outage:
+    - {versions: ">=1.5.0", release: onCancel}
+    - {versions: "<1.12.0", standby: countsOwnLease}
+    - {requestTimeout: none, onLoss: exits, release: never, standby: readsRecord}
   ran: 1.21.1
   source: cert-manager/cert-manager cmd/controller/app/options/options.go
 
@@ -20,7 +23,11 @@
   speaks: leader-election
   defaults: [60s/40s/15s, 15s/10s/2s]
   leaseNames: ["cert-manager-cainjector-leader-election*"]
-  outage: [{onLoss: exits}, {versions: ">=1.21.0", requestTimeout: halfRenewDeadline}]
+  outage:
+    - {versions: ">=1.19.0", requestTimeout: halfRenewDeadline}
+    - {versions: ">=1.5.0", release: onCancel}
+    - {versions: "<1.12.0", standby: countsOwnLease}
+    - {onLoss: exits, release: never, standby: readsRecord}
   ran: 1.21.1
   source: cert-manager/cert-manager cmd/cainjector/app/options/options.go
 
@@ -36,6 +43,9 @@
     retryPeriod: {fixed: 2s}
   defaults: [15s/10s/2s]
   leaseNames: [trust-manager-leader-election]
+  outage:
+    - {versions: ">=0.15.0", requestTimeout: halfRenewDeadline}
+    - {release: onCancel, standby: readsRecord}
   source: cert-manager/trust-manager cmd/trust-manager/app/options/options.go
 
 - name: external-secrets
@@ -45,10 +55,10 @@
   entrypoint: true
   parser: cobra
   versions: ">=2.8.0"
-  requireVersion: true
   speaks: leader-election
   defaults: [15s/10s/2s]
   leaseNames: [external-secrets-controller]
+  outage: [{release: never, standby: readsRecord}]
   source: external-secrets/external-secrets cmd/controller/root.go
 
 - name: kyverno-admission-controller
@@ -71,7 +81,10 @@
   defaults: [12s/10s/2s]
   leaseNames: [kyverno]
   otherLeases: [kyvernopre, kyvernopre-lock]
-  outage: [{versions: "<=1.12.3", onLoss: idles}, {requestTimeout: none, onLoss: exits}]
+  outage:
+    - {versions: "<=1.12.3", onLoss: idles}
+    - {versions: "<1.10.0", release: onCancel, standby: countsOwnLease}
+    - {requestTimeout: none, onLoss: exits, release: never, standby: readsRecord}
   ran: 1.19.1
   source: kyverno/kyverno cmd/internal/flag.go, pkg/leaderelection/leaderelection.go, pkg/controllers/webhook/controller.go
 
@@ -84,7 +97,9 @@
   timers: *kyverno
   defaults: [12s/10s/2s]
   leaseNames: [kyverno-background-controller]
-  outage: [{versions: "<=1.12.3", onLoss: idles}, {requestTimeout: none, onLoss: exits}]
+  outage:
+    - {versions: "<=1.12.3", onLoss: idles}
+    - {requestTimeout: none, onLoss: exits, release: never, standby: readsRecord}
   ran: 1.19.1
   source: kyverno/kyverno cmd/internal/flag.go, pkg/leaderelection/leaderelection.go
 
@@ -98,9 +113,9 @@
   defaults: [12s/10s/2s]
   leaseNames: [kyverno-cleanup-controller]
   outage:
-    - {versions: "<1.10.0", onLoss: rejoins}
+    - {versions: "<1.10.0", onLoss: rejoins, release: onCancel, standby: countsOwnLease}
     - {versions: ">=1.12.0 <=1.12.3", onLoss: idles}
-    - {requestTimeout: none, onLoss: exits}
+    - {requestTimeout: none, onLoss: exits, release: never, standby: readsRecord}
   ran: 1.19.1
   source: kyverno/kyverno cmd/internal/flag.go, pkg/leaderelection/leaderelection.go
 
@@ -113,6 +128,8 @@
   timers: *kyverno
   defaults: [12s/10s/2s]
   leaseNames: [kyverno-reports-controller]
-  outage: [{versions: ">=1.12.0 <=1.12.3", onLoss: idles}, {requestTimeout: none, onLoss: exits}]
+  outage:
+    - {versions: ">=1.12.0 <=1.12.3", onLoss: idles}
+    - {requestTimeout: none, onLoss: exits, release: never, standby: readsRecord}
   ran: 1.19.1
   source: kyverno/kyverno cmd/internal/flag.go, pkg/leaderelection/leaderelection.go

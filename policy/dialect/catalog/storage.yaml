@@ -8,6 +8,9 @@
   speaks: leader-election
   leasePrefix: external-health-monitor-leader-
   defaults: [15s/10s/5s]
+  outage:
+    - {versions: "<0.9.0", standby: countsOwnLease}
+    - {release: never, releaseGate: ReleaseLeaderElectionOnExit, standby: readsRecord}
   source: kubernetes-csi/external-health-monitor cmd/csi-external-health-monitor-controller/main.go
 
 # With --operation-mode=WEBHOOK_SERVER it holds no election, and accepts the flags all the same.
@@ -20,6 +23,10 @@
   speaks: leader-election
   defaults: [15s/10s/5s]
   leaseNames: [vsphere-syncer]
+  outage:
+    - {versions: ">=3.3.1", release: onCancel}
+    - {versions: "<3.3.0", standby: countsOwnLease}
+    - {release: never, standby: readsRecord}
   source: kubernetes-sigs/vsphere-csi-driver cmd/syncer/main.go
 
 - name: csi-addons-controller
@@ -34,6 +41,7 @@
       effect: only the leader fences a lost node and promotes a replicated volume, so after a crash both wait until the lease has run out
   defaults: [15s/10s/5s]
   leaseNames: [e8cd140a.openshift.io]
+  outage: [{release: never, standby: readsRecord}]
   source: csi-addons/kubernetes-csi-addons cmd/manager/main.go
 
 # Beside a node plugin it holds no election, and accepts the flags all the same.
@@ -47,6 +55,7 @@
   harm: *fencing
   defaults: [15s/10s/5s]
   leaseNames: ["*-csi-addons"]
+  outage: [{release: never, standby: readsRecord}]
   source: csi-addons/kubernetes-csi-addons sidecar/main.go
 
 # The ENTRYPOINT is /hypertopolvm, which also runs topolvm-node, topolvm-scheduler and lvmd.
@@ -58,6 +67,9 @@
   speaks: leader-election
   defaults: [15s/10s/2s]
   leaseNames: [topolvm]
+  outage:
+    - {versions: "<0.22.0", standby: countsOwnLease}
+    - {release: never, standby: readsRecord}
   source: topolvm/topolvm cmd/topolvm-controller/app/root.go, cmd/topolvm-controller/app/run.go
 
 # TopoLVM builds the CSI sidecars into its own image, so these versions are TopoLVM's.
@@ -72,6 +84,9 @@
   leaseNames: ["{driver}"]
   holders: ["{number}-{number}-{lease}"]
   fixedLeaseNames: true
+  outage:
+    - {versions: "<0.22.0", standby: countsOwnLease}
+    - {release: never, releaseGate: ReleaseLeaderElectionOnExit, standby: readsRecord}
   source: topolvm/topolvm Dockerfile, versions.mk; kubernetes-csi/external-provisioner cmd/csi-provisioner/csi-provisioner.go
 
 - name: topolvm-csi-resizer
@@ -84,6 +99,9 @@
   leasePrefix: external-resizer-
   defaults: [15s/10s/5s]
   fixedLeaseNames: true
+  outage:
+    - {versions: "<0.22.0", standby: countsOwnLease}
+    - {release: never, releaseGate: ReleaseLeaderElectionOnExit, standby: readsRecord}
   source: topolvm/topolvm Dockerfile, versions.mk; kubernetes-csi/external-resizer cmd/csi-resizer/main.go
 
 - name: topolvm-csi-snapshotter
@@ -96,6 +114,9 @@
   leasePrefix: external-snapshotter-leader-
   defaults: [15s/10s/5s]
   fixedLeaseNames: true
+  outage:
+    - {versions: "<0.22.0", standby: countsOwnLease}
+    - {release: never, releaseGate: ReleaseLeaderElectionOnExit, standby: readsRecord}
   source: topolvm/topolvm Dockerfile, versions.mk; kubernetes-csi/external-snapshotter cmd/csi-snapshotter/main.go
 
 - name: juicefs-csi-driver

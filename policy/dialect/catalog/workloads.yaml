@@ -8,6 +8,7 @@
   speaks: leader-elect
   defaults: [15s/10s/2s]
   leaseNames: [b8b2488c.x-k8s.io]
+  outage: [{release: never, standby: readsRecord}]
   source: kubernetes-sigs/lws cmd/main.go
 
 - name: kro
@@ -15,10 +16,10 @@
   binaries: [controller]
   parser: flag
   versions: ">=0.9.0"
-  requireVersion: true
   speaks: leader-election
   defaults: [15s/10s/2s]
   leaseNames: [controller.kro.run]
+  outage: [{release: never, standby: readsRecord}]
   source: kubernetes-sigs/kro cmd/controller/main.go, Makefile
 
 # Its ENTRYPOINT is a script that runs manager when the first argument is a flag. The parser differs by version.
@@ -31,6 +32,9 @@
   defaults: [15s/10s/2s]
   leaseNames: ["kubevela*"]
   locks: [{kind: configmapsleases, versions: ">=1.1.1 <1.10.0"}]
+  outage:
+    - {versions: "<1.10.0", standby: countsOwnLease}
+    - {release: never, standby: readsRecord}
   source: kubevela/kubevela cmd/core/app/options/options.go, cmd/core/app/server.go, entrypoint.sh
 
 - name: kruise-manager
@@ -42,6 +46,9 @@
   speaks: leader-election
   defaults: [15s/10s/2s]
   leaseNames: [kruise-manager]
+  outage:
+    - {versions: "<1.7.0", standby: countsOwnLease}
+    - {release: never, standby: readsRecord}
   source: openkruise/kruise main.go
 
 - name: volcano-agent-scheduler
@@ -50,10 +57,10 @@
   entrypoint: true
   parser: pflag
   versions: ">=1.14.0"
-  requireVersion: true
   speaks: leader-elect
   defaults: [15s/10s/2s]
   leaseNames: [agent-scheduler]
+  outage: [{release: never, standby: readsRecord}]
   source: volcano-sh/volcano cmd/agent-scheduler/main.go, cmd/agent-scheduler/app/server.go
 
 # It has kube-scheduler's options. Before 1.3.0 they are those of Kubernetes 1.22, which that entry leaves out too.
@@ -66,6 +73,10 @@
   speaks: leader-elect
   defaults: [15s/10s/2s]
   leaseNames: [koord-scheduler]
+  outage:
+    - {versions: ">=1.3.0", requestTimeout: halfRenewDeadline}
+    - {versions: "<1.5.0", standby: countsOwnLease}
+    - {release: onCancel, standby: readsRecord}
   source: koordinator-sh/koordinator cmd/koord-scheduler/app/options/options.go, cmd/koord-scheduler/app/server.go
 
 - name: koord-descheduler
@@ -77,6 +88,10 @@
   speaks: leader-elect
   defaults: [15s/10s/2s]
   leaseNames: [koord-descheduler]
+  outage:
+    - {versions: ">=0.6.0", requestTimeout: halfRenewDeadline}
+    - {versions: "<1.5.0", standby: countsOwnLease}
+    - {release: onCancel, standby: readsRecord}
   source: koordinator-sh/koordinator cmd/koord-descheduler/app/options/options.go
 
 - name: virt-controller
@@ -89,5 +104,7 @@
   defaults: [15s/10s/2s]
   leaseNames: [virt-controller]
   locks: [{kind: endpointsleases, versions: ">=1.0.0 <1.3.0"}]
-  outage: [{requestTimeout: none, onLoss: exits, probe: /healthz}]
+  outage:
+    - {versions: "<1.3.0", standby: countsOwnLease}
+    - {requestTimeout: none, onLoss: exits, release: never, standby: readsRecord, probe: /healthz}
   source: kubevirt/kubevirt pkg/virt-controller/leaderelectionconfig/config.go, pkg/virt-controller/watch/application.go

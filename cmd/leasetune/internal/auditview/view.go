@@ -24,7 +24,7 @@ type View struct {
 	scope string
 	// sections are the Leases held by Pods, and then the Leases held from outside any Pod. An empty section is left out.
 	sections []section
-	// remarks are the latest incidents, the leaders that may overlap, and then the recommendation.
+	// remarks are the latest incidents, the leaders that may overlap or fail over too slowly, and then the recommendation.
 	remarks []string
 }
 
@@ -76,7 +76,8 @@ func New(report *audit.Report, namespace string) View {
 	for _, incident := range report.Incidents[:min(len(report.Incidents), maxIncidents)] {
 		v.remarks = append(v.remarks, describeIncident(incident))
 	}
-	v.remarks = append(v.remarks, describeOverlaps(report.Elections), report.Recommendation)
+	v.remarks = append(v.remarks, describeOverlaps(report.Elections)...)
+	v.remarks = append(v.remarks, describeSlowTakeovers(report.Elections), report.Recommendation)
 	v.remarks = plainLines(slices.DeleteFunc(v.remarks, func(remark string) bool { return remark == "" }))
 	return v
 }
@@ -185,7 +186,7 @@ func restartsOf(e *audit.Election) string {
 	return strconv.Itoa(int(e.Restarts))
 }
 
-// maxNamed is how many workloads or Leases a remark names.
+// maxNamed is how many workloads a remark about an incident names.
 const maxNamed = 5
 
 func someOf(names []string) string {
@@ -193,20 +194,6 @@ func someOf(names []string) string {
 		names = append(names[:maxNamed], "and others")
 	}
 	return strings.Join(names, ", ")
-}
-
-// describeOverlaps returns "" if no leader has a negative margin.
-func describeOverlaps(elections []*audit.Election) string {
-	var names []string
-	for _, e := range elections {
-		if e.Margin != nil && *e.Margin < 0 && !hasExpired(e) {
-			names = append(names, fmt.Sprintf("%s/%s by %s", e.Namespace, e.Name, -*e.Margin))
-		}
-	}
-	if names == nil {
-		return ""
-	}
-	return "A leader that is cut off may overlap with its successor: " + someOf(names) + "."
 }
 
 func describeIncident(incident audit.Incident) string {

@@ -17,6 +17,10 @@ import (
 // Baseline is what an earlier audit found. A leader is known by its Lease, so a new Pod or holder is no change.
 type Baseline struct {
 	leases map[leaseName]savedLease
+	// fileName, need and isHanging say where it was read from, and which outage it was made for.
+	fileName  string
+	need      timers.Seconds
+	isHanging bool
 }
 
 type leaseName struct {
@@ -38,8 +42,8 @@ func toSeconds(number float64) timers.Seconds {
 	return timers.Seconds(time.Duration(number * float64(time.Second)).Round(time.Millisecond))
 }
 
-// Read parses a saved audit, which must have been made for the same outage. Its errors start with the file's name.
-func Read(file render.File, outage audit.Outage) (*Baseline, error) {
+// Read parses a saved audit. Its errors start with the file's name.
+func Read(file render.File) (*Baseline, error) {
 	var saved struct {
 		Leases  []savedLease `json:"leases"`
 		Summary struct {
@@ -57,17 +61,22 @@ func Read(file render.File, outage audit.Outage) (*Baseline, error) {
 	if err != nil || saved.Leases == nil || saved.Summary.Need <= 0 {
 		return refuse(file.Name, "it lacks an audit's leases or summary")
 	}
-	b := &Baseline{leases: map[leaseName]savedLease{}}
+	b := &Baseline{leases: map[leaseName]savedLease{}, fileName: file.Name, need: toSeconds(saved.Summary.Need), isHanging: saved.Summary.Hanging}
 	for i, l := range saved.Leases {
 		if l.Namespace == "" || l.Name == "" || !slices.Contains(audit.Verdicts(), l.Verdict) {
 			return refuse(file.Name, fmt.Sprintf("leases[%d] lacks a namespace, a name or a verdict", i))
 		}
 		b.leases[l.leaseName] = l
 	}
-	if need := toSeconds(saved.Summary.Need); need != toSeconds(outage.Length.Seconds()) || saved.Summary.Hanging != outage.Hangs {
-		return nil, fmt.Errorf("%s: it was made for another outage; pass --survive=%s --hanging=%t, or save a new one", file.Name, need, saved.Summary.Hanging)
-	}
 	return b, nil
+}
+
+// CheckOutage refuses a baseline that was made for another outage than an audit's.
+func (b *Baseline) CheckOutage(s audit.Summary) error {
+	if b.need != toSeconds(time.Duration(s.Need).Seconds()) || b.isHanging != s.Hanging {
+		return fmt.Errorf("%s: it was made for another outage; pass --survive=%s --hanging=%t, or save a new one", b.fileName, b.need, b.isHanging)
+	}
+	return nil
 }
 
 // Regressions returns a sentence for each leader that is new and at risk, or worse than it was.
@@ -85,7 +94,7 @@ func (b *Baseline) changeOf(e *audit.Election) string {
 	old, isKnown := b.leases[leaseName{Namespace: e.Namespace, Name: e.Name}]
 	isNew := !isKnown || old.IsOutside || old.Verdict == audit.Abandoned
 	switch {
-	case e.IsOutside || e.Verdict == audit.Abandoned:
+	case e.IsOutside || e.Verdict == audit.Abandoned || e.Verdict == audit.Rejoins:
 	case isNew && (e.Verdict == audit.Exposed || e.Verdict == audit.Leaderless):
 		return fmt.Sprintf("is new, and %s", e.Verdict)
 	case isNew:

@@ -11,7 +11,7 @@ import (
 	"github.com/leasetune/leasetune/policy/timers"
 )
 
-var aMinute = audit.Outage{Length: time.Minute}
+var aMinute = audit.Summary{Need: timers.Seconds(time.Minute)}
 
 func reportWith(e *audit.Election) *audit.Report {
 	report := &audit.Report{Elections: []*audit.Election{}, Summary: audit.Summary{Need: timers.Seconds(time.Minute)}}
@@ -54,6 +54,11 @@ func TestRegressions(t *testing.T) {
 			old: &election{Verdict: audit.Exposed, SurvivesUnder: new(timers.Seconds(time.Minute))},
 			now: &election{Verdict: audit.Exposed, SurvivesUnder: new(timers.Seconds(time.Second))}, want: "team/lock survives under 1s, and survived under 60s",
 		},
+		"a leader that rejoins fails no pipeline": {old: &election{Verdict: audit.Survives}, now: &election{Verdict: audit.Rejoins}},
+		"a new leader that rejoins":               {now: &election{Verdict: audit.Rejoins}},
+		"a leader that no longer rejoins": {
+			old: &election{Verdict: audit.Rejoins}, now: &election{Verdict: audit.Exposed}, want: "team/lock is Exposed, and was Rejoins",
+		},
 		"a shorter lease, with timers that are not known": {
 			old: &election{Verdict: audit.Exposed, DurationSeconds: 60}, now: &election{Verdict: audit.Exposed, DurationSeconds: 15},
 			want: "team/lock has a lease of 15s, and had one of 60s",
@@ -63,7 +68,7 @@ func TestRegressions(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		b, err := Read(render.File{Name: "old.json", Text: string(saved)}, aMinute)
+		b, err := Read(render.File{Name: "old.json", Text: string(saved)})
 		if err != nil {
 			t.Fatalf("%s: %v", name, err)
 		}
@@ -92,7 +97,11 @@ func TestWhatIsNoBaseline(t *testing.T) {
 		`{"leases":[],"summary":{"needSeconds":120}}`:               "old.json: it was made for another outage; pass --survive=120s --hanging=false, or save a new one",
 		`{"leases":[],"summary":{"needSeconds":60,"hanging":true}}`: "old.json: it was made for another outage; pass --survive=60s --hanging=true, or save a new one",
 	} {
-		if _, err := Read(render.File{Name: "old.json", Text: text}, aMinute); err == nil || err.Error() != want {
+		b, err := Read(render.File{Name: "old.json", Text: text})
+		if err == nil {
+			err = b.CheckOutage(aMinute)
+		}
+		if err == nil || err.Error() != want {
 			t.Errorf("%q: got %v, want %s", text, err, want)
 		}
 	}

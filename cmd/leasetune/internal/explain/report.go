@@ -3,12 +3,13 @@ package explain
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
-	"time"
+
+	"github.com/leasetune/leasetune/policy"
+	"github.com/leasetune/leasetune/policy/election"
 
 	"github.com/leasetune/leasetune/policy/render"
 	"github.com/leasetune/leasetune/policy/timers"
@@ -17,6 +18,8 @@ import (
 // Report is the output of `leasetune explain -o json`.
 type Report struct {
 	Profiles []Profile `json:"profiles"`
+	// LeftAlone lists the profiles that give the program no timers, where a program was named.
+	LeftAlone []LeftAlone `json:"leftAlone,omitempty"`
 	// Problems are why a triple or a profile is invalid, or why no triple meets the needs.
 	Problems []string `json:"problems,omitempty"`
 	// Notes say which outage an answer is for, and name the policies and profiles that have no leader-election timers.
@@ -42,10 +45,22 @@ const (
 	toPaste
 )
 
-// Profile is a valid triple and its guarantees.
+// Profile is a valid triple and its guarantees. For a goal it has the timers of the program that was named, or else those of
+// a program that never releases its Lease.
 type Profile struct {
 	Name   string `json:"name,omitempty"`
 	Source string `json:"source,omitempty"`
+	// Survive is the outage that the profile's goal states. It is absent where the profile has three exact timers.
+	Survive seconds `json:"goalSurviveSeconds,omitempty"`
+	// MaxFailover is the failover that the goal states, if it states one.
+	MaxFailover seconds `json:"goalFailoverSeconds,omitempty"`
+	// Program is the program that was named.
+	Program string `json:"program,omitempty"`
+	// Reasons say why that program has these timers.
+	Reasons []string `json:"reasons,omitempty"`
+	// WithRelease has the timers that the goal gives a program whose release can hang for the whole renew deadline. It is
+	// absent where a program was named.
+	WithRelease string `json:"timersWithRelease,omitempty"`
 
 	Lease seconds `json:"leaseDurationSeconds"`
 	Renew seconds `json:"renewDeadlineSeconds"`
@@ -62,22 +77,44 @@ type Profile struct {
 	Handover seconds `json:"takeoverWithHandoverSeconds"`
 	// Margin is how long before a standby leads a leader that is cut off has stopped. It is negative if the two can overlap.
 	Margin seconds `json:"marginSeconds"`
-	// ReleasingMargin is the same for a leader that also hangs in releasing its Lease.
+	// ReleasingMargin is the same for a leader that also hangs in releasing its Lease, with the timers that it would have. Where
+	// a program was named, both margins count the release that it has.
 	ReleasingMargin seconds  `json:"marginWithHangingReleaseSeconds"`
 	WritesPerMinute float64  `json:"leaseWritesPerMinute"`
 	Warnings        []string `json:"warnings"`
+
+	outageWithRelease seconds
 }
 
 type seconds = timers.Seconds
 
-func (r *Report) add(name, source string, t timers.Triple) {
-	g := t.Guarantees()
-	r.Profiles = append(r.Profiles, Profile{
-		Name: name, Source: source, Lease: seconds(t.Lease), Renew: seconds(t.Renew), Retry: seconds(t.Retry),
-		Outage: seconds(g.Outage), HangingOutage: seconds(g.HangingOutage), Failover: seconds(g.Failover), Look: seconds(g.Look),
-		Handover: seconds(g.Handover()), Margin: seconds(g.Margin), ReleasingMargin: seconds(g.ReleasingMargin), WritesPerMinute: g.WritesPerMinute,
-		Warnings: append([]string{}, t.Warnings()...),
-	})
+// describe returns what timers guarantee to a program.
+func describe(name string, profile policy.Profile, b election.Behavior, t timers.Triple) Profile {
+	g := b.Guarantees(t)
+	return Profile{
+		Name: name, Source: profile.Source, Survive: seconds(profile.Goal.Survive), MaxFailover: seconds(profile.Goal.Failover),
+		Lease: seconds(t.Lease), Renew: seconds(t.Renew), Retry: seconds(t.Retry),
+		Outage: seconds(g.Outage), HangingOutage: seconds(g.HangingOutage), Failover: seconds(g.Failover), Look: seconds(g.MaxPollInterval),
+		Handover: seconds(g.Handover), Margin: seconds(g.Margin), ReleasingMargin: seconds(g.Margin), WritesPerMinute: g.WritesPerMinute,
+	}
+}
+
+// add describes a profile for two kinds of program: one that never releases its Lease, and one of which nothing is known.
+func (r *Report) add(name string, profile policy.Profile) {
+	t, _ := profile.Timers.Triple()
+	withRelease := t
+	if profile.Goal.IsSet() {
+		t = election.Fit(election.Program{Behavior: election.NoRelease}, profile.Goal).Timers
+		withRelease = election.Fit(election.Program{}, profile.Goal).Timers
+	}
+	p := describe(name, profile, election.NoRelease, t)
+	p.ReleasingMargin = seconds(election.Behavior{}.Guarantees(withRelease).Margin)
+	p.Warnings = append([]string{}, election.Warnings(t)...)
+	if profile.Goal.IsSet() && !withRelease.IsZero() {
+		p.WithRelease = withRelease.String()
+		p.outageWithRelease = seconds(election.Behavior{}.Guarantees(withRelease).Outage)
+	}
+	r.Profiles = append(r.Profiles, p)
 }
 
 func newReport(l layout) *Report {
@@ -88,31 +125,36 @@ func newReport(l layout) *Report {
 func Presets() *Report {
 	r := newReport(sideBySide)
 	for _, name := range timers.PresetNames() {
-		triple, _ := timers.Preset(name)
-		r.add(name, "built-in", triple)
+		preset, _ := policy.Preset(name)
+		r.add(name, preset)
 	}
 	slices.SortFunc(r.Profiles, func(a, b Profile) int { return cmp.Compare(a.Lease, b.Lease) })
 	return r
 }
 
-// Word reports on a preset's name, or on a triple such as 137s/107s/26s. It is an error if the word is neither.
-func Word(word string) (*Report, error) {
+// IsTimers reports whether a word is a preset's name, or is meant as a triple.
+func IsTimers(word string) bool {
+	_, isPreset := policy.Preset(word)
+	return isPreset || strings.Contains(word, "/")
+}
+
+// Timers reports on a preset's name, or on a triple such as 137s/107s/26s. It is an error if the word is neither.
+func Timers(word string) (*Report, error) {
 	r := newReport(inWords)
-	if triple, ok := timers.Preset(word); ok {
-		r.add(word, "built-in", triple)
+	if preset, ok := policy.Preset(word); ok {
+		r.add(word, preset)
 		return r, nil
 	}
 	values, violations := timers.ParseTriple(word)
 	if values == nil {
-		return nil, fmt.Errorf("%.63q is neither a triple nor a preset; write LEASE/RENEW/RETRY, such as 137s/107s/26s, or one of %s",
-			word, strings.Join(timers.PresetNames(), ", "))
+		return nil, fmt.Errorf("%.63q is not a triple; write LEASE/RENEW/RETRY, such as 137s/107s/26s, or a program's name from leasetune dialects", word)
 	}
 	for _, violation := range violations {
 		r.Problems = append(r.Problems, fmt.Sprintf("%s %s", violation.Timer, violation.Message))
 	}
 	triple, isComplete := values.Triple()
 	if r.Problems == nil {
-		r.add("", "", triple)
+		r.add("", policy.Profile{Timers: values})
 	} else if isComplete {
 		r.NearestValid = triple.NearestValid().String()
 	}
@@ -124,74 +166,25 @@ func Policies(policies map[string]*render.Policy) *Report {
 	r := newReport(inWords)
 	for _, namespace := range slices.Sorted(maps.Keys(policies)) {
 		p := policies[namespace]
-		for _, problem := range p.Problems() {
-			r.Problems = append(r.Problems, fmt.Sprintf("%s: %s", p.Place(), problem))
-		}
-		profiles := p.Profiles()
-		if len(profiles)+len(p.Problems()) == 0 {
+		if len(p.Profiles())+len(p.Problems()) == 0 {
 			r.Notes = append(r.Notes, p.Source()+" has no profiles, so the presets serve; leasetune explain shows them")
 		}
-		for _, name := range slices.Sorted(maps.Keys(profiles)) {
-			if triple, ok := profiles[name].Triple(); ok {
-				r.add(name, p.Source(), triple)
-			} else {
-				r.Notes = append(r.Notes, fmt.Sprintf("profile %s of %s leaves leader election alone", name, p.Source()))
-			}
-		}
+		r.eachProfile(p, r.add)
 	}
 	return r
 }
 
-// Needs derives the triple that meets the needs, and reports on that triple.
-func Needs(needs timers.Needs, hanging bool) *Report {
-	r := newReport(toPaste)
-	if hanging {
-		// A request that hangs uses up half the renew deadline, and at least a second.
-		needs.Survive = max(2*needs.Survive, 2*time.Second)
+// eachProfile passes on each profile that sets leader-election timers. It notes the others, and the policy's problems.
+func (r *Report) eachProfile(p *render.Policy, add func(name string, profile policy.Profile)) {
+	for _, problem := range p.Problems() {
+		r.Problems = append(r.Problems, fmt.Sprintf("%s: %s", p.Place(), problem))
 	}
-	triple, err := timers.Derive(needs)
-	if unmet, ok := errors.AsType[timers.UnmetError](err); ok {
-		r.ShortestFailover = seconds(unmet.Shortest)
-	}
-	if err != nil {
-		r.Problems = []string{err.Error()}
-	} else {
-		r.add("", "", triple)
-	}
-	return r
-}
-
-// Check answers whether the report's only triple meets the needs. An invalid triple gets no answer.
-func (r *Report) Check(needs timers.Needs, hanging bool) {
-	if len(r.Profiles) != 1 {
-		return
-	}
-	p := r.Profiles[0]
-	r.MeetsNeeds = new(true)
-	switch need := seconds(needs.Survive); {
-	case hanging:
-		r.addAnswer(p.HangingOutage >= need, fmt.Sprintf("if requests hang, a leader with %s and controller-runtime's timeout survives under %s, and the outage is %s.",
-			p.triple(), p.HangingOutage, need))
-		r.Notes = append(r.Notes, "A program with no timeout survives no outage in which requests hang. leasetune audit --hanging says which have one.")
-	case need != 0:
-		r.addAnswer(p.Outage >= need, fmt.Sprintf("a leader with %s is sure to survive %s, and the outage is %s.", p.triple(), p.Outage, need))
-		verdict := "would stop leading"
-		if p.HangingOutage >= need {
-			verdict = "needs a request timeout"
+	profiles := p.Profiles()
+	for _, name := range slices.Sorted(maps.Keys(profiles)) {
+		if profiles[name].SetsElection() {
+			add(name, profiles[name])
+		} else {
+			r.Notes = append(r.Notes, fmt.Sprintf("profile %s of %s leaves leader election alone", name, p.Source()))
 		}
-		r.Notes = append(r.Notes, "This assumes that requests fail at once. If they hang, as with slow etcd, the leader "+verdict+": see --hanging.")
 	}
-	if need := seconds(needs.Failover); need != 0 {
-		r.addAnswer(p.Failover <= need, fmt.Sprintf("a standby with %s leads within %s of a crash, and the need is %s.", p.triple(), p.Failover, need))
-	}
-}
-
-// addAnswer records whether one need is met.
-func (r *Report) addAnswer(isMet bool, sentence string) {
-	word := "Yes"
-	if !isMet {
-		word = "No"
-		r.MeetsNeeds = new(false)
-	}
-	r.Answers = append(r.Answers, word+": "+sentence)
 }

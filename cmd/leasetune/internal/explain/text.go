@@ -1,13 +1,15 @@
 package explain
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strconv"
 	"strings"
 	"text/tabwriter"
+	"time"
 
-	"github.com/leasetune/leasetune/policy/timers"
+	"github.com/leasetune/leasetune/policy/election"
 )
 
 // Text returns the report in plain words. It leaves out Problems and NearestValid, which the caller prints to stderr.
@@ -18,9 +20,16 @@ func (r *Report) Text() string {
 	var parts []string
 	for _, p := range r.Profiles {
 		if r.layout == toPaste {
-			parts = append(parts, fmt.Sprintf("%s: %s\n%s: %s\n%s: %s\n", timers.LeaseDuration, p.Lease, timers.RenewDeadline, p.Renew, timers.RetryPeriod, p.Retry))
+			parts = append(parts, strings.ReplaceAll(p.goal(), ", ", "\n")+"\n")
 		}
-		parts = append(parts, p.words())
+		if p.Program != "" {
+			parts = append(parts, p.wordsForProgram())
+		} else {
+			parts = append(parts, p.words())
+		}
+	}
+	for _, left := range r.LeftAlone {
+		parts = append(parts, fmt.Sprintf("%s%s is left alone (%s): %s\n", left.Program, under(left.Name, left.Source), left.Reason, left.Message))
 	}
 	for _, note := range r.Notes {
 		parts = append(parts, note+"\n")
@@ -33,6 +42,37 @@ func (r *Report) Text() string {
 
 func (p Profile) triple() string {
 	return fmt.Sprintf("%s/%s/%s", p.Lease, p.Renew, p.Retry)
+}
+
+// goal returns the profile's goal as a policy states it, or "" if it has none.
+func (p Profile) goal() string {
+	if p.Survive == 0 {
+		return ""
+	}
+	return election.Goal{Survive: time.Duration(p.Survive), Failover: time.Duration(p.MaxFailover)}.String()
+}
+
+// under names a profile after a program's name. The goal of a command line has no name.
+func under(name, source string) string {
+	if name == "" {
+		return ""
+	}
+	return fmt.Sprintf(" under %s (%s)", name, source)
+}
+
+func (p Profile) wordsForProgram() string {
+	lines := []string{fmt.Sprintf("%s%s gets %s", p.Program, under(p.Name, p.Source), p.triple())}
+	if goal := p.goal(); goal != "" {
+		lines[0] += " for " + goal
+	}
+	for _, warning := range p.Warnings {
+		lines = append(lines, "Warning: "+warning)
+	}
+	lines = append(append(lines, ""), p.Reasons...)
+	lines = append(lines, "",
+		fmt.Sprintf("It survives an outage of %s, if its requests fail at once.", p.Outage),
+		fmt.Sprintf("After a crash, a standby leads within %s. With leasetune's handover it leads within %s, unless a node is lost.", p.Failover, p.Handover))
+	return strings.Join(lines, "\n") + "\n"
 }
 
 func (p Profile) writes() string {
@@ -48,9 +88,16 @@ func (p Profile) words() string {
 	var out strings.Builder
 	say := func(format string, args ...any) { fmt.Fprintf(&out, format+"\n", args...) }
 	if p.Name != "" {
-		say("%s (%s): %s", p.Name, p.Source, p.triple())
+		say("%s (%s): %s", p.Name, p.Source, cmp.Or(p.goal(), p.triple()))
 	} else {
-		say("%s", p.triple())
+		say("%s", cmp.Or(p.goal(), p.triple()))
+	}
+	if p.goal() != "" {
+		say("A program that never releases its Lease gets %s, which is described below.", p.triple())
+		if p.WithRelease != "" {
+			say("One whose release can hang for the whole renew deadline gets %s, and survives %s.", p.WithRelease, p.outageWithRelease)
+		}
+		say("To see what one program gets, name it, as in: leasetune explain kube-scheduler")
 	}
 	for _, warning := range p.Warnings {
 		say("Warning: %s", warning)
@@ -71,7 +118,9 @@ func (p Profile) words() string {
 	say("With leasetune's handover it leads within %s of any end that the kubelet reports. A lost node still costs the whole lease.", p.Handover)
 
 	say("\nA leader that is cut off %s.", margin(p.Margin))
-	say("If it also tries to release its Lease, and hangs in that, it %s.", margin(p.ReleasingMargin))
+	if p.goal() == "" {
+		say("If it also tries to release its Lease, and hangs in that, it %s.", margin(p.ReleasingMargin))
+	}
 	say("\nLease writes a minute: %s", p.writes())
 	return out.String()
 }
@@ -133,6 +182,7 @@ func (r *Report) table() string {
 		cell  func(Profile) string
 	}{
 		{"", func(p Profile) string { return p.Name }},
+		{"Goal", func(p Profile) string { return cmp.Or(p.goal(), "-") }},
 		{"lease/renew/retry", Profile.triple},
 		{"Outage survived", func(p Profile) string { return p.Outage.String() }},
 		{"  if requests hang (1)", func(p Profile) string { return "under " + p.HangingOutage.String() }},
@@ -153,7 +203,7 @@ func (r *Report) table() string {
 	_ = table.Flush()
 	out.WriteString("\n(1) With controller-runtime's timeout. With none, as in the CSI sidecars and cert-manager, one hung request can end a leader.\n" +
 		"(2) Where the kubelet reports the leader's end. A lost node still costs the whole lease.\n" +
-		"(3) Only for a program that releases its Lease as it stops.\n")
+		"(3) Only for a program that releases its Lease as it stops. A goal gives such a program a longer lease.\n")
 	for _, p := range r.Profiles {
 		for _, warning := range p.Warnings {
 			fmt.Fprintf(&out, "Warning: %s: %s\n", p.Name, warning)

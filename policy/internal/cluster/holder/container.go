@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/leasetune/leasetune/policy/internal/election"
+	"github.com/leasetune/leasetune/policy/election"
 )
 
 // chooseContainer fills in the container of a holder whose Pod or workload is known.

@@ -26,9 +26,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
+	"github.com/leasetune/leasetune/policy/election"
 	"github.com/leasetune/leasetune/policy/inject"
 	"github.com/leasetune/leasetune/policy/internal/cluster/workload"
-	"github.com/leasetune/leasetune/policy/internal/election"
 	"github.com/leasetune/leasetune/policy/kinds"
 )
 

@@ -10,8 +10,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/leasetune/leasetune/policy/dialect"
+	"github.com/leasetune/leasetune/policy/election"
 	"github.com/leasetune/leasetune/policy/inject"
-	"github.com/leasetune/leasetune/policy/internal/election"
 )
 
 // This file serves callers that ask about one Pod, and do not have the other Pods at hand.

@@ -13,9 +13,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/leasetune/leasetune/policy/dialect"
+	"github.com/leasetune/leasetune/policy/election"
 	"github.com/leasetune/leasetune/policy/internal/cluster/holder"
-	"github.com/leasetune/leasetune/policy/internal/election"
-	"github.com/leasetune/leasetune/policy/timers"
 )
 
 // Refusal is the reason why a Lease is left to expire. It is empty if no rule forbids a release.
@@ -116,7 +115,7 @@ func (c Case) Concerns() bool {
 
 // NeededSilence returns the least Silence that allows a release.
 func (c Case) NeededSilence() time.Duration {
-	return timers.Silence(c.Renewals.Period())
+	return election.Silence(c.Renewals.Period())
 }
 
 // Naming says which of the Pod's names the holder identity has, and so where Others are to be found.

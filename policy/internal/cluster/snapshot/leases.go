@@ -8,10 +8,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/kubernetes"
 
+	"github.com/leasetune/leasetune/policy/election"
 	"github.com/leasetune/leasetune/policy/internal/cluster/holder"
 	"github.com/leasetune/leasetune/policy/internal/cluster/kube"
 	"github.com/leasetune/leasetune/policy/internal/cluster/workload"
-	"github.com/leasetune/leasetune/policy/internal/election"
 )
 
 // Lease is the Lease of an election, with what is known of its holder. Of its metadata it has only the names and the labels.

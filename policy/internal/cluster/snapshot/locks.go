@@ -16,9 +16,9 @@ import (
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/tools/leaderelection/resourcelock"
 
+	"github.com/leasetune/leasetune/policy/election"
 	"github.com/leasetune/leasetune/policy/internal/cluster/holder"
 	"github.com/leasetune/leasetune/policy/internal/cluster/kube"
-	"github.com/leasetune/leasetune/policy/internal/election"
 )
 
 // lockPageSize is half the usual, because metadata includes the copy of a whole ConfigMap that kubectl apply keeps.

@@ -9,9 +9,9 @@ import (
 
 	coordinationv1 "k8s.io/api/coordination/v1"
 
+	"github.com/leasetune/leasetune/policy/election"
 	"github.com/leasetune/leasetune/policy/internal/cluster/kube"
 	"github.com/leasetune/leasetune/policy/internal/cluster/workload"
-	"github.com/leasetune/leasetune/policy/internal/election"
 )
 
 // Snapshot is one reading of a cluster. It is not modified once Take has returned it.

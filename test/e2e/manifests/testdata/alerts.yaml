@@ -49,6 +49,7 @@ tests:
     input_series:
       - {series: 'leasetune_admissions_total{kind="pod", result="skipped", reason="NoCommand", dry_run="false"}', values: 0x10 1x30}
       - {series: 'leasetune_admissions_total{kind="pod", result="skipped", reason="Unrecognized", dry_run="true"}', values: 0+1x40}
+      - {series: 'leasetune_admissions_total{kind="pod", result="skipped", reason="Rejoins", dry_run="false"}', values: 0+1x40}
       - {series: 'leasetune_admissions_total{kind="pod", result="patched", dry_run="false"}', values: 0+1x40}
     alert_rule_test:
       - {alertname: LeasetunePodsSkipped, eval_time: 9m}

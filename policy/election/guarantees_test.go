@@ -1,44 +1,52 @@
-package timers
+package election
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"testing"
 	"time"
 
+	"github.com/leasetune/leasetune/policy/timers"
+
 	"github.com/google/go-cmp/cmp"
 )
 
 const (
+	sec, ms = time.Second, time.Millisecond
 	forever = 1000 * time.Hour
 	// instant keeps two things from happening at the same time, where their order would be left to chance.
 	instant = time.Microsecond
 )
 
+func tripleOf(lease, renew, retry time.Duration) timers.Triple {
+	return timers.Triple{Lease: lease, Renew: renew, Retry: retry}
+}
+
 // tolerance is how near the elector must come to each bound: 2% of the retry period.
-func tolerance(t Triple) time.Duration {
+func tolerance(t timers.Triple) time.Duration {
 	return t.Retry / 50
 }
 
 // forTriples runs f over the presets, over triples at the edges of the formulas, and over generated ones.
-func forTriples(t *testing.T, f func(t *testing.T, triple Triple, g Guarantees)) {
+func forTriples(t *testing.T, f func(t *testing.T, triple timers.Triple, g Guarantees)) {
 	t.Helper()
-	triples := []Triple{
+	triples := []timers.Triple{
 		{Lease: 11 * sec, Renew: 10 * sec, Retry: 4 * sec}, {Lease: 11 * sec, Renew: 10 * sec, Retry: 8 * sec}, {Lease: 2 * sec, Renew: 1500 * ms, Retry: 120 * ms},
 		{Lease: 3 * sec, Renew: 1200 * ms, Retry: 300 * ms}, {Lease: 3 * sec, Renew: 900 * ms, Retry: 200 * ms},
 	}
-	for _, name := range PresetNames() {
-		preset, _ := Preset(name)
+	for _, name := range timers.PresetNames() {
+		preset, _ := timers.Preset(name)
 		triples = append(triples, preset)
 	}
 	random := rand.New(rand.NewPCG(5, 5))
 	for i := range 20 {
 		retry := time.Duration(100+random.IntN([]int{900, 30_000}[i%2])) * ms
 		renew := (time.Duration(float64(retry)*(1.3+8*random.Float64())) + 200*ms).Truncate(ms)
-		triples = append(triples, Triple{RoundUp(renew+ms+time.Duration(random.Int64N(int64(2*retry))), sec) + time.Duration(1-i%2)*sec, renew, retry})
+		triples = append(triples, tripleOf(timers.RoundUp(renew+ms+time.Duration(random.Int64N(int64(2*retry))), sec)+time.Duration(1-i%2)*sec, renew, retry))
 	}
 	for _, triple := range triples {
-		t.Run(triple.String(), func(t *testing.T) { f(t, triple, triple.Guarantees()) })
+		t.Run(triple.String(), func(t *testing.T) { f(t, triple, NoRelease.Guarantees(triple)) })
 	}
 }
 
@@ -60,9 +68,9 @@ func lastOfASecond(retry time.Duration) (at time.Duration) {
 }
 
 // survives reports whether a leader outlasts an outage, beside a standby that takes the Lease as soon as it can.
-func survives(t *testing.T, triple Triple, leader candidate) (survived bool) {
+func survives(t *testing.T, triple timers.Triple, leader candidate) (survived bool) {
 	t.Helper()
-	inVirtualTime(t, triple, func(e *election) {
+	inVirtualTime(t, triple, func(e *simulation) {
 		e.join("leader", &leader)
 		e.advanceTo(instant)
 		standby := e.join("standby", &candidate{
@@ -75,7 +83,7 @@ func survives(t *testing.T, triple Triple, leader candidate) (survived bool) {
 }
 
 func TestTheOutageSurvived(t *testing.T) {
-	forTriples(t, func(t *testing.T, triple Triple, g Guarantees) {
+	forTriples(t, func(t *testing.T, triple timers.Triple, g Guarantees) {
 		for name, tc := range map[string]struct {
 			bound  time.Duration
 			client candidate
@@ -103,7 +111,7 @@ func TestTheOutageSurvived(t *testing.T) {
 }
 
 // bounds fails unless the worst of some measurements is within a bound, and within the tolerance of it.
-func bounds(t *testing.T, what string, triple Triple, bound, worst time.Duration) {
+func bounds(t *testing.T, what string, triple timers.Triple, bound, worst time.Duration) {
 	t.Helper()
 	if worst > bound || worst < bound-tolerance(triple) {
 		t.Errorf("%s is %s at worst, and its bound is %s", what, worst, bound)
@@ -117,7 +125,7 @@ func schedules(phase time.Duration, worst func(time.Duration) time.Duration) []f
 }
 
 func TestTheTakeover(t *testing.T) {
-	forTriples(t, func(t *testing.T, triple Triple, g Guarantees) {
+	forTriples(t, func(t *testing.T, triple timers.Triple, g Guarantees) {
 		var afterCrash, afterRelease time.Duration
 		// The leader's last renewal opens a second, and the standby has looked just before it.
 		renewal := sec - instant + triple.Retry
@@ -131,7 +139,7 @@ func TestTheTakeover(t *testing.T) {
 				}
 				return plan(now)
 			}) {
-				inVirtualTime(t, triple, func(e *election) {
+				inVirtualTime(t, triple, func(e *simulation) {
 					e.advanceTo(renewal - triple.Retry)
 					leader := e.join("leader", &candidate{})
 					e.advanceTo(renewal - instant)
@@ -142,7 +150,7 @@ func TestTheTakeover(t *testing.T) {
 				})
 			}
 			for _, nextLook := range schedules(phase, func(time.Duration) time.Duration { return forever }) {
-				inVirtualTime(t, triple, func(e *election) {
+				inVirtualTime(t, triple, func(e *simulation) {
 					leader := e.join("leader", &candidate{releases: true})
 					e.advanceTo(triple.Retry / 2)
 					standby := e.join("standby", &candidate{nextLook: nextLook})
@@ -153,32 +161,67 @@ func TestTheTakeover(t *testing.T) {
 			}
 		}
 		bounds(t, "the takeover after a crash", triple, g.Failover, afterCrash)
-		bounds(t, "the takeover after a release", triple, g.Look, afterRelease)
+		bounds(t, "the takeover after a release", triple, g.MaxPollInterval, afterRelease)
 	})
 }
 
-func TestTheMarginAgainstTwoLeaders(t *testing.T) {
-	forTriples(t, func(t *testing.T, triple Triple, g Guarantees) {
-		for releases, margin := range map[bool]time.Duration{false: g.Margin, true: g.ReleasingMargin} {
-			overlap := -forever
-			for _, phase := range phases(triple.Retry) {
-				for _, nextLook := range schedules(phase, lookingAt(triple.Lease+tolerance(triple)/4, triple.Retry)) {
-					inVirtualTime(t, triple, func(e *election) {
-						leader := e.join("leader", &candidate{awayFrom: lastOfASecond(triple.Retry) + phase, awayUntil: forever, hangs: releases, releases: releases})
-						e.advanceTo(instant)
-						standby := e.join("standby", &candidate{nextLook: nextLook})
-						overlap = max(overlap, <-leader.stopped-<-standby.led)
-					})
+// releasers are the ways in which a release by client-go can hang.
+var releasers = map[string]Behavior{
+	"no release":                     NoRelease,
+	"a release with no timeout":      {Release: OnCancel, RequestTimeout: NoTimeout},
+	"a release with half a deadline": {Release: OnCancel, RequestTimeout: HalfRenewDeadline},
+}
+
+// worstOverlap cuts a leader off silently, at each phase, and returns the longest that it runs beside its successor.
+func worstOverlap(t *testing.T, b Behavior, triple timers.Triple) time.Duration {
+	t.Helper()
+	overlap := -forever
+	for _, phase := range phases(triple.Retry) {
+		for _, nextLook := range schedules(phase, lookingAt(triple.Lease+tolerance(triple)/4, triple.Retry)) {
+			inVirtualTime(t, triple, func(e *simulation) {
+				leader := &candidate{awayFrom: lastOfASecond(triple.Retry) + phase, awayUntil: forever, hangs: true, releases: b.Release != Never}
+				if b.RequestTimeout == HalfRenewDeadline {
+					leader.timeout = max(triple.Renew/2, sec)
 				}
-			}
-			bounds(t, "the overlap", triple, -margin, overlap)
+				e.join("leader", leader)
+				e.advanceTo(instant)
+				standby := e.join("standby", &candidate{nextLook: nextLook})
+				overlap = max(overlap, <-leader.stopped-<-standby.led)
+			})
+		}
+	}
+	return overlap
+}
+
+func TestTheMarginAgainstTwoLeaders(t *testing.T) {
+	forTriples(t, func(t *testing.T, triple timers.Triple, _ Guarantees) {
+		for name, b := range releasers {
+			bounds(t, "the overlap with "+name, triple, -b.Guarantees(triple).Margin, worstOverlap(t, b, triple))
 		}
 	})
 }
 
+func TestFittedTimersHoldOnTheRealElector(t *testing.T) {
+	for _, goal := range []Goal{
+		{Survive: 10 * sec}, {Survive: 25 * sec}, {Survive: 47 * sec}, DefaultGoal, {Survive: 90 * sec, Failover: 2 * time.Minute}, {Survive: 10 * time.Minute},
+	} {
+		for name, b := range releasers {
+			fitted := Fit(Program{Behavior: b}, goal)
+			if overlap := worstOverlap(t, b, fitted.Timers); overlap > -spare {
+				t.Errorf("%s, %s: with %s a leader that is cut off stops only %s before its successor leads", goal, name, fitted.Timers, -overlap)
+			}
+			for _, phase := range phases(fitted.Timers.Retry) {
+				if !survives(t, fitted.Timers, candidate{awayFrom: phase, awayUntil: phase + fitted.Survives, releases: b.Release != Never}) {
+					t.Errorf("%s, %s: with %s an outage of %s ends the leader", goal, name, fitted.Timers, fitted.Survives)
+				}
+			}
+		}
+	}
+}
+
 func TestTheWrites(t *testing.T) {
-	forTriples(t, func(t *testing.T, triple Triple, g Guarantees) {
-		inVirtualTime(t, triple, func(e *election) {
+	forTriples(t, func(t *testing.T, triple timers.Triple, g Guarantees) {
+		inVirtualTime(t, triple, func(e *simulation) {
 			e.join("leader", &candidate{})
 			e.join("standby", &candidate{})
 			before := e.written()
@@ -191,14 +234,39 @@ func TestTheWrites(t *testing.T) {
 }
 
 func TestGuarantees(t *testing.T) {
-	for triple, want := range map[Triple]Guarantees{
-		{137 * sec, 107 * sec, 26 * sec}: {Outage: 104 * sec, HangingOutage: 53500 * ms, Look: 57200 * ms, Failover: 251400 * ms, Margin: 4 * sec, ReleasingMargin: -103 * sec, WritesPerMinute: 60.0 / 26},
+	for triple, want := range map[timers.Triple]Guarantees{
+		tripleOf(137*sec, 107*sec, 26*sec): {
+			Outage: 104 * sec, HangingOutage: 53500 * ms, MaxPollInterval: 57200 * ms, Failover: 251400 * ms, Handover: 99200 * ms, Margin: 4 * sec, WritesPerMinute: 60.0 / 26,
+		},
 		// A standby can take the Lease before the third try, and cannot tell the renewals of one second apart.
-		{11 * sec, 10 * sec, 4 * sec}:  {Outage: 4 * sec, HangingOutage: 5 * sec, Look: 8800 * ms, Failover: 28600 * ms, Margin: -3 * sec, ReleasingMargin: -13 * sec, WritesPerMinute: 15},
-		{2 * sec, 1500 * ms, 100 * ms}: {Outage: 900 * ms, HangingOutage: 0, Look: 220 * ms, Failover: 2440 * ms, Margin: -500 * ms, ReleasingMargin: -2 * sec, WritesPerMinute: 600},
+		tripleOf(11*sec, 10*sec, 4*sec): {
+			Outage: 4 * sec, HangingOutage: 5 * sec, MaxPollInterval: 8800 * ms, Failover: 28600 * ms, Handover: 17800 * ms, Margin: -3 * sec, WritesPerMinute: 15,
+		},
+		tripleOf(2*sec, 1500*ms, 100*ms): {
+			Outage: 900 * ms, HangingOutage: 0, MaxPollInterval: 220 * ms, Failover: 2440 * ms, Handover: 4220 * ms, Margin: -500 * ms, WritesPerMinute: 600,
+		},
 	} {
-		if diff := cmp.Diff(want, triple.Guarantees()); diff != "" {
+		if diff := cmp.Diff(want, NoRelease.Guarantees(triple)); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", triple, diff)
+		}
+		if got := (Behavior{}).Guarantees(triple).Margin; got != want.Margin-triple.Renew {
+			t.Errorf("%s has a margin of %s in an unknown program, which must be taken to release its Lease", triple, got)
+		}
+	}
+}
+
+func TestFabric8HasFiguresOfItsOwn(t *testing.T) {
+	for written, want := range map[string]string{
+		"75s/65s/5s":    "outage 60s, hanging 56.8s, failover 86s, margin -6.4s, with a release -25.5s",
+		"82s/72s/5s":    "outage 67s, hanging 63.8s, failover 93s, margin 0.6s, with a release -18.5s",
+		"15s/10s/2s":    "outage 8s, hanging 0s, failover 19.4s, margin -6.1s, with a release -25.2s",
+		"137s/107s/26s": "outage 74.1s, hanging 74.1s, failover 194.2s, margin 7s, with a release -12.1s",
+	} {
+		g := Behavior{Elector: Fabric8, Release: Never}.Guarantees(parsed(written))
+		got := fmt.Sprintf("outage %s, hanging %s, failover %s, margin %s, with a release %s", timers.Seconds(g.Outage), timers.Seconds(g.HangingOutage),
+			timers.Seconds(g.Failover), timers.Seconds(g.Margin), timers.Seconds(Behavior{Elector: Fabric8}.Guarantees(parsed(written)).Margin))
+		if got != want {
+			t.Errorf("%s: got %s, want %s", written, got, want)
 		}
 	}
 }

@@ -1,5 +1,8 @@
 // Package election describes how a program holds its Lease: the Lease's name, the holderIdentity, the default timers,
 // the elector, the kind of lock, and what an outage does to it.
+//
+// It is also the one model of timers. Behavior.Guarantees says what timers guarantee to a program, and Fit chooses the
+// timers with which a program meets a goal.
 package election
 
 import (
@@ -29,14 +32,11 @@ type Facts struct {
 	OtherLeases []string
 	// Holders are the forms of the program's holderIdentity, in addition to the Usual forms.
 	Holders []Form
-	Elector Elector
 	Lock    Lock
 	// HasFixedTimers is set if no setting changes the Defaults.
 	HasFixedTimers bool
-	// RequestTimeout, OnLoss and Probe depend on the version and the spec, so they are set only for a container.
-	RequestTimeout RequestTimeout
-	OnLoss         Loss
-	Probe          Probe
+	// Behavior depends on the version and the spec, so all of it but the elector is set only for a container.
+	Behavior
 	// IsInDoubt is set if an invalid part of dialects.yaml may have been meant to correct these facts.
 	IsInDoubt bool
 }

@@ -1,5 +1,12 @@
 package election
 
+import (
+	"fmt"
+	"time"
+
+	"github.com/leasetune/leasetune/policy/timers"
+)
+
 // Elector is the library with which a program holds its election. The empty value stands for client-go.
 type Elector string
 
@@ -49,4 +56,15 @@ func (f Facts) RenewalVerb() string {
 func (f Facts) IsHelpedByRelease() bool {
 	takesReleasedLease := f.Elector == "" || f.Elector == ClientGo || f.Elector == Fabric8
 	return takesReleasedLease && (f.Lock == "" || f.Lock == Leases)
+}
+
+// Refusal says why the elector would not start with a valid triple, or returns nil. A valid triple meets client-go's
+// rules, but fabric8 requires a renew deadline above 2.2 times the retry period.
+func (e Elector) Refusal(t timers.Triple) error {
+	least := t.Retry + timers.RoundUp(timers.MaxJitter(t.Retry), time.Millisecond)
+	if e != Fabric8 || t.Renew > least {
+		return nil
+	}
+	return fmt.Errorf("renewDeadline %s must exceed 2.2 × retryPeriod (%s) for this program's elector, %s; raise it or lower retryPeriod",
+		timers.Format(t.Renew), timers.Format(least), e)
 }

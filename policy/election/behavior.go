@@ -7,6 +7,48 @@ import (
 	"github.com/leasetune/leasetune/policy/timers"
 )
 
+// Behavior is what a program does while the API server is away. The zero value stands for a program of which nothing is
+// known: it is taken to use client-go, and to release its Lease.
+type Behavior struct {
+	Elector        Elector
+	RequestTimeout RequestTimeout
+	Release        Release
+	Standby        Standby
+	OnLoss         Loss
+	Probe          Probe
+}
+
+// NoRelease is client-go's elector in a program that never releases its Lease. Timers that are written for no particular
+// program are described for this one.
+var NoRelease = Behavior{Release: Never}
+
+// Release says whether a program gives up its Lease when its election ends. The empty value means that it is not known,
+// and counts as `onCancel`.
+type Release string
+
+const (
+	// OnCancel means that a leader tries to release its Lease before it stops working, as with client-go's ReleaseOnCancel.
+	// A leader that is cut off works on for as long as that request hangs.
+	OnCancel Release = "onCancel"
+	// Never means that a leader stops at once, and lets its Lease run out.
+	Never Release = "never"
+)
+
+// Standby says which lease duration a standby waits out. The empty value means that it is not known, and counts as
+// `readsRecord`.
+type Standby string
+
+const (
+	// ReadsRecord means that it waits for the duration that the leader has written into the Lease.
+	ReadsRecord Standby = "readsRecord"
+	// CountsOwnLease means that it waits for its own lease duration, as before client-go 0.27 and fabric8 7.5. Replicas with
+	// different timers can then lead together.
+	CountsOwnLease Standby = "countsOwnLease"
+)
+
+// MayCountOwnLease is for an image whose tag names no version, if some versions of its program count their own lease.
+const MayCountOwnLease = Standby("mayCountOwnLease")
+
 // RequestTimeout says how long a program waits for the answer to a renewal. The empty value means that it is not known.
 type RequestTimeout string
 
@@ -57,47 +99,4 @@ func (p Probe) Advice(outage time.Duration) string {
 	return fmt.Sprintf("its liveness probe asks the API server, so the kubelet may restart it %s into an outage, whatever its timers; "+
 		"to survive %s, raise that probe's failureThreshold from %d to %d",
 		timers.Seconds(p.Survives()), timers.Seconds(outage), p.Failures, timers.RoundUp(outage, p.Period)/p.Period+1)
-}
-
-// Guarantees returns what a valid triple guarantees under the program's elector. If that elector is not modelled, it
-// returns client-go's figures, which are then only a guide for choosing timers.
-func (f Facts) Guarantees(t timers.Triple) (g timers.Guarantees, isModelled bool) {
-	g = t.Guarantees()
-	if f.RequestTimeout == NoTimeout {
-		g.HangingOutage = 0
-	}
-	if f.Elector == Fabric8 {
-		return underFabric8(t, g), true
-	}
-	return g, f.Elector == "" || f.Elector == ClientGo
-}
-
-// KnowsHanging reports whether Guarantees.HangingOutage is a promise. Otherwise it is the best that can be hoped for.
-func (f Facts) KnowsHanging() bool {
-	return f.RequestTimeout != "" || f.Elector == Fabric8
-}
-
-// These are the defaults of fabric8's HTTP client. It sends a failed request again ten times, after pauses that double
-// from 100 ms up to a limit.
-const (
-	fabric8LongestPause   = 3200 * time.Millisecond
-	fabric8AllPauses      = 19100 * time.Millisecond
-	fabric8RequestTimeout = 10 * time.Second
-)
-
-// underFabric8 corrects client-go's figures for fabric8, which checks its deadline only between two attempts to renew.
-// docs/timers.md has the formulas.
-func underFabric8(t timers.Triple, g timers.Guarantees) timers.Guarantees {
-	// Attempts follow one another at once, unless the retry period is longer than an attempt.
-	attempt := max(t.Retry, fabric8AllPauses)
-	idle := attempt - fabric8AllPauses
-	stops := t.Retry + ((t.Renew-t.Retry)/attempt+1)*attempt
-
-	g.Outage = max(0, min(t.Renew-idle, t.Lease-max(fabric8LongestPause, idle))-t.Retry)
-	g.HangingOutage = max(0, min(g.Outage, t.Lease-fabric8RequestTimeout-fabric8LongestPause-t.Retry))
-	g.Margin = t.Lease - stops
-	g.ReleasingMargin = g.Margin - fabric8AllPauses
-	// A standby counts the lease from the time in the record, and not from when it first saw the record.
-	g.Failover = t.Lease + g.Look
-	return g
 }

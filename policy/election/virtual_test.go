@@ -1,7 +1,7 @@
 // rand.Seed must work here: it is how a test chooses the jitter that client-go draws.
 //go:debug randseednop=0
 
-package timers
+package election
 
 import (
 	"cmp"
@@ -15,6 +15,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/leasetune/leasetune/policy/timers"
+
 	"github.com/go-logr/logr"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -24,11 +26,11 @@ import (
 	"k8s.io/client-go/tools/leaderelection/resourcelock"
 )
 
-// election is client-go's real elector and Lease lock, in virtual time, over an API server in memory.
+// simulation is client-go's real elector and Lease lock, in virtual time, over an API server in memory.
 // Times count from its start, which is on a whole second.
-type election struct {
+type simulation struct {
 	t      *testing.T
-	triple Triple
+	triple timers.Triple
 	start  time.Time
 
 	mu     sync.Mutex
@@ -36,21 +38,21 @@ type election struct {
 	writes int
 }
 
-func inVirtualTime(t *testing.T, triple Triple, f func(*election)) {
+func inVirtualTime(t *testing.T, triple timers.Triple, f func(*simulation)) {
 	t.Helper()
-	synctest.Test(t, func(t *testing.T) { f(&election{t: t, triple: triple, start: time.Now()}) })
+	synctest.Test(t, func(t *testing.T) { f(&simulation{t: t, triple: triple, start: time.Now()}) })
 }
 
-func (e *election) now() time.Duration { return time.Since(e.start) }
+func (e *simulation) now() time.Duration { return time.Since(e.start) }
 
-func (e *election) written() int {
+func (e *simulation) written() int {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	return e.writes
 }
 
 // advanceTo moves the virtual clock, and lets everything happen that is due by then.
-func (e *election) advanceTo(at time.Duration) {
+func (e *simulation) advanceTo(at time.Duration) {
 	time.Sleep(at - e.now())
 	synctest.Wait()
 }
@@ -58,7 +60,7 @@ func (e *election) advanceTo(at time.Duration) {
 // candidate is one replica, and its way to the API server.
 type candidate struct {
 	coordinationclient.LeaseInterface
-	*election
+	*simulation
 
 	// The API server is away from awayFrom until awayUntil. Requests then fail at once, or else hang until the timeout, if any.
 	awayFrom, awayUntil time.Duration
@@ -73,8 +75,8 @@ type candidate struct {
 	led, stopped chan time.Duration
 }
 
-func (e *election) join(name string, c *candidate) *candidate {
-	c.election, c.led, c.stopped = e, make(chan time.Duration, 1), make(chan time.Duration, 1)
+func (e *simulation) join(name string, c *candidate) *candidate {
+	c.simulation, c.led, c.stopped = e, make(chan time.Duration, 1), make(chan time.Duration, 1)
 	elector, err := leaderelection.NewLeaderElector(leaderelection.LeaderElectionConfig{
 		Lock:          &resourcelock.LeaseLock{Client: c, LockConfig: resourcelock.ResourceLockConfig{Identity: name}},
 		LeaseDuration: e.triple.Lease, RenewDeadline: e.triple.Renew, RetryPeriod: e.triple.Retry, ReleaseOnCancel: c.releases,
