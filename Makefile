@@ -43,7 +43,7 @@ test-karpenter: ## Run Karpenter's own controller against the component karpente
 e2e: ## Build the image and install it on a real node (needs root, on Debian or Ubuntu)
 	@$(STATIC) test/e2e/run.sh
 
-outage: ## Put real kube-schedulers through an outage and a crash (takes five minutes)
+outage: ## Put real kube-schedulers through an outage, a crash and a partition (takes five minutes)
 	@$(STATIC) go test -tags=outage -count=1 -timeout=20m -v ./test/outage
 
 # BENCH_FLAGS=-quick runs only the race between the contenders. BENCH_FLAGS=-update writes the figures into the manual.

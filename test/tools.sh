@@ -3,6 +3,7 @@
 #
 #   test/tools.sh control-plane           etcd, kube-apiserver, kubectl and, where they can be had, the controllers
 #   test/tools.sh oldest-control-plane    the same for the oldest Kubernetes that leasetune supports
+#   test/tools.sh old-scheduler           a kube-scheduler whose standby counts its own lease
 #   test/tools.sh node                    all of Kubernetes' programs, the kubelet included
 #   test/tools.sh kubectl                 the one on the PATH, or else the control plane's
 #   test/tools.sh kustomize
@@ -14,6 +15,7 @@ set -eu
 
 kubernetes=1.34.3
 oldest_kubernetes=1.30.3
+old_scheduler=1.25.3
 etcd=3.4.16
 # setup-envtest does not offer every patch release.
 envtest_kubernetes=1.34.1
@@ -110,6 +112,7 @@ promtool_folder() {
 case ${1:-} in
 control-plane) control_plane ;;
 oldest-control-plane) kubernetes_from_conda $oldest_kubernetes || die "No Kubernetes $oldest_kubernetes: install micromamba, mamba or conda." ;;
+old-scheduler) from_conda "kubernetes-server-$old_scheduler" "kubernetes-server=$old_scheduler" || die "No kube-scheduler $old_scheduler: install micromamba, mamba or conda." ;;
 node) kubernetes_from_conda $kubernetes || die "No kubelet: install micromamba, mamba or conda." ;;
 kubectl) kubectl_folder ;;
 kustomize) go_tool kustomize $kustomize sigs.k8s.io/kustomize/kustomize/v5 ;;
@@ -117,5 +120,5 @@ helm-3) go_tool kubernetes-helm $helm3 helm.sh/helm/v3/cmd/helm ;;
 helm-4) go_tool kubernetes-helm $helm4 helm.sh/helm/v4/cmd/helm ;;
 golangci-lint) go_tool golangci-lint $golangci_lint github.com/golangci/golangci-lint/v2/cmd/golangci-lint ;;
 promtool) promtool_folder ;;
-*) die "usage: $0 control-plane|oldest-control-plane|node|kubectl|kustomize|helm-3|helm-4|golangci-lint|promtool" ;;
+*) die "usage: $0 control-plane|oldest-control-plane|old-scheduler|node|kubectl|kustomize|helm-3|helm-4|golangci-lint|promtool" ;;
 esac

@@ -29,6 +29,22 @@ func TestTheManualShowsWhatExplainPrints(t *testing.T) {
 const unmetGoal = "--failover 30s cannot be met together with --survive 60s, since a standby must wait for longer than a leader holds on; " +
 	"raise --failover to 71.4s, or lower --survive to 18s"
 
+func TestTheManualHasTheTimersThatProgramsGet(t *testing.T) {
+	page, err := os.ReadFile("../../docs/timers.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	rows := regexp.MustCompile("(?m)^\\| `([a-z-]+)` \\| (\\S+s/\\S+s) \\|").FindAllStringSubmatch(string(page), -1)
+	if len(rows) < 5 {
+		t.Fatalf("the manual has %d rows", len(rows))
+	}
+	for _, row := range rows {
+		if got := runWith(nil, "explain", row[1]).stdout; !strings.Contains(got, " gets "+row[2]+" for survive: 60s\n") {
+			t.Errorf("the manual has %s, and explain says:\n%s", row[2], got)
+		}
+	}
+}
+
 func TestExplainAsJSON(t *testing.T) {
 	commandResult{stdout: `{
   "profiles": [

@@ -30,14 +30,16 @@ func (a auditor) configFix(l snapshot.Lease, program inject.Program, config *sna
 		fix.Message, fix.Commands = "its config has timers that survive, and its Lease does not show them yet; "+restart, commands
 		return fix
 	}
-	profile, _ := a.Policies.For(l.Pod.Namespace).Policies.Resolve(cmp.Or(a.Inspect(l.Pod.Workload, l.Pod.Pod).Profile, policy.DefaultProfile))
+	in := a.Inspect(l.Pod.Workload, l.Pod.Pod)
+	profile, _ := a.Policies.For(l.Pod.Namespace).Policies.Resolve(cmp.Or(in.Profile, policy.DefaultProfile))
 	model := program.WithoutProbe().Model()
 	model.Own = program.Entry.OwnTimers(program.Container, config.Timers)
 	triple, _ := profile.Timers.Triple()
 	if profile.Goal.IsSet() {
 		triple = election.Fit(model, profile.Goal).Timers
 	}
-	if !a.isLongEnough(program, triple) || model.Guarantees(triple).Overlap() > model.OwnOverlap() {
+	addsOverlap := model.Guarantees(triple).Overlap() > model.OwnOverlap()
+	if !a.isLongEnough(program, triple) || (addsOverlap && !a.hasChosenProfile(l.Pod.Workload, l.Pod.Pod, in)) {
 		_, fitted := a.goalFor(program, model, profile.Goal.Failover)
 		if triple = fitted.Timers; !a.isLongEnough(program, triple) {
 			return limitFix(program, fitted, profile.Goal.Failover)

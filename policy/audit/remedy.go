@@ -66,7 +66,7 @@ func (a auditor) remedyFor(w Workload, pod *corev1.Pod, program inject.Program) 
 	switch {
 	case !a.isLongEnough(program, running):
 		return a.longerProfile(program, profile, fmt.Sprintf("the profile %s is too short for it", text.Quote(name)))
-	case trial.AddsOverlap && labelled.Rule == 0 && !a.isAnnotated(w, pod):
+	case trial.AddsOverlap && !a.hasChosenProfile(w, pod, labelled):
 		return a.longerProfile(program, profile, fmt.Sprintf("the profile %s lets it overlap with its successor", text.Quote(name)))
 	case isOptedIn && in.Containers[i].Current && profile.Goal.IsSet() && program.Election.Probe.Defeats(a.outage.Length):
 		return nil, nil
@@ -90,11 +90,12 @@ func (a auditor) inspectIfLabelled(w Workload, pod *corev1.Pod) inject.Inspectio
 	return a.Owners[w].Inspect(pod, ns)
 }
 
-// isAnnotated reports whether a workload would be opted in without its namespace's label.
-func (a auditor) isAnnotated(w Workload, pod *corev1.Pod) bool {
+// hasChosenProfile reports whether a rule or an annotation gives a workload its profile. Advice does not overrule such a choice
+// while its timers are long enough.
+func (a auditor) hasChosenProfile(w Workload, pod *corev1.Pod, in inject.Inspection) bool {
 	ns := a.Policies.For(w.Namespace)
 	ns.OptedIn = false
-	return a.Owners[w].Inspect(pod, ns).Profile != ""
+	return in.Rule != 0 || a.Owners[w].Inspect(pod, ns).Profile != ""
 }
 
 func (a auditor) isLongEnough(program inject.Program, t timers.Triple) bool {

@@ -45,8 +45,8 @@ func TestDemo(t *testing.T) {
 		want        []string
 	}{
 		{name: "with no controllers", binary: leasetune, exitCode: 0, want: []string{
-			"There is no kube-controller-manager here", "--leader-elect-lease-duration=137s", "write 60s", "There is no kube-scheduler here",
-			"137s/107s/5s", "a bad policy is refused",
+			"There is no kube-controller-manager here", "--leader-elect-lease-duration=153s", "write 60s", "There is no kube-scheduler here",
+			"153s/95s/5s", "a bad policy is refused",
 		}},
 		{name: "interrupted as it starts", binary: leasetune, interruptAt: "# Starting", exitCode: 130, want: []string{"demo: interrupted"}},
 		{name: "interrupted at work", binary: leasetune, interruptAt: "$ kubectl annotate", exitCode: 130, want: []string{"demo: interrupted"}},

@@ -57,22 +57,22 @@ func (d *demo) auditBefore(ctx context.Context) error {
 }
 
 func (d *demo) annotate(ctx context.Context) error {
-	fmt.Println("\n# One annotation opts it in. With no policy, the preset \"default\" serves.")
+	fmt.Println("\n# One annotation opts it in. With no policy, the goal is to survive 60s, and it gets the timers that do so safely.")
 	if err := d.kubectl(ctx, "annotate deployment scheduler leasetune.io/profile=default"); err != nil {
 		return err
 	}
-	return d.showNewPod(ctx, timerFlags("75s", "65s", "5s")...)
+	return d.showNewPod(ctx, timerFlags("108s", "65s", "5s")...)
 }
 
 func (d *demo) editPolicy(ctx context.Context) error {
-	fmt.Println("\n# The policy decides the timers of new Pods.")
+	fmt.Println("\n# The policy states the outage to survive, which decides the timers of new Pods.")
 	if _, err := d.run(ctx, "apply -f deploy/policy.yaml"); err != nil {
 		return err
 	}
-	if err := d.kubectl(ctx, patchPolicy+`{"data":{"leaseDuration":"137s","renewDeadline":"107s"}}`); err != nil {
+	if err := d.kubectl(ctx, patchPolicy+`{"data":{"survive":"90s"}}`); err != nil {
 		return err
 	}
-	want := timerFlags("137s", "107s", "5s")
+	want := timerFlags("153s", "95s", "5s")
 	// The webhook's watch lags the edit by milliseconds, which a person's next command never beats.
 	if err := cluster.Poll(ctx, func() error {
 		pod, err := d.createPod(ctx, metav1.DryRunAll)
@@ -86,13 +86,17 @@ func (d *demo) editPolicy(ctx context.Context) error {
 	if err := d.kubectl(ctx, "rollout restart deployment scheduler"); err != nil {
 		return err
 	}
-	return d.showNewPod(ctx, want...)
+	if err := d.showNewPod(ctx, want...); err != nil {
+		return err
+	}
+	fmt.Println("\n# Each program gets timers of its own. This is why kube-scheduler gets those.")
+	return d.leasetune(ctx, "explain kube-scheduler --survive 90s", 0)
 }
 
 func (d *demo) editBadly(ctx context.Context) error {
 	fmt.Println("\n# A bad edit is refused, with every problem and its fix.")
-	out, err := d.run(ctx, patchPolicy+`{"data":{"leaseDuration":"60","retryPeriod":"90s"}}`)
-	if err == nil || !strings.Contains(out.Stderr, "write 60s") {
+	out, err := d.run(ctx, patchPolicy+`{"data":{"failover":"30s","ci.survive":"60"}}`)
+	if err == nil || !strings.Contains(out.Stderr, "write 60s") || !strings.Contains(out.Stderr, "raise failover to") {
 		return errors.Join(errors.New("leasetune did not refuse the bad edit"), err)
 	}
 	fmt.Print(indent(out.Stderr))
@@ -123,7 +127,7 @@ func (d *demo) runScheduler(ctx context.Context, seconds int32) (err error) {
 func (d *demo) check(ctx context.Context) error {
 	if d.scheduler != nil {
 		fmt.Println("\n# The real kube-scheduler starts again, with the newest Pod's flags.")
-		if err := d.runScheduler(ctx, 137); err != nil {
+		if err := d.runScheduler(ctx, 153); err != nil {
 			return err
 		}
 	}

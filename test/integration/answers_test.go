@@ -20,9 +20,9 @@ func TestAuditPrintsTheLinesForAConfigFile(t *testing.T) {
 	out, _ := leasetune(t, "", "audit", "-o=wide", "-n", f.ns, "--kubeconfig", control.Kubeconfig)
 	contains(t, out.Stdout,
 		"its Lease should then last 137s\n  leaderElection:\n    leaseDuration: 137s\n    renewDeadline: 107s\n    retryPeriod: 26s\n",
-		"its Lease should then last 75s\n  data:\n    lease-duration: 75s\n    renew-deadline: 65s\n    retry-period: 5s\n")
+		"its Lease should then last 140s\n  data:\n    lease-duration: 140s\n    renew-deadline: 65s\n    retry-period: 5s\n")
 	out, _ = leasetune(t, "", "audit", "-n", f.ns, "--survive=2m", "-o=html", "--kubeconfig", control.Kubeconfig)
-	contains(t, out.Stdout, "<pre>data:\n  lease-duration: 131s\n  renew-deadline: 121s\n  retry-period: 5s</pre>")
+	contains(t, out.Stdout, "<pre>data:\n  lease-duration: 260s\n  renew-deadline: 125s\n  retry-period: 5s</pre>")
 
 	f.lead(lease, kueue, 137)
 	if got := f.audited("")[lease]; got.Verdict == "Exposed" {

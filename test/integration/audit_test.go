@@ -59,8 +59,9 @@ func (f *fleet) addEveryHolder() {
 		containerOf("cert-manager-controller:v1.21.3"))
 	f.lead("kube-system/cert-manager-controller", certs.Name+"-external-cert-manager-controller", 60)
 	f.crash(certs, 2, outage.Add(35*time.Second))
-	kyverno := f.deploy("kyverno", annotated("default"), containerOf("kyverno/kyverno:v1.19.0"))
-	f.lead("kyverno", kyverno.Name, 78)
+	f.lead("istio-gateway-a", f.deploy("istiod", nil, containerOf("istio/pilot:1.31.0")).Name, 30)
+	kyverno := f.deploy("kyverno", annotated("kubernetes"), containerOf("kyverno/kyverno:v1.19.0"))
+	f.lead("kyverno", kyverno.Name, 18)
 	f.leadUntil("kyvernopre", kyverno.Name, 12, outage)
 
 	looping := f.deploy("looping", annotated("default"), containerOf("kedacore/keda:2.15.0"))
@@ -111,12 +112,12 @@ func TestAuditOfAFleetWithEveryHolderAndEveryVerdict(t *testing.T) {
 			`{"namespace":"NS","name":"disks-example","holder":"1700000000000-8081-disks-example","durationSeconds":75,"verdict":"Survives","verdictWithPlan":"Survives",`+
 				`"workload":{"namespace":"NS","kind":"Deployment","name":"disks"},"container":"csi-provisioner","program":"csi-provisioner","priorityLevel":"workload-low","onLoss":"exits",`+
 				`"timers":{"leaseDuration":"75s","renewDeadline":"65s","retryPeriod":"5s"},"timersFrom":"container","survivesSeconds":60,"takeoverSeconds":97,`,
-			`"summary":{"needSeconds":60,"hanging":false,"leaders":15,"verdicts":{"Abandoned":1,"Exposed":11,"Leaderless":1,"Survives":2,"Unknown":1},`+
+			`"summary":{"needSeconds":60,"hanging":false,"leaders":16,"verdicts":{"Abandoned":1,"Exposed":11,"Leaderless":1,"Rejoins":1,"Survives":2,"Unknown":1},`+
 				`"fixable":5,"outside":1,"surviveWithPlan":6,"exposedIfHanging":13}`)
 	})
 	t.Run("in one namespace, for a shorter outage", func(t *testing.T) {
 		out, _ := f.run("audit --survive 8s")
-		contains(t, out.Stdout, "kube-system  cert-manager-controller", "6 of 15 leaders survive a 8s outage")
+		contains(t, out.Stdout, "kube-system  cert-manager-controller", "6 of 16 leaders survive a 8s outage")
 		// Its defaults would do, and its config is not mounted.
 		contains(t, out.Stderr, "The timers in the config of NS deployment/kueue are not known")
 		if strings.Contains(out.Stdout, "kube-scheduler") {
@@ -126,12 +127,12 @@ func TestAuditOfAFleetWithEveryHolderAndEveryVerdict(t *testing.T) {
 	t.Run("status counts what it does not cover", func(t *testing.T) {
 		out, _ := f.run("status")
 		contains(t, out.Stdout, "deployment/disks  csi-provisioner  default  built-in  75s/65s/5s  75s/65s/5s  1/1  75s  Current\n",
-			"\nThis does not cover 11 Leases. To see whether a leader is at risk, run this, with the same --kubeconfig:\n  leasetune audit -n NS\n")
+			"\nThis does not cover 12 Leases. To see whether a leader is at risk, run this, with the same --kubeconfig:\n  leasetune audit -n NS\n")
 	})
 	t.Run("as HTML, in which names stay text", func(t *testing.T) {
 		f.lead("hostile", `<script>alert(1)</script><img src="http://x">`+"\x1b[2J\u202e", 15)
 		out, status := leasetune(t, "", "audit", "-A", "-o", "html", "--kubeconfig", control.Kubeconfig)
-		contains(t, out.Stdout, "<h1>2 of 15 leaders survive a 60s outage; 5 more can with leasetune</h1>", "<svg ", "&lt;script&gt;alert(1)", `\x1b[2J\u202e`, ">under 15s<")
+		contains(t, out.Stdout, "<h1>2 of 16 leaders survive a 60s outage; 1 more can rejoin after it; 5 more can with leasetune</h1>", "<svg ", "&lt;script&gt;alert(1)", `\x1b[2J\u202e`, ">under 15s<")
 		if outside := regexp.MustCompile(`<script|<img|<link|href=|url\(|ZgotmplZ|\x1b|\x{202e}`).FindString(out.Stdout); outside != "" || status != 1 {
 			t.Errorf("it ends with %d, and holds %q", status, outside)
 		}
@@ -141,10 +142,10 @@ func TestAuditOfAFleetWithEveryHolderAndEveryVerdict(t *testing.T) {
 			t.Errorf("with none it ends with %d: %v", status, out)
 		}
 		for _, step := range []struct{ resources, want, note string }{
-			{resources: "leases", want: "0 of 18 leaders survive", note: "No holder is known, so each Lease is judged by its duration alone"},
-			{resources: "pods", want: "2 of 15 leaders survive", note: "What manages a workload is not known"},
+			{resources: "leases", want: "0 of 19 leaders survive", note: "No holder is known, so each Lease is judged by its duration alone"},
+			{resources: "pods", want: "2 of 16 leaders survive", note: "What manages a workload is not known"},
 			{resources: "deployments,statefulsets,daemonsets,namespaces,configmaps,endpoints," +
-				"flowschemas,prioritylevelconfigurations,mutatingwebhookconfigurations,validatingwebhookconfigurations", want: "2 of 15 leaders survive a 60s outage; 5 more"},
+				"flowschemas,prioritylevelconfigurations,mutatingwebhookconfigurations,validatingwebhookconfigurations", want: "2 of 16 leaders survive a 60s outage; 1 more can rejoin after it; 5 more"},
 		} {
 			name := step.resources[:4]
 			kubectl(t, "", "create", "clusterrole", name, "--verb=list", "--resource="+step.resources)
@@ -220,9 +221,9 @@ func TestTheCommandsOfAFixMakeALeaderSurvive(t *testing.T) {
 		"not opted in":              {container: containerOf(attacherImage), kind: "OptIn", command: "kubectl annotate", before: 15, after: 75},
 		"opted out":                 {change: annotated("none"), container: containerOf(attacherImage), kind: "OptIn", command: "--overwrite", before: 15, after: 75},
 		"a short profile":           {change: onTemplate, container: containerOf(attacherImage), kind: "LongerProfile", command: "kubectl patch", before: 6, after: 75},
-		"a program that derives":    {container: containerOf("ingress-nginx/controller:v1.13.0", "/nginx-ingress-controller"), kind: "LongerProfile", command: "-o plan", before: 30, after: 240},
+		"a program that derives":    {container: containerOf("datadog/operator:1.20.0"), kind: "LongerProfile", command: "-o plan", before: 60, after: 240},
 		"an operator that owns it":  {change: byOperator, container: containerOf(attacherImage), kind: "OptIn", command: "-o plan", before: 15, after: 75},
-		"a program with one timer ": {change: annotated("default"), container: containerOf("kyverno/kyverno:v1.19.0"), kind: "LongerProfile", command: "lease-90s", before: 78, after: 90},
+		"a program with one timer ": {change: annotated("kubernetes"), container: containerOf("kyverno/kyverno:v1.19.0"), kind: "LongerProfile", command: "survive-60s", before: 18, after: 90},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := newFleet(t, nil)
@@ -232,7 +233,7 @@ func TestTheCommandsOfAFixMakeALeaderSurvive(t *testing.T) {
 			if fix.Kind != tc.kind || !strings.Contains(strings.Join(fix.Commands, "\n"), tc.command) {
 				t.Fatalf("the fix is %+v", fix)
 			}
-			f.lead("x", f.follow(fix.Commands, regexp.MustCompile(`lease-\d+s`).FindString(fix.Message), pod).Name, tc.after)
+			f.lead("x", f.follow(fix.Commands, regexp.MustCompile(`survive-\d+s(-failover-\d+s)?`).FindString(fix.Message), pod).Name, tc.after)
 			if out, status := f.run("audit"); status != 0 || !strings.HasPrefix(out.Stdout, "1 of 1 leaders survive a 60s outage\n") {
 				t.Errorf("after %q it ends with %d: %v", fix.Commands, status, out)
 			}

@@ -11,6 +11,8 @@ import (
 func TestALabelDoesNoHarmAndAnAnnotationIsObeyed(t *testing.T) {
 	const harm = `a lease of 75s is unsafe for "kube-vip": only the leader announces its address`
 	f := newFleet(t, optedIn)
+	applyPolicy(t, f.ns, threeTimers)
+	newPodsGet(t, f.ns, "default", "75s/65s/5s from "+f.ns+"/leasetune-policy")
 	f.add("DaemonSet", "vip", "null", attacherImage, "ghcr.io/kube-vip/kube-vip:v0.8.9", "--leader-election", "manager")
 	f.add("Deployment", "csi", "null")
 	if pod := f.pod("vip"); settingsOf(pod.Spec.Containers[0]) != "manager" || !strings.Contains(pod.Annotations[statusKey], `"reason":"UnsafeTimers"`) {
@@ -38,12 +40,25 @@ func TestALabelDoesNoHarmAndAnAnnotationIsObeyed(t *testing.T) {
 	}
 }
 
+func TestAGoalDoesNoHarmEvenThroughAnAnnotation(t *testing.T) {
+	ns := newNamespace(t, nil)
+	vip := strings.Replace(workloadYAML("DaemonSet", "ghcr.io/kube-vip/kube-vip:v0.8.9", optIn, "null"), "--leader-election", "manager", 1)
+	if out := kubectl(t, vip, "apply", "-n", ns, "-f", "-"); !strings.Contains(out.Stderr, "gets no timers (UnsafeTimers): a goal leaves it alone") {
+		t.Errorf("kubectl apply says %q", out.Stderr)
+	}
+	pod := newPod("ghcr.io/kube-vip/kube-vip:v0.8.9", stringMap{profileKey: "default"})
+	pod.Spec.Containers[0].Args = []string{"manager"}
+	if got := settingsOf(createPod(t, ns, pod, metav1.DryRunAll).Spec.Containers[0]); got != "manager" {
+		t.Errorf("it gets %q", got)
+	}
+}
+
 func TestApplySaysWhatTheTimersBuy(t *testing.T) {
-	const bought = "it survives an outage of 18.75s, and not the profile's 60s"
-	const image = "registry.k8s.io/ingress-nginx/controller:v1.13.0"
+	const bought = "it survives an outage of 21.25s, which is 38.75s short of the goal"
+	const image = "gcr.io/datadoghq/operator:1.20.0"
 	ns := newNamespace(t, nil)
 	out := kubectl(t, workloadYAML("Deployment", image, optIn, "null"), "apply", "-n", ns, "-f", "-")
-	if !strings.Contains(out.Stderr, bought) || !strings.Contains(out.Stderr, "leaseDuration 240s") {
+	if !strings.Contains(out.Stderr, bought) || !strings.Contains(out.Stderr, "failover: 504s") {
 		t.Errorf("kubectl apply says %q", out.Stderr)
 	}
 	if pod := createPod(t, ns, newPod(image, stringMap{profileKey: "default"}), metav1.DryRunAll); !strings.Contains(pod.Annotations[statusKey], bought) {
@@ -57,7 +72,7 @@ func TestABrokenDialectSpoilsOnlyItsOwnImage(t *testing.T) {
 		applyPolicy(t, "leasetune-system", stringMap{"dialects.yaml": "- {name: a, images: [acme/operator], speaks: leader-elect, parser: yacc}"})
 	})
 	check(t, is(createPod(t, ns, newPod("acme/operator:v1", nil), metav1.DryRunAll), "skipped: InvalidPolicy"))
-	if got := createPod(t, ns, newPod("quay.io/strimzi/operator:0.48.0", nil), metav1.DryRunAll); len(got.Spec.Containers[0].Env) != 3 {
+	if got := createPod(t, ns, newPod("quay.io/strimzi/operator:0.50.0", nil), metav1.DryRunAll); len(got.Spec.Containers[0].Env) != 3 {
 		t.Errorf("Strimzi's operator has the status %s", got.Annotations[statusKey])
 	}
 }

@@ -44,7 +44,7 @@ func TestRenderIsAHelmPostRenderer(t *testing.T) {
 			if out, err := cmd.CombinedOutput(); err != nil {
 				t.Fatalf("%v\n%s", err, out)
 			}
-			const want = "--leader-election --leader-election-lease-duration=75s --leader-election-renew-deadline=65s --leader-election-retry-period=5s" +
+			const want = "--leader-election --leader-election-lease-duration=140s --leader-election-renew-deadline=65s --leader-election-retry-period=5s" +
 				" --leader-election --leader-election"
 			if got := kubectl(t, "", "get", "deployments", "-n", ns, "-o", "jsonpath={.items[*].spec.template.spec.containers[0].args[*]}").Stdout; got != want {
 				t.Errorf("the controller, its webhook and the web server have %q", got)

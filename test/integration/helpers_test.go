@@ -30,6 +30,9 @@ type stringMap = map[string]string
 
 var optedIn = stringMap{"leasetune.io/inject": "enabled"}
 
+// threeTimers is a policy that gives every program exactly 75s/65s/5s, and no goal.
+var threeTimers = stringMap{"leaseDuration": "75s", "renewDeadline": "65s", "retryPeriod": "5s"}
+
 func check(tb testing.TB, err error) {
 	tb.Helper()
 	if err != nil {

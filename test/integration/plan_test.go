@@ -81,7 +81,6 @@ func TestFromTheChartsThroughThePlanToASecondAudit(t *testing.T) {
 
 	commands := auditCharts(t).PlanCommands
 	paste(t, commands[0])
-	newPodsGet(t, "kyverno", "lease-90s", "90s/80s/5s from "+clusterPolicy)
 	paste(t, commands[1])
 
 	eventually(t, func() error {
@@ -146,13 +145,13 @@ func TestAPlanKeepsWhatOthersHaveWritten(t *testing.T) {
 			const own = `"labels":{"team":"a"},"annotations":{"owner":"b"}`
 			for _, object := range []string{
 				fmt.Sprintf(`{"apiVersion":"v1","kind":"Namespace","metadata":{"name":%q,%s}}`, f.ns, own),
-				fmt.Sprintf(`{"apiVersion":"v1","kind":"ConfigMap","metadata":{"name":%q,"namespace":%q,%s},"data":{"ci.preset":"fast","rules.yaml":%q}}`,
+				fmt.Sprintf(`{"apiVersion":"v1","kind":"ConfigMap","metadata":{"name":%q,"namespace":%q,%s},"data":{"survive":"30s","ci.preset":"fast","rules.yaml":%q}}`,
 					policy.ConfigMapName, cluster.Namespace, own, rules),
 			} {
 				paste(t, apply+" <"+saved(t, object))
 			}
 
-			plan, _ := leasetune(t, "", "audit", "-n", f.ns, "-o", "plan", "--kubeconfig", control.Kubeconfig)
+			plan, _ := leasetune(t, "", "audit", "-n", f.ns, "--survive=60s", "-o", "plan", "--kubeconfig", control.Kubeconfig)
 			args := []string{"apply", "--server-side", "-f", "-"}
 			if way == "another manager" {
 				contains(t, plan.Stderr, `The policy's rules.yaml was written by "flux", so kubectl apply will report a conflict.`)
@@ -171,9 +170,9 @@ func TestAPlanKeepsWhatOthersHaveWritten(t *testing.T) {
 			check(t, err)
 			got := strings.Join([]string{
 				ns.Labels["team"], ns.Annotations["owner"], ns.Labels["leasetune.io/inject"], cm.Labels["team"], cm.Annotations["owner"],
-				cm.Data["ci.preset"], cm.Data["lease-90s.leaseDuration"],
+				cm.Data["ci.preset"], cm.Data["survive-60s.survive"],
 			}, " ")
-			if got != "a b enabled a b fast 90s" || !strings.HasPrefix(cm.Data["rules.yaml"], rules) {
+			if got != "a b enabled a b fast 60s" || !strings.HasPrefix(cm.Data["rules.yaml"], rules) {
 				t.Errorf("it leaves %s and %q", got, cm.Data)
 			}
 		})

@@ -86,7 +86,7 @@ func TestRecipeForTheControlPlane(t *testing.T) {
 	check(t, err)
 	defer func() { check(t, second.Stop()) }()
 	if coordinates(t) {
-		leaseLasts(t, second, "leader-election-controller", 75)
+		leaseLasts(t, second, "leader-election-controller", 140)
 	}
 
 	t.Run("kube-controller-manager", func(t *testing.T) {
@@ -95,6 +95,15 @@ func TestRecipeForTheControlPlane(t *testing.T) {
 		check(t, errorOf(second.StartComponent("kube-controller-manager", flags...)))
 		leaseLasts(t, second, "kube-controller-manager", 75)
 	})
+}
+
+func TestRecipeForK3sHasTheTimersThatEachProgramGets(t *testing.T) {
+	for program, key := range (stringMap{
+		"kube-scheduler": "kube-scheduler-arg+", "kube-controller-manager": "kube-controller-manager-arg+",
+	}) {
+		flags := strings.ReplaceAll(strings.Join(flagsFromBoth(t, staticPod(program, "v1.34.3")), ", "), "--", "")
+		contains(t, recipe(t, "k3s"), key+": ["+flags+"]\n")
+	}
 }
 
 func TestRecipeForTheKlusterletAgent(t *testing.T) {
@@ -153,7 +162,7 @@ func TestRecipeForARegistrationTTL(t *testing.T) {
 	gets(inAGap, "./cluster-autoscaler --max-node-provision-time=1800s")
 	kubectl(t, recipe(t, "registrationTTL")+"  slow-nodes.preset: default\n", "apply", "-f", "-")
 	gets(autoscaler, "./cluster-autoscaler --max-node-provision-time=1800s "+
-		"--leader-elect-lease-duration=75s --leader-elect-renew-deadline=65s --leader-elect-retry-period=5s")
+		"--leader-elect-lease-duration=140s --leader-elect-renew-deadline=65s --leader-elect-retry-period=5s")
 	gets(inAGap, "./cluster-autoscaler")
 
 	// A fork that reads a variable is described as any other program is.

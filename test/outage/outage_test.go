@@ -1,6 +1,7 @@
 //go:build outage
 
-// Package outage puts real kube-schedulers through an outage and a crash, in real time. Run it with `make outage`.
+// Package outage puts real kube-schedulers and a real manager through an outage, a crash and a partition, in real time.
+// Run it with `make outage`.
 package outage
 
 import (
@@ -8,6 +9,7 @@ import (
 	"errors"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"strings"
 	"sync"
 	"syscall"
@@ -41,8 +43,8 @@ type bench struct {
 	*cluster.Cluster
 	// ctx ends on Ctrl-C.
 	ctx context.Context
-	// starting is held to start a process, which a Cluster does one at a time.
-	starting sync.Mutex
+	// The programs that hold elections.
+	newScheduler, oldScheduler, manager program
 }
 
 func TestRealSchedulers(t *testing.T) {
@@ -56,6 +58,9 @@ func TestRealSchedulers(t *testing.T) {
 		t.Fatal("the control plane has no kube-scheduler; install micromamba, and unset KUBEBUILDER_ASSETS")
 	}
 	must(b.Install(ctx, binary))
+	b.newScheduler = schedulerIn(must(cluster.Assets(ctx)), "v1.34.3")
+	b.oldScheduler = schedulerIn(must(cluster.Tool(ctx, "old-scheduler")), "v1.25.3")
+	b.manager = program{path: must(cluster.Build(ctx, t.TempDir(), "test/outage/manager")), image: "example.com/manager:v1", dialect: "leader-elect"}
 
 	// They mostly wait, so they run side by side whatever the number of cores.
 	var scenarios sync.WaitGroup
@@ -64,6 +69,13 @@ func TestRealSchedulers(t *testing.T) {
 	scenarios.Go(func() {
 		t.Run("a crash under openshift", func(t *testing.T) { b.crash(t, "openshift", 2*time.Minute) })
 	})
+	for name, p := range map[string]program{"scheduler": b.newScheduler, "manager": b.manager} {
+		scenarios.Go(func() { t.Run("a "+name+" is cut off", func(t *testing.T) { b.cutOff(t, p, name+"-cut-off") }) })
+		scenarios.Go(func() {
+			t.Run("a "+name+" is cut off until the takeover", func(t *testing.T) { b.cutHeals(t, p, name+"-healed") })
+		})
+	}
+	scenarios.Go(func() { t.Run("a standby counts its own lease", b.mixedReplicas) })
 	scenarios.Wait()
 }
 
@@ -74,22 +86,35 @@ func (b *bench) await(t *testing.T, what string, done func() bool) {
 	}
 }
 
-// scheduler starts a kube-scheduler with the flags that its Pod is admitted with, and waits until it joins the election.
+// program is a real program, and what a Pod that runs it looks like.
+type program struct {
+	path, image, dialect string
+	flags                []string
+}
+
+func schedulerIn(folder, version string) program {
+	return program{path: filepath.Join(folder, "kube-scheduler"), image: "registry.k8s.io/kube-scheduler:" + version, flags: []string{"--secure-port=0"}}
+}
+
 func (b *bench) scheduler(t *testing.T, profile, lease, kubeconfig string) *cluster.Process {
 	t.Helper()
+	return b.start(t, b.newScheduler, profile, lease, kubeconfig)
+}
+
+// start runs a program with the flags that its Pod is admitted with, and waits until it joins the election.
+func (b *bench) start(t *testing.T, p program, profile, lease, kubeconfig string) *cluster.Process {
+	t.Helper()
 	pod, err := b.Client.CoreV1().Pods("default").Create(b.ctx, &corev1.Pod{
-		ObjectMeta: metav1.ObjectMeta{Name: "scheduler", Annotations: map[string]string{"leasetune.io/profile": profile}},
+		ObjectMeta: metav1.ObjectMeta{Name: "program", Annotations: map[string]string{"leasetune.io/profile": profile, "leasetune.io/dialect": p.dialect}},
 		Spec: corev1.PodSpec{Containers: []corev1.Container{{
-			Name: "main", Image: "registry.k8s.io/kube-scheduler:v1.34.3",
-			Command: []string{"kube-scheduler", "--kubeconfig=" + kubeconfig, "--leader-elect-resource-name=" + lease},
+			Name: "main", Image: p.image,
+			Command: append([]string{filepath.Base(p.path), "--kubeconfig=" + kubeconfig, "--leader-elect-resource-name=" + lease}, p.flags...),
 		}}},
 	}, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}})
 	if err != nil {
 		t.Fatal(err)
 	}
-	b.starting.Lock()
-	process, err := b.StartComponent("kube-scheduler", pod.Spec.Containers[0].Command[1:]...)
-	b.starting.Unlock()
+	process, err := b.StartProgram(p.path, pod.Spec.Containers[0].Command[1:])
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -114,12 +139,19 @@ func (b *bench) nextWrite(t *testing.T, name string) (spec coordinationv1.LeaseS
 	return spec
 }
 
-func (b *bench) outage(t *testing.T) {
+// link returns a way to the API server that is cut when the test ends.
+func (b *bench) link(t *testing.T) *cluster.Link {
+	t.Helper()
 	link, err := b.NewLink(b.ctx, b.Kubeconfig)
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer link.Cut()
+	t.Cleanup(link.Cut)
+	return link
+}
+
+func (b *bench) outage(t *testing.T) {
+	link := b.link(t)
 	untuned, tuned := b.scheduler(t, "none", "untuned", link.Kubeconfig), b.scheduler(t, "default", "tuned", link.Kubeconfig)
 	b.nextWrite(t, "untuned")
 	before := b.nextWrite(t, "tuned")

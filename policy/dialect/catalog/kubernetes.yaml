@@ -39,7 +39,7 @@
   speaks: coordinated-leadership
   leasePrefix: leader-election-controller
   defaults: [15s/10s/2s]
-  outage: [{onLoss: rejoins, release: onCancel, standby: readsRecord}]
+  outage: [{release: onCancel, standby: readsRecord}]
   source: kubernetes/kubernetes pull request 132433; its --help
 
 # Cloud controller managers get their flags from kubernetes/controller-manager options/generic.go.

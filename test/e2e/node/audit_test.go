@@ -17,6 +17,6 @@ func TestAuditOfRealLeaders(t *testing.T) {
 		" "+fix, "0 of 2 leaders survive a 60s outage; 1 more can with leasetune")
 
 	sh(t, "kubectl apply -k deploy/default; leasetune doctor --wait; "+fix)
-	prints(t, audit, 1, manager, "audited kube-scheduler deployment/scheduler kube-scheduler 75s/65s/5s container 60s 97s 0 exits Survives",
+	prints(t, audit, 1, manager, "audited kube-scheduler deployment/scheduler kube-scheduler 108s/65s/5s container 60s 130s 0 exits Survives",
 		"1 of 2 leaders survive a 60s outage")
 }

@@ -54,7 +54,7 @@ func install(t *testing.T) {
 		t.Errorf("the manual's probe prints %s", got)
 	}
 	sh(t, `kubectl apply -f deploy/policy.yaml
-		kubectl patch configmap leasetune-policy -n leasetune-system -p '{"data":{"leaseDuration":"90s"}}'`)
+		kubectl patch configmap leasetune-policy -n leasetune-system -p '{"data":{"survive":"75s"}}'`)
 	newPodsGet(t, "90s")
 }
 
@@ -65,7 +65,7 @@ func scheduler(t *testing.T) {
 		kubectl scale deployment scheduler --replicas=1`)
 	eventually(t, func() error {
 		lease, err := client.CoordinationV1().Leases("kube-system").Get(t.Context(), "kube-scheduler", metav1.GetOptions{})
-		if err == nil && (*lease.Spec.LeaseDurationSeconds != 90 || !strings.HasPrefix(*lease.Spec.HolderIdentity, "scheduler-")) {
+		if err == nil && (*lease.Spec.LeaseDurationSeconds != 130 || !strings.HasPrefix(*lease.Spec.HolderIdentity, "scheduler-")) {
 			t.Fatalf("the Lease is %v", lease.Spec)
 		}
 		return err

@@ -129,14 +129,14 @@ func TestTheHandover(t *testing.T) {
 		least, most time.Duration
 	}
 	// The least times show that a Lease was waited out, or that its silence was. The most are those of leasetune explain.
-	const timers = " --leader-elect-lease-duration=75s --leader-elect-renew-deadline=65s --leader-elect-retry-period=5s"
+	const timers = " --leader-elect-lease-duration=108s --leader-elect-renew-deadline=65s --leader-elect-retry-period=5s"
 	trials := []trial{
 		{
 			what: "without the handover, a deleted manager with 137s", least: 130 * time.Second, most: time.Hour,
 			takeover: startElection(t, "manager-without", "none", managerCommand, "manager.example").end(election.delete),
 		},
 		{
-			what: "without the handover, a killed kube-scheduler with 75s", least: 65 * time.Second, most: time.Hour,
+			what: "without the handover, a killed kube-scheduler with 108s", least: 98 * time.Second, most: time.Hour,
 			takeover: startElection(t, "long-without", "none", schedulerCommand+timers, "kube-scheduler").end(election.kill),
 		},
 	}
@@ -147,7 +147,7 @@ func TestTheHandover(t *testing.T) {
 		long := startElection(t, fmt.Sprint("long-", i), "default", schedulerCommand, "kube-scheduler")
 		trials = append(trials,
 			trial{what: "without the handover, a killed kube-scheduler with 15s", takeover: usual.end(election.kill), least: 10 * time.Second, most: time.Hour},
-			trial{what: "with the handover, a killed kube-scheduler with 75s", takeover: long.end(election.kill), least: 7 * time.Second, most: 21500 * time.Millisecond},
+			trial{what: "with the handover, a killed kube-scheduler with 108s", takeover: long.end(election.kill), least: 7 * time.Second, most: 21500 * time.Millisecond},
 		)
 		took := manager.end(election.delete)()
 		trials = append(trials,

@@ -72,11 +72,12 @@
 - entry: csi-provisioner
   image: registry.k8s.io/sig-storage/csi-provisioner:v3.0.0
   gets: &election --leader-election-lease-duration=137s --leader-election-renew-deadline=107s --leader-election-retry-period=26s
+- image: registry.k8s.io/sig-storage/csi-provisioner@DIGEST
+  skip: UnknownVersion
+- image: mirror.example:5000/csi-provisioner:canary
+  skip: UnknownVersion
 - entry: csi-provisioner
-  image: registry.k8s.io/sig-storage/csi-provisioner@DIGEST
-  gets: *election
-- entry: csi-provisioner
-  image: mirror.example:5000/csi-provisioner:canary
+  image: mirror.example:5000/csi-provisioner:latest
   gets: *election
 - entry: csi-provisioner
   image: public.ecr.aws/eks-distro/kubernetes-csi/external-provisioner:v3.5.0-eks-1-27-3
@@ -93,8 +94,10 @@
 - entry: csi-snapshotter
   image: public.ecr.aws/csi-components/csi-snapshotter:v4.2.0-eksbuild.1
   gets: *election
+- image: registry.k8s.io/sig-storage/snapshot-controller@DIGEST
+  skip: UnknownVersion
 - entry: snapshot-controller
-  image: registry.k8s.io/sig-storage/snapshot-controller@DIGEST
+  image: registry.k8s.io/sig-storage/snapshot-controller:v8.2.0@DIGEST
   gets: *election
 - entry: snapshot-controller-mirror
   image: mirror.example/snapshot-controller:v8.2.0
@@ -390,7 +393,11 @@
 - image: ghcr.io/external-secrets/external-secrets:v2.7.0
   line: "| --concurrent=1"
   skip: UnsupportedVersion
-- image: ghcr.io/external-secrets/external-secrets:main
+- entry: external-secrets
+  image: ghcr.io/external-secrets/external-secrets:main
+  line: "| --concurrent=1"
+  gets: *election
+- image: ghcr.io/external-secrets/external-secrets@DIGEST
   line: "| --concurrent=1"
   skip: UnknownVersion
 - image: reg.kyverno.io/kyverno/kyvernopre:v1.16.0

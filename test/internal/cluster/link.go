@@ -2,23 +2,32 @@ package cluster
 
 import (
 	"context"
+	"errors"
 	"io"
 	"net"
 	"net/url"
 	"os"
 	"sync"
+	"sync/atomic"
+	"syscall"
+	"time"
 
 	"k8s.io/client-go/tools/clientcmd"
 )
 
-// Link is a way to the API server that can be cut. Its users then find the port closed, as when the API server is down.
+// Link is a way to the API server that can be cut, as when the API server is down, or silenced, as in a partition.
 type Link struct {
 	// Kubeconfig is a file that leads over the link.
 	Kubeconfig string
 
 	address, apiServer string
+	listener           *net.TCPListener
 	// cut ends the listener and the connections that it has made.
 	cut func()
+	// silence stops accepting connections, and makes those that exist drop everything from then on.
+	silence func()
+	// resume accepts connections again.
+	resume func()
 }
 
 // NewLink returns a link for the user of a kubeconfig. The caller must cut it in the end.
@@ -58,18 +67,29 @@ func (l *Link) Restore(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	l.listener = listener.(*net.TCPListener)
 	ctx, cancel := context.WithCancel(ctx)
 	var work sync.WaitGroup
-	work.Go(func() {
-		for near, err := listener.Accept(); err == nil; near, err = listener.Accept() {
-			work.Go(func() { l.carry(ctx, near) })
+	l.resume = func() {
+		isSilent, stopped := new(atomic.Bool), make(chan struct{})
+		work.Go(func() {
+			defer close(stopped)
+			for near, err := listener.Accept(); err == nil; near, err = listener.Accept() {
+				work.Go(func() { l.carry(ctx, near, isSilent) })
+			}
+		})
+		l.silence = func() {
+			isSilent.Store(true)
+			_ = l.listener.SetDeadline(time.Now())
+			<-stopped
 		}
-	})
+	}
 	l.cut = func() {
 		_ = listener.Close()
 		cancel()
 		work.Wait()
 	}
+	l.resume()
 	return nil
 }
 
@@ -78,7 +98,48 @@ func (l *Link) Cut() {
 	l.cut()
 }
 
-func (l *Link) carry(ctx context.Context, near net.Conn) {
+// Silence drops everything on the open connections for good, and makes a dial hang until Heal is called.
+//
+// A dial hangs once the listen queue is full. Without that, the TLS handshake would give up after 10 s, which is sooner than
+// a client does in a real partition.
+func (l *Link) Silence(ctx context.Context) error {
+	l.silence()
+	if err := l.setBacklog(1); err != nil {
+		return err
+	}
+	const maxQueued = 16
+	for range maxQueued {
+		filler, err := (&net.Dialer{Timeout: 200 * time.Millisecond}).DialContext(ctx, "tcp", l.address)
+		if timeout, ok := errors.AsType[net.Error](err); ok && timeout.Timeout() {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		// A connection stays in the queue after its client has closed it.
+		_ = filler.Close()
+	}
+	return errors.New("the listen queue does not fill, so a dial would not hang")
+}
+
+// Heal lets new connections through after Silence.
+func (l *Link) Heal() error {
+	if err := errors.Join(l.setBacklog(syscall.SOMAXCONN), l.listener.SetDeadline(time.Time{})); err != nil {
+		return err
+	}
+	l.resume()
+	return nil
+}
+
+func (l *Link) setBacklog(length int) error {
+	socket, err := l.listener.SyscallConn()
+	if err != nil {
+		return err
+	}
+	controlErr := socket.Control(func(fd uintptr) { err = syscall.Listen(int(fd), length) })
+	return errors.Join(controlErr, err)
+}
+
+func (l *Link) carry(ctx context.Context, near net.Conn, isSilent *atomic.Bool) {
 	defer func() { _ = near.Close() }()
 	far, err := new(net.Dialer).DialContext(ctx, "tcp", l.apiServer)
 	if err != nil {
@@ -89,9 +150,25 @@ func (l *Link) carry(ctx context.Context, near net.Conn) {
 	defer ended()
 	for _, ends := range [][2]net.Conn{{near, far}, {far, near}} {
 		go func() {
-			_, _ = io.Copy(ends[0], ends[1])
-			ended()
+			_, _ = io.Copy(silenceable{ends[0], isSilent}, ends[1])
+			// A silent connection does not pass on its end either.
+			if !isSilent.Load() {
+				ended()
+			}
 		}()
 	}
 	<-ctx.Done()
+}
+
+// silenceable drops what is written to it once isSilent is set.
+type silenceable struct {
+	io.Writer
+	isSilent *atomic.Bool
+}
+
+func (s silenceable) Write(data []byte) (int, error) {
+	if s.isSilent.Load() {
+		return len(data), nil
+	}
+	return s.Writer.Write(data)
 }

@@ -64,6 +64,15 @@ func (w *Webhook) Start(ctx context.Context, flags ...string) error {
 	return w.Running()
 }
 
+// Replace stops the webhook, and starts another build in its place, as an upgrade or a rollback does.
+func (w *Webhook) Replace(ctx context.Context, binary string) error {
+	if err := w.Stop(); err != nil {
+		return err
+	}
+	w.binary = binary
+	return w.Start(ctx)
+}
+
 // called checks both configurations with dry runs: the API server takes a moment to notice each.
 func (w *Webhook) called(ctx context.Context) error {
 	core, dryRun := w.cluster.Client.CoreV1(), metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}}

@@ -1,4 +1,4 @@
-// Package manual reads the README and the pages under docs, so that tests can use what they show.
+// Package manual reads the README, the changelog and the pages under docs, so that tests can use what they show.
 package manual
 
 import (
@@ -63,7 +63,7 @@ func pages(t *testing.T) map[string]string {
 	paths, _ := fs.Glob(checkout, "docs/*.md")
 	reference, _ := fs.Glob(checkout, "docs/reference/*.md")
 	texts := map[string]string{}
-	for _, path := range slices.Concat(paths, reference, []string{"README.md"}) {
+	for _, path := range slices.Concat(paths, reference, []string{"README.md", "CHANGELOG.md"}) {
 		text, err := fs.ReadFile(checkout, path)
 		if err != nil {
 			t.Fatal(err)

@@ -44,7 +44,7 @@ func TestLinksLeadSomewhere(t *testing.T) {
 				t.Errorf("%s links to %s, which is not there", page, link)
 			}
 		}
-		if path.Base(page) != "README.md" && !strings.Contains(texts["docs/README.md"], "]("+strings.TrimPrefix(page, "docs/")+")") {
+		if strings.HasPrefix(page, "docs/") && path.Base(page) != "README.md" && !strings.Contains(texts["docs/README.md"], "]("+strings.TrimPrefix(page, "docs/")+")") {
 			t.Errorf("docs/README.md lacks %s", page)
 		}
 	}

@@ -79,7 +79,7 @@
 - image: docker.io/kubeflow/spark-operator:2.0.0
   line: "| controller start --leader-election=true"
   skip: UnsupportedVersion
-- image: ghcr.io/kubeflow/spark-operator/controller:latest
+- image: ghcr.io/kubeflow/spark-operator/controller@DIGEST
   line: "| controller start --leader-election=true"
   skip: UnknownVersion
 # The webhook declares the flags and never uses them, in any version.

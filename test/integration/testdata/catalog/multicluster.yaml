@@ -93,9 +93,11 @@
 - image: rancher/fleet-agent:v0.11.0
   line: "fleetagent |"
   skip: UnsupportedVersion
-- image: rancher/fleet-agent:dev
+# A variable cannot crash a version that ignores it.
+- entry: fleet-agent
+  image: rancher/fleet-agent:dev
   line: "fleetagent |"
-  skip: UnknownVersion
+  gets: *cattle
 - entry: system-upgrade-controller
   image: rancher/system-upgrade-controller:v0.15.0
   gets: *cattle

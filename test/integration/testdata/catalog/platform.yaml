@@ -5,7 +5,7 @@
 - image: ghcr.io/projectcapsule/capsule:v0.13.9
   line: "| --webhook-port=9443"
   skip: UnsupportedVersion
-- image: ghcr.io/projectcapsule/capsule:latest
+- image: ghcr.io/projectcapsule/capsule@DIGEST
   line: "| --webhook-port=9443"
   skip: UnknownVersion
 
@@ -54,7 +54,7 @@
   gets: *election
 - image: ghcr.io/controlplaneio-fluxcd/flux-operator:v0.38.1
   skip: UnsupportedVersion
-- image: ghcr.io/controlplaneio-fluxcd/flux-operator:latest
+- image: ghcr.io/controlplaneio-fluxcd/flux-operator@DIGEST
   skip: UnknownVersion
 # This is another project of the same name.
 - image: ghcr.io/flux-framework/flux-operator:latest
@@ -107,9 +107,10 @@
 - image: quay.io/argoproj/argo-events:v1.9.10
   line: "| sensor-service"
   skip: UnsupportedVersion
-- image: quay.io/argoproj/argo-events:latest
+- entry: argo-events-sensor
+  image: quay.io/argoproj/argo-events:latest
   line: "| sensor-service"
-  skip: UnknownVersion
+  gets: *argo-events
 
 # The flags belong to the root command, and this one would exit on them.
 - entry: external-secrets-cert-controller

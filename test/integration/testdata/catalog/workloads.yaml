@@ -48,7 +48,7 @@
 - image: docker.io/volcanosh/vc-agent-scheduler:v1.14.0-alpha.0
   line: "| --logtostderr"
   skip: UnsupportedVersion
-- image: docker.io/volcanosh/vc-agent-scheduler:latest
+- image: docker.io/volcanosh/vc-agent-scheduler@DIGEST
   line: "| --logtostderr"
   skip: UnknownVersion
 
