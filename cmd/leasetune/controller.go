@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/leasetune/leasetune/policy/election"
-
 	"github.com/spf13/cobra"
 	"sigs.k8s.io/controller-runtime/pkg/healthz"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
@@ -14,6 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/metrics"
 
 	"github.com/leasetune/leasetune/cmd/leasetune/internal/controller"
+	"github.com/leasetune/leasetune/policy/election"
 	"github.com/leasetune/leasetune/policy/timers"
 )
 

@@ -4,11 +4,10 @@ import (
 	"errors"
 	"io"
 
-	"github.com/leasetune/leasetune/policy"
-
 	"github.com/spf13/cobra"
 
 	"github.com/leasetune/leasetune/cmd/leasetune/internal/explain"
+	"github.com/leasetune/leasetune/policy"
 	"github.com/leasetune/leasetune/policy/render"
 )
 

@@ -7,9 +7,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/leasetune/leasetune/policy/timers"
-
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/leasetune/leasetune/policy/timers"
 )
 
 // figuresOf returns the verdict, the outage survived or its bound, the takeover, the margin and what a loss does.

@@ -5,10 +5,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/leasetune/leasetune/policy/dialect"
-
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/leasetune/leasetune/policy/dialect"
 	"github.com/leasetune/leasetune/policy/inject"
 	"github.com/leasetune/leasetune/policy/internal/cluster/snapshot"
 	"github.com/leasetune/leasetune/policy/timers"

@@ -9,12 +9,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/leasetune/leasetune/policy/election"
-
 	"github.com/Masterminds/semver/v3"
 	"github.com/google/go-cmp/cmp"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/leasetune/leasetune/policy/election"
 	"github.com/leasetune/leasetune/policy/internal/cmdline"
 	"github.com/leasetune/leasetune/policy/timers"
 )

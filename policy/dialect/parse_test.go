@@ -6,11 +6,10 @@ import (
 	"testing"
 	"unicode"
 
-	"github.com/leasetune/leasetune/policy/election"
-
 	"github.com/google/go-cmp/cmp"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/leasetune/leasetune/policy/election"
 	"github.com/leasetune/leasetune/policy/timers"
 )
 

@@ -7,9 +7,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/leasetune/leasetune/policy/timers"
-
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/leasetune/leasetune/policy/timers"
 )
 
 const (

@@ -117,7 +117,7 @@ func (a *arena) setDialects(ctx context.Context, n int) error {
 	if err := a.writePolicy(ctx, cluster.Namespace, map[string]string{"preset": "default", "dialects.yaml": file.String()}); err != nil {
 		return err
 	}
-	return a.awaitFlag(ctx, leasetuneNamespace, fmt.Sprintf("acme/op-%d:v1.2.3", n-1), "--leader-election-lease-duration=75s")
+	return a.awaitFlag(ctx, leasetuneNamespace, fmt.Sprintf("acme/op-%d:v1.2.3", n-1), "--leader-election-renew-deadline=65s")
 }
 
 // setPolicies takes the dialects away, gives n namespaces a policy of two profiles, and waits until the last one works.

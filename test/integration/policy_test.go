@@ -106,9 +106,11 @@ func TestTheShippedPolicy(t *testing.T) {
 	uncommented := regexp.MustCompile(`(?m)^  # ([a-z]\S*:|  )`).ReplaceAllString(string(shipped), "  $1")
 	// As saved on Windows.
 	kubectl(t, "\ufeff"+strings.ReplaceAll(uncommented, "\n", "\r\n"), "apply", "-f", "-")
-	newPodsGet(t, ns, "ci", "8s/4s/1s from "+clusterPolicy)
+	newPodsGet(t, ns, "ci", "27s/21s/1s from "+clusterPolicy)
+	newPodsGet(t, ns, "exact", "75s/65s/5s from "+clusterPolicy)
+	// The example's program is taken to release its Lease, so the example's failover of 2 minutes limits its timers.
 	pod := createPod(t, ns, newPod("example.com/acme/operator:v1", stringMap{profileKey: "default"}))
-	if got := strings.Join(pod.Spec.Containers[0].Args, " "); got != "--leader-election --lease=75 --renew=65" {
+	if got := strings.Join(pod.Spec.Containers[0].Args, " "); got != "--leader-election --lease=111 --renew=52" {
 		t.Errorf("the example's dialect gives %s", got)
 	}
 }

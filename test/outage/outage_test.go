@@ -16,8 +16,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/leasetune/leasetune/policy/election"
-
 	"github.com/go-logr/logr"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -25,6 +23,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
+	"github.com/leasetune/leasetune/policy/election"
 	"github.com/leasetune/leasetune/policy/timers"
 	"github.com/leasetune/leasetune/test/internal/cluster"
 )
