@@ -197,10 +197,12 @@ func TestExplainAProgram(t *testing.T) {
 		"kube-scheduler:1.25.3": {lines: []string{"kube-scheduler:1.25.3 under default (built-in) is left alone (CountsOwnLease): "}},
 		"csi-attacher --survive 90s --failover 2m": {lines: []string{"csi-attacher gets 101s/93s/3s for survive: 90s, failover: 120s"}},
 		"kube-scheduler --survive 90s --failover 2m": {status: 1, lines: []string{
-			"Warning: it survives an outage of 71s, which is 19s short of the goal, because a takeover would take over 120s; to meet the goal, give it a profile with failover: 175s",
+			"Warning: it survives an outage of 71s, which is 19s short of the goal, because a takeover would take over 120s; to meet the goal, give it a profile with failover: 148s",
 		}},
-		"kube-vip --survive 90s": {status: 1, lines: []string{"kube-vip is left alone (UnsafeTimers): "}},
-		"kube-scheduler -o json": {lines: []string{`      "goalSurviveSeconds": 60,`, `      "leaseDurationSeconds": 108,`, `      "marginSeconds": 5.5,`}},
+		"kube-scheduler --failover 2m": {lines: []string{"kube-scheduler gets 114s/72s/1s for survive: 71s, failover: 120s"}},
+		"cilium-operator":              {lines: []string{"Warning: this assumes no liveness probe of /healthz, "}},
+		"kube-vip --survive 90s":       {status: 1, lines: []string{"kube-vip is left alone (UnsafeTimers): "}},
+		"kube-scheduler -o json":       {lines: []string{`      "goalSurviveSeconds": 60,`, `      "leaseDurationSeconds": 108,`, `      "marginSeconds": 5.5,`}},
 	} {
 		got := runWith(strings.NewReader(policy), strings.Fields("explain "+args)...)
 		for _, line := range want.lines {

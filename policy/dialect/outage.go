@@ -127,12 +127,21 @@ func (d *Dialect) addBehavior(c *corev1.Container, b *election.Behavior) {
 	}
 }
 
+// ProbePath returns the HTTP path that asks the API server in an image's version of the program, or "".
+func (d *Dialect) ProbePath(image string) string {
+	for _, o := range d.outages {
+		if o.Probe != "" && mayBeInRange(o.versions, versionIn(image)) {
+			return o.Probe
+		}
+	}
+	return ""
+}
+
 // enablesGate reports whether a container's flags or variables may enable an alpha feature gate. No gate is enabled by "".
 func enablesGate(c *corev1.Container, gate string) bool {
 	return gate != "" && hasWord(c, func(word string) bool {
 		enables := func(name string) bool {
-			_, value, isNamed := strings.Cut(word, name)
-			return isNamed && !strings.HasPrefix(value, "=false")
+			return strings.Count(word, name) > strings.Count(word, name+"=false")
 		}
 		return enables(gate) || enables("AllAlpha")
 	})

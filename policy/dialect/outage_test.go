@@ -81,6 +81,7 @@ func TestWhatMakesTwoLeadersOfAProgram(t *testing.T) {
 		"its gate":                               {corev1.Container{Image: attacher, Args: gates("A=true,ReleaseLeaderElectionOnExit=true")}, "onCancel readsRecord"},
 		"every alpha gate":                       {corev1.Container{Image: attacher, Args: gates("AllAlpha=true")}, "onCancel readsRecord"},
 		"its gate, turned off":                   {corev1.Container{Image: attacher, Args: gates("ReleaseLeaderElectionOnExit=false")}, "never readsRecord"},
+		"its gate, turned off and on":            {corev1.Container{Image: attacher, Args: gates("ReleaseLeaderElectionOnExit=false,ReleaseLeaderElectionOnExit=true")}, "onCancel readsRecord"},
 		"another gate":                           {corev1.Container{Image: attacher, Args: gates("Topology=true")}, "never readsRecord"},
 		"the last scheduler that counts its own": {corev1.Container{Image: "kube-scheduler:v1.26.15"}, "onCancel countsOwnLease"},
 		"the first that reads the record":        {corev1.Container{Image: "kube-scheduler:v1.27.0"}, "onCancel readsRecord"},

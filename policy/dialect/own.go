@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -46,6 +47,9 @@ func (d *Dialect) OwnTimers(c *corev1.Container, written timers.Values) election
 			defaults = []timers.Triple{usual}
 		}
 	}
+	if !isKnown {
+		defaults = leavingRoomFor(written, defaults)
+	}
 	possible := OverDefaults(written, defaults)
 	if possible == nil {
 		return election.Own{}
@@ -58,4 +62,15 @@ func (d *Dialect) OwnTimers(c *corev1.Container, written timers.Values) election
 		own.Shortest = possible[0]
 	}
 	return own
+}
+
+// leavingRoomFor lengthens guessed defaults that are too short for the timers of a spec. The program starts with those
+// timers, so its real defaults are longer than the guess.
+func leavingRoomFor(written timers.Values, guesses []timers.Triple) (lengthened []timers.Triple) {
+	for _, t := range guesses {
+		t.Renew = max(t.Renew, timers.MaxJitter(written[timers.RetryPeriod]).Truncate(time.Second)+time.Second)
+		t.Lease = max(t.Lease, cmp.Or(written[timers.RenewDeadline], t.Renew)+time.Second)
+		lengthened = append(lengthened, t)
+	}
+	return lengthened
 }

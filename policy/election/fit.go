@@ -66,6 +66,8 @@ const (
 	ByOverlap Limit = "Overlap"
 	// ByRetry means that the program derives its timers, and its retry period would reach 2 minutes.
 	ByRetry Limit = "Retry"
+	// ByUncertainty means that the program may have timers that outlive more than any within its limits.
+	ByUncertainty Limit = "Uncertainty"
 	// ByValidity means that no longer timers are valid for the program, or would help it.
 	ByValidity Limit = "Validity"
 )
@@ -101,6 +103,8 @@ type fitter struct {
 	goal Goal
 	// maxFailover is the longest takeover that timers may have.
 	maxFailover time.Duration
+	// minLease is the lease that the program had, unless a written failover or a harm shortens it.
+	minLease time.Duration
 }
 
 func (f fitter) fit() Fitted {
@@ -127,6 +131,10 @@ func (f fitter) choose(need time.Duration) (timers.Triple, Limit) {
 	if !f.goal.Start.IsZero() {
 		floor = f.Shape.Under(f.goal.Start)
 		need = max(need, f.outageOf(floor))
+		if f.goal.Failover == 0 {
+			// Only a written failover shortens the starting timers.
+			f.maxFailover = max(f.maxFailover, f.Guarantees(f.lengthened(floor, 0)).Failover)
+		}
 	}
 	own := f.Own.Longest
 	had := f.outageOf(own)
@@ -134,13 +142,18 @@ func (f fitter) choose(need time.Duration) (timers.Triple, Limit) {
 	if f.Own.IsCertain() && had >= need && !mayShorten {
 		return f.kept(own), ""
 	}
-	if !f.Own.IsCertain() && had >= need && had > f.outageOf(floor) {
-		// Timers that the program may or may not have cannot be left as they are, so they are written out.
-		floor = own
+	if !mayShorten && f.Shape.hasFreeLease() && (f.MaxLease == 0 || own.Lease <= f.MaxLease) {
+		f.minLease = own.Lease.Truncate(time.Second)
 	}
-	if !floor.IsZero() && f.goal.Failover == 0 {
-		// Only a written failover shortens timers.
-		f.maxFailover = max(f.maxFailover, f.Guarantees(f.lengthened(floor, 0)).Failover)
+	if !f.Own.IsCertain() {
+		// Timers that the program may or may not have cannot be left as they are. So they are written out, or else replaced by
+		// timers whose takeover is no slower.
+		if had >= need && had > f.outageOf(floor) {
+			floor = own
+		}
+		if f.goal.Failover == 0 {
+			f.maxFailover = max(f.maxFailover, f.Guarantees(own).Failover)
+		}
 	}
 
 	t, limit := f.newTimers(floor, need, had)
@@ -148,7 +161,7 @@ func (f fitter) choose(need time.Duration) (timers.Triple, Limit) {
 	case f.Own.IsCertain() && (t.IsZero() || (gain <= 0 && !mayShorten)):
 		return f.kept(own), limit
 	case gain < 0 && !mayShorten:
-		return timers.Triple{}, limit
+		return timers.Triple{}, ByUncertainty
 	}
 	return t, limit
 }
@@ -209,7 +222,8 @@ func (f fitter) kept(own timers.Triple) timers.Triple {
 // lengthened returns the floor, with its renew deadline lengthened if that is too short for the outage, and its lease
 // lengthened if two leaders could overlap.
 func (f fitter) lengthened(floor timers.Triple, outage time.Duration) timers.Triple {
-	if f.Guarantees(floor).Margin < 0 {
+	floor.Lease = max(floor.Lease, f.minLease)
+	if floor = f.Shape.Complete(floor); f.Guarantees(floor).Margin < 0 {
 		floor = f.withSafeLease(floor)
 	}
 	if f.outageOf(floor) >= outage {
@@ -250,7 +264,8 @@ func (f fitter) limitOn(t timers.Triple) Limit {
 		return ByOverlap
 	case !f.Shape.hasFreeRetry() && t.Retry >= MaxDerivedRetry:
 		return ByRetry
-	case g.Failover > f.maxFailover:
+	case g.Failover > f.maxFailover && (t.Lease > f.minLease || g.Failover > f.Guarantees(f.Own.Longest).Failover):
+		// A program may keep a lease that was beyond the limit already, if its takeover gets no longer.
 		return ByFailover
 	}
 	return ""

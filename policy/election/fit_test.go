@@ -68,7 +68,13 @@ func TestFit(t *testing.T) {
 		"a failover shortens own timers":      {Program{Behavior: NoRelease, Own: own("300s/240s/10s")}, within2m, "75s/65s/5s"},
 		"but keeps their outage if it can":    {Program{Behavior: NoRelease, Own: own("100s/90s/10s")}, within2m, "95s/85s/5s"},
 		"no overlap outranks a failover":      {Program{Behavior: Behavior{Elector: Fabric8}, Own: usual}, Goal{Survive: 8 * sec, Failover: 19400*ms - 1}, "15s/10s/2s"},
-		"uncertain timers are written out":    {Program{Own: Own{Shortest: parsed("15s/10s/2s"), Longest: parsed("60s/40s/15s")}}, Goal{Survive: 20 * sec}, "100s/40s/15s"},
+		"uncertain timers are written out":    {Program{Own: Own{Shortest: parsed("15s/10s/2s"), Longest: parsed("60s/40s/15s")}}, Goal{Survive: 20 * sec}, "71s/32s/2s"},
+		"as they are, within the limits":      {Program{Behavior: NoRelease, Own: Own{Longest: parsed("137s/107s/26s")}}, DefaultGoal, "137s/107s/26s"},
+		"or with no longer a takeover":        {Program{Own: Own{Longest: parsed("137s/107s/26s")}}, DefaultGoal, "225s/108s/4s"},
+		"or not at all":                       {Program{Own: Own{Longest: parsed("300s/240s/2s")}}, DefaultGoal, "0s/0s/0s Uncertainty 0s"},
+		"a longer lease stays":                {Program{Behavior: scheduler, Own: own("120s/10s/2s")}, DefaultGoal, "120s/65s/5s"},
+		"beyond the limit too":                {Program{Behavior: scheduler, Own: own("300s/10s/2s")}, DefaultGoal, "300s/62s/2s"},
+		"unless a failover is written":        {Program{Behavior: scheduler, Own: own("300s/10s/2s")}, within2m, "103s/63s/3s"},
 		"uncertain timers that are too short": {Program{Own: Own{Shortest: parsed("15s/10s/2s"), Longest: parsed("60s/40s/15s")}}, DefaultGoal, "140s/65s/5s"},
 		"no timers are within the limits":     {Program{Behavior: Behavior{Elector: Fabric8}}, Goal{Survive: 8 * sec}, "0s/0s/0s Failover 0s"},
 		"a start that is long enough":         {Program{Behavior: NoRelease, Own: usual}, Goal{Survive: 60 * sec, Start: parsed("137s/107s/26s")}, "137s/107s/26s"},
@@ -83,6 +89,23 @@ func TestFit(t *testing.T) {
 		}
 		if got != tc.want {
 			t.Errorf("%s: got %s, want %s", name, got, tc.want)
+		}
+	}
+}
+
+func TestTheFailoverThatReachesAGoal(t *testing.T) {
+	slow := Program{Behavior: Behavior{Elector: Fabric8, Release: OnCancel}, Own: own("15s/10s/2s")}
+	for name, tc := range map[string]struct {
+		program Program
+		goal    Goal
+		want    time.Duration
+	}{
+		"a written one is raised least": {Program{Behavior: Behavior{Release: OnCancel, RequestTimeout: HalfRenewDeadline}}, Goal{Survive: 60 * sec, Failover: 72 * sec}, 103 * sec},
+		"own timers need not be kept":   {Program{Own: own("137s/107s/26s")}, Goal{Survive: 60 * sec, Failover: 120 * sec}, 133 * sec},
+		"a goal that is met needs none": {slow, DefaultGoal, 0},
+	} {
+		if got, fitted := tc.goal.Reaching(tc.program); got.Failover != tc.want || fitted.Limit != "" {
+			t.Errorf("%s: got %s and %v, want a failover of %s", name, got, fitted, tc.want)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package election
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -105,10 +106,26 @@ func (g Goal) Reaching(p Program) (Goal, Fitted) {
 	if fitted.Limit != ByFailover {
 		return g, fitted
 	}
+	if g.Failover != 0 {
+		// Whoever wrote a failover wants to raise it as little as can be.
+		nearest := g
+		nearest.Failover = timers.RoundUp(p.Guarantees(Fit(p.retryingSoonest(), Goal{Survive: g.Survive, Failover: timers.Longest}).Timers).Failover, time.Second)
+		if fitted := Fit(p, nearest); nearest.Failover > g.Failover && fitted.Limit == "" {
+			return nearest, fitted
+		}
+	}
 	g.Failover = timers.Longest
 	fitted = Fit(p, g)
 	g.Failover = timers.RoundUp(p.Guarantees(fitted.Timers).Failover, time.Second)
 	return g, fitted
+}
+
+// retryingSoonest returns the program as if it had no timers to keep, and could only have the shortest retry period.
+func (p Program) retryingSoonest() Program {
+	if p.Shape.hasFreeLease() && p.Shape.hasFreeRetry() {
+		p.Own, p.Shape.Retry.Fixed = Own{}, cmp.Or(p.Shape.Retry.Fixed, shortestRetry)
+	}
+	return p
 }
 
 // quickest returns the timers with the shortest failover among those that Fit may choose for an outage.

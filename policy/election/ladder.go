@@ -39,7 +39,7 @@ func (f fitter) ladder(retry time.Duration) ladder {
 }
 
 func (l ladder) rung(n int) timers.Triple {
-	t := timers.Triple{Lease: time.Second, Retry: l.retry}
+	t := timers.Triple{Lease: max(time.Second, l.minLease), Retry: l.retry}
 	*timerOf(&t, l.driver) = time.Duration(n) * l.step
 	return l.withSafeLease(l.Shape.rounded(t))
 }

@@ -39,6 +39,7 @@ func (c *choice) checkExact(s subject, written timers.Triple) *reason.Skip {
 		c.warnings = append(c.warnings, fmt.Sprintf("a standby of this version counts its own lease, so a replica that still has its own %s can lead beside this one; "+
 			"stop all its replicas together whenever its timers change, or run a newer version", s.Own.Shortest))
 	}
+	c.warnOfUnknownStandby(s, running)
 	return nil
 }
 
@@ -61,7 +62,7 @@ func (s subject) describeOverlap(running timers.Triple, own time.Duration) strin
 	if s.IsOverlapAssumed(running) {
 		warning += " if it releases its Lease, which is not known"
 	}
-	if !s.Own.Longest.IsZero() {
+	if !s.Own.Shortest.IsZero() {
 		warning += ", against " + timers.Format(own) + " with its own timers"
 	}
 	return warning + "; state a goal in the profile, such as survive: " + timers.Format(max(s.Guarantees(running).Outage, time.Second))

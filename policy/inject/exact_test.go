@@ -193,3 +193,11 @@ func TestTheAdvisedGoalReachesThePromisedOutage(t *testing.T) {
 		t.Errorf("only %d warnings had advice", advised)
 	}
 }
+
+func TestAnOverlapIsNotComparedWithOwnTimersThatAreAGuess(t *testing.T) {
+	pod := newPod(annotations{ProfileKey: "kubernetes", dialectKey: "leader-elect"}, withLine(manager, nil, "--leader-elect-lease-duration=15s"))
+	const want = "15s/10s/2s with 15s/10s/2s a leader that is cut off may run for 7s beside its successor if it releases its Lease, which is not known; state a goal"
+	if got := outcomeOf(t, pod, Namespace{}); !strings.HasPrefix(got, want) {
+		t.Errorf("got %s", got)
+	}
+}

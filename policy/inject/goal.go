@@ -23,7 +23,11 @@ func (c *choice) meetGoal(s subject, goal election.Goal) *reason.Skip {
 	var fitted election.Fitted
 	if skip == nil {
 		fitted = election.Fit(s.Program, goal)
-		if fitted.Timers.IsZero() {
+		switch {
+		case fitted.Limit == election.ByUncertainty:
+			skip = reason.Skipf(reason.UnknownTimers, "its own timers may outlive %s, and no safe timers within the goal's limits do, so a goal might shorten them; "+
+				"write all three of its timers into its spec, or give it a profile of three timers", timers.Format(s.Guarantees(s.Own.Longest).Outage))
+		case fitted.Timers.IsZero():
 			skip = reason.Skipf(reason.InvalidTimers, "no timers that it takes meet the goal, %s", s.explain(fitted.Limit, goal))
 		}
 	}
@@ -36,6 +40,7 @@ func (c *choice) meetGoal(s subject, goal election.Goal) *reason.Skip {
 	}
 	maps.Copy(c.timers, fitted.Timers.Values())
 	c.keepsOwn = s.Own.IsCertain() && fitted.Timers == s.Own.Longest && !s.isPatched
+	c.warnOfUnknownStandby(s, fitted.Timers)
 	if fitted.Limit != "" {
 		c.warnings = append(c.warnings, fmt.Sprintf("it survives an outage of %s, which is %s short of the goal, %s",
 			timers.Format(fitted.Survives), timers.Format(goal.Survive-fitted.Survives), s.explain(fitted.Limit, goal)))

@@ -124,10 +124,14 @@ func brokenPromise(p election.Program, goal election.Goal, got timers.Triple, wa
 		return "it exceeds the written failover"
 	case g.Outage < had.Outage && !goal.IsExceededBy(had.Failover):
 		return "it has less than it had"
+	case got.Lease < own.Lease.Truncate(time.Second) && !goal.IsExceededBy(had.Failover) && (p.MaxLease == 0 || own.Lease <= p.MaxLease):
+		return "its lease is shortened"
 	case had.Outage >= goal.Survive && p.Own.IsCertain() && goal.Start.IsZero() && !goal.IsExceededBy(had.Failover) && (!stays || got.Lease < own.Lease):
 		return "timers that outlive the outage do not stay"
-	case got != own && goal.Start.IsZero() && p.Own.IsCertain() && g.Failover > goal.MaxFailover():
-		return "it exceeds three times the outage"
+	case goal.Start.IsZero() && g.Failover > max(goal.MaxFailover(), had.Failover):
+		return "its takeover exceeds both three times the outage and its own"
+	case goal.Start.IsZero() && p.Own.IsCertain() && got.Lease > own.Lease && g.Failover > goal.MaxFailover():
+		return "its lease grows beyond three times the outage"
 	case isFromScratch && p.Shape.Retry.CanBeSet() && (got.Retry < time.Second || got.Retry > 5*time.Second):
 		return "the retry period is out of bounds"
 	case got != own && isDerived && got.Retry >= 2*time.Minute:
@@ -167,7 +171,7 @@ func TestEveryProgramUnderARangeOfGoals(t *testing.T) {
 				in := Inspect(patched, nil, ns).Containers[0]
 				if in.Skip != nil {
 					seen[string(in.Skip.Reason)]++
-					if in.Skip.Reason != expectedSkip(p) && (in.Skip.Reason != reason.InvalidTimers || p.Own.IsCertain()) {
+					if in.Skip.Reason != expectedSkip(p) && (!slices.Contains([]reason.Code{reason.InvalidTimers, reason.UnknownTimers}, in.Skip.Reason) || p.Own.IsCertain()) {
 						fail("it is skipped with %v", in.Skip)
 					}
 					continue

@@ -12,6 +12,9 @@ import (
 
 var optedIn = annotations{ProfileKey: "default"}
 
+const standbyWarning = "its tag names no version, and in older versions a standby counts its own lease, so replicas with different timers " +
+	"could lead together; put the version into the tag, as in v1.2.3 before any digest"
+
 // withFlags gives a container the flags of a generic dialect, with timers such as 75s/65s/5s.
 func withFlags(c corev1.Container, dialect, triple string) corev1.Container {
 	values := strings.Split(triple, "/")
@@ -72,6 +75,12 @@ func TestWhatTheDefaultGoalGives(t *testing.T) {
 		"the klusterlet":                    {container: program("open-cluster-management/registration-operator:v1.0.0", "/registration-operator", "agent"), want: "137s/107s/26s stays"},
 		"csi-attacher with long flags":      {container: withFlags(attacher, "leader-election", "300s/240s/10s"), want: "300s/240s/10s stays"},
 		"some long flags over its defaults": {container: withLine(attacher, nil, "--leader-election-lease-duration=5m", "--leader-election-renew-deadline=4m"), want: "300s/240s/5s stays"},
+		"an unknown program with one flag": {
+			container: withLine(manager, nil, "--leader-elect-renew-deadline=70s"), annotations: annotations{dialectKey: "leader-elect"}, want: "147s/70s/2s",
+		},
+		"one flag that is too long to keep": {
+			container: withLine(manager, nil, "--leader-elect-renew-deadline=120s"), annotations: annotations{dialectKey: "leader-elect"}, want: "UnknownTimers",
+		},
 		"long flags through variables": {
 			container: withEnv(withFlags(attacher, "leader-election", "$(L)/$(D)/10s"), corev1.EnvVar{Name: "L", Value: "300s"}, corev1.EnvVar{Name: "D", Value: "240s"}),
 			want:      "300s/240s/10s stays",
@@ -105,9 +114,9 @@ func TestWhatTheDefaultGoalGives(t *testing.T) {
 		},
 		"cilium-operator with that probe":  {container: cilium(7), want: "108s/65s/5s"},
 		"a bare digest":                    {container: autoscaler, want: "UnknownVersion"},
-		"a bare digest with the flags":     {container: withFlags(autoscaler, "leader-elect", "15s/10s/2s"), want: "140s/65s/5s"},
-		"a bare digest with its dialect":   {container: autoscaler, annotations: annotations{dialectKey: "cluster-autoscaler"}, want: "140s/65s/5s"},
-		"a bare digest with a generic one": {container: autoscaler, annotations: annotations{dialectKey: "leader-elect"}, want: "140s/65s/5s"},
+		"a bare digest with the flags":     {container: withFlags(autoscaler, "leader-elect", "15s/10s/2s"), want: "140s/65s/5s " + standbyWarning},
+		"a bare digest with its dialect":   {container: autoscaler, annotations: annotations{dialectKey: "cluster-autoscaler"}, want: "140s/65s/5s " + standbyWarning},
+		"a bare digest with a generic one": {container: autoscaler, annotations: annotations{dialectKey: "leader-elect"}, want: "140s/65s/5s " + standbyWarning},
 		"a bare digest with another one":   {container: autoscaler, annotations: annotations{dialectKey: "leader-election"}, want: "UnknownVersion"},
 		"latest":                           {container: withImage(autoscaler, "cluster-autoscaler:latest"), want: "140s/65s/5s"},
 		"leasetune's own controller":       {container: program("leasetune:dev", "/leasetune", "controller"), want: "108s/65s/5s"},

@@ -5,7 +5,16 @@ import (
 	"fmt"
 
 	"github.com/leasetune/leasetune/policy/election"
+	"github.com/leasetune/leasetune/policy/timers"
 )
+
+// warnOfUnknownStandby warns where the image's tag does not show whether a standby counts its own lease, and some versions do.
+func (c *choice) warnOfUnknownStandby(s subject, running timers.Triple) {
+	if s.Standby == election.MayCountOwnLease && s.IsUnsafeToMix(running, cmp.Or(s.Own.Shortest, s.Own.Longest)) {
+		c.warnings = append(c.warnings, "its tag names no version, and in older versions a standby counts its own lease, so replicas with different timers "+
+			"could lead together; put the version into the tag, as in v1.2.3 before any digest")
+	}
+}
 
 // warnOfMix marks a container whose replacement could lead beside it. That takes a build whose standby counts its own
 // lease, and a new Pod with a shorter lease than the one that leasetune gave this Pod.

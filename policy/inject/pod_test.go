@@ -279,10 +279,11 @@ func TestWarnings(t *testing.T) {
 		{annotations: annotations{p: "default"}, containers: containers{withImage(resizer, "nvidia/gpu-operator"+digest)}, want: `container "resizer" gets no timers (UnknownVersion): ` +
 			`"nvidia-gpu-operator" takes timers only in versions >=1.10.0, and the image's tag names no version; use a tag that does, such as v1.2.3 before any digest, ` +
 			"or write leasetune.io/dialect: nvidia-gpu-operator if this build takes them"},
-		{annotations: annotations{p: "default", d: "nvidia-gpu-operator"}, containers: containers{withImage(resizer, "nvidia/gpu-operator"+digest)}, want: ""},
+		{annotations: annotations{p: "default", d: "nvidia-gpu-operator"}, containers: containers{withImage(resizer, "nvidia/gpu-operator"+digest)}, want: `container "resizer": ` + standbyWarning},
 		{annotations: annotations{p: "default"}, containers: containers{withImage(resizer, "kedacore/keda"+digest)}, want: `container "resizer": its version is assumed to be >=2.8.0, ` +
-			"since the image's tag names none, and another may ignore the timers; use a tag that names it, such as v1.2.3 before any digest"},
-		{annotations: annotations{p: "default"}, containers: containers{withImage(resizer, "cert-manager-controller"+digest)}, want: ""},
+			"since the image's tag names none, and another may ignore the timers; use a tag that names it, such as v1.2.3 before any digest\n" +
+			`container "resizer": ` + standbyWarning},
+		{annotations: annotations{p: "default"}, containers: containers{withImage(resizer, "cert-manager-controller"+digest)}, want: `container "resizer": ` + standbyWarning},
 		{annotations: annotations{p: "default", "leasetune.io/container": "x"}, containers: containers{attacher},
 			want: `the annotation "leasetune.io/container" means nothing to leasetune; write "leasetune.io/containers"`},
 	} {
@@ -347,7 +348,7 @@ func TestAVersionIsAssumedWithAWarningHoweverTheDialectIsFound(t *testing.T) {
 		"acme/fork" + digest:     {dialectKey: "keda-operator"},
 	} {
 		got := PlanPod(newPod(key, withImage(attacher, image)), Namespace{OptedIn: true}).Warnings
-		if len(got) != 1 || !strings.Contains(got[0], "its version is assumed to be >=2.8.0") {
+		if len(got) != 2 || !strings.Contains(got[0], "its version is assumed to be >=2.8.0") || !strings.HasSuffix(got[1], standbyWarning) {
 			t.Errorf("%s: %q", image, got)
 		}
 	}

@@ -140,13 +140,13 @@ func TestALaterWebhookHidesNoTimers(t *testing.T) {
 	f.expect("status", 0, rows("NS/leasetune-policy  6s/4s/1s  6s/4s/1s  1/1  -  Current"))
 }
 
-func TestAnEarlierWebhookThatHidesTheVersionEarnsAWarning(t *testing.T) {
+func TestAnEarlierWebhookThatHidesTheVersionLeadsToNoGuess(t *testing.T) {
 	ns := newNamespace(t, optedIn)
 	addRewriter(t, beforeOurs, ns, stringMap{"nvidia/gpu-operator:v1.9.1": "nvidia/gpu-operator" + zeroDigest})
-	const assumed = "its version is assumed to be >=1.10.0, since the image's tag names none"
 	out := kubectl(t, "", "run", "operator", "-n", ns, "--image=nvidia/gpu-operator:v1.9.1", "-o", "jsonpath={.spec.containers[0].args} {.metadata.annotations}")
-	if !strings.HasPrefix(out.Stdout, `["--leader-lease-renew-deadline=65s"] `) || !strings.Contains(out.Stdout, "its version is assumed to be ") ||
-		!strings.HasPrefix(out.Stderr, `Warning: leasetune: container "operator": `+assumed) {
+	// With no arguments, the output starts with the space before the annotations.
+	if !strings.HasPrefix(out.Stdout, " {") || !strings.Contains(out.Stdout, "UnknownVersion") ||
+		!strings.HasPrefix(out.Stderr, `Warning: leasetune: container "operator"`) || !strings.Contains(out.Stderr, "the image's tag names no version") {
 		t.Errorf("got %v", out)
 	}
 }

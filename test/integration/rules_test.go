@@ -38,7 +38,7 @@ func TestTheManualsRulesGiveOneNamespaceThreeResults(t *testing.T) {
 	autoscaler := f.deploy("autoscaler", nil, containerOf("cluster-autoscaler:v1.34.1", "./cluster-autoscaler"))
 	vip := f.deploy("vip", nil, containerOf("kube-vip:v0.8.9", "manager"))
 	contains(t, csi.Annotations[statusKey], `"profile":"storage"`, `"rule":3`)
-	contains(t, settingsOf(autoscaler.Spec.Containers[0]), "--leader-elect-lease-duration=75s", "--max-node-provision-time=1800s")
+	contains(t, settingsOf(autoscaler.Spec.Containers[0]), "--leader-elect-lease-duration=140s", "--max-node-provision-time=1800s")
 	if got := settingsOf(vip.Spec.Containers[0]); got != "manager" || len(vip.Annotations) > 0 {
 		t.Errorf("kube-vip has %q and %v", got, vip.Annotations)
 	}

@@ -82,7 +82,7 @@ func (b *bench) cutHeals(t *testing.T, p program, lease string) {
 	isKept := func() {
 		t.Helper()
 		if now := b.lease(t, lease); ptr.Deref(now.HolderIdentity, "") != *cut.successor.HolderIdentity || !now.AcquireTime.Equal(cut.successor.AcquireTime) {
-			t.Fatalf("the successor still runs, and its Lease has become %v", now)
+			t.Fatalf("the successor still runs, and the holder of its Lease has become %q", ptr.Deref(now.HolderIdentity, ""))
 		}
 	}
 	b.await(t, "the old leader stops", func() bool {

@@ -60,6 +60,10 @@ func (p Program) UnderNeeds(needs Needs) *Report {
 	r := newReport(inWords)
 	goal, isPossible := r.goalOf(needs)
 	if isPossible {
+		if needs.Survive == 0 {
+			// The program may survive less within that failover than one that never releases its Lease.
+			goal.Survive = min(goal.Survive, cmp.Or(election.Fit(p.Model(), goal).Survives.Truncate(time.Second), goal.Survive))
+		}
 		r.addProgram(p, "", policy.Profile{Goal: goal})
 		r.MeetsNeeds = new(len(r.Profiles) == 1 && r.Profiles[0].Outage >= seconds(goal.Survive) && !goal.IsExceededBy(time.Duration(r.Profiles[0].Failover)))
 	}
@@ -90,6 +94,10 @@ func (r *Report) addProgram(p Program, name string, profile policy.Profile) {
 	described := describe(name, profile, model.Behavior, running)
 	described.Program, described.Warnings = p.name, append([]string{}, trial.Warnings...)
 	described.Reasons = reasonsFor(model, profile, running)
+	if path := p.Entry.ProbePath(p.Container.Image); path != "" {
+		described.Warnings = append(described.Warnings, fmt.Sprintf("this assumes no liveness probe of %s, which asks the API server, and ends the program sooner; "+
+			"to see the timers for your probe, give the manifest to leasetune render", path))
+	}
 	r.Profiles = append(r.Profiles, described)
 }
 
