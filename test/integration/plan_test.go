@@ -103,7 +103,7 @@ func TestFromTheChartsThroughThePlanToASecondAudit(t *testing.T) {
 		}
 	}
 	second, _ := auditAll(t)
-	headline, _, _ := strings.Cut(second.Stdout, "\n")
+	headline, _, _ := strings.Cut(second.Stdout, "; 4 more can rejoin after it\n")
 	if withTimers != 21 || !strings.HasPrefix(plan.Stdout, "# With this plan, "+headline+".\n") {
 		t.Errorf("%d containers have timers, and the second audit is:\n%s", withTimers, second.Stdout)
 	}
