@@ -19,7 +19,7 @@ func TestTheChartWithoutCertManager(t *testing.T) {
 	sh(t, strings.NewReplacer("registry.example.com/leasetune", "leasetune", "tag=v1", "tag=dev").Replace(command))
 	sh(t, `leasetune doctor --wait
 		kubectl apply -f deploy/policy.yaml
-		kubectl patch configmap leasetune-policy -n leasetune-system -p '{"data":{"leaseDuration":"90s"}}'`)
+		kubectl patch configmap leasetune-policy -n leasetune-system -p '{"data":{"survive":"75s"}}'`)
 	newPodsGet(t, "90s")
 
 	t.Run("a real kube-scheduler holds its Lease for the policy's duration", scheduler)
