@@ -55,13 +55,6 @@ func (e Entry) harms(describesElection bool, p *problems) []harm {
 	return harms
 }
 
-// mayBeInRange reports whether a version may be in a range that has some fault. A nil range stands for every version,
-// and a nil version for one that is not known. A pre-release may have been cut before the fault was fixed, or after it
-// was introduced, so it counts if either it or its release is in the range.
-func mayBeInRange(versions *semver.Constraints, version *semver.Version) bool {
-	return versions == nil || version == nil || versions.Check(version) || versions.Check(releaseOf(version))
-}
-
 // Harm is what a long lease does to the program in one container. The zero value means that no lease harms it.
 type Harm struct {
 	// MaxLease is the longest lease that is harmless.

@@ -109,11 +109,6 @@ func namedVersionIn(ref string) *semver.Version {
 	return nil
 }
 
-// releaseOf returns the release that a pre-release leads up to. A release is returned unchanged.
-func releaseOf(version *semver.Version) *semver.Version {
-	return semver.New(version.Major(), version.Minor(), version.Patch(), "", "")
-}
-
 // IsOtherVersion reports whether an image's tag names a version that an earlier image's did not.
 // A mirror or a digest gives the same build another name, but never another version.
 func IsOtherVersion(earlier, image string) bool {

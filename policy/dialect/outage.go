@@ -102,7 +102,7 @@ func (d *Dialect) addBehavior(c *corev1.Container, b *election.Behavior) {
 			continue
 		}
 		// A fact that makes the program seem safer counts only if the version is sure to have it.
-		isSure := o.versions == nil || (version != nil && o.versions.Check(version))
+		isSure := o.versions == nil || (version != nil && matchRange(o.versions, version).version)
 		if isSure || o.RequestTimeout == election.NoTimeout {
 			b.RequestTimeout = cmp.Or(b.RequestTimeout, o.RequestTimeout)
 		}

@@ -128,7 +128,7 @@ func (d *Dialect) covers(version *semver.Version) bool {
 	case version == nil || d.versions == nil:
 		return true
 	}
-	return d.versions.Check(version) && d.versions.Check(releaseOf(version))
+	return matchRange(d.versions, version) == rangeMatch{version: true, release: true}
 }
 
 // wrongVersion explains that none of a program's entries covers the version.

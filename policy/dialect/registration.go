@@ -68,5 +68,5 @@ func (r Registration) Versions() string {
 // IsConfirmedFor reports whether an image's tag names a version in which the timeout is confirmed.
 func (r Registration) IsConfirmedFor(image string) bool {
 	version := namedVersionIn(image)
-	return version != nil && r.versions.Check(releaseOf(version))
+	return version != nil && matchRange(r.versions, version).release
 }

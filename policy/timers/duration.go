@@ -68,6 +68,9 @@ func (s Seconds) MarshalJSON() ([]byte, error) {
 
 // String returns the number with its unit, as in 0.5s.
 func (s Seconds) String() string {
+	if d := time.Duration(s); d%time.Second == 0 {
+		return strconv.FormatInt(int64(d/time.Second), 10) + "s"
+	}
 	number, _ := s.MarshalJSON()
 	return string(number) + "s"
 }
