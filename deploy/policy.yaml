@@ -13,6 +13,9 @@ data:
   # The longest takeover after a crash or a lost node. Without this key, it is three times survive.
   # failover: 2m
 
+  # Opt these namespaces in, with * for any text. This needs the component all-namespaces.
+  # namespaces: kube-system, team-*
+
   # A second profile, for workloads annotated leasetune.io/profile=ci.
   # ci.survive: 20s
 
@@ -21,7 +24,7 @@ data:
   # exact.renewDeadline: 65s
   # exact.retryPeriod: 5s
 
-  # Choose the profile for the Pods of labelled namespaces. The first rule that matches decides.
+  # Choose the profile for the Pods of namespaces that are opted in. The first rule that matches decides.
   # rules.yaml: |
   #   - {programs: [kube-vip], profile: none}
   #   - {programs: ["csi-*"], namespaces: [kube-system], profile: openshift}

@@ -23,7 +23,7 @@ const (
 
 var (
 	profileKeys   = []string{surviveKey, failoverKey, presetKey, string(timers.LeaseDuration), string(timers.RenewDeadline), string(timers.RetryPeriod)}
-	clusterKeys   = []string{dialectsKey, overridesKey, RulesKey}
+	clusterKeys   = []string{dialectsKey, overridesKey, NamespacesKey, RulesKey}
 	reservedNames = []string{NoProfile, "timer", "dialects"}
 )
 

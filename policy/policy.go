@@ -50,10 +50,12 @@ type Policy struct {
 	clusterData map[string]string
 	dialects    *dialect.Set
 	rules       []rule
+	// namespaces are the names that the policy opts in, in which * stands for any text.
+	namespaces []string
 	// denyOverrides is set where namespaces' policies are to be ignored.
 	denyOverrides bool
 
-	// clusterProblems are the problems in the values of dialects.yaml, namespaceOverrides and rules.yaml.
+	// clusterProblems are the problems in the values of dialects.yaml, namespaces, namespaceOverrides and rules.yaml.
 	clusterProblems []string
 	// sizeProblem is set if the policy is too large. None of its profiles can then be used.
 	sizeProblem string
@@ -68,8 +70,8 @@ type Policy struct {
 func Parse(cm *corev1.ConfigMap, clusterNamespace string) *Policy {
 	p := &Policy{source: cm.Namespace + "/" + cm.Name, isCluster: cm.Namespace == clusterNamespace, dialects: dialect.Builtin()}
 	if p.isCluster {
-		// dialects.yaml and namespaceOverrides affect every namespace, so they are read even from a policy that is too
-		// large.
+		// dialects.yaml, namespaces and namespaceOverrides affect every namespace, so they are read even from a policy that
+		// is too large.
 		p.readClusterKeys(cm.Data)
 		p.clusterData = map[string]string{}
 	}
@@ -126,6 +128,7 @@ func (p *Policy) readClusterKeys(data map[string]string) {
 			p.clusterProblems = append(p.clusterProblems, dialectsKey+" "+problem)
 		}
 	}
+	p.readNamespaces(data[NamespacesKey])
 	if value, ok := data[overridesKey]; ok {
 		value = text.Clean(value)
 		switch value {

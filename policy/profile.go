@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/leasetune/leasetune/policy/election"
 	"github.com/leasetune/leasetune/policy/internal/text"
@@ -190,4 +191,16 @@ func GoalData(name string, goal election.Goal) map[string]string {
 		data[name+"."+failoverKey] = timers.Format(goal.Failover)
 	}
 	return data
+}
+
+// SetSurvive edits a policy's data so that its profile default survives an outage. It keeps the way in which the key is
+// spelt, and a value that means the same.
+func SetSurvive(data map[string]string, outage time.Duration) {
+	key := DefaultProfile + "." + surviveKey
+	if _, hasPrefix := data[key]; !hasPrefix {
+		key = surviveKey
+	}
+	if stored, err := timers.Parse(data[key]); err != nil || stored != outage {
+		data[key] = timers.Format(outage)
+	}
 }

@@ -56,6 +56,11 @@ func (v View) ChooseForNodePool(name string) (Choice, *reason.Skip) {
 	return v.firstRule(func(r *rule) bool { return name != "" && text.MatchesAny(r.nodePools, name) })
 }
 
+// HasRuleFor reports whether any rule chooses a profile.
+func (p *Policy) HasRuleFor(profile string) bool {
+	return slices.ContainsFunc(p.rules, func(r rule) bool { return r.profile == profile })
+}
+
 // HasNodePoolRules reports whether any rule is for NodeClaims.
 func (v View) HasNodePoolRules() bool {
 	choice, _ := v.firstRule(func(r *rule) bool { return r.nodePools != nil })

@@ -8,13 +8,13 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
+	"github.com/leasetune/leasetune/policy"
 	"github.com/leasetune/leasetune/policy/inject"
 )
 
-// decidePod sets the timers of a new Pod. namespaceOptedIn is true on the path that the API server calls for labelled
-// namespaces. The API server matches the label, so the webhook needs no permission to read Namespaces, and no Namespace
-// cache that could lag.
-func (c Config) decidePod(req admission.Request, namespaceOptedIn bool) (decision, error) {
+// decidePod sets the timers of a new Pod. The path that the API server has called says which label its namespace has. So the
+// webhook needs no permission to read Namespaces, and no Namespace cache that could lag.
+func (c Config) decidePod(req admission.Request, label policy.Label) (decision, error) {
 	isPod := req.Kind.Group == "" && req.Kind.Kind == "Pod" && req.SubResource == ""
 	// A Pod's command, args and env are immutable, so the API server would reject an update that the webhook patched.
 	if !isPod || req.Operation != admissionv1.Create {
@@ -25,7 +25,7 @@ func (c Config) decidePod(req admission.Request, namespaceOptedIn bool) (decisio
 		return decision{}, fmt.Errorf("decoding the Pod: %w", err)
 	}
 	plan, err := recovering(func() (inject.Plan, error) {
-		return inject.PlanPod(pod, inject.Namespace{Policies: c.Policies.View(req.Namespace), OptedIn: namespaceOptedIn}), nil
+		return inject.PlanPod(pod, inject.NewNamespace(c.Policies.View(req.Namespace), label)), nil
 	})
 	if err != nil {
 		logFor(req).Error(err, "Admitted a Pod without its timers")

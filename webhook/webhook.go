@@ -46,12 +46,18 @@ func Handlers(c Config) map[string]http.Handler {
 			return d
 		}}
 	}
+	podsOf := func(label policy.Label) http.Handler {
+		return serve(kindPod, func(req admission.Request) (decision, error) { return c.decidePod(req, label) })
+	}
 	return map[string]http.Handler{
-		"/mutate-pods":           serve(kindPod, func(req admission.Request) (decision, error) { return c.decidePod(req, false) }),
-		"/mutate-namespace-pods": serve(kindPod, func(req admission.Request) (decision, error) { return c.decidePod(req, true) }),
-		"/mutate-workloads":      serve(kindWorkload, c.decideWorkload),
-		"/mutate-nodeclaims":     serve(kindNodeClaim, c.decideNodeClaim),
-		"/validate-policy":       serve(kindPolicy, c.decidePolicy),
+		// Without the component all-namespaces, this path is called for unlabelled namespaces too. It cannot tell those from
+		// the exempt ones, so only annotations count on it.
+		"/mutate-pods":            podsOf(policy.Exempt),
+		"/mutate-namespace-pods":  podsOf(policy.Enabled),
+		"/mutate-unlabelled-pods": podsOf(policy.Unlabelled),
+		"/mutate-workloads":       serve(kindWorkload, c.decideWorkload),
+		"/mutate-nodeclaims":      serve(kindNodeClaim, c.decideNodeClaim),
+		"/validate-policy":        serve(kindPolicy, c.decidePolicy),
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -32,11 +33,12 @@ func addSurviveFlag(flags *pflag.FlagSet, outage *time.Duration) {
 }
 
 func newAuditCommand() *cobra.Command {
-	o := auditOptions{output: outputFlag{others: []outputFormat{asWide, asHTML, asPlan}}}
+	o := auditOptions{output: outputFlag{others: []outputFormat{asWide, asHTML, asPlan, asValues}}}
 	cmd := &cobra.Command{
 		Use:   "audit",
 		Short: "List which leaders would survive an outage of the API server",
-		Long: "List every leader election with the outage that it survives, and the fix where that is too short. -o plan prints the manifests that help.\n" +
+		Long: "List every leader election with the outage that it survives, and the fix where that is too short.\n" +
+			"-o plan prints the policy that helps, and -o values prints it for the chart. Those exit with 1 if the plan would not work.\n" +
 			"It only reads, and needs nothing installed. It exits with 1 if a Pod's Lease is Exposed or Leaderless.",
 		Example: "  leasetune audit -A\n  leasetune audit -A -o plan | kubectl apply --server-side -f -\n" +
 			"  leasetune audit -n kube-system --survive 2m --hanging -o wide\n  leasetune audit -A --baseline audit.json",
@@ -61,6 +63,9 @@ func (o *auditOptions) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
+	if o.printsPlan() {
+		return o.printPlan(cmd, c)
+	}
 	report, err := c.AuditFor(cmd.Context(), o.outage)
 	if err != nil {
 		return err
@@ -79,14 +84,11 @@ func (o *auditOptions) run(cmd *cobra.Command) error {
 	view := auditview.New(report, c.Namespace)
 	view.Changes, view.SameFlags = o.preview.describe(report.Changes), sameFlags(cmd)
 	isFinding := !report.IsClean()
-	switch {
-	case o.output.format == asPlan:
-		return printPlan(cmd, view)
-	case saved != nil:
+	if saved != nil {
 		regressions := saved.Regressions(report)
 		isFinding = regressions != nil
 		err = o.printRegressions(cmd, view, regressions)
-	default:
+	} else {
 		err = o.print(cmd.OutOrStdout(), view)
 	}
 	if err == nil && (isFinding || o.preview.isInvalid) {
@@ -102,8 +104,8 @@ func (o *auditOptions) readBaseline(cmd *cobra.Command) (*baseline.Baseline, err
 		return nil, nil
 	case o.baseline == "":
 		return nil, errors.New("--baseline is empty; name a file that leasetune audit -o json has written")
-	case o.output.format == asPlan:
-		return nil, errors.New("a plan is not compared with anything; leave out --baseline, or -o plan")
+	case o.printsPlan():
+		return nil, fmt.Errorf("a plan is not compared with anything; leave out --baseline, or -o %s", o.output.format)
 	}
 	file, err := newFileReader(cmd).Read(o.baseline)
 	if err != nil {
@@ -148,14 +150,25 @@ func (o *auditOptions) printRegressions(cmd *cobra.Command, view auditview.View,
 	return err
 }
 
-func printPlan(cmd *cobra.Command, view auditview.View) error {
-	manifests, warnings, err := view.Plan()
+func (o *auditOptions) printsPlan() bool {
+	return o.output.format == asPlan || o.output.format == asValues
+}
+
+func (o *auditOptions) printPlan(cmd *cobra.Command, c connection) error {
+	form := audit.PlanForm(o.output.format)
+	report, plan, err := c.Plan(cmd.Context(), o.outage, form)
 	if err != nil {
 		return err
 	}
-	for _, warning := range warnings {
-		cmd.PrintErrln(warning)
+	for _, note := range report.Notes {
+		cmd.PrintErrln(terminal.Plain(note))
 	}
-	_, err = io.WriteString(cmd.OutOrStdout(), view.PlanComments()+manifests)
+	cmd.PrintErr(auditview.Notices(slices.Concat(plan.Warnings, plan.Obstacles)))
+	if plan.Text != "" {
+		_, err = io.WriteString(cmd.OutOrStdout(), auditview.New(report, c.Namespace).PlanComments(form)+plan.Text)
+	}
+	if err == nil && plan.Obstacles != nil {
+		return errFinding
+	}
 	return err
 }

@@ -34,10 +34,11 @@ func checkNamespace(flag, namespace string) error {
 type outputFormat string
 
 const (
-	asJSON outputFormat = "json"
-	asWide outputFormat = "wide"
-	asHTML outputFormat = "html"
-	asPlan outputFormat = "plan"
+	asJSON   outputFormat = "json"
+	asWide   outputFormat = "wide"
+	asHTML   outputFormat = "html"
+	asPlan   outputFormat = "plan"
+	asValues outputFormat = "values"
 )
 
 // outputFlag is the -o flag. Every command that has it offers JSON.

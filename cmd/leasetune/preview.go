@@ -23,7 +23,7 @@ type previewFlag struct {
 }
 
 func (p *previewFlag) add(flags *pflag.FlagSet) {
-	flags.StringArrayVar(&p.paths, "policy", nil, "Preview the policy ConfigMaps and the labels of Namespaces in this file, in place of the stored ones; may repeat")
+	flags.StringArrayVar(&p.paths, "policy", nil, "Preview the policy ConfigMaps, the chart's values and the labels of Namespaces in this file, in place of the stored ones; may repeat")
 }
 
 // connect connects to the cluster, with the policies and the labels of the files in place of the stored ones. It prints their problems.

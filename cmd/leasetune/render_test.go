@@ -105,7 +105,7 @@ func TestRender(t *testing.T) {
 		{name: "a mirror Pod", stdin: "apiVersion: v1\nkind: Pod\nmetadata: {name: p, annotations: {kubernetes.io/config.mirror: x}}\nspec: " + podSpec + "\n",
 			flags: "--profile fast", status: 1, stderr: `standard input:1: Pod "p": this only mirrors a static Pod; render that Pod's file on its node` + "\n"},
 		{name: "containers are named, but no profile", stdin: deployment("annotations: {leasetune.io/containers: main}"),
-			stderr: at + "this workload has no leasetune.io/profile; add it, unless the namespace is labelled leasetune.io/inject=enabled\n" + nothing},
+			stderr: at + "this workload has no leasetune.io/profile; add it, unless the policy or a label opts its namespace in\n" + nothing},
 		{name: "a Job's own annotation", stdin: strings.NewReplacer("apps/", "batch/", "Deployment", "Job").Replace(deployment(on)),
 			stderr: `standard input:1: Job "w": leasetune.io/profile has no effect where it stands; ` +
 				"annotate a Pod template, a Deployment, a StatefulSet or a DaemonSet\n", status: 1},
@@ -129,6 +129,30 @@ func TestRender(t *testing.T) {
 			}
 			want.check(t, tc.stdin, strings.Fields("render -f - "+tc.flags)...)
 		})
+	}
+}
+
+func TestRenderOptsNamespacesInAsAClusterDoes(t *testing.T) {
+	inFolderWith(t, map[string]string{
+		"policy.yaml": policyFile("", `survive: 90s, namespaces: "team-*"`),
+		"values.yaml": "\ufeffreplicas: 3\r\npolicy:\r\n  ci.survive: 90s\r\n  survive: null\r\n  namespaces: [a, team-a]\r\n  rules.yaml: [{programs: [csi-attacher], profile: ci}]\r\n",
+	})
+	const exempt = "{apiVersion: v1, kind: Namespace, metadata: {name: team-a, labels: {leasetune.io/inject: disabled}}}\n---\n"
+	for name, tc := range map[string]struct {
+		before, namespace, flags string
+		isOptedIn                bool
+	}{
+		"a listed namespace":         {namespace: "team-a", flags: "--policy policy.yaml", isOptedIn: true},
+		"by the chart's values":      {namespace: "team-a", flags: "--policy values.yaml", isOptedIn: true},
+		"another namespace":          {namespace: "other", flags: "--policy policy.yaml"},
+		"another, with --inject":     {namespace: "other", flags: "--policy policy.yaml --inject", isOptedIn: true},
+		"an exempt namespace":        {before: exempt, namespace: "team-a", flags: "--policy policy.yaml"},
+		"exempt, even with --inject": {before: exempt, namespace: "team-a", flags: "--policy policy.yaml --inject"},
+	} {
+		got := runWith(strings.NewReader(tc.before+deployment("namespace: "+tc.namespace)), strings.Fields("render -f - "+tc.flags)...)
+		if strings.Contains(got.stdout, "--leader-election-lease-duration=105s") != tc.isOptedIn || got.status != 0 {
+			t.Errorf("%s: %v", name, got)
+		}
 	}
 }
 
@@ -172,7 +196,7 @@ func TestRenderPrintsNothingWhenItCannotRun(t *testing.T) {
 		"-f good -f huge":   "huge: the input is over 64 MiB; pass less at a time",
 		"-f number --profile fast": `number:1: Deployment "w": spec.template.spec.containers."main".args holds a value of the type number; ` +
 			"write text, in quotes",
-		"-f good --policy good": "good: it holds no policy; write one with kind: ConfigMap and the name leasetune-policy",
+		"-f good --policy good": "good: it holds no policy; write one with kind: ConfigMap and the name leasetune-policy, or the chart's value policy",
 		"-f good --policy nested": `nested:1: ConfigMap "leasetune-policy": the value of "ci" is not text; ` +
 			`write "|" after its colon, or one flat key for each value`,
 		"-f good --policy policy --policy policy": `policy:1: ConfigMap "leasetune-policy": the namespace "leasetune-system" has a policy already, ` +

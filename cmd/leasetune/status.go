@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -45,7 +46,7 @@ func (o *statusOptions) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	if err := status.ReadNodeClaims(cmd.Context()); err != nil {
+	if err := errors.Join(status.ExplainMissed(cmd.Context()), status.ReadNodeClaims(cmd.Context())); err != nil {
 		return err
 	}
 	if o.output.format == asJSON {

@@ -7,7 +7,7 @@ image:
 imagePullSecrets: []
 
 # The data of the cluster's policy. While it is empty, no install or upgrade changes the ConfigMap leasetune-policy.
-# rules.yaml and dialects.yaml may be lists.
+# namespaces, rules.yaml and dialects.yaml may be lists. To cover a whole cluster, write {survive: 90s, namespaces: "*"}.
 policy: {}
 
 # These are the webhook's own.
@@ -47,6 +47,9 @@ handover:
 leasePriority:
   enabled: false
 karpenter:
+  enabled: false
+allNamespaces:
+  # policy.namespaces turns this on too.
   enabled: false
 labelledOnly:
   enabled: false

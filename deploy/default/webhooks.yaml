@@ -7,7 +7,7 @@ metadata:
     # Without this, AKS keeps webhooks out of kube-system, where CSI drivers and autoscalers live.
     admissions.enforcer/disabled: "true"
 webhooks:
-  # The two Pod entries divide the namespaces between them, so no Pod meets both.
+  # The Pod entries divide the namespaces between them, so no Pod meets two.
   # Their side effect is an Event. The objectSelector keeps the webhook's own Pods from ever waiting for it.
   - name: pods.leasetune.io
     clientConfig:
@@ -102,6 +102,32 @@ webhooks:
     timeoutSeconds: 2
     reinvocationPolicy: IfNeeded
     sideEffects: None
+    admissionReviewVersions: [v1]
+  # With no rules this entry matches nothing. components/all-namespaces gives it rules. It stands here so that other
+  # components can patch it, in whichever order they are listed.
+  - name: unlabelled-pods.leasetune.io
+    clientConfig:
+      service:
+        name: leasetune
+        namespace: leasetune-system
+        path: /mutate-unlabelled-pods
+    namespaceSelector:
+      matchExpressions:
+        - key: leasetune.io/inject
+          operator: DoesNotExist
+    objectSelector:
+      matchExpressions:
+        - key: leasetune.io/component
+          operator: NotIn
+          values: [webhook]
+    matchConditions:
+      - name: not-a-mirror
+        expression: >-
+          !has(object.metadata.annotations) || !('kubernetes.io/config.mirror' in object.metadata.annotations)
+    failurePolicy: Ignore
+    timeoutSeconds: 2
+    reinvocationPolicy: IfNeeded
+    sideEffects: NoneOnDryRun
     admissionReviewVersions: [v1]
 ---
 apiVersion: admissionregistration.k8s.io/v1

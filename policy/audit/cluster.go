@@ -25,8 +25,8 @@ type Cluster struct {
 	Now func() time.Time
 	// Preview maps a namespace to a policy that replaces the stored policy. It is nil unless an edit is previewed.
 	Preview map[string]*policy.Policy
-	// PreviewLabels maps a namespace to whether it opts its Pods in, in place of its stored label.
-	PreviewLabels map[string]bool
+	// PreviewLabels maps a namespace to a label that replaces its stored leasetune.io/inject.
+	PreviewLabels map[string]policy.Label
 	// Context is the kubeconfig's context that the printed commands must name. It is empty for the current context.
 	Context string
 }
@@ -58,6 +58,27 @@ func (s *Status) ReadNodeClaims(ctx context.Context) (err error) {
 	return err
 }
 
+// ExplainMissed adds a note if the policy lists a namespace whose Pods are behind, and the webhook is not called for them.
+// It makes a request only if such Pods exist.
+func (s *Status) ExplainMissed(ctx context.Context) error {
+	var namespaces []string
+	for _, r := range s.Rows {
+		if r.State.IsBehind() && s.Policies.OptIn(r.Namespace) == policy.ByPolicy {
+			namespaces = append(namespaces, r.Namespace)
+		}
+	}
+	if namespaces == nil {
+		return nil
+	}
+	reach, err := kube.Cluster(s.cluster).ReadReach(ctx)
+	if kube.LacksPermission(err) {
+		s.Notes = appendRefusal(s.Notes, "Whether the webhook is called for the namespaces that the policy lists was not checked", err)
+		return nil
+	}
+	s.Notes = appendWhyMissed(s.Notes, reach.WhyMissed(s.Policies, namespaces))
+	return err
+}
+
 // Audit is AuditFor an outage in which requests fail at once.
 func (c Cluster) Audit(ctx context.Context, outage time.Duration) (*Report, error) {
 	return c.AuditFor(ctx, Outage{Length: outage})
@@ -75,7 +96,7 @@ func (c Cluster) AuditFor(ctx context.Context, outage Outage) (*Report, error) {
 		Hazards:  true,
 		Optional: []snapshot.Part{
 			snapshot.Policies, snapshot.Owners, snapshot.SystemLeases, snapshot.Pods, snapshot.Handover, snapshot.Locks,
-			snapshot.Priorities, snapshot.Webhooks, snapshot.NamespaceLabels,
+			snapshot.Reach, snapshot.Priorities, snapshot.Webhooks, snapshot.NamespaceLabels,
 		},
 	})
 	if err != nil {

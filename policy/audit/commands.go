@@ -12,18 +12,22 @@ import (
 	"github.com/leasetune/leasetune/policy/internal/cluster/snapshot"
 	"github.com/leasetune/leasetune/policy/internal/cmdline"
 	"github.com/leasetune/leasetune/policy/internal/text"
-	"github.com/leasetune/leasetune/policy/timers"
 )
 
 // contextFlag names the context that was read, so that a printed command cannot reach another cluster.
 func (a auditor) contextFlag() string {
-	switch {
-	case a.Context == "":
+	if a.Context == "" {
 		return ""
-	case text.IsShellWord(a.Context):
-		return " --context " + a.Context
 	}
-	return " --context '" + strings.ReplaceAll(a.Context, "'", `'\''`) + "'"
+	return " --context " + shellWord(a.Context)
+}
+
+// shellWord returns text as one word of a POSIX shell's command, in quotes if it needs them.
+func shellWord(word string) string {
+	if text.IsShellWord(word) {
+		return word
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }
 
 // kubectl returns a command for the cluster that was read.
@@ -44,18 +48,6 @@ func (a auditor) leasetune(subcommand, namespace, arguments string) string {
 	return command + a.contextFlag()
 }
 
-// applyPlanCommand returns the command that applies the plan for the same namespaces and the same outage.
-func (a auditor) applyPlanCommand() string {
-	var flags string
-	if a.outage.Length != a.clusterGoal().Survive {
-		flags += " --survive " + timers.Format(a.outage.Length)
-	}
-	if a.outage.Hangs {
-		flags += " --hanging"
-	}
-	return a.leasetune("audit", a.Namespace, flags+" -o plan") + " | " + a.kubectl("apply --server-side -f -")
-}
-
 // rolloutCommand returns the command that gives a workload's Pods their timers.
 func (a auditor) rolloutCommand(w Workload) string {
 	var arguments string
@@ -72,7 +64,7 @@ func (a auditor) rolloutCommand(w Workload) string {
 func (a auditor) needsEviction(w Workload) bool {
 	owner, isKnown := a.Owners[w]
 	hasController := w.Kind != BarePod && w.Kind != StaticPod
-	return hasController && (!isKnown || managerOf(owner.Meta).undoesEdits)
+	return hasController && (!isKnown || undoesEdits(owner.Meta))
 }
 
 // addProfileCommand returns a command that adds a profile, whether or not the policy ConfigMap exists. The command uses

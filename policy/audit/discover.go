@@ -18,11 +18,11 @@ type Candidate struct {
 	Containers []string `json:"containers"`
 	// Command opts the workload in. It may be empty where there is advice.
 	Command string `json:"command"`
-	// Advice is set if kubectl annotate would not last.
+	// Advice is set if kubectl annotate is not enough, or would not last.
 	Advice string `json:"advice,omitempty"`
 }
 
-// discovery finds the candidates. Its advice is that of an audit with no flags, so that the two commands agree.
+// discovery finds the candidates. It judges them as an audit with no flags does, so that the two commands agree.
 type discovery struct {
 	*plan
 	// worst has the worst election of each workload that holds a Lease.
@@ -42,13 +42,13 @@ func newDiscovery(s *snapshot.Snapshot) discovery {
 	return d
 }
 
-// appendCandidate adds a workload that is neither opted in nor out, if a label on its namespace would give it timers.
+// appendCandidate adds a workload that is neither opted in nor out, if it would get timers in a namespace that is opted in.
 func (d discovery) appendCandidate(candidates []Candidate, w Workload, pod *corev1.Pod, owner *inject.Owner) []Candidate {
 	ns := d.Policies.For(w.Namespace)
 	if inject.Inspect(pod, owner, ns).Containers != nil {
 		return candidates
 	}
-	ns.OptedIn = true
+	ns = inject.NewNamespace(ns.Policies, policy.Enabled)
 	found := Candidate{Workload: w}
 	for _, c := range inject.Inspect(pod, owner, ns).Containers {
 		if c.Skip == nil {
@@ -61,7 +61,7 @@ func (d discovery) appendCandidate(candidates []Candidate, w Workload, pod *core
 	switch fix := d.fixOf(w, pod, found.Containers[0]); {
 	case fix.Kind == FixOptIn && w.Kind == StaticPod:
 		found.Command = "leasetune render --profile " + policy.DefaultProfile + " -f ITS-FILE-ON-THE-NODE"
-	case fix.Message == justOptIn:
+	case fix.Kind == FixOptIn && fix.Commands != nil && (adviser{plan: d.plan, workload: w}).keepsAnnotation():
 		found.Command = fix.Commands[0]
 	default:
 		found.Advice, found.Command = fix.Message, strings.Join(fix.Commands, " && ")
@@ -69,7 +69,7 @@ func (d discovery) appendCandidate(candidates []Candidate, w Workload, pod *core
 	return append(candidates, found)
 }
 
-// fixOf returns the audit's fix for a workload. If the workload holds no Lease, it goes by the program in a container.
+// fixOf returns the fix for a workload by itself. If the workload holds no Lease, it goes by the program in a container.
 func (d discovery) fixOf(w Workload, pod *corev1.Pod, container string) *Fix {
 	e := d.worst[w]
 	switch {
@@ -78,7 +78,7 @@ func (d discovery) fixOf(w Workload, pod *corev1.Pod, container string) *Fix {
 	case e != nil && e.Verdict == Unknown:
 		return &Fix{Message: fmt.Sprintf("it has a lease of %ds, and may do better with its own timers, so check those before you opt it in", e.DurationSeconds)}
 	case e != nil && d.remedies[w] != nil:
-		return adviser{plan: d.plan, workload: w, pod: pod, remedy: d.remedies[w]}.fix()
+		return adviser{plan: d.plan, workload: w, pod: pod, remedy: d.remedies[w]}.fixByAnnotation()
 	case e != nil:
 		return e.Fix
 	}
@@ -87,5 +87,5 @@ func (d discovery) fixOf(w Workload, pod *corev1.Pod, container string) *Fix {
 	if r == nil {
 		return cmp.Or(fix, &Fix{Kind: FixLivenessProbe, Message: program.Election.Probe.Advice(d.outage.Length)})
 	}
-	return adviser{plan: d.plan, workload: w, pod: pod, remedy: r}.fix()
+	return adviser{plan: d.plan, workload: w, pod: pod, remedy: r}.fixByAnnotation()
 }

@@ -15,8 +15,8 @@
 //     policy/audit/survival.go).
 //  5. An exposed leader gets a remedy, which is the profile that would do, or else a fix (policy/audit/remedy.go,
 //     policy/audit/fix.go).
-//  6. The plan grants what remedies it can, and checks itself with policy/inject (policy/audit/plan.go). Each remedy then
-//     becomes a fix (policy/audit/optin.go).
+//  6. The plan sets the policy's goal and namespaces, and policy/inject says which leaders that helps (policy/audit/plan.go).
+//     Each remedy then becomes a fix (policy/audit/optin.go).
 //  7. The handover's own rules say whether it would release the Lease (policy/audit/handover.go).
 //  8. The verdicts are counted and sorted (policy/audit/report.go), and cmd/leasetune/internal/auditview prints them.
 //

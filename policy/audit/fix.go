@@ -20,10 +20,10 @@ type FixKind string
 
 // The kinds that are not reason codes. The first three give a leader its timers, and count as "can with leasetune".
 const (
-	// FixOptIn means that the workload should be opted in, by the method that suits its owner.
+	// FixOptIn means that the workload should be opted in.
 	FixOptIn FixKind = "OptIn"
-	// FixLongerProfile means that its profile is too short for this program, or lets it overlap. The commands add a profile with the
-	// goal that would do.
+	// FixLongerProfile means that its profile is too short for this program, or lets it overlap. The plan raises the goal, or else
+	// the commands add a profile with the goal that would do.
 	FixLongerProfile FixKind = "LongerProfile"
 	// FixRestart means that the workload is opted in, but its Pod is older than its timers.
 	FixRestart FixKind = "Restart"
@@ -126,7 +126,12 @@ func (a auditor) diagnoseProgram(l snapshot.Lease, program inject.Program) (*rem
 // finishFix turns a leader's remedy into a fix, now that the plan is known.
 func (p *plan) finishFix(e *leader) {
 	if e.remedy != nil {
-		e.Fix = adviser{plan: p, workload: *e.Workload, pod: e.lease.Pod.Pod, remedy: p.remedies[*e.Workload]}.fix()
+		if advice := (adviser{plan: p, workload: *e.Workload, pod: e.lease.Pod.Pod, remedy: e.remedy}); p.grants(e) {
+			e.Fix = advice.fixByPlan()
+		} else {
+			advice.remedy = p.remedies[*e.Workload]
+			e.Fix = advice.fixByAnnotation()
+		}
 	}
 	if e.Fix != nil && e.Container == "" && e.Verdict == Exposed && e.lease.Holder.Likely != "" && e.Fix.Kind != FixUnknownHolder {
 		e.Fix.Message = fmt.Sprintf("its holder is likely the container %s; %s", e.lease.Holder.Likely, e.Fix.Message)

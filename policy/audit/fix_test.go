@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -107,8 +108,8 @@ func TestTheFixOfALeaseWhoseHolderIsNotKnown(t *testing.T) {
 		"a likely container whose timers fit the Lease": {
 			cluster: leading(app{containers: running("acme/driver", "csi-provisioner:v6.2.0")}, lease{name: "efs-example"}),
 			want: Fix{
-				Kind: FixOptIn, InPlan: true, Message: "its holder is likely the container csi-provisioner; opt it in",
-				Commands: []string{"kubectl annotate deployment/a -n team leasetune.io/profile=default"},
+				Kind: FixOptIn, InPlan: true, Message: "its holder is likely the container csi-provisioner; " + byPlan,
+				Commands: []string{applyPlan, "leasetune rollout -n team deployment/a"},
 			},
 		},
 		"a likely container whose timers contradict the Lease": {
@@ -187,12 +188,13 @@ func TestTheFixOfALeaderThatNeedsALongerProfile(t *testing.T) {
 	const addProfile = "kubectl create configmap leasetune-policy -n leasetune-system --from-literal=survive-120s.survive=120s --dry-run=client -o yaml | " +
 		"kubectl apply --server-side --field-manager=leasetune-survive-120s -f -"
 	const tooShort = `the profile "default" is too short for it, and under survive-120s a takeover can take 157s; `
+	ownTooShort := strings.Replace(tooShort, "default", "own", 1)
 	testFixes(t, map[string]fixCase{
 		"an annotated workload": {
-			cluster: leading(tuned, lease{seconds: 75}),
+			cluster: leading(tuned.with(func(a *app) { a.profile = "own" }), lease{seconds: 75}).with(under(stringMap{"own.survive": "60s"})),
 			outage:  2 * time.Minute,
 			want: Fix{
-				Kind: FixLongerProfile, Message: tooShort + "add that profile, and opt it in",
+				Kind: FixLongerProfile, Message: ownTooShort + "add that profile, and opt it in",
 				Commands: []string{addProfile, "kubectl annotate deployment/a -n team --overwrite leasetune.io/profile=survive-120s"},
 			},
 		},
@@ -200,7 +202,7 @@ func TestTheFixOfALeaderThatNeedsALongerProfile(t *testing.T) {
 			cluster: leading(app{}, lease{}).with(func(f *fixture) { f.context = "prod" }),
 			outage:  2 * time.Minute,
 			want: Fix{
-				Kind: FixLongerProfile, InPlan: true, Message: tooShort + "add that profile and a rule for it, and label its namespace, as the plan does",
+				Kind: FixLongerProfile, InPlan: true, Message: `the profile "default" is too short for it; the plan states a goal that it can meet`,
 				Commands: []string{
 					"leasetune audit -A --survive 120s -o plan --context prod | kubectl --context prod apply --server-side -f -",
 					"leasetune rollout -n team deployment/a --context prod",
@@ -208,10 +210,10 @@ func TestTheFixOfALeaderThatNeedsALongerProfile(t *testing.T) {
 			},
 		},
 		"an annotated template": {
-			cluster: leading(app{annotations: stringMap{"leasetune.io/profile": "default"}}, lease{}),
+			cluster: leading(app{annotations: stringMap{"leasetune.io/profile": "own"}}, lease{}).with(under(stringMap{"own.survive": "60s"})),
 			outage:  2 * time.Minute,
 			want: Fix{
-				Kind: FixLongerProfile, Message: tooShort + "add that profile, and opt it in",
+				Kind: FixLongerProfile, Message: ownTooShort + "add that profile, and opt it in",
 				Commands: []string{addProfile, `kubectl patch deployment/a -n team -p '{"spec":{"template":{"metadata":{"annotations":{"leasetune.io/profile":"survive-120s"}}}}}'`},
 			},
 		},

@@ -11,6 +11,7 @@ import (
 
 	gocmp "github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
+	admissionv1 "k8s.io/api/admissionregistration/v1"
 	appsv1 "k8s.io/api/apps/v1"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -24,6 +25,7 @@ import (
 
 	"github.com/leasetune/leasetune/policy"
 	"github.com/leasetune/leasetune/policy/inject"
+	"github.com/leasetune/leasetune/policy/internal/cluster/kube"
 )
 
 type stringMap = map[string]string
@@ -43,11 +45,15 @@ type fixture struct {
 	// policy is the data of the cluster's policy, and preview is the data that replaces it.
 	policy, preview stringMap
 	isLabelled      bool
-	// others are any further objects. A Namespace among them replaces team.
+	// others are any further objects. A Namespace named team replaces the usual one.
 	others []runtime.Object
 	// hangs and context are what --hanging and --context would say.
 	hangs   bool
 	context string
+	// installation is how leasetune is installed. By default it has the component all-namespaces.
+	installation installation
+	// policyMeta has the labels, the annotations and the managed fields of the cluster's policy.
+	policyMeta metav1.ObjectMeta
 	// handover is the Deployment of the handover component.
 	handover *appsv1.Deployment
 	// forbidden lists what may not be read, as RESOURCE or NAMESPACE/RESOURCE.
@@ -225,17 +231,58 @@ func policyOf(data stringMap) *corev1.ConfigMap {
 	return &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: policy.DefaultNamespace, Name: policy.ConfigMapName}, Data: data}
 }
 
+// installation is a set of components.
+type installation int
+
+const (
+	allNamespaces installation = iota
+	defaultInstall
+	labelledOnly
+	// withoutTeam has all-namespaces, and leaves the namespace team out as without-kube-system does kube-system.
+	withoutTeam
+	notInstalled
+)
+
+func installed(i installation) func(*fixture) {
+	return func(f *fixture) { f.installation = i }
+}
+
+func (i installation) webhooks() *admissionv1.MutatingWebhookConfiguration {
+	configuration := &admissionv1.MutatingWebhookConfiguration{ObjectMeta: metav1.ObjectMeta{Name: "leasetune"}}
+	add := func(name, selector string, hasRules bool) {
+		if i == withoutTeam {
+			selector += "," + corev1.LabelMetadataName + " notin (team)"
+		}
+		parsed, err := metav1.ParseToLabelSelector(selector)
+		utilruntime.Must(err)
+		w := admissionv1.MutatingWebhook{Name: name, NamespaceSelector: parsed}
+		if hasRules {
+			w.Rules = []admissionv1.RuleWithOperations{{Rule: admissionv1.Rule{Resources: []string{"pods"}}}}
+		}
+		configuration.Webhooks = append(configuration.Webhooks, w)
+	}
+	add(kube.AnnotatedPodWebhook, policy.InjectLabel+" notin (enabled)", i != labelledOnly)
+	add(kube.LabelledPodWebhook, policy.InjectLabel+" in (enabled)", true)
+	add(kube.UnlabelledPodWebhook, "!"+policy.InjectLabel, i == allNamespaces || i == withoutTeam)
+	return configuration
+}
+
 func (f fixture) cluster() Cluster {
 	team := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "team"}}
 	if f.isLabelled {
-		team.Labels = stringMap{inject.InjectKey: "enabled"}
+		team.Labels = stringMap{policy.InjectLabel: "enabled"}
 	}
 	objects := []runtime.Object{team}
 	for _, name := range []string{policy.DefaultNamespace, metav1.NamespaceSystem, "other"} {
 		objects = append(objects, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}})
 	}
 	if f.policy != nil {
-		objects = append(objects, policyOf(f.policy))
+		stored := &corev1.ConfigMap{ObjectMeta: f.policyMeta, Data: f.policy}
+		stored.Namespace, stored.Name = policy.DefaultNamespace, policy.ConfigMapName
+		objects = append(objects, stored)
+	}
+	if f.installation != notInstalled {
+		objects = append(objects, f.installation.webhooks())
 	}
 	if f.handover != nil {
 		objects = append(objects, f.handover)
@@ -252,11 +299,16 @@ func (f fixture) cluster() Cluster {
 		case *metav1.PartialObjectMetadata:
 			locks = append(locks, other)
 		case *corev1.Namespace:
-			*team = *other
+			if other.Name == team.Name {
+				*team = *other.DeepCopy()
+			} else {
+				objects = append(objects, other)
+			}
 		default:
 			objects = append(objects, other)
 		}
 	}
+	metav1.SetMetaDataLabel(&team.ObjectMeta, corev1.LabelMetadataName, team.Name)
 	scheme := metadatafake.NewTestScheme()
 	utilruntime.Must(metav1.AddMetaToScheme(scheme))
 	client, metadata := fake.NewClientset(objects...), metadatafake.NewSimpleMetadataClient(scheme, locks...)

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/leasetune/leasetune/policy/inject"
 	"github.com/leasetune/leasetune/policy/internal/cluster/holder"
 	"github.com/leasetune/leasetune/policy/internal/cluster/release"
 	"github.com/leasetune/leasetune/policy/internal/cluster/snapshot"
@@ -62,7 +61,7 @@ func (a auditor) describeHandover(e *leader) (lacksHandover bool) {
 		return false
 	}
 	isServed := a.hasHandover() && a.Handover.Serves(l.Pod.Namespace)
-	if !isServed || !inject.IsOptedIn(l.Pod.Annotations, a.Policies.For(l.Pod.Namespace).OptedIn) {
+	if !isServed || !a.CaseOf(l).Pod.IsOptedIn(a.Policies.OptIn(l.Pod.Namespace)) {
 		return holder.DurationOf(l.Lease) >= longLease
 	}
 	e.Handover = scope

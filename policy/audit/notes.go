@@ -25,6 +25,13 @@ func notesOf(s *snapshot.Snapshot) (notes []string) {
 	return notes
 }
 
+func appendWhyMissed(notes []string, why string) []string {
+	if why == "" {
+		return notes
+	}
+	return append(notes, "Some Pods get no timers: "+why)
+}
+
 // appendRefusal adds a note of one line that says what follows from a refusal, unless that is nil.
 func appendRefusal(notes []string, consequence string, refusal error) []string {
 	if refusal == nil {

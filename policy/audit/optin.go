@@ -2,13 +2,13 @@ package audit
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/leasetune/leasetune/policy"
 	"github.com/leasetune/leasetune/policy/inject"
-	"github.com/leasetune/leasetune/policy/internal/cluster/kube"
 	"github.com/leasetune/leasetune/policy/internal/cluster/workload"
 	"github.com/leasetune/leasetune/policy/internal/text"
 )
@@ -21,24 +21,36 @@ type adviser struct {
 	remedy   *remedy
 }
 
-// fix follows the plan where that helps the workload, unless one annotation does the same.
-func (a adviser) fix() *Fix {
+const olderThanItsTimers = "it is opted in, and its Pod is older than its timers; "
+
+// fixByPlan is for a leader that the plan helps.
+func (a adviser) fixByPlan() *Fix {
 	w, r := a.workload, a.remedy
-	const older = "it is opted in, and its Pod is older than its timers; "
-	fix := &Fix{Kind: r.kind, InPlan: a.granted[w] != nil}
+	fix := &Fix{Kind: r.kind, InPlan: true, Commands: append(a.applyCommands(), a.rolloutCommand(w))}
+	switch {
+	case slices.Contains(a.unseen, w.Namespace) && r.kind == FixRestart:
+		fix.Message = "it is opted in, and the webhook is not called for its Pods; carry out the plan"
+	case r.kind == FixRestart:
+		fix.Message, fix.Commands = olderThanItsTimers+"restart it", []string{a.rolloutCommand(w)}
+	case r.kind == FixOptIn:
+		fix.Message = "it is not opted in; the plan opts its namespace in"
+	default:
+		fix.Message = r.why + "; the plan states a goal that it can meet"
+	}
+	return fix
+}
+
+// fixByAnnotation is for a workload that needs something of its own.
+func (a adviser) fixByAnnotation() *Fix {
+	w, r := a.workload, a.remedy
+	fix := &Fix{Kind: r.kind}
 	switch {
 	case r.kind == FixRestart && (w.Kind == BarePod || w.Kind == StaticPod):
-		fix.Message = older + "create it again"
+		fix.Message = olderThanItsTimers + "create it again"
 	case r.kind == FixRestart:
-		fix.Message, fix.Commands = older+"restart it", []string{a.rolloutCommand(w)}
-	case r.kind == FixOptIn && fix.InPlan && !a.keepsAnnotation():
-		fix.Message, fix.Commands = a.byLabel(), []string{a.applyPlanCommand(), a.rolloutCommand(w)}
+		fix.Message, fix.Commands = olderThanItsTimers+"restart it", []string{a.rolloutCommand(w)}
 	case r.kind == FixOptIn:
 		fix.Message, fix.Commands = a.optIn()
-	case fix.InPlan:
-		fix.Message = r.preamble() + "add that profile and a rule for it, and label its namespace, as the plan does"
-		fix.Brief = r.preamble() + "the plan gives it that profile"
-		fix.Commands = []string{a.applyPlanCommand(), a.rolloutCommand(w)}
 	case w.Kind == StaticPod:
 		fix.Message = fmt.Sprintf("%sit is a static Pod, so give it %s as in %s", r.preamble(), r.running, controlPlaneRecipe)
 	default:
@@ -49,45 +61,25 @@ func (a adviser) fix() *Fix {
 	return fix
 }
 
-func (a adviser) byLabel() string {
-	const advice = "label its namespace, as the plan does"
-	switch manager := managerOf(a.Owners[a.workload].Meta); {
-	case manager.name == "":
-		return advice
-	case manager.place == "":
-		return fmt.Sprintf("since %s manages it, %s", manager.name, advice)
-	default:
-		return fmt.Sprintf("since %s manages it, add %s: %s to %s; or %s", manager.name, inject.ProfileKey, a.remedy.profile, manager.place, advice)
-	}
-}
-
-// keepsAnnotation reports whether kubectl annotate would reach the workload's Pods, and no manager would undo it.
+// keepsAnnotation reports whether kubectl annotate would reach the workload's Pods, and no tool would undo it.
 func (a adviser) keepsAnnotation() bool {
 	w := a.workload
-	return workload.PassesAnnotationsOn(w.Kind) && text.IsShellWord(w.Name) && managerOf(a.Owners[w].Meta).name == ""
+	return workload.PassesAnnotationsOn(w.Kind) && text.IsShellWord(w.Name) && !isManaged(a.Owners[w].Meta)
 }
 
-// justOptIn is the whole message when a single command opts the workload in.
-const justOptIn = "opt it in"
-
-// optIn returns advice and commands that give the workload a profile in a way that its manager will not undo.
-// docs/annotations.md describes the same ways.
+// optIn returns advice and commands that give the workload the remedy's profile.
 func (a adviser) optIn() (message string, commands []string) {
-	w, manager := a.workload, managerOf(a.Owners[a.workload].Meta)
 	annotation := inject.ProfileKey + ": " + a.remedy.profile
-	switch {
+	switch w := a.workload; {
 	case w.Kind == StaticPod:
 		return "it is a static Pod, so write the timers into its file with leasetune render; see " + controlPlaneRecipe, nil
 	case w.Kind == BarePod:
 		return "create the Pod again with the annotation " + annotation, nil
 	case a.keepsAnnotation():
-		return justOptIn, []string{a.annotateCommand()}
-	case manager.name == "":
-		return a.orLabel("add the annotation " + annotation + " to its Pod template")
-	case manager.place == "":
-		return a.orLabel(fmt.Sprintf("since %s manages it, have that add the annotation %s to its Pods", manager.name, annotation))
+		return "opt it in", []string{a.annotateCommand()}
 	}
-	return a.orLabel(fmt.Sprintf("since %s manages it, add %s to %s", manager.name, annotation, manager.place))
+	alternative, commands := a.orByNamespace()
+	return "add the annotation " + annotation + " to its Pod template, where its manifest is kept" + alternative, commands
 }
 
 // hasProfile reports whether the Pod has a profile annotation, either its own or inherited from its workload.
@@ -97,37 +89,27 @@ func (a adviser) hasProfile() bool {
 	return isOwn || strings.Contains(annotations["leasetune.io/inherited"], inject.ProfileKey)
 }
 
-// orLabel adds an alternative to the message that works under any manager: labelling the namespace. If the label alone
-// would not select the profile, it suggests a policy rule too.
-func (a adviser) orLabel(message string) (string, []string) {
-	w := a.workload
-	worse, isSpared := a.spared[w.Namespace]
+// orByNamespace returns a way to do the same without touching the workload, as the end of a sentence, or "" if there is none.
+func (a adviser) orByNamespace() (advice string, commands []string) {
+	namespace, program := a.workload.Namespace, a.remedy.program.Entry.ProgramName()
+	needsRule := a.inspectIfLabelled(a.workload, a.pod).Profile != a.remedy.profile
+	var steps []string
 	switch {
-	case a.hasProfile():
-		return message, nil
-	case isSpared:
-		return fmt.Sprintf("%s; the plan leaves its namespace alone, since %s would do worse, so annotate that with the profile that it should keep, "+
-			"or none, and plan again", message, worse), nil
-	case kube.DeclinesLabel(a.Policies, w.Namespace):
-		return fmt.Sprintf("%s; or remove the label %s from its namespace, and plan again", message, inject.InjectKey), nil
-	case a.inspectIfLabelled(w, a.pod).Profile != a.remedy.profile:
-		return message + a.orRule(), nil
+	case a.hasProfile() || (needsRule && program == ""):
+		return "", nil
+	case needsRule:
+		steps = append(steps, fmt.Sprintf("put the rule {programs: [%s], namespaces: [%q], profile: %s} first in the policy's %s",
+			program, namespace, a.remedy.profile, policy.RulesKey))
+	case a.Policies.Label(namespace) == policy.Unlabelled:
+		return "; or opt in every recognized program of its namespace", []string{a.labelCommand([]string{namespace}, "enabled"), a.rolloutCommand(a.workload)}
 	}
-	label := a.kubectl(fmt.Sprintf("label namespace %s --overwrite %s=enabled", w.Namespace, inject.InjectKey))
-	return message + "; or opt in every recognized program of its namespace", []string{label, a.rolloutCommand(w)}
-}
-
-func (a adviser) orRule() string {
-	program := a.remedy.program.Entry.ProgramName()
-	if program == "" {
-		return ""
+	if !a.Policies.For(namespace).OptedIn {
+		steps = append(steps, "label its namespace "+policy.InjectLabel+"=enabled")
 	}
-	advice := fmt.Sprintf("; or put the rule {programs: [%s], namespaces: [%s], profile: %s} first in the policy's %s",
-		program, a.workload.Namespace, a.remedy.profile, policy.RulesKey)
-	if !a.Policies.For(a.workload.Namespace).OptedIn {
-		advice += ", and label its namespace " + inject.InjectKey + "=enabled"
+	if steps == nil {
+		return "", nil
 	}
-	return advice
+	return "; or " + strings.Join(steps, ", and "), nil
 }
 
 // annotateCommand returns a command that sets the profile annotation which takes effect: on the Pod template if the

@@ -1,7 +1,6 @@
 package audit
 
 import (
-	"strings"
 	"testing"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -9,65 +8,54 @@ import (
 )
 
 const (
-	applyPlan      = "leasetune audit -A -o plan | kubectl apply --server-side -f -"
-	byPlan         = "label its namespace, as the plan does"
-	orLabel        = "; or opt in every recognized program of its namespace"
-	labelCommand   = "kubectl label namespace team --overwrite leasetune.io/inject=enabled"
-	annotateAsHelm = "since a Helm chart manages it, have that add the annotation leasetune.io/profile: default to its Pods"
+	applyPlan     = "leasetune audit -A -o plan | kubectl apply --server-side -f -"
+	byPlan        = "it is not opted in; the plan opts its namespace in"
+	orLabel       = "; or opt in every recognized program of its namespace"
+	labelCommand  = "kubectl label namespace team --overwrite leasetune.io/inject=enabled"
+	inItsManifest = "add the annotation leasetune.io/profile: default to its Pod template, where its manifest is kept"
 )
 
 var byHelm = metav1.ObjectMeta{Labels: stringMap{"app.kubernetes.io/managed-by": "Helm"}}
 
-func TestTheWayToOptInSuitsWhatManagesTheWorkload(t *testing.T) {
-	const (
-		byOLM      = "since OLM manages it, add leasetune.io/profile: default to spec.config.annotations of its Subscription, which OLM has from 0.27"
-		inGit      = " manages it, add leasetune.io/profile: default to its manifest in Git"
-		byOperator = " manages it, have that add the annotation leasetune.io/profile: default to its Pods"
-	)
+func TestNoCommandAnnotatesAWorkloadThatAToolKeeps(t *testing.T) {
 	for name, tc := range map[string]struct {
 		meta        metav1.ObjectMeta
-		advice      string
 		undoesEdits bool
 	}{
-		"OLM's label":       {meta: metav1.ObjectMeta{Labels: stringMap{"olm.owner": "op.v1"}}, advice: byOLM, undoesEdits: true},
-		"OLM as the owner":  {meta: metav1.ObjectMeta{OwnerReferences: []metav1.OwnerReference{{Kind: "ClusterServiceVersion"}}}, advice: byOLM, undoesEdits: true},
-		"an operator":       {meta: metav1.ObjectMeta{OwnerReferences: []metav1.OwnerReference{{Kind: "Cluster"}}}, advice: `since the operator of its "Cluster"` + byOperator, undoesEdits: true},
-		"a Helm release":    {meta: metav1.ObjectMeta{Annotations: stringMap{"meta.helm.sh/release-name": "disks"}}, advice: `since the Helm release "disks"` + byOperator},
-		"a rendered chart":  {meta: byHelm, advice: annotateAsHelm},
-		"Flux":              {meta: metav1.ObjectMeta{Labels: stringMap{"kustomize.toolkit.fluxcd.io/name": "apps"}}, advice: `since Flux's Kustomization "apps"` + inGit},
-		"Argo CD's label":   {meta: metav1.ObjectMeta{Labels: stringMap{"argocd.argoproj.io/instance": "apps"}}, advice: "since Argo CD" + inGit},
-		"Argo CD's tracker": {meta: metav1.ObjectMeta{Annotations: stringMap{"argocd.argoproj.io/tracking-id": "id"}}, advice: "since Argo CD" + inGit},
-		"the add-on manager": {
-			meta:   metav1.ObjectMeta{Labels: stringMap{"addonmanager.kubernetes.io/mode": "Reconcile"}},
-			advice: "since the cluster's add-on manager" + byOperator, undoesEdits: true,
-		},
+		"OLM's label":        {meta: metav1.ObjectMeta{Labels: stringMap{"olm.owner": "op.v1"}}, undoesEdits: true},
+		"an operator":        {meta: metav1.ObjectMeta{OwnerReferences: []metav1.OwnerReference{{Kind: "Cluster"}}}, undoesEdits: true},
+		"the add-on manager": {meta: metav1.ObjectMeta{Labels: stringMap{"addonmanager.kubernetes.io/mode": "Reconcile"}}, undoesEdits: true},
+		"a Helm release":     {meta: metav1.ObjectMeta{Annotations: stringMap{"meta.helm.sh/release-name": "disks"}}},
+		"a rendered chart":   {meta: byHelm},
+		"Flux":               {meta: metav1.ObjectMeta{Labels: stringMap{"kustomize.toolkit.fluxcd.io/name": "apps"}}},
+		"Argo CD's label":    {meta: metav1.ObjectMeta{Labels: stringMap{"argocd.argoproj.io/instance": "apps"}}},
+		"Argo CD's tracker":  {meta: metav1.ObjectMeta{Annotations: stringMap{"argocd.argoproj.io/tracking-id": "id"}}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			rollout := "leasetune rollout -n team deployment/a"
 			if tc.undoesEdits {
 				rollout += " --evict"
 			}
-			message := tc.advice + "; or " + byPlan
-			if manager, hasNoPlace := strings.CutSuffix(tc.advice, byOperator); hasNoPlace {
-				message = manager + " manages it, " + byPlan
-			}
 			cluster := leading(app{meta: tc.meta}, lease{})
-			same(t, &Fix{Kind: FixOptIn, InPlan: true, Message: message, Commands: []string{applyPlan, rollout}}, cluster.election(t, 0).Fix)
+			same(t, &Fix{Kind: FixOptIn, InPlan: true, Message: byPlan, Commands: []string{applyPlan, rollout}}, cluster.election(t, 0).Fix)
 
 			cluster.others = []runtime.Object{teamWith(stringMap{"leasetune.io/inject": "disabled"})}
-			const orRemove = "; or remove the label leasetune.io/inject from its namespace, and plan again"
-			same(t, &Fix{Kind: FixOptIn, Message: tc.advice + orRemove}, cluster.election(t, 0).Fix)
+			same(t, &Fix{Kind: FixOptIn, Message: inItsManifest + "; or label its namespace leasetune.io/inject=enabled"}, cluster.election(t, 0).Fix)
 		})
 	}
 }
 
 func TestTheWayToOptInSuitsTheWorkload(t *testing.T) {
-	const orRule = "; or put the rule {programs: [csi-attacher], namespaces: [team], profile: default} first in the policy's rules.yaml"
+	const orRule = "; or put the rule {programs: [csi-attacher], namespaces: [\"team\"], profile: default} first in the policy's rules.yaml"
 	ruledOut := stringMap{"rules.yaml": "- {programs: [csi-attacher], profile: none}"}
 	testFixes(t, map[string]fixCase{
 		"a Deployment that nothing manages": {
 			cluster: leading(app{}, lease{}),
-			want:    Fix{Kind: FixOptIn, InPlan: true, Message: "opt it in", Commands: []string{"kubectl annotate deployment/a -n team leasetune.io/profile=default"}},
+			want:    Fix{Kind: FixOptIn, InPlan: true, Message: byPlan, Commands: []string{applyPlan, "leasetune rollout -n team deployment/a"}},
+		},
+		"a Deployment in an exempt namespace": {
+			cluster: leading(app{}, lease{}).with(func(f *fixture) { f.others = []runtime.Object{teamWith(stringMap{"leasetune.io/inject": "off"})} }),
+			want:    Fix{Kind: FixOptIn, Message: "opt it in", Commands: []string{"kubectl annotate deployment/a -n team leasetune.io/profile=default"}},
 		},
 		"a DaemonSet that has opted out": {
 			cluster: leading(app{kind: DaemonSet, profile: "none"}, lease{holder: "a-x2x2b"}),
@@ -75,7 +63,7 @@ func TestTheWayToOptInSuitsTheWorkload(t *testing.T) {
 		},
 		"a Deployment that may not be read": {
 			cluster: leading(app{meta: byHelm}, lease{}).with(func(f *fixture) { f.forbidden = []string{"deployments"} }),
-			want:    Fix{Kind: FixOptIn, InPlan: true, Message: "opt it in", Commands: []string{"kubectl annotate deployment/a -n team leasetune.io/profile=default"}},
+			want:    Fix{Kind: FixOptIn, InPlan: true, Message: byPlan, Commands: []string{applyPlan, "leasetune rollout -n team deployment/a --evict"}},
 		},
 		"a static Pod": {
 			cluster: leading(app{kind: StaticPod}, lease{holder: "a"}),
@@ -95,19 +83,19 @@ func TestTheWayToOptInSuitsTheWorkload(t *testing.T) {
 		},
 		"a kind that passes no annotations on, and that has opted out": {
 			cluster: leading(app{kind: "CloneSet", annotations: stringMap{"leasetune.io/profile": "none"}}, lease{holder: "a-x2x2b"}),
-			want:    Fix{Kind: FixOptIn, Message: "add the annotation leasetune.io/profile: default to its Pod template"},
+			want:    Fix{Kind: FixOptIn, Message: inItsManifest},
 		},
 		"a chart that has opted out, which no label would override": {
 			cluster: leading(app{meta: byHelm, annotations: stringMap{"leasetune.io/profile": "none"}}, lease{}),
-			want:    Fix{Kind: FixOptIn, Message: annotateAsHelm},
+			want:    Fix{Kind: FixOptIn, Message: inItsManifest},
 		},
 		"a chart that a rule leaves out of a labelled namespace": {
 			cluster: leading(app{meta: byHelm}, lease{}).with(func(f *fixture) { f.policy, f.isLabelled = ruledOut, true }),
-			want:    Fix{Kind: FixOptIn, Message: annotateAsHelm + orRule},
+			want:    Fix{Kind: FixOptIn, Message: inItsManifest + orRule},
 		},
 		"a chart that a rule would leave out if its namespace were labelled": {
 			cluster: leading(app{meta: byHelm}, lease{}).with(func(f *fixture) { f.policy = ruledOut }),
-			want:    Fix{Kind: FixOptIn, Message: annotateAsHelm + orRule + ", and label its namespace leasetune.io/inject=enabled"},
+			want:    Fix{Kind: FixOptIn, Message: inItsManifest + orRule + ", and label its namespace leasetune.io/inject=enabled"},
 		},
 	})
 }

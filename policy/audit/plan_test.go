@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"maps"
 	"strings"
 	"testing"
@@ -16,33 +17,30 @@ func teamWith(labels stringMap) *corev1.Namespace {
 	return &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "team", Labels: labels}}
 }
 
-// planned is what a plan says.
-type planned struct {
-	Data       stringMap
-	Namespaces []string
-	Survivors  int
-}
-
-func (f fixture) plan(t *testing.T, outage time.Duration) planned {
+func (f fixture) planAs(t *testing.T, form PlanForm, outage time.Duration) (*Report, Plan) {
 	t.Helper()
-	report := f.audit(t, outage)
-	manifests, _, err := report.Plan()
+	report, plan, err := f.cluster().Plan(t.Context(), Outage{Length: outage, Hangs: f.hangs}, form)
 	if err != nil {
 		t.Fatal(err)
 	}
-	p := planned{Survivors: report.Summary.SurviveWithPlan}
-	for document := range strings.SplitSeq(manifests, "\n---\n") {
-		var object corev1.ConfigMap
-		if err := yaml.UnmarshalStrict([]byte(document+"\n"), &object); err != nil {
-			t.Fatal(err)
-		}
-		if object.Kind == "Namespace" {
-			p.Namespaces = append(p.Namespaces, object.Name)
-		} else {
-			p.Data = object.Data
-		}
+	return report, plan
+}
+
+// planned is what a plan says.
+type planned struct {
+	Data      stringMap
+	Survivors int
+}
+
+// plan expects one ConfigMap, and no obstacle.
+func (f fixture) plan(t *testing.T, outage time.Duration) planned {
+	t.Helper()
+	report, plan := f.planAs(t, AsManifest, outage)
+	var object corev1.ConfigMap
+	if err := yaml.UnmarshalStrict([]byte(plan.Text), &object); err != nil || object.Kind != "ConfigMap" || strings.Contains(plan.Text, "\n---\n") || plan.Obstacles != nil {
+		t.Fatalf("%v: %+v", err, plan)
 	}
-	return p
+	return planned{Data: object.Data, Survivors: report.Summary.SurviveWithPlan}
 }
 
 // together returns a cluster in which each app holds the Lease at its index, and is named after that.
@@ -54,12 +52,6 @@ func together(apps []app, leases ...lease) fixture {
 	return fixture{apps: apps, leases: leases}
 }
 
-func profileOf(name, lease, renew string, more stringMap) stringMap {
-	data := stringMap{name + ".leaseDuration": lease, name + ".renewDeadline": renew, name + ".retryPeriod": "5s"}
-	maps.Copy(data, more)
-	return data
-}
-
 // merged returns a policy with the keys of all the parts.
 func merged(parts ...stringMap) stringMap {
 	data := stringMap{}
@@ -69,165 +61,283 @@ func merged(parts ...stringMap) stringMap {
 	return data
 }
 
-// goalFor returns the keys with which a plan gives a program a goal of its own.
-func goalFor(program, survive string) stringMap {
-	name := "survive-" + survive
-	return stringMap{name + ".survive": survive, "rules.yaml": planMarker + "\n" + ruleFor(program, name)}
+func under(policy stringMap) func(*fixture) {
+	return func(f *fixture) { f.policy = policy }
 }
 
-func ruleFor(program, profile string) string {
-	return "- namespaces: [\"team\"]\n  programs:\n    - " + program + "\n  profile: " + profile + "\n"
-}
+func inTeam(f *fixture) { f.namespace = "team" }
+
+var twoKeys = stringMap{"survive": "60s", "namespaces": "*"}
 
 func TestThePlan(t *testing.T) {
-	const marker = planMarker + "\n"
-	team := []string{"team"}
 	kyverno := func(version string) app { return app{containers: running("kyverno/kyverno:" + version)} }
-	resizer := app{name: "b", containers: running("csi-resizer:v2.0.0 " + strings.Join(flags("137s/107s/26s"), " "))}
 	kyvernos := lease{name: "kyverno", seconds: 12}
-	strimzi := leading(app{containers: running("strimzi/operator:1.2.0")}, lease{name: "strimzi-cluster-operator"})
-	withoutResizer := merged(threeTimers, stringMap{"rules.yaml": marker + ruleFor("csi-resizer", "none")})
+	plain := leading(app{}, lease{})
+	withLongNeighbor := together([]app{withTimers("acme/operator", "137s/107s/26s"), {}}, lease{name: "lock", seconds: 137}, lease{})
+	usersKeys := stringMap{"ci.preset": "fast", "namespaces.preset": "fast", "namespaceOverrides": "deny", "rules.yaml": "  - {programs: [kube-vip], profile: none} # Mine."}
 	for name, tc := range map[string]struct {
 		cluster fixture
 		outage  time.Duration
 		want    planned
 	}{
-		"a label is enough":  {cluster: leading(app{}, lease{}), want: planned{Namespaces: team, Survivors: 1}},
-		"nothing is at risk": {cluster: leading(tuned, lease{seconds: 75}), want: planned{Survivors: 1}},
-		"an annotated workload needs only a restart": {
-			cluster: leading(app{profile: "default"}, lease{}), want: planned{Survivors: 1},
+		"two keys are enough":                              {cluster: plain, want: planned{twoKeys, 1}},
+		"nothing is at risk, and later charts are covered": {cluster: leading(tuned, lease{seconds: 75}), want: planned{twoKeys, 1}},
+		"a program that derives its timers":                {cluster: leading(kyverno("v1.19.0"), kyvernos), want: planned{twoKeys, 1}},
+		"a program that long timers harm":                  {cluster: together([]app{kyverno("v1.18.2"), {}}, kyvernos, lease{}), want: planned{twoKeys, 1}},
+		"a neighbor with long timers":                      {cluster: withLongNeighbor, want: planned{twoKeys, 2}},
+		"three stored timers become a starting point, and shorten no neighbor": {
+			cluster: withLongNeighbor.with(withThreeTimers), want: planned{merged(threeTimers, twoKeys), 2},
 		},
-		"a program that derives its timers needs no rule": {cluster: leading(kyverno("v1.19.0"), kyvernos), want: planned{Namespaces: team, Survivors: 1}},
-		"nor does fabric8": {cluster: strimzi, want: planned{Namespaces: team, Survivors: 1}},
-		"under three timers, a program that derives its own gets a goal": {
-			cluster: leading(kyverno("v1.19.0"), kyvernos).with(withThreeTimers),
-			want:    planned{Data: merged(threeTimers, goalFor("kyverno-admission-controller", "60s")), Namespaces: team, Survivors: 1},
+		"nor does the plan of a user who may not list Deployments": {
+			cluster: withLongNeighbor.with(withThreeTimers).with(func(f *fixture) { f.forbidden = []string{"deployments"} }),
+			outage:  100 * time.Second, want: planned{merged(threeTimers, twoKeys, stringMap{"survive": "100s"}), 2},
 		},
-		"so does a program that would overlap": {
-			cluster: strimzi.with(withThreeTimers),
-			want:    planned{Data: merged(threeTimers, goalFor("strimzi-cluster-operator", "60s")), Namespaces: team, Survivors: 1},
+		"requests that hang need twice the outage, and a program with no timeout gets that too": {
+			cluster: together([]app{{containers: running("kedacore/keda:2.20.2")}, {}}, lease{name: "operator.keda.sh"}, lease{}).with(hanging),
+			outage:  90 * time.Second, want: planned{merged(twoKeys, stringMap{"survive": "180s"}), 1},
 		},
-		"even in a namespace that has the label already": {
-			cluster: strimzi.with(withThreeTimers).with(func(f *fixture) { f.isLabelled = true }),
-			want:    planned{Data: merged(threeTimers, goalFor("strimzi-cluster-operator", "60s")), Namespaces: team, Survivors: 1},
-		},
-		"a neighbor that three timers would let overlap is left alone": {
-			cluster: fixture{apps: []app{{}, {name: "b", containers: running("vpa-updater:1.7.3")}}, leases: []lease{{}}, policy: threeTimers},
-			want:    planned{Data: merged(threeTimers, stringMap{"rules.yaml": marker + ruleFor("vpa-updater", "none")}), Namespaces: team, Survivors: 1},
-		},
-		"a program that needs a longer takeover gets a goal that says so": {
-			cluster: leading(app{containers: running("datadog/operator:1.20.0")}, lease{name: "datadog-operator-lock", seconds: 60}),
-			want: planned{
-				Data: stringMap{
-					"survive-60s-failover-504s.survive": "60s", "survive-60s-failover-504s.failover": "504s",
-					"rules.yaml": marker + ruleFor("datadog-operator", "survive-60s-failover-504s"),
-				},
-				Namespaces: team, Survivors: 1,
-			},
-		},
-		"requests that hang need twice the deadline": {
-			cluster: leading(app{containers: running("kedacore/keda:2.20.2")}, lease{name: "operator.keda.sh"}).with(hanging),
-			want:    planned{Data: goalFor("keda-operator", "120s"), Namespaces: team, Survivors: 1},
-		},
-		"a program that long timers harm is no reason for a label": {cluster: leading(kyverno("v1.18.2"), kyvernos)},
-		"nor is one that rejoins": {
-			cluster: leading(app{containers: running("ingress-nginx/controller:v1.13.0 /nginx-ingress-controller")}, lease{name: "ingress-nginx-leader", seconds: 30}),
-		},
-		"a goal cannot harm it, so it needs no rule in a namespace that is labelled for another": {
-			cluster: together([]app{kyverno("v1.18.2"), {}}, kyvernos, lease{}), want: planned{Namespaces: team, Survivors: 1},
-		},
-		"under three timers, it is left out of that namespace": {
-			cluster: together([]app{kyverno("v1.18.2"), {}}, kyvernos, lease{}).with(withThreeTimers),
-			want:    planned{Data: merged(threeTimers, stringMap{"rules.yaml": marker + ruleFor("kyverno-admission-controller", "none")}), Namespaces: team, Survivors: 1},
-		},
-		"a goal shortens no neighbor": {
-			cluster: together([]app{withTimers("acme/operator", "137s/107s/26s"), {}}, lease{name: "lock", seconds: 137}, lease{}),
-			want:    planned{Namespaces: team, Survivors: 2},
-		},
-		"under three timers, a leader that survives with its own keeps them": {
-			cluster: together([]app{withTimers("csi-resizer:v2.0.0", "137s/107s/26s"), {}}, lease{name: "external-resizer-disks", seconds: 137}, lease{}).with(withThreeTimers),
-			want:    planned{Data: withoutResizer, Namespaces: team, Survivors: 2},
-		},
-		"so does a workload whose Lease is not seen": {
-			cluster: fixture{apps: []app{{}, resizer}, leases: []lease{{}}, policy: threeTimers},
-			want:    planned{Data: withoutResizer, Namespaces: team, Survivors: 1},
-		},
-		"so does a workload whose Lease is released": {
-			cluster: fixture{apps: []app{{}, resizer}, leases: []lease{{}, {name: "external-resizer-disks", seconds: 1, isReleased: true}}, policy: threeTimers},
-			want:    planned{Data: withoutResizer, Namespaces: team, Survivors: 1},
-		},
-		"if no rule can name that leader, its namespace is left alone": {
-			cluster: together([]app{withTimers("acme/operator", "137s/107s/26s"), {}}, lease{name: "lock", seconds: 137}, lease{}).with(withThreeTimers),
-			want:    planned{Data: threeTimers, Survivors: 1},
-		},
-		"so it is if that rule would stop the other leader too": {
-			cluster: together([]app{withTimers(attacher, "137s/107s/26s"), {}}, lease{name: "external-attacher-leader-files", seconds: 137}, lease{}).with(withThreeTimers),
-			want:    planned{Data: threeTimers, Survivors: 1},
-		},
-		"the user's keys stay, and the user's rules come first": {
-			cluster: leading(app{}, lease{}).with(func(f *fixture) {
-				f.policy = stringMap{"ci.preset": "fast", "namespaceOverrides": "deny", "rules.yaml": "  - {programs: [kube-vip], profile: none} # Mine."}
-			}),
-			outage: 2 * time.Minute,
-			want: planned{
-				Data: merged(stringMap{"survive-120s.survive": "120s"}, stringMap{
-					"ci.preset": "fast", "namespaceOverrides": "deny",
-					"rules.yaml": "  - {programs: [kube-vip], profile: none} # Mine.\n---\n" + marker + ruleFor("csi-attacher", "survive-120s"),
-				}),
-				Namespaces: team, Survivors: 1,
-			},
-		},
-		"a new rule outranks that of an earlier plan": {
-			cluster: leading(app{}, lease{}).with(func(f *fixture) {
-				f.isLabelled, f.policy = true, profileOf("lease-90s", "90s", "80s", stringMap{"rules.yaml": marker + ruleFor("csi-attacher", "lease-90s")})
-			}),
-			outage: 2 * time.Minute,
-			want: planned{
-				Data: merged(stringMap{"survive-120s.survive": "120s"}, profileOf("lease-90s", "90s", "80s", stringMap{
-					"rules.yaml": marker + ruleFor("csi-attacher", "survive-120s") + ruleFor("csi-attacher", "lease-90s"),
-				})),
-				Namespaces: team, Survivors: 1,
-			},
-		},
+		"the user's keys stay":        {cluster: plain.with(under(usersKeys)), outage: 2 * time.Minute, want: planned{merged(usersKeys, twoKeys, stringMap{"survive": "120s"}), 1}},
+		"so does the user's spelling": {cluster: plain.with(under(stringMap{"default.survive": "2m"})), want: planned{stringMap{"default.survive": "2m", "namespaces": "*"}, 1}},
+		"the last plan counts":        {cluster: plain.with(under(stringMap{"survive": "90s"})), outage: 30 * time.Second, want: planned{merged(twoKeys, stringMap{"survive": "30s"}), 1}},
+		"one namespace":               {cluster: plain.with(inTeam), want: planned{merged(twoKeys, stringMap{"namespaces": "team"}), 1}},
+		"one more namespace":          {cluster: plain.with(inTeam).with(under(stringMap{"namespaces": "a\nb-*\n"})), want: planned{merged(twoKeys, stringMap{"namespaces": "a, b-*, team"}), 1}},
+		"one that is listed already":  {cluster: plain.with(inTeam).with(under(twoKeys)), want: planned{twoKeys, 1}},
 		"the user's rule is obeyed": {
-			cluster: leading(app{}, lease{}).with(func(f *fixture) { f.policy = stringMap{"rules.yaml": "- {programs: [csi-attacher], profile: fast}\n"} }),
-			want:    planned{Data: stringMap{"rules.yaml": "- {programs: [csi-attacher], profile: fast}\n"}},
+			cluster: plain.with(under(stringMap{"rules.yaml": "- {programs: [csi-attacher], profile: fast}\n"})),
+			want:    planned{Data: merged(twoKeys, stringMap{"rules.yaml": "- {programs: [csi-attacher], profile: fast}\n"})},
 		},
-		"so is an annotation":           {cluster: leading(app{profile: "none"}, lease{})},
-		"so is another value of label":  {cluster: leading(app{}, lease{}).with(func(f *fixture) { f.others = []runtime.Object{teamWith(stringMap{"leasetune.io/inject": "off"})} })},
-		"no label reaches a static Pod": {cluster: leading(app{kind: StaticPod}, lease{holder: "a"})},
-		"timers do not mend a probe":    {cluster: leading(cilium(3), lease{name: "cilium-operator-resource-lock"}), want: planned{Namespaces: team}},
+		"so is an annotation":            {cluster: leading(app{profile: "none"}, lease{}), want: planned{Data: twoKeys}},
+		"so is a label that exempts":     {cluster: plain.with(func(f *fixture) { f.others = []runtime.Object{teamWith(stringMap{"leasetune.io/inject": "off"})} }), want: planned{Data: twoKeys}},
+		"no policy reaches a static Pod": {cluster: leading(app{kind: StaticPod}, lease{holder: "a"}), want: planned{Data: twoKeys}},
+		"timers do not mend a probe":     {cluster: leading(cilium(3), lease{name: "cilium-operator-resource-lock"}), want: planned{Data: twoKeys}},
+		"timers from a policy that was reverted are kept": {
+			cluster: leading(app{running: flags("75s/65s/5s"), isAdmitted: true}, lease{seconds: 75}), want: planned{twoKeys, 1},
+		},
+		"without the component, labels do the work and the key is left out": {
+			cluster: plain.with(installed(defaultInstall)).with(func(f *fixture) { f.isLabelled = true }), want: planned{stringMap{"survive": "60s"}, 1},
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			first := tc.cluster.plan(t, tc.outage)
 			same(t, tc.want, first)
-
-			tc.cluster.policy, tc.cluster.isLabelled = first.Data, first.Namespaces != nil
-			same(t, first, tc.cluster.plan(t, tc.outage))
+			same(t, first, tc.cluster.with(under(first.Data)).plan(t, tc.outage))
 		})
 	}
 }
 
-func TestNamespacesShareARule(t *testing.T) {
-	f := together([]app{{}, {namespace: "other"}}, lease{}, lease{namespace: "other"})
-	want := planMarker + "\n" + strings.Replace(ruleFor("csi-attacher", "survive-120s"), `"team"`, `"other", "team"`, 1)
-	same(t, want, f.plan(t, 2*time.Minute).Data["rules.yaml"])
+func TestThePlanRemovesWhatAnEarlierPlanGenerated(t *testing.T) {
+	rule := func(program, profile string) string {
+		return "- namespaces: [\"other\", \"team\"]\n  programs:\n    - " + program + "\n    - csi-resizer\n  profile: " + profile + "\n"
+	}
+	const marker, mine = generatedMarker + "\n", "- {programs: [descheduler], profile: openshift}\n"
+	longer, none := rule("csi-attacher", "lease-90s"), rule("kube-vip", "none")
+	profile := stringMap{"lease-90s.leaseDuration": "90s", "lease-90s.renewDeadline": "80s", "lease-90s.retryPeriod": "5s"}
+	ownedByAnother := metav1.ObjectMeta{ManagedFields: []metav1.ManagedFieldsEntry{{
+		Manager: "kubectl-edit", Operation: metav1.ManagedFieldsOperationUpdate, APIVersion: "v1", FieldsType: "FieldsV1",
+		FieldsV1: metav1.NewFieldsV1(`{"f:data":{"f:rules.yaml":{},"f:lease-90s.retryPeriod":{}}}`),
+	}}}
+	for name, tc := range map[string]struct {
+		rules, want  string
+		change       func(*fixture)
+		keepsProfile bool
+	}{
+		"only generated rules":                    {rules: marker + longer + rule("keda-operator", "lease-90s")},
+		"the user's rules above":                  {rules: mine + "---\n" + marker + longer, want: mine},
+		"a rule with none":                        {rules: marker + none + longer, want: marker + none},
+		"the user's rule and comment below":       {rules: marker + longer + "# Mine.\n" + mine + longer, want: marker + "# Mine.\n" + mine},
+		"saved on Windows, with no last line end": {rules: strings.ReplaceAll(mine+"---\n"+marker+strings.TrimSpace(longer), "\n", "\r\n"), want: strings.ReplaceAll(mine, "\n", "\r\n")},
+		"the same text above the marker":          {rules: longer + "---\n" + marker + longer, want: longer, keepsProfile: true},
+		"a generated rule that the user has edited": {
+			rules: marker + longer + "  selector: {matchLabels: {a: b}}\n", want: marker + longer + "  selector: {matchLabels: {a: b}}\n", keepsProfile: true,
+		},
+		"the same, after a comment": {
+			rules: marker + longer + "# Mine.\n  selector: {matchLabels: {a: b}}\n", want: marker + longer + "# Mine.\n  selector: {matchLabels: {a: b}}\n", keepsProfile: true,
+		},
+		"a profile that no generated rule names": {rules: mine, want: mine, keepsProfile: true},
+		"a workload names the profile":           {rules: marker + longer, keepsProfile: true, change: func(f *fixture) { f.apps = append(f.apps, app{name: "b", profile: "lease-90s", pods: pods{}}) }},
+		"a Pod names the profile":                {rules: marker + longer, keepsProfile: true, change: func(f *fixture) { f.apps = append(f.apps, app{name: "b", kind: BarePod, profile: "lease-90s"}) }},
+		"other namespaces may name it":           {rules: marker + strings.Replace(longer, `"other", `, "", 1), keepsProfile: true, change: inTeam},
+		"other namespaces keep their rule":       {rules: marker + longer + none, want: marker + strings.Replace(longer, `, "team"`, "", 1) + none, keepsProfile: true, change: inTeam},
+		"unread workloads may name it":           {rules: marker + longer, keepsProfile: true, change: func(f *fixture) { f.forbidden = []string{"daemonsets"} }},
+		"an apply could not remove it":           {rules: marker + longer, keepsProfile: true, change: func(f *fixture) { f.policyMeta = ownedByAnother }},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := leading(app{}, lease{}).with(under(merged(profile, stringMap{"rules.yaml": tc.rules})))
+			if tc.change != nil {
+				tc.change(&f)
+			}
+			data := f.plan(t, 0).Data
+			rules, hasRules := data["rules.yaml"]
+			same(t, tc.want, rules)
+			same(t, tc.want != "" || f.policyMeta.ManagedFields != nil, hasRules)
+			same(t, tc.keepsProfile, data["lease-90s.leaseDuration"] != "")
+		})
+	}
 }
 
-func TestAPlanWarnsThatItsPolicyHasNowhereToGo(t *testing.T) {
-	_, warnings, _ := leading(app{}, lease{}).with(func(f *fixture) { f.policyNamespace = "nope" }).audit(t, 2*time.Minute).Plan()
-	same(t, []string{"kubectl apply will refuse the policy, since its namespace does not exist. " +
-		"It still labels the namespaces, so run no rollout until the policy is in place."}, warnings)
+func TestThePlanWarnsOfALeaderThatLosesItsRule(t *testing.T) {
+	f := leading(app{containers: running("datadog/operator:1.20.0"), running: []string{"--leader-election-lease-duration=240s"}}, lease{name: "datadog-operator-lock", seconds: 240})
+	f.apps[0].annotations = stringMap{"leasetune.io/status": `{"containers":[{"name":"operator","dialect":"datadog-operator",` +
+		`"timers":{"leaseDuration":"240s","renewDeadline":"120s","retryPeriod":"60s"}}]}`}
+	f.policy = stringMap{
+		"lease-240s.leaseDuration": "240s", "lease-240s.renewDeadline": "230s", "lease-240s.retryPeriod": "5s",
+		"rules.yaml": generatedMarker + "\n- namespaces: [\"team\"]\n  programs:\n    - datadog-operator\n  profile: lease-240s\n",
+	}
+	_, plan := f.planAs(t, AsManifest, 0)
+	const want = `After the plan and a rollout, team deployment/a would no longer survive: the profile "default" is too short for it, ` +
+		"and under survive-60s-failover-504s a takeover can take 504s; add that profile, and opt it in"
+	const removes = "The plan removes the rules that an earlier plan generated for lease-240s, so their programs get the goal of 60s. "
+	if len(plan.Warnings) != 2 || !strings.HasPrefix(plan.Warnings[0].Message, removes) || plan.Warnings[1].Message != want || len(plan.Warnings[1].Commands) != 2 {
+		t.Errorf("got %+v", plan.Warnings)
+	}
 }
 
-func TestTheFixSaysWhyThePlanLeavesANamespaceAlone(t *testing.T) {
-	f := together([]app{{meta: byHelm}, withTimers("acme/operator", "137s/107s/26s")}, lease{}, lease{name: "lock", seconds: 137}).with(withThreeTimers)
-	want := annotateAsHelm + "; the plan leaves its namespace alone, since deployment/b would do worse, " +
-		"so annotate that with the profile that it should keep, or none, and plan again"
-	same(t, &Fix{Kind: FixOptIn, Message: want}, f.audit(t, 0).Elections[0].Fix)
+func TestThePlanAsValues(t *testing.T) {
+	f := leading(app{}, lease{}).with(under(stringMap{
+		"ci.preset": "fast", "lease-90s.preset": "openshift",
+		"rules.yaml": generatedMarker + "\n- namespaces: [\"team\"]\n  programs:\n    - csi-attacher\n  profile: lease-90s\n",
+	})).with(installed(defaultInstall))
+	f.policyMeta.Annotations = stringMap{"meta.helm.sh/release-name": "leasetune"}
+	_, plan := f.planAs(t, AsValues, 0)
+	same(t, "policy:\n  ci.preset: fast\n  lease-90s.preset: null\n  namespaces: '*'\n  rules.yaml: \"\"\n  survive: 60s\n", plan.Text)
+	same(t, nil, plan.Obstacles)
+}
 
-	f.apps[1].profile = "none"
-	same(t, planned{Data: threeTimers, Namespaces: []string{"team"}, Survivors: 2}, f.plan(t, 0))
+func TestWhatStandsInAPlansWay(t *testing.T) {
+	plain := leading(app{}, lease{})
+	tracked := func(policy, namespace metav1.ObjectMeta) fixture {
+		namespace.Name = "team"
+		return plain.with(func(f *fixture) {
+			f.policy, f.policyMeta, f.others = stringMap{}, policy, []runtime.Object{&corev1.Namespace{ObjectMeta: namespace}}
+		})
+	}
+	labelled := func(pairs ...string) metav1.ObjectMeta {
+		meta := metav1.ObjectMeta{}
+		for _, pair := range pairs {
+			key, value, _ := strings.Cut(pair, "=")
+			metav1.SetMetaDataLabel(&meta, key, value)
+		}
+		return meta
+	}
+	annotated := func(annotations stringMap) metav1.ObjectMeta { return metav1.ObjectMeta{Annotations: annotations} }
+	const (
+		flux, applySet, argo = "kustomize.toolkit.fluxcd.io/name=infra", "applyset.kubernetes.io/part-of=set", "argocd.argoproj.io/tracking-id"
+		labelTeam            = "kubectl label namespace team --overwrite leasetune.io/inject="
+		protectFromFlux      = "kubectl annotate --overwrite --field-manager=flux-client-side-apply namespace team kustomize.toolkit.fluxcd.io/prune=disabled"
+		protectFromArgo      = "kubectl annotate --overwrite namespace team "
+	)
+	exempt := func(f *fixture) { f.others = []runtime.Object{teamWith(stringMap{"leasetune.io/inject": "disabled"})} }
+	patchedWith := func(image string) app {
+		return app{containers: running(image), running: flags("75s/65s/5s"), annotations: stringMap{"leasetune.io/status": `{"containers":[{"name":"csi-attacher",` +
+			`"dialect":"leader-election","timers":{"leaseDuration":"75s","renewDeadline":"65s","retryPeriod":"5s"}}]}`}}
+	}
+	inArgo := annotated(stringMap{argo: "infra:/ConfigMap:leasetune-system/leasetune-policy"})
+	for name, tc := range map[string]struct {
+		cluster fixture
+		form    PlanForm
+		outage  time.Duration
+		// obstacle and warning are parts of the only such message, if there is one.
+		obstacle, command, warning string
+		isWithheld                 bool
+	}{
+		"nothing":                      {cluster: plain},
+		"a default install":            {cluster: plain.with(installed(defaultInstall)), obstacle: "Either install the component all-namespaces", command: labelTeam + "enabled", isWithheld: true},
+		"values turn the component on": {cluster: plain.with(installed(defaultInstall)), form: AsValues},
+		"but not beside labelled-only": {cluster: plain.with(installed(labelledOnly)), form: AsValues, obstacle: "replace labelled-only", command: labelTeam + "enabled", isWithheld: true},
+		"an annotation under labelled-only": {
+			cluster: leading(app{profile: "default"}, lease{}).with(installed(labelledOnly)), obstacle: "replace labelled-only", command: labelTeam + "enabled", isWithheld: true,
+		},
+		"an annotation under a default install":   {cluster: leading(app{profile: "default"}, lease{}).with(installed(defaultInstall)), warning: "The plan does not set namespaces"},
+		"an empty cluster with a default install": {cluster: fixture{installation: defaultInstall}, obstacle: "The plan would do nothing", isWithheld: true},
+		"an empty namespace with a default install": {
+			cluster: fixture{installation: defaultInstall, namespace: "team"}, obstacle: "The plan needs the namespace team", command: labelTeam + "enabled", isWithheld: true,
+		},
+		"an empty namespace with the component": {cluster: fixture{namespace: "team"}},
+		"an exempt namespace": {
+			cluster: plain.with(inTeam).with(exempt), obstacle: "exempts the namespace team", command: "kubectl label namespace team leasetune.io/inject-", isWithheld: true,
+		},
+		"an annotation in a namespace that is left out and exempt": {cluster: leading(app{profile: "default"}, lease{}).with(installed(withoutTeam)).with(exempt)},
+		"one namespace's plan lowers the cluster's goal": {
+			cluster: plain.with(inTeam).with(under(stringMap{"survive": "90s"})), outage: 30 * time.Second, warning: "lowers survive from 90s to 30s for every namespace",
+		},
+		"an old build that would lose its timers": {
+			cluster:  leading(patchedWith("csi-attacher:v4.2.0"), lease{seconds: 75}).with(withThreeTimers).with(func(f *fixture) { f.isLabelled = true }),
+			obstacle: "The plan would take its timers from team deployment/a: it runs with 75s/65s/5s", warning: "The label leasetune.io/inject is on", isWithheld: true,
+		},
+		"Argo CD renders the chart": {
+			cluster: tracked(metav1.ObjectMeta{Annotations: stringMap{"helm.sh/resource-policy": "keep"}, ManagedFields: []metav1.ManagedFieldsEntry{{
+				Manager: "argocd-controller", Operation: metav1.ManagedFieldsOperationUpdate, APIVersion: "v1", FieldsType: "FieldsV1", FieldsV1: metav1.NewFieldsV1("{}"),
+			}}}, metav1.ObjectMeta{}),
+			obstacle: "Helm owns the policy", command: "leasetune audit -A -o values", isWithheld: true,
+		},
+		"timers that a rollout would strip": {
+			cluster:  leading(app{running: flags("75s/65s/5s"), isAdmitted: true}, lease{seconds: 75}).with(installed(defaultInstall)),
+			obstacle: "The plan needs the namespace team", command: labelTeam + "enabled", isWithheld: true,
+		},
+		"a namespace that is left out": {cluster: plain.with(installed(withoutTeam)), form: AsValues, obstacle: "without-kube-system", command: labelTeam + "disabled", isWithheld: true},
+		"no installation":              {cluster: plain.with(installed(notInstalled)), obstacle: "leasetune is not installed", command: "leasetune audit -A -o values"},
+		"values for an installation":   {cluster: plain.with(installed(notInstalled)), form: AsValues},
+		"an installation that may not be read": {
+			cluster: plain.with(func(f *fixture) { f.forbidden = []string{"mutatingwebhookconfigurations"} }), obstacle: "whether that is installed is not known",
+		},
+		"no namespace for the policy": {cluster: plain.with(func(f *fixture) { f.policyNamespace = "nope" }), obstacle: "its namespace does not exist"},
+		"Helm owns the policy": {
+			cluster:  tracked(annotated(stringMap{"meta.helm.sh/release-name": "leasetune"}), metav1.ObjectMeta{}),
+			obstacle: "Helm owns the policy", command: "leasetune audit -A -o values", isWithheld: true,
+		},
+		"Helm would have to adopt it": {cluster: plain.with(under(stringMap{})), form: AsValues, warning: "--take-ownership"},
+		"a labelled Namespace":        {cluster: plain.with(func(f *fixture) { f.isLabelled = true }), warning: "The label leasetune.io/inject is on the namespace team. "},
+		"Flux":                        {cluster: tracked(labelled(flux), labelled(flux)), obstacle: "Flux tracks the namespace team", command: protectFromFlux, isWithheld: true},
+		"Flux, and values":            {cluster: tracked(labelled(flux), labelled(flux)), form: AsValues, obstacle: "Flux tracks", command: protectFromFlux, isWithheld: true},
+		"Flux, and another namespace's plan": {
+			cluster: tracked(labelled(flux), labelled(flux)).with(func(f *fixture) { f.namespace = "other" }), obstacle: "Flux tracks", command: protectFromFlux, isWithheld: true,
+		},
+		"Flux, once it is protected": {cluster: tracked(labelled(flux), labelled(flux, "kustomize.toolkit.fluxcd.io/prune=disabled"))},
+		"another Kustomization":      {cluster: tracked(labelled(flux), labelled(flux+"2"))},
+		"an ApplySet": {
+			cluster: tracked(labelled(applySet), labelled(applySet)), obstacle: "ApplySet", command: "kubectl label namespace team applyset.kubernetes.io/part-of-", isWithheld: true,
+		},
+		"Argo CD, with other options": {
+			cluster:  tracked(inArgo, annotated(stringMap{argo: "infra:/Namespace:team/team", "argocd.argoproj.io/sync-options": "Prune=true, A=$(b)"})),
+			obstacle: "Argo CD tracks", command: protectFromArgo + "'argocd.argoproj.io/sync-options=A=$(b),Prune=false,Delete=false'", isWithheld: true,
+		},
+		"Argo CD, by its label": {
+			cluster:  tracked(labelled("app.kubernetes.io/instance=infra"), labelled("app.kubernetes.io/instance=infra")),
+			obstacle: "Argo CD tracks", command: protectFromArgo + "argocd.argoproj.io/sync-options=Prune=false,Delete=false", isWithheld: true,
+		},
+		"Argo CD, once it is protected": {cluster: tracked(inArgo, annotated(stringMap{argo: "infra:/Namespace:team/team", "argocd.argoproj.io/sync-options": "Prune=false"}))},
+	} {
+		t.Run(name, func(t *testing.T) {
+			_, plan := tc.cluster.planAs(t, cmp.Or(tc.form, AsManifest), tc.outage)
+			same(t, tc.isWithheld, plan.Text == "")
+			holds := func(notices []Notice, part string) bool {
+				return (part == "" && notices == nil) || (part != "" && len(notices) == 1 && strings.Contains(notices[0].Message, part))
+			}
+			if !holds(plan.Obstacles, tc.obstacle) || !holds(plan.Warnings, tc.warning) {
+				t.Fatalf("got %+v and %+v", plan.Obstacles, plan.Warnings)
+			}
+			if tc.obstacle != "" {
+				same(t, tc.command, strings.Join(plan.Obstacles[0].Commands, "\n"))
+			}
+		})
+	}
+}
+
+func TestStatusAndAuditSayWhyListedPodsAreMissed(t *testing.T) {
+	for i, want := range map[installation]string{
+		allNamespaces: "",
+		defaultInstall: "Some Pods get no timers: the policy has the key namespaces, but the webhook is called only for annotated Pods and labelled namespaces, " +
+			"so it misses all other Pods; install the component all-namespaces (allNamespaces.enabled in the chart)",
+		withoutTeam: "Some Pods get no timers: the policy's key namespaces covers team, but the webhook's namespaceSelector leaves that out, " +
+			"as with the component without-kube-system; to accept that, label it leasetune.io/inject=disabled",
+	} {
+		f := leading(app{}, lease{}).with(under(twoKeys)).with(installed(i))
+		status := f.status(t, false)
+		same(t, nil, status.ExplainMissed(t.Context()))
+		same(t, Missed, status.Rows[0].State)
+		same(t, want, strings.Join(status.Notes, "\n"))
+		same(t, want, strings.Join(f.audit(t, 0).Notes, "\n"))
+	}
 }
 
 func TestThereIsNoPlanWithoutTheFacts(t *testing.T) {
@@ -237,30 +347,55 @@ func TestThereIsNoPlanWithoutTheFacts(t *testing.T) {
 		"a plan keeps what the policy says, and leasetune-system/leasetune-policy is invalid": func(f *fixture) {
 			f.policy = stringMap{"ci.preset": "quick"}
 		},
-		"with the plan's rules the policy would be invalid: the policy holds": func(f *fixture) {
+		"with the plan's keys the policy would be invalid: the policy holds": func(f *fixture) {
 			f.policy = stringMap{"rules.yaml": strings.Repeat("#", 64<<10-20)}
 		},
+		"with the plan's keys the policy would be invalid: failover 100s cannot be met together with survive 120s": func(f *fixture) {
+			f.policy = stringMap{"survive": "60s", "failover": "100s"}
+		},
 	} {
-		report := leading(app{}, lease{}).with(change).audit(t, 2*time.Minute)
-		if _, _, err := report.Plan(); err == nil || !strings.HasPrefix(err.Error(), want) || report.PlanCommands != nil {
+		f := leading(app{}, lease{}).with(change)
+		report := f.audit(t, 2*time.Minute)
+		if _, _, err := f.cluster().Plan(t.Context(), Outage{Length: 2 * time.Minute}, AsManifest); err == nil || !strings.HasPrefix(err.Error(), want) || report.PlanCommands != nil {
 			t.Errorf("got %v and %q, want %s", err, report.PlanCommands, want)
 		}
 	}
 }
 
-func TestThePlansCommands(t *testing.T) {
-	const apply = "leasetune audit -A -o plan | kubectl apply --server-side -f -"
-	same(t, []string{apply, "leasetune rollout -A"}, leading(app{}, lease{}).audit(t, 0).PlanCommands)
-	same(t, []string{apply, "leasetune rollout -A --evict"}, leading(app{kind: "CloneSet"}, lease{holder: "a-x2x2b"}).audit(t, 0).PlanCommands)
-	same(t, []string{"leasetune rollout -A"}, leading(app{profile: "default"}, lease{}).audit(t, 0).PlanCommands)
-	same(t, nil, leading(tuned, lease{seconds: 75}).audit(t, 0).PlanCommands)
+func TestThePlansSteps(t *testing.T) {
+	const rollout = "leasetune rollout -A"
+	plain := leading(app{}, lease{})
+	for name, tc := range map[string]struct {
+		cluster fixture
+		want    []string
+	}{
+		"the component":  {plain, []string{"Run this", applyPlan, rollout}},
+		"an eviction":    {leading(app{kind: "CloneSet"}, lease{holder: "a-x2x2b"}), []string{"Run this", applyPlan, rollout + " --evict"}},
+		"only a restart": {leading(app{profile: "default"}, lease{}), []string{"Run this", rollout}},
+		"nothing to do":  {leading(tuned, lease{seconds: 75}), []string{""}},
+		"no installation": {plain.with(installed(notInstalled)), []string{
+			"Install leasetune with the component all-namespaces (allNamespaces.enabled in the chart), and then run this", applyPlan, rollout,
+		}},
+		"a default install": {plain.with(installed(defaultInstall)), []string{
+			"No label is needed if you install the component all-namespaces (allNamespaces.enabled in the chart). Run this",
+			labelCommand, applyPlan, rollout,
+		}},
+		"Helm's policy": {
+			plain.with(under(stringMap{})).with(func(f *fixture) { f.policyMeta.Annotations = stringMap{"meta.helm.sh/release-name": "a"} }),
+			[]string{"Helm owns the policy, so upgrade its release with the values that audit prints, before the rollout. Run this", "leasetune audit -A -o values", rollout},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			report := tc.cluster.audit(t, 0)
+			same(t, tc.want, append([]string{report.PlanIntroduction}, report.PlanCommands...))
+		})
+	}
 }
 
-func TestDiscoverAdvisesWhatAuditDoes(t *testing.T) {
+func TestDiscoverJudgesAsAuditDoes(t *testing.T) {
 	kyverno := app{containers: running("kyverno/kyverno:v1.19.0"), meta: byHelm}
-	f := leading(kyverno, lease{name: "kyverno", seconds: 12}).with(withThreeTimers)
-	fix, found := f.election(t, 0).Fix, f.status(t, true).Candidates[0]
-	same(t, fix.Message+applyPlan+" && leasetune rollout -n team deployment/a", found.Advice+found.Command)
+	found := leading(kyverno, lease{name: "kyverno", seconds: 12}).status(t, true).Candidates[0]
+	same(t, inItsManifest+orLabel, found.Advice)
 
 	if found := (fixture{apps: []app{kyverno}, policy: threeTimers}).status(t, true).Candidates[0]; !strings.Contains(found.Advice, "profile: survive-60s") {
 		t.Errorf("without a Lease, the advice is %s", found.Advice)

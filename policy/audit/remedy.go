@@ -17,8 +17,8 @@ import (
 	"github.com/leasetune/leasetune/policy/timers"
 )
 
-// remedy is the profile under which a program's timers would be long enough. The fixes, the plan and status --discover
-// all start from it, so that they agree.
+// remedy is the profile under which a program's timers would be long enough. The fixes and status --discover
+// both start from it, so that they agree.
 type remedy struct {
 	// kind is FixOptIn, FixLongerProfile or FixRestart.
 	kind    FixKind
@@ -83,18 +83,15 @@ func (a auditor) remedyFor(w Workload, pod *corev1.Pod, program inject.Program) 
 	return &remedy{kind: FixOptIn, profile: name, program: program, running: running}, nil
 }
 
-// inspectIfLabelled is like Inspect, as if the workload's namespace had the label.
+// inspectIfLabelled is like Inspect, as if the workload's namespace were opted in.
 func (a auditor) inspectIfLabelled(w Workload, pod *corev1.Pod) inject.Inspection {
-	ns := a.Policies.For(w.Namespace)
-	ns.OptedIn = true
-	return a.Owners[w].Inspect(pod, ns)
+	return a.Owners[w].Inspect(pod, inject.NewNamespace(a.Policies.For(w.Namespace).Policies, policy.Enabled))
 }
 
 // hasChosenProfile reports whether a rule or an annotation gives a workload its profile. Advice does not overrule such a choice
 // while its timers are long enough.
 func (a auditor) hasChosenProfile(w Workload, pod *corev1.Pod, in inject.Inspection) bool {
-	ns := a.Policies.For(w.Namespace)
-	ns.OptedIn = false
+	ns := inject.NewNamespace(a.Policies.For(w.Namespace).Policies, policy.Exempt)
 	return in.Rule != 0 || a.Owners[w].Inspect(pod, ns).Profile != ""
 }
 

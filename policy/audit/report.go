@@ -124,6 +124,8 @@ type Report struct {
 	Recommendation string `json:"recommendation,omitempty"`
 	// PlanCommands apply the plan, and restart the workloads. They are absent if the plan helps no leader.
 	PlanCommands []string `json:"planCommands,omitempty"`
+	// PlanIntroduction has the sentences that lead up to the PlanCommands, without the last one's colon.
+	PlanIntroduction string `json:"-"`
 	// Notes say what could not be looked at.
 	Notes []string `json:"notes,omitempty"`
 
@@ -166,6 +168,7 @@ func reportOf(s *snapshot.Snapshot, outage Outage) *Report {
 	if errors.Is(r.plan.err, errInvalidDraft) {
 		r.Notes = append(r.Notes, "There is no plan, since "+r.plan.err.Error())
 	}
+	r.Notes = appendWhyMissed(r.Notes, s.Reach.WhyMissed(s.Policies, r.plan.unseen))
 	withoutHandover := 0
 	for _, e := range leaders {
 		r.plan.finishFix(e)
@@ -180,7 +183,7 @@ func reportOf(s *snapshot.Snapshot, outage Outage) *Report {
 	}
 	slices.SortFunc(r.Elections, worstFirst)
 	r.Hazards = a.hazardsOf(leaders)
-	r.PlanCommands = r.plan.commands()
+	r.PlanIntroduction, r.PlanCommands = r.plan.steps()
 	r.Recommendation = a.recommendHandover(withoutHandover)
 	r.Incidents = incidentsAmong(r.Elections)
 	return r

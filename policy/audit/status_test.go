@@ -175,7 +175,7 @@ func TestDiscover(t *testing.T) {
 	}{
 		"a recognized workload": {app: app{kind: StatefulSet}, want: candidate(StatefulSet, "", "kubectl annotate statefulset/a -n team leasetune.io/profile=default")},
 		"a workload that Helm manages": {
-			app: app{meta: byHelm}, want: candidate(Deployment, annotateAsHelm+orLabel, labelCommand+" && leasetune rollout -n team deployment/a"),
+			app: app{meta: byHelm}, want: candidate(Deployment, inItsManifest+orLabel, labelCommand+" && leasetune rollout -n team deployment/a"),
 		},
 		"a static Pod":                 {app: app{kind: StaticPod}, want: candidate(StaticPod, "", "leasetune render --profile default -f ITS-FILE-ON-THE-NODE")},
 		"a workload that is opted in":  {app: app{profile: "default"}},

@@ -153,13 +153,13 @@ func (a auditor) describeHolder(e *leader) {
 	}
 }
 
-// timersAfterRollout returns the timers that a program in a leader's Pod would have after a rollout under the policies.
+// timersAfterRollout returns the timers that a program in a leader's Pod would have after a rollout in a namespace.
 // They are zero if the program would go back to timers of its own.
-func (a auditor) timersAfterRollout(l *leader, program inject.Program, policies Policies) (t timers.Triple, isChanged bool) {
+func (a auditor) timersAfterRollout(l *leader, program inject.Program, ns inject.Namespace) (t timers.Triple, isChanged bool) {
 	if program.Container == nil || l.Workload.Kind == StaticPod || l.Workload.Kind == BarePod {
 		return l.timers, false
 	}
-	for _, c := range a.Owners[*l.Workload].Inspect(l.lease.Pod.Pod, policies.For(l.Workload.Namespace)).Containers {
+	for _, c := range a.Owners[*l.Workload].Inspect(l.lease.Pod.Pod, ns).Containers {
 		// A container that is skipped loses the timers that it was given earlier.
 		if c.Name == program.Container.Name && !c.Current && (c.Skip == nil || c.Running != nil) {
 			t, _ = c.Wanted.Triple()
@@ -171,12 +171,20 @@ func (a auditor) timersAfterRollout(l *leader, program inject.Program, policies 
 
 // verdictAfterRollout predicts what an audit would say after a rollout under the policies.
 func (a auditor) verdictAfterRollout(l *leader, policies Policies) Verdict {
+	if l.Workload == nil {
+		return l.Verdict
+	}
+	return a.verdictIn(l, policies.For(l.Workload.Namespace))
+}
+
+// verdictIn is like verdictAfterRollout, for a leader that has a workload.
+func (a auditor) verdictIn(l *leader, ns inject.Namespace) Verdict {
 	program := l.program
 	if l.remedy != nil {
 		// The holder may only be likely now, and the duration of its new Lease will confirm it.
 		program = l.remedy.program
 	}
-	switch t, isChanged := a.timersAfterRollout(l, program, policies); {
+	switch t, isChanged := a.timersAfterRollout(l, program, ns); {
 	case !isChanged || l.lease.HasRunOut:
 		return l.Verdict
 	case t.IsZero() && !program.Model().RejoinsUnharmed():

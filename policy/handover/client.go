@@ -13,8 +13,8 @@ import (
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/tools/cache"
 
+	"github.com/leasetune/leasetune/policy"
 	"github.com/leasetune/leasetune/policy/dialect"
-	"github.com/leasetune/leasetune/policy/inject"
 	"github.com/leasetune/leasetune/policy/internal/cluster/holder"
 	"github.com/leasetune/leasetune/policy/internal/cluster/kube"
 	"github.com/leasetune/leasetune/policy/internal/cluster/release"
@@ -33,11 +33,15 @@ type client struct {
 	policies Policies
 }
 
-func (c *client) dialects() *dialect.Set {
+func (c *client) view(namespace string) policy.View {
 	if c.policies == nil {
-		return dialect.Builtin()
+		return policy.View{}
 	}
-	return c.policies.View("").Dialects()
+	return c.policies.View(namespace)
+}
+
+func (c *client) dialects() *dialect.Set {
+	return c.view("").Dialects()
 }
 
 // describe reduces a Pod to what the rules need, by the current dialects. No Pod has to be described again when the
@@ -51,7 +55,11 @@ func (c *client) isOptedIn(p *release.Pod) bool {
 		return false
 	}
 	ns, exists, _ := c.namespaces.GetByKey(p.Namespace)
-	return p.IsOptedIn(exists && inject.OptsIn(ns.(*corev1.Namespace).Labels))
+	if !exists {
+		// The watch has yet to show the namespace, whose label may exempt it.
+		return p.IsOptedIn(policy.NotOptedIn)
+	}
+	return p.IsOptedIn(c.view(p.Namespace).OptIn(policy.LabelOf(ns.(*corev1.Namespace).Labels)))
 }
 
 func (c *client) listPodsWithSameName(ctx context.Context, p *release.Pod, naming holder.Naming) (pods []*release.Pod, err error) {

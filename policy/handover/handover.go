@@ -29,7 +29,7 @@ import (
 // maxRetries adds up to about five minutes, by which time a Lease of the longest preset has expired anyway.
 const maxRetries = 68
 
-// Policies gives the cluster's policy, of which the handover uses only the dialects. A store.Store implements it.
+// Policies gives the cluster's policy, of which the handover uses only the dialects and the namespaces. A store.Store implements it.
 type Policies interface {
 	Synced() bool
 	View(namespace string) policy.View

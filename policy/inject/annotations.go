@@ -19,8 +19,6 @@ import (
 const (
 	ProfileKey  = keyPrefix + "profile"
 	RevisionKey = keyPrefix + "revision"
-	// InjectKey is the label with which a namespace opts its Pods in.
-	InjectKey = keyPrefix + "inject"
 	// RolloutKey marks a workload whose restart has yet to succeed. Pods do not inherit this annotation.
 	RolloutKey = keyPrefix + "rollout"
 )
@@ -48,16 +46,22 @@ func OptInKeys() []string {
 	return slices.Clone(optInKeys)
 }
 
-// OptsIn reports whether the labels of a namespace opt its Pods in.
-func OptsIn(labels map[string]string) bool {
-	return labels[InjectKey] == "enabled"
+// IsOptedIn reports whether a Pod with these annotations is opted in, given whether its namespace is. A Pod whose
+// annotations are invalid is not opted in.
+func IsOptedIn(annotations map[string]string, isNamespaceOptedIn bool) bool {
+	in, skip := readOptIn(annotations, Namespace{OptedIn: isNamespaceOptedIn})
+	return in != nil && skip == nil
 }
 
-// IsOptedIn reports whether a Pod with these annotations is opted in. isLabelled says whether its namespace has the
-// label leasetune.io/inject=enabled. A Pod whose annotations are invalid is not opted in.
-func IsOptedIn(annotations map[string]string, isLabelled bool) bool {
-	in, skip := readOptIn(annotations, Namespace{OptedIn: isLabelled})
-	return in != nil && skip == nil
+// ProfilesNamedIn returns the profiles that the annotations of a Pod or a workload name, be they its own or inherited.
+func ProfilesNamedIn(annotations map[string]string) (names []string) {
+	inherited, _ := withInherited(pick(annotations, []string{inheritedKey}))
+	for _, name := range []string{annotations[ProfileKey], inherited[ProfileKey]} {
+		if name != "" {
+			names = append(names, text.Clean(name))
+		}
+	}
+	return names
 }
 
 // optIn is what a Pod asks for.
@@ -66,10 +70,9 @@ type optIn struct {
 	// containers is nil where the Pod names none.
 	containers []namedContainer
 	dialect    string
-	// hasProfile is set where an annotation names the profile, and not the namespace's label.
+	// hasProfile is set where an annotation names the profile, and not the namespace.
 	hasProfile bool
-	// isByLabelOnly is set where only the namespace's label asks for timers. Unrecognized containers are then not
-	// reported.
+	// isByLabelOnly is set where only the namespace asks for timers. Unrecognized containers are then not reported.
 	isByLabelOnly bool
 }
 

@@ -3,6 +3,7 @@ package inject
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"strings"
 	"testing"
 
@@ -123,9 +124,7 @@ func TestWhatTheDefaultGoalGives(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			pod := newPod(annotations{ProfileKey: "default"}, tc.container)
-			for key, value := range tc.annotations {
-				pod.Annotations[key] = value
-			}
+			maps.Copy(pod.Annotations, tc.annotations)
 			if got := outcomeOf(t, pod, Namespace{}); got != tc.want {
 				t.Errorf("got  %s\nwant %s", got, tc.want)
 			}

@@ -45,10 +45,15 @@ func (p Plan) Findings() []Skip {
 // Namespace is what a Pod's namespace contributes to its plan.
 type Namespace struct {
 	Policies policy.View
-	// OptedIn is set where the namespace is labelled leasetune.io/inject=enabled.
+	// OptedIn is set where the namespace's label or the cluster's policy opts its Pods in.
 	OptedIn bool
-	// Profile is the profile that the label gives to Pods that name none and match no rule. If empty, it is "default".
+	// Profile is the profile that the namespace gives to Pods that name none and match no rule. If empty, it is "default".
 	Profile string
+}
+
+// NewNamespace describes a namespace by the policies that apply to it, and its label.
+func NewNamespace(policies policy.View, label policy.Label) Namespace {
+	return Namespace{Policies: policies, OptedIn: policies.OptIn(label) != policy.NotOptedIn}
 }
 
 // PlanPod plans the timers and the status of a Pod that is being created. It does not modify the Pod.

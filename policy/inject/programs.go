@@ -66,6 +66,16 @@ func (p Program) Model() election.Program {
 	return r.subject().Program
 }
 
+// HasTimersFromLeasetune reports whether the container has leader-election timers that the webhook put in place of its own.
+func (p Program) HasTimersFromLeasetune() bool {
+	r := p.recognition
+	if p.Dialect == nil || r.recorded.Timers == nil {
+		return false
+	}
+	inSpec, _ := p.Dialect.ReadAll(r.Container)
+	return r.recorded.isPatchOf(inSpec)
+}
+
 // Example returns a dialect's program in the version that a tag names, as it would be recognized in a Pod. A dialect that
 // lists no image is recognized by an annotation.
 func Example(d *dialect.Dialect, tag string, dialects *dialect.Set) Program {

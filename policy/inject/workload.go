@@ -12,7 +12,7 @@ import (
 	"github.com/leasetune/leasetune/policy/internal/text"
 )
 
-const noProfileWarning = "this workload has no " + ProfileKey + "; add it, unless the namespace is labelled leasetune.io/inject=enabled"
+const noProfileWarning = "this workload has no " + ProfileKey + "; add it, unless the policy or a label opts its namespace in"
 
 // PlanWorkload copies the annotations of a Deployment, StatefulSet or DaemonSet into leasetune.io/inherited on its Pod
 // template. It also returns the warnings that the Pods would get, because a warning about a Pod reaches only the
@@ -29,7 +29,7 @@ func PlanWorkload(meta *metav1.ObjectMeta, template *corev1.PodTemplateSpec, pol
 			"the Pods do not inherit this workload's annotations, since those of its template would exceed 256 KiB; shorten them",
 		}}
 	}
-	// The namespace's label is not known here, so a workload that relies on the label is checked as if the label were set.
+	// The namespace's label is not known here, so a workload that relies on its namespace is checked as if that were opted in.
 	warnings, needsLabel := checkAnnotations(meta, template)
 	if needsLabel {
 		warnings = append(warnings, noProfileWarning)

@@ -38,7 +38,7 @@ func TestPlanWorkload(t *testing.T) {
 			own: annotations{ProfileKey: "fast"}, template: annotations{ProfileKey: "none"}, want: annotations{ProfileKey: "none", inheritedKey: fast},
 			warning: `the Pod template's leasetune.io/profile "none" wins over the workload's; remove one of them`},
 		{name: "no profile", own: annotations{containersKey: "attacher"}, want: annotations{inheritedKey: `{"leasetune.io/containers":"attacher"}`},
-			warning: "this workload has no leasetune.io/profile; add it, unless the namespace is labelled leasetune.io/inject=enabled"},
+			warning: "this workload has no leasetune.io/profile; add it, unless the policy or a label opts its namespace in"},
 		{name: "a misspelt annotation", own: annotations{"leasetune.io/profle": "fast"},
 			warning: `the annotation "leasetune.io/profle" means nothing to leasetune; write "leasetune.io/profile"`},
 		{name: "the template's annotations are at their size limit",

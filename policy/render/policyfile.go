@@ -31,8 +31,8 @@ func isPolicy(object *manifest.Object) bool {
 	return object.Kind == schema.GroupKind{Kind: "ConfigMap"} && object.Name == policy.ConfigMapName
 }
 
-// ReadPolicies returns the policies of the files by namespace, as people write them or as kubectl prints them.
-// A policy that names no namespace is put in clusterNamespace.
+// ReadPolicies returns the policies of the files by namespace, as people write them, as kubectl prints them, or as values for
+// the chart. A policy that names no namespace is put in clusterNamespace.
 func ReadPolicies(files []File, clusterNamespace string) (map[string]*Policy, error) {
 	policies := map[string]*Policy{}
 	for _, file := range files {
@@ -40,12 +40,16 @@ func ReadPolicies(files []File, clusterNamespace string) (map[string]*Policy, er
 		if err != nil {
 			return nil, err
 		}
-		objects := slices.DeleteFunc(stream.Objects, func(object *manifest.Object) bool { return !isPolicy(object) })
+		objects := slices.DeleteFunc(stream.Objects, func(object *manifest.Object) bool { return !isPolicy(object) && !isChartValues(object) })
 		if len(objects) == 0 {
-			return nil, fmt.Errorf("%s: it holds no policy; write one with kind: ConfigMap and the name %s", file.Name, policy.ConfigMapName)
+			return nil, fmt.Errorf("%s: it holds no policy; write one with kind: ConfigMap and the name %s, or the chart's value policy", file.Name, policy.ConfigMapName)
 		}
 		for _, object := range objects {
-			cm, err := decodeConfigMap(object)
+			decode := decodeConfigMap
+			if isChartValues(object) {
+				decode = decodeChartValues
+			}
+			cm, err := decode(object)
 			if err != nil {
 				return nil, err
 			}
@@ -59,8 +63,8 @@ func ReadPolicies(files []File, clusterNamespace string) (map[string]*Policy, er
 	return policies, nil
 }
 
-// ReadLabels maps each Namespace of the files that has the label leasetune.io/inject to whether that opts its Pods in.
-func ReadLabels(files []File) (map[string]bool, error) {
+// ReadLabels returns the label leasetune.io/inject of each Namespace of the files that has it.
+func ReadLabels(files []File) (map[string]policy.Label, error) {
 	stream, err := manifest.Parse(files...)
 	if err != nil {
 		return nil, err

@@ -34,7 +34,7 @@ type Options struct {
 	Namespace string
 	// Profile, unless it is empty, is given to every Pod and workload that is not annotated with a profile.
 	Profile string
-	// Inject acts as if every namespace were labelled. Profile is then the profile that the label gives, and a skip
+	// Inject acts as if every namespace were labelled, unless its Namespace among the manifests is exempt. Profile is then the profile that the label gives, and a skip
 	// makes the result Incomplete only if the skipped workload is annotated.
 	Inject bool
 }
@@ -94,8 +94,8 @@ type renderer struct {
 	Options
 	*Result
 	policies policies
-	// labelled is true of the Namespaces among the manifests that opt their Pods in.
-	labelled   map[string]bool
+	// labelled has the Namespaces among the manifests that have the label leasetune.io/inject.
+	labelled   map[string]policy.Label
 	anyOptedIn bool
 	// withoutTimers has a line for each recognized leader whose timers cannot be set. They explain why nothing changes.
 	withoutTimers []string
@@ -110,11 +110,14 @@ func (r *renderer) render(object *manifest.Object) error {
 			r.report(object, "a policy among the manifests is not used; pass it as --policy too")
 		}
 	}
-	ns := inject.Namespace{Policies: r.policies.view(namespace), OptedIn: r.labelled[namespace]}
+	label := r.labelled[namespace]
+	if r.Inject {
+		label = cmp.Or(label, policy.Enabled)
+	}
+	ns := inject.NewNamespace(r.policies.view(namespace), label)
 	// --profile acts as an annotation on each workload. With --inject it is instead the profile that the label gives.
 	var profile string
 	if r.Inject {
-		ns.OptedIn = true
 		ns.Profile = r.Profile
 	} else {
 		profile = r.Profile
@@ -170,9 +173,9 @@ func (r *renderer) labelIsRedundant(object *manifest.Object) bool {
 	case r.Inject || r.Profile != "":
 		return true
 	case object.Kind == namespaceKind:
-		return r.labelled[object.Name]
+		return r.labelled[object.Name] == policy.Enabled
 	}
-	return slices.Contains(slices.Collect(maps.Values(r.labelled)), true)
+	return slices.Contains(slices.Collect(maps.Values(r.labelled)), policy.Enabled)
 }
 
 // checkProfile reports a --profile that cannot be resolved. It is called if no Pod was opted in, because then no skip

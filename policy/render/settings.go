@@ -3,7 +3,7 @@ package render
 import (
 	"strings"
 
-	"github.com/leasetune/leasetune/policy/inject"
+	"github.com/leasetune/leasetune/policy"
 	"github.com/leasetune/leasetune/policy/internal/text"
 	"github.com/leasetune/leasetune/policy/render/internal/manifest"
 )
@@ -49,5 +49,5 @@ func (s setting) isMetadata() bool {
 
 // wouldOptNamespaceIn reports whether the setting would opt Pods in, if it were a label of their Namespace.
 func (s setting) wouldOptNamespaceIn() bool {
-	return s.isMetadata() && inject.OptsIn(map[string]string{s.key: s.value})
+	return s.isMetadata() && policy.LabelOf(map[string]string{s.key: s.value}) == policy.Enabled
 }

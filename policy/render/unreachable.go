@@ -39,8 +39,8 @@ func (r *renderer) reportUnreachable(object *manifest.Object, workloads []worklo
 	for _, s := range strayAnnotations(object, kind, workloads, ns) {
 		report(whyStray(kind, s), true)
 	}
-	if !r.labelIsRedundant(object) && slices.ContainsFunc(settingsOf(object, inject.InjectKey), setting.wouldOptNamespaceIn) {
-		report(inject.InjectKey+" opts in only as a label of a Namespace among the manifests; put it there, or pass --inject", true)
+	if !r.labelIsRedundant(object) && slices.ContainsFunc(settingsOf(object, policy.InjectLabel), setting.wouldOptNamespaceIn) {
+		report(policy.InjectLabel+" opts in only as a label of a Namespace among the manifests; put it there, or pass --inject", true)
 	}
 }
 

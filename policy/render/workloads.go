@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	kubejson "k8s.io/apimachinery/pkg/util/json"
 
+	"github.com/leasetune/leasetune/policy"
 	"github.com/leasetune/leasetune/policy/inject"
 	"github.com/leasetune/leasetune/policy/kinds"
 	"github.com/leasetune/leasetune/policy/render/internal/manifest"
@@ -109,14 +110,14 @@ func (w *workload) inherit(annotations map[string]string, how kinds.Inheritance)
 	}
 }
 
-// labelledNamespaces maps each Namespace among the manifests that has the label to whether that opts its Pods in.
-func labelledNamespaces(stream *manifest.Stream) map[string]bool {
-	labelled := map[string]bool{}
+// labelledNamespaces returns the label leasetune.io/inject of each Namespace among the manifests that has it.
+func labelledNamespaces(stream *manifest.Stream) map[string]policy.Label {
+	labelled := map[string]policy.Label{}
 	for _, object := range stream.Objects {
-		if object.Kind == namespaceKind {
+		if object.Kind == namespaceKind && labelled[object.Name] != policy.Enabled {
 			labels, _ := manifest.Decode[map[string]string](object, ownLabels)
-			if _, hasLabel := labels[inject.InjectKey]; hasLabel {
-				labelled[object.Name] = labelled[object.Name] || inject.OptsIn(labels)
+			if label := policy.LabelOf(labels); label != policy.Unlabelled {
+				labelled[object.Name] = label
 			}
 		}
 	}

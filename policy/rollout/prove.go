@@ -86,10 +86,18 @@ func (r *restart) provePod(ctx context.Context, live liveWorkload, old *corev1.P
 // unlessLeftOut turns a failed dry run into an obstacle if the webhook is never called in the workload's namespace.
 // The webhook is not at fault then, so the run can go on with other namespaces.
 func (r *restart) unlessLeftOut(ctx context.Context, err error) error {
-	if !kube.Cluster(r.cluster).IsLeftOut(ctx, r.Namespace) {
+	reach, readErr := kube.Cluster(r.cluster).ReadReach(ctx)
+	if readErr != nil || !reach.IsInstalled() {
 		return err
 	}
-	return obstacle{errors.New("the webhook's namespaceSelector leaves out its namespace; with labelled-only, label that, and else restart it yourself")}
+	if why := reach.WhyMissed(r.policies, []string{r.Namespace}); why != "" {
+		return obstacle{errors.New(why)}
+	}
+	if !reach.Calls(kube.WorkloadWebhook, r.policies.LabelsOf(r.Namespace)) {
+		return obstacle{errors.New("the webhook's namespaceSelector leaves out its namespace; " +
+			"if you installed labelled-only, label the namespace; otherwise restart the workload yourself")}
+	}
+	return err
 }
 
 // controllerLabels are the labels that Kubernetes' controllers add to those of a Pod template. A rule may select them.

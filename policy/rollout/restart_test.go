@@ -77,7 +77,7 @@ func TestARestartByRevision(t *testing.T) {
 	const (
 		policyChanged = "its policy has changed since this began; run leasetune rollout again"
 		refusedPod    = "in a dry run its new Pod is refused (exceeded quota); mend that, or restart it yourself"
-		leftOut       = "the webhook's namespaceSelector leaves out its namespace; with labelled-only, label that, and else restart it yourself"
+		leftOut       = "the webhook's namespaceSelector leaves out its namespace; if you installed labelled-only, label the namespace; otherwise restart the workload yourself"
 		rollBack      = "; " + patchAdvice
 		settling      = "waiting for new Pods to stay ready"
 		policies      = "GET /api/v1/configmaps"
@@ -87,9 +87,12 @@ func TestARestartByRevision(t *testing.T) {
 	begun := func(record string) *appsv1.Deployment { return deployment(annotated(inject.RolloutKey, record)) }
 	notPassedOn := deployment(annotated(inject.RevisionKey, firstRevision))
 	editedPolicy := clusterPolicy(map[string]string{"preset": "fast"})
-	optedIn := metav1.ObjectMeta{Name: "ns", Labels: map[string]string{inject.InjectKey: "enabled"}}
+	optedIn := metav1.ObjectMeta{Name: "ns", Labels: map[string]string{policy.InjectLabel: "enabled"}}
+	onlyIfLabelled := func(name string) admissionv1.MutatingWebhook {
+		return admissionv1.MutatingWebhook{Name: name, Rules: make([]admissionv1.RuleWithOperations, 1), NamespaceSelector: &metav1.LabelSelector{MatchLabels: optedIn.Labels}}
+	}
 	labelledOnly := admissionv1.MutatingWebhookConfigurationList{Items: []admissionv1.MutatingWebhookConfiguration{{
-		Webhooks: []admissionv1.MutatingWebhook{{Name: kube.WorkloadWebhook, NamespaceSelector: &metav1.LabelSelector{MatchLabels: optedIn.Labels}}},
+		Webhooks: []admissionv1.MutatingWebhook{onlyIfLabelled(kube.LabelledPodWebhook), onlyIfLabelled(kube.WorkloadWebhook)},
 	}}}
 	withoutProfile := func(d *appsv1.Deployment) { delete(d.Spec.Template.Annotations, inject.ProfileKey) }
 

@@ -20,7 +20,6 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/leasetune/leasetune/policy"
-	"github.com/leasetune/leasetune/policy/inject"
 	"github.com/leasetune/leasetune/test/internal/cluster"
 )
 
@@ -85,7 +84,7 @@ func newBareArena(ctx context.Context, c *cluster.Cluster, p programs) (a *arena
 			return nil, err
 		}
 	}
-	if _, err := c.Kubectl(ctx, "", "label", "namespace", labelledNamespace, inject.InjectKey+"=enabled"); err != nil {
+	if _, err := c.Kubectl(ctx, "", "label", "namespace", labelledNamespace, policy.InjectLabel+"=enabled"); err != nil {
 		return nil, err
 	}
 	a.hook, err = c.Install(ctx, p.leasetune)

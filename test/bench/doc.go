@@ -21,6 +21,9 @@
 // timers from leasetune, and only one from the floor. With rules, the Pod is opted in by its namespace's label, and only
 // the last rule matches it.
 //
+// The component all-namespaces is raced last, with a policy that lists every namespace. Its Pod has no annotation, and no
+// image that leasetune knows.
+//
 // The component labelled-only has a control plane of its own. Its webhook configuration is deleted and created again after
 // every 25 Pods, so the yardstick is a cluster with no mutating webhook at all.
 //

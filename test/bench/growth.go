@@ -40,7 +40,7 @@ type load struct {
 	isByLabel bool
 }
 
-// raceGrowth leaves the cluster with the most dialects and policies, so it comes last.
+// raceGrowth leaves the cluster with the most dialects and policies, so it comes after the other races of the default install.
 func (a *arena) raceGrowth(ctx context.Context, s sizes) (g growths, err error) {
 	plain, byLabel := load{s.growthRounds, 2, 1, false}, load{s.growthRounds, 2, 1, true}
 	for _, dimension := range []struct {

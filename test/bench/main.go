@@ -109,16 +109,22 @@ func runRaces(ctx context.Context, p programs, s sizes) (r report, err error) {
 	}
 	progress("Racing the contenders")
 	r.sizes = s
-	if r.standings, err = a.raceAll(ctx, s.rounds); err != nil || s.quick {
+	if r.standings, err = a.raceAll(ctx, s.rounds); err != nil {
 		return r, err
 	}
-	if r.varied, err = a.raceVaried(ctx, s.rounds); err != nil {
-		return r, err
+	if !s.quick {
+		if r.varied, err = a.raceVaried(ctx, s.rounds); err != nil {
+			return r, err
+		}
+		progress("Soaking")
+		if r.endurance, err = a.runSoak(ctx, s.admissions); err != nil {
+			return r, err
+		}
+		if r.growths, err = a.raceGrowth(ctx, s); err != nil {
+			return r, err
+		}
 	}
-	progress("Soaking")
-	if r.endurance, err = a.runSoak(ctx, s.admissions); err != nil {
-		return r, err
-	}
-	r.growths, err = a.raceGrowth(ctx, s)
+	progress("Racing a Pod that gets nothing, with all-namespaces")
+	r.unrecognized, err = a.raceUnrecognized(ctx, s.rounds)
 	return r, err
 }

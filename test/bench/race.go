@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -98,6 +99,30 @@ func (a *arena) raceVaried(ctx context.Context, rounds int) (sized, error) {
 		return sized{}, err
 	}
 	return sized{size: len(contenders[0].varied.pods), pods: rounds, noWebhook: results[0], floor: results[1], leasetune: results[2]}, nil
+}
+
+// raceUnrecognized races a Pod that gets nothing against the floor, with the component all-namespaces and a policy that lists
+// every namespace. It leaves the cluster that way, so it comes last.
+func (a *arena) raceUnrecognized(ctx context.Context, rounds int) (sized, error) {
+	if err := a.hook.Apply(ctx, "deploy/examples/all-namespaces"); err != nil {
+		return sized{}, err
+	}
+	if err := errors.Join(a.confineLeasetune(ctx), a.writePolicy(ctx, cluster.Namespace, map[string]string{policy.NamespacesKey: "*"})); err != nil {
+		return sized{}, err
+	}
+	// A Pod that gets nothing cannot show that the webhook is called for it, so one that gets timers shows that first.
+	witness := contender{name: "A Pod in a listed namespace", namespace: leasetuneNamespace, pod: newPodWithoutProfile(), sidecars: 1}
+	if err := cluster.Poll(ctx, func() error { return a.admit(ctx, witness, new(time.Duration)) }); err != nil {
+		return sized{}, err
+	}
+	contenders := a.yardsticks(newPod(2))
+	contenders[2].pod, contenders[2].sidecars = newPodWithoutProfile(), 0
+	contenders[2].pod.Spec.Containers[1].Image = "registry.example.com/acme/proxy:v2.4.1"
+	results, err := a.race(ctx, rounds, 1, contenders)
+	if err != nil {
+		return sized{}, err
+	}
+	return sized{pods: rounds, noWebhook: results[0], floor: results[1], leasetune: results[2]}, nil
 }
 
 // race measures the contenders side by side, after a tenth as many rounds to warm up.

@@ -16,13 +16,14 @@ import (
 type report struct {
 	machine string
 	sizes
-	standings standings
-	growths   growths
-	endurance endurance
-	full      fullPolicies
-	bystander bystander
-	varied    sized
-	rendered  []rendered
+	standings    standings
+	growths      growths
+	endurance    endurance
+	full         fullPolicies
+	bystander    bystander
+	varied       sized
+	unrecognized sized
+	rendered     []rendered
 }
 
 func (a *arena) describeMachine(ctx context.Context) (string, error) {

@@ -41,6 +41,7 @@ func (r report) targets() []target {
 		times("CPU a Pod, to the floor's", ratio(s.leasetune.cpu, s.floor.cpu), maxCPU),
 		{"Resident memory", float64(s.leasetune.resident), maxResidentMiB, " MiB"},
 		times("A Pod that is not opted in, to no webhook", ratio(s.notOptedIn.median, s.noWebhook.median), 1.15),
+		times("With `all-namespaces`, added latency of a Pod that gets nothing, to the floor's", r.unrecognized.latency(), 1.3),
 	}
 	if r.quick {
 		return targets

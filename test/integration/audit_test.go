@@ -163,6 +163,7 @@ func TestAuditOfAFleetWithEveryHolderAndEveryVerdict(t *testing.T) {
 
 func TestTheManualShowsWhatAuditPrints(t *testing.T) {
 	inAClusterOfItsOwn(t)
+	seeAllNamespaces(t)
 	f := fleetIn(t, "kube-system")
 	f.lead("external-attacher-leader-ebs", f.deploy("ebs", nil, containerOf(attacherImage)).Name, 15)
 	f.lead("operator.keda.sh", f.deploy("keda", annotated("default"), containerOf("kedacore/keda:2.15.0")).Name+"_uuid", 75)
@@ -218,10 +219,10 @@ func TestTheCommandsOfAFixMakeALeaderSurvive(t *testing.T) {
 		kind, command string
 		before, after int32
 	}{
-		"not opted in":              {container: containerOf(attacherImage), kind: "OptIn", command: "kubectl annotate", before: 15, after: 75},
+		"not opted in":              {container: containerOf(attacherImage), kind: "OptIn", command: "-o plan", before: 15, after: 75},
 		"opted out":                 {change: annotated("none"), container: containerOf(attacherImage), kind: "OptIn", command: "--overwrite", before: 15, after: 75},
 		"a short profile":           {change: onTemplate, container: containerOf(attacherImage), kind: "LongerProfile", command: "kubectl patch", before: 6, after: 75},
-		"a program that derives":    {container: containerOf("datadog/operator:1.20.0"), kind: "LongerProfile", command: "-o plan", before: 60, after: 240},
+		"a program that derives":    {container: containerOf("datadog/operator:1.20.0"), kind: "LongerProfile", command: "failover=504s", before: 60, after: 240},
 		"an operator that owns it":  {change: byOperator, container: containerOf(attacherImage), kind: "OptIn", command: "-o plan", before: 15, after: 75},
 		"a program with one timer ": {change: annotated("kubernetes"), container: containerOf("kyverno/kyverno:v1.19.0"), kind: "LongerProfile", command: "survive-60s", before: 18, after: 90},
 	} {

@@ -2,7 +2,6 @@ package integration
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -39,6 +38,8 @@ func TestTheProductAcceptsEveryManifestInTheManual(t *testing.T) {
 				// TestOnlyACallerWithACertificateIsAnswered gives these to kube-apiserver.
 			case strings.Contains(block.Text, "deploy/chart"):
 				hasValuesOfTheChart(t, block.Text)
+			case strings.HasPrefix(block.Text, "policy:"):
+				isAccepted(t, paste(t, "'"+helm4(t)+"' template leasetune deploy/chart -n leasetune-system -s templates/policy.yaml -f "+saved(t, block.Text)))
 			case strings.HasPrefix(block.Text, "apiVersion:"):
 				manifests++
 				isAccepted(t, block.Text)
@@ -102,7 +103,7 @@ func isAccepted(t *testing.T, manifests string) {
 	if policies > 0 {
 		args = append(args, "--policy", file)
 	}
-	if namespace := regexp.MustCompile(`\n  namespace: (\S+)`).FindStringSubmatch(manifests); namespace != nil {
+	if namespace := regexp.MustCompile(`\n  namespace: "?([\w-]+)`).FindStringSubmatch(manifests); namespace != nil {
 		args = append(args, "--namespace", namespace[1])
 	}
 	pod := strings.Replace(staticPod("kube-scheduler", "v1.34.3"), "  namespace: kube-system\n", "", 1)
@@ -122,13 +123,20 @@ func hasValuesOfTheChart(t *testing.T, manifest string) {
 			}
 		}
 	}
-	tools, err := cluster.Tool(t.Context(), "helm-4")
-	check(t, errors.Join(err, yaml.Unmarshal([]byte(manifest), &release)))
+	check(t, yaml.Unmarshal([]byte(manifest), &release))
 	values := filepath.Join(t.TempDir(), "values.json")
 	check(t, os.WriteFile(values, slices.Concat(release.Spec.Values, release.Spec.Source.Helm.ValuesObject), 0o600))
-	out, err := control.Shell(t.Context(), tools+"/helm template leasetune deploy/chart -f "+values)
+	out, err := control.Shell(t.Context(), helm4(t)+" template leasetune deploy/chart -f "+values)
 	check(t, err)
-	contains(t, out, `image: "registry.example.com/leasetune:v1"`, "--self-signed-secret")
+	contains(t, out, `image: "registry.example.com/leasetune:v1"`, "--self-signed-secret", "name: leasetune-handover", `"namespaces": "*"`)
+}
+
+// helm4 returns the path of that program.
+func helm4(t *testing.T) string {
+	t.Helper()
+	tools, err := cluster.Tool(t.Context(), "helm-4")
+	check(t, err)
+	return filepath.Join(tools, "helm")
 }
 
 // isAnOverlay builds a kustomization in a folder beside deploy. It must give the Deployment an image of the user's.

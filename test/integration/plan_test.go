@@ -3,6 +3,7 @@ package integration
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -10,9 +11,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/leasetune/leasetune/policy"
 	"github.com/leasetune/leasetune/test/internal/cluster"
 )
 
@@ -53,7 +52,9 @@ func auditCharts(t *testing.T, flags ...string) (report auditedCharts) {
 
 func TestFromTheChartsThroughThePlanToASecondAudit(t *testing.T) {
 	inAClusterOfItsOwn(t)
+	seeAllNamespaces(t)
 	installCharts(t)
+	const everything = "kubectl get namespaces,deployments,statefulsets -A -o jsonpath='{.items[*].metadata.uid}'"
 
 	first, status := auditAll(t)
 	if status != 1 || first.Stderr != "" {
@@ -62,6 +63,12 @@ func TestFromTheChartsThroughThePlanToASecondAudit(t *testing.T) {
 	matchesGolden(t, "testdata/fleet.txt", first.Stdout)
 	if lines := strings.Count(first.Stdout, "\n"); lines > 75 || regexp.MustCompile(`.{121}`).MatchString(first.Stdout) {
 		t.Errorf("it has %d lines, or one of over 120 columns", lines)
+	}
+	wide, _ := auditAll(t, "-o", "wide")
+	// The advice follows the table, and ends with the hazards.
+	adviceOf := regexp.MustCompile(`(?s)\n\n1\. .*\n\nHazards`).FindString
+	if adviceOf(wide.Stdout) == "" || adviceOf(wide.Stdout) != adviceOf(first.Stdout) || strings.Count(wide.Stdout, "-o plan") != 1 {
+		t.Errorf("-o wide has other advice, or repeats the plan's command:\n%s", wide.Stdout)
 	}
 	if *auditPage != "" {
 		page, _ := auditAll(t, "-o", "html")
@@ -74,13 +81,24 @@ func TestFromTheChartsThroughThePlanToASecondAudit(t *testing.T) {
 		t.Errorf("the plan ends with %d: %s", status, plan.Stderr)
 	}
 	matchesGolden(t, "testdata/fleet-plan.yaml", plan.Stdout)
-	predicted := stringMap{}
-	for _, l := range auditCharts(t, "--policy", saved(t, plan.Stdout)).Leases {
-		predicted[l.Name] = l.PreviewedVerdict
+	predicted := previewedVerdicts(t, plan.Stdout)
+	values, _ := auditAll(t, "-o", "values")
+	if !strings.HasSuffix(values.Stdout, "\npolicy:\n  namespaces: '*'\n  survive: 60s\n") || !maps.Equal(predicted, previewedVerdicts(t, values.Stdout)) {
+		t.Errorf("these values predict other verdicts, or are not two:\n%s", values.Stdout)
+	}
+	if preview, _ := auditAll(t, "--policy", saved(t, plan.Stdout)); !strings.HasPrefix(preview.Stdout, "With that policy and a rollout, 22 of 31 leaders survive") {
+		t.Errorf("the preview does not start with its own count:\n%s", preview.Stdout)
+	}
+	hanging, _ := auditAll(t, "--survive=90s", "--hanging", "-o", "plan")
+	for name, verdict := range previewedVerdicts(t, hanging.Stdout, "--survive=60s") {
+		if predicted[name] == "Survives" && verdict != "Survives" {
+			t.Errorf("under the plan for a longer outage that hangs, %s is %s", name, verdict)
+		}
 	}
 
 	commands := auditCharts(t).PlanCommands
 	paste(t, commands[0])
+	labelledPodsGet(t, "default", "75s/65s/5s from "+clusterPolicy)
 	paste(t, commands[1])
 
 	eventually(t, func() error {
@@ -120,7 +138,9 @@ func TestFromTheChartsThroughThePlanToASecondAudit(t *testing.T) {
 	})
 	t.Run("a leader that has lost its timers is", func(t *testing.T) {
 		after, _ := auditAll(t, "-o", "json")
-		paste(t, "kubectl label namespace keda leasetune.io/inject- && leasetune rollout -n keda")
+		paste(t, "kubectl label namespace keda leasetune.io/inject=disabled")
+		labelledPodsGet(t, "keda", "untouched")
+		paste(t, "leasetune rollout -n keda")
 		eventually(t, func() error {
 			out, status := auditAll(t, "--baseline", saved(t, after.Stdout))
 			if status != 1 || !strings.HasSuffix(out.Stdout, "\n\nWorse than in the baseline:\n  keda/operator.keda.sh is Exposed, and was Survives\n") {
@@ -129,54 +149,45 @@ func TestFromTheChartsThroughThePlanToASecondAudit(t *testing.T) {
 			return nil
 		})
 	})
+	t.Run("a later namespace is covered", func(t *testing.T) {
+		f := newFleet(t, nil)
+		f.add("Deployment", "later", "null")
+		check(t, is(new(f.pod("later")), "75s/65s/5s from "+clusterPolicy))
+	})
+	objects := paste(t, everything)
+	t.Run("a plan after a revert keeps the leaders protected", func(t *testing.T) {
+		paste(t, "kubectl delete -f "+saved(t, plan.Stdout))
+		labelledPodsGet(t, "default", "untouched")
+		paste(t, commands[0])
+		labelledPodsGet(t, "default", "75s/65s/5s from "+clusterPolicy)
+		paste(t, "leasetune status -A")
+	})
+	t.Run("the last plan counts", func(t *testing.T) {
+		paste(t, "for goal in 90s 30s; do leasetune audit -A --survive $goal -o plan | kubectl apply --server-side -f -; done")
+		labelledPodsGet(t, "default", "39s/32s/2s from "+clusterPolicy)
+		if got := paste(t, "kubectl get configmap leasetune-policy -n leasetune-system -o jsonpath={.data}"); got != `{"namespaces":"*","survive":"30s"}` {
+			t.Errorf("the policy is %s", got)
+		}
+		paste(t, "leasetune rollout -A && leasetune status -A")
+		leaseLasts(t, control, "external-attacher-leader-ebs-csi-aws-com", 39)
+	})
+	t.Run("deleting the plan deletes only the policy", func(t *testing.T) {
+		if got := paste(t, "kubectl delete -f "+saved(t, plan.Stdout)); strings.Count(got, "\n") != 1 || !strings.HasPrefix(got, `configmap "leasetune-policy" deleted`) {
+			t.Errorf("kubectl says %s", got)
+		}
+		if paste(t, everything) != objects || strings.Contains(paste(t, "kubectl get namespaces"), "Terminating") {
+			t.Error("a Namespace or a workload has gone")
+		}
+	})
 }
 
-func TestAPlanKeepsWhatOthersHaveWritten(t *testing.T) {
-	const rules = "- {programs: [kube-vip], profile: none}\n"
-	for way, apply := range map[string]string{
-		"client-side apply": "kubectl apply -f -",
-		"server-side apply": "kubectl apply --server-side -f -",
-		"another manager":   "kubectl apply --server-side --field-manager=flux -f -",
-	} {
-		t.Run(way, func(t *testing.T) {
-			removeClusterPolicyAfter(t)
-			f := newFleet(t, nil)
-			f.lead("kyverno", f.deploy("kyverno", nil, containerOf("kyverno/kyverno:v1.19.0")).Name, 12)
-			const own = `"labels":{"team":"a"},"annotations":{"owner":"b"}`
-			for _, object := range []string{
-				fmt.Sprintf(`{"apiVersion":"v1","kind":"Namespace","metadata":{"name":%q,%s}}`, f.ns, own),
-				fmt.Sprintf(`{"apiVersion":"v1","kind":"ConfigMap","metadata":{"name":%q,"namespace":%q,%s},"data":{"survive":"30s","ci.preset":"fast","rules.yaml":%q}}`,
-					policy.ConfigMapName, cluster.Namespace, own, rules),
-			} {
-				paste(t, apply+" <"+saved(t, object))
-			}
-
-			plan, _ := leasetune(t, "", "audit", "-n", f.ns, "--survive=60s", "-o", "plan", "--kubeconfig", control.Kubeconfig)
-			args := []string{"apply", "--server-side", "-f", "-"}
-			if way == "another manager" {
-				contains(t, plan.Stderr, `The policy's rules.yaml was written by "flux", so kubectl apply will report a conflict.`)
-				if _, err := control.Kubectl(t.Context(), plan.Stdout, args...); err == nil || strings.Contains(plan.Stdout, "team: a") {
-					t.Errorf("there is no conflict, or the plan takes over a label:\n%s", plan.Stdout)
-				}
-				args = append(args, "--force-conflicts")
-			} else if plan.Stderr != "" {
-				t.Error(plan.Stderr)
-			}
-			kubectl(t, plan.Stdout, args...)
-
-			ns, err := control.Client.CoreV1().Namespaces().Get(t.Context(), f.ns, metav1.GetOptions{})
-			check(t, err)
-			cm, err := control.Client.CoreV1().ConfigMaps(cluster.Namespace).Get(t.Context(), policy.ConfigMapName, metav1.GetOptions{})
-			check(t, err)
-			got := strings.Join([]string{
-				ns.Labels["team"], ns.Annotations["owner"], ns.Labels["leasetune.io/inject"], cm.Labels["team"], cm.Annotations["owner"],
-				cm.Data["ci.preset"], cm.Data["survive-60s.survive"],
-			}, " ")
-			if got != "a b enabled a b fast 60s" || !strings.HasPrefix(cm.Data["rules.yaml"], rules) {
-				t.Errorf("it leaves %s and %q", got, cm.Data)
-			}
-		})
+func previewedVerdicts(t *testing.T, file string, flags ...string) stringMap {
+	t.Helper()
+	verdicts := stringMap{}
+	for _, l := range auditCharts(t, append(flags, "--policy", saved(t, file))...).Leases {
+		verdicts[l.Name] = l.PreviewedVerdict
 	}
+	return verdicts
 }
 
 func TestLocksOtherThanLeasesGetRows(t *testing.T) {

@@ -156,11 +156,11 @@ func TestAdviceSuitsTheOwnerAndTheRules(t *testing.T) {
 	ownedByOLM := func(d *appsv1.Deployment) { d.Labels = stringMap{"olm.owner": "op.v1"} }
 	f.lead("olm", f.deploy("olm", ownedByOLM, containerOf(attacherImage)).Name, 15)
 	out, _ := f.run("status --discover")
-	contains(t, out.Stdout, "spec.config.annotations of its Subscription",
-		"leasetune audit -n NS -o plan | kubectl apply --server-side -f - && leasetune rollout -n NS deployment/olm --evict")
+	contains(t, out.Stdout, "where its manifest is kept",
+		"kubectl label namespace NS --overwrite leasetune.io/inject=enabled && leasetune rollout -n NS deployment/olm --evict")
 
 	// Where a rule would keep the label from working, the advice is another rule.
 	applyPolicy(t, cluster.Namespace, stringMap{"rules.yaml": "- {profile: none}"})
 	out, _ = f.run("audit -o wide")
-	contains(t, out.Stdout, "put the rule {programs: [csi-attacher], namespaces: [NS], profile: default} first")
+	contains(t, strings.Join(strings.Fields(out.Stdout), " "), `put the rule {programs: [csi-attacher], namespaces: ["NS"], profile: default} first`)
 }

@@ -66,7 +66,7 @@ func BenchmarkStatusAndAudit(b *testing.B) {
 func BenchmarkAuditOfTheCharts(b *testing.B) {
 	installCharts(b)
 	b.Run("text", func(b *testing.B) { measure(b, "audit", " Exposed ", 30) })
-	b.Run("plan", func(b *testing.B) { measure(b, "audit -o plan", "kind: Namespace\n", 7) })
+	b.Run("plan", func(b *testing.B) { measure(b, "audit -o values", "  namespaces: '*'\n", 1) })
 }
 
 // measure expects the command to print that many rows with that text.

@@ -1,16 +1,4 @@
-{{- $data := .Values.policy }}
-{{- /*
-A policy that this release wrote stays a part of it, with the data that it has now, once the values give none.
-Otherwise Helm 3 could not roll back, since it refuses to take over an object that the current revision lacks.
-*/}}
-{{- if and (not $data) .Release.IsUpgrade }}
-{{- $stored := lookup "v1" "ConfigMap" .Release.Namespace "leasetune-policy" }}
-{{- $manager := dig "metadata" "labels" "app.kubernetes.io/managed-by" "" $stored }}
-{{- $release := dig "metadata" "annotations" "meta.helm.sh/release-name" "" $stored }}
-{{- if and (eq $manager "Helm") (eq $release .Release.Name) }}
-{{- $data = $stored.data }}
-{{- end }}
-{{- end }}
+{{- $data := include "leasetune.policy" . | fromJson }}
 {{- if $data }}
 apiVersion: v1
 kind: ConfigMap
@@ -21,6 +9,6 @@ metadata: {{- include "leasetune.namespaced" (list "leasetune-policy" .) | ninde
     argocd.argoproj.io/sync-options: Prune=false
 data:
   {{- range $key, $value := $data }}
-  {{ quote $key }}: {{ kindIs "string" $value | ternary $value (toYaml $value) | toJson }}
+  {{ quote $key }}: {{ toJson $value }}
   {{- end }}
 {{- end }}

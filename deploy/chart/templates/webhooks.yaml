@@ -1,3 +1,7 @@
+{{- $seesAll := include "leasetune.seesAllNamespaces" . }}
+{{- if and $seesAll (.Values.labelledOnly).enabled }}
+{{- fail "labelledOnly keeps the webhook out of unlabelled namespaces, which allNamespaces and policy.namespaces need; turn labelledOnly off" }}
+{{- end }}
 apiVersion: admissionregistration.k8s.io/v1
 kind: MutatingWebhookConfiguration
 metadata: {{- include "leasetune.configuration" . | nindent 2 }}
@@ -11,6 +15,9 @@ webhooks:
     namespaceSelector:
       matchExpressions:
         - {key: leasetune.io/inject, operator: NotIn, values: [enabled]}
+        {{- if $seesAll }}
+        - {key: leasetune.io/inject, operator: Exists}
+        {{- end }}
         {{- if (.Values.withoutKubeSystem).enabled }}
         - {{ include "leasetune.notKubeSystem" . }}
         {{- end }}
@@ -65,6 +72,25 @@ webhooks:
           object.spec.template.metadata.annotations.exists(key, key.startsWith('leasetune.io/'))
     reinvocationPolicy: IfNeeded
     sideEffects: None
+  - name: unlabelled-pods.leasetune.io
+    {{- include "leasetune.webhook" (list . "/mutate-unlabelled-pods") | nindent 4 }}
+    {{- if $seesAll }}
+    rules:
+      - {apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [CREATE], scope: Namespaced}
+    {{- end }}
+    namespaceSelector:
+      matchExpressions:
+        - {key: leasetune.io/inject, operator: DoesNotExist}
+        {{- if (.Values.withoutKubeSystem).enabled }}
+        - {{ include "leasetune.notKubeSystem" . }}
+        {{- end }}
+    objectSelector: {{- include "leasetune.notItsOwn" . | nindent 6 }}
+    matchConditions:
+      - name: not-a-mirror
+        expression: >-
+          !has(object.metadata.annotations) || !('kubernetes.io/config.mirror' in object.metadata.annotations)
+    reinvocationPolicy: IfNeeded
+    sideEffects: NoneOnDryRun
   {{- if (.Values.karpenter).enabled }}
   - name: nodeclaims.leasetune.io
     {{- include "leasetune.webhook" (list . "/mutate-nodeclaims") | nindent 4 }}

@@ -25,5 +25,5 @@ patches:
           sideEffects: None
           admissionReviewVersions: [v1]
       # A copy brings along any caBundle that an earlier component has set.
-      - {op: copy, from: /webhooks/0/clientConfig, path: /webhooks/3/clientConfig}
-      - {op: replace, path: /webhooks/3/clientConfig/service/path, value: /mutate-nodeclaims}
+      - {op: copy, from: /webhooks/0/clientConfig, path: /webhooks/4/clientConfig}
+      - {op: replace, path: /webhooks/4/clientConfig/service/path, value: /mutate-nodeclaims}

@@ -7,7 +7,7 @@ patches:
       apiVersion: admissionregistration.k8s.io/v1
       kind: MutatingWebhookConfiguration
       metadata: {name: leasetune}
-      # All three are listed, since a patch moves those that it names to the front.
+      # The first three are listed, since a patch moves those that it names to the front.
       webhooks:
         # With no rules it matches nothing. It stays, so that other patches find the rest where they were.
         - name: pods.leasetune.io

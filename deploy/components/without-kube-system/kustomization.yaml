@@ -10,13 +10,16 @@ patches:
       - op: add
         path: /webhooks/1/namespaceSelector/matchExpressions/-
         value: {key: kubernetes.io/metadata.name, operator: NotIn, values: [kube-system]}
+      - op: add
+        path: /webhooks/3/namespaceSelector/matchExpressions/-
+        value: {key: kubernetes.io/metadata.name, operator: NotIn, values: [kube-system]}
   # This entry has a selector only beside components/labelled-only, and a merge keeps that one.
   - target: {kind: MutatingWebhookConfiguration, name: leasetune}
     patch: |
       apiVersion: admissionregistration.k8s.io/v1
       kind: MutatingWebhookConfiguration
       metadata: {name: leasetune}
-      # All three are listed, since a patch moves those that it names to the front.
+      # The first three are listed, since a patch moves those that it names to the front.
       webhooks:
         - name: pods.leasetune.io
         - name: namespace-pods.leasetune.io

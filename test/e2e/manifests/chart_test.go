@@ -22,6 +22,7 @@ import (
 
 // valuesOf has the values that stand for each component.
 var valuesOf = map[string]string{
+	"all-namespaces":      "allNamespaces: {enabled: true}",
 	"client-ca":           "clientCA: {enabled: true}",
 	"controller":          "controller: {enabled: true}",
 	"controller-evict":    "controller: {enabled: true, rollout: true, evict: true}",
@@ -107,6 +108,11 @@ func TestTheChartIsWhatKustomizeMakes(t *testing.T) {
 		}
 		compare("many at once", overlay(t, "resources: [deploy/default]\ncomponents: ["+strings.Join(folders, ", ")+"]"),
 			h.template(t, strings.Repeat("a", 53), "leasetune-system", strings.Join(values, "\n")))
+		everywhere := overlay(t, "resources: [deploy/default]\ncomponents: [deploy/components/karpenter, deploy/components/all-namespaces, deploy/components/without-kube-system]")
+		fromTheKey := h.template(t, "leasetune", "leasetune-system", "policy: {namespaces: [a, 'b-*'], survive: null}\n"+valuesOf["karpenter"]+"\n"+valuesOf["without-kube-system"])
+		stored := find[*corev1.ConfigMap](t, fromTheKey, "leasetune-policy")
+		same(t, "the policy", fmt.Sprint(stored.Data), "map[namespaces:a, b-*]")
+		compare("the key namespaces", append(everywhere, stored), fromTheKey)
 		// YAML would take this name for a number, which the objects' types refuse.
 		h.template(t, "leasetune", "123", strings.Join(values, "\n"))
 	})
@@ -158,7 +164,7 @@ policy:
 
 func TestABlankValueIsAsIfItWereAbsent(t *testing.T) {
 	blank := strings.Fields(`podLabels commonLabels podAnnotations policy imagePullSecrets tolerations affinity priorityClassName selfSigned
-		ownCertificate clientCA handover leasePriority karpenter labelledOnly withoutKubeSystem hostNetwork monitoring controller`)
+		ownCertificate clientCA handover leasePriority karpenter allNamespaces labelledOnly withoutKubeSystem hostNetwork monitoring controller`)
 	forEachHelm(t, func(t *testing.T, h helm) {
 		got := h.template(t, "leasetune", "a", strings.Join(blank, ":\n")+":\n")
 		same(t, "the difference", cmp.Diff(h.template(t, "leasetune", "a", ""), got), "")
@@ -182,6 +188,7 @@ func TestTheHostsPortsAreValues(t *testing.T) {
 func TestTheChartRefusesBadValues(t *testing.T) {
 	forEachHelm(t, func(t *testing.T, h helm) {
 		for values, want := range map[string]string{
+			"policy: {namespaces: '*'}\n" + valuesOf["labelled-only"]: "turn labelledOnly off",
 			"image:":                                                     "image",
 			"hostNetwork: {ports: {webhook: 443}}":                       "webhook",
 			"hostNetwork: {ports: {webhook: 10281}}":                     "give each a port of its own",

@@ -78,7 +78,7 @@ func checkWiring(t *testing.T, objects []runtime.Object) {
 		paths = append(paths, *w.ClientConfig.Service.Path)
 		same(t, w.Name+"'s Service", w.ClientConfig.Service.Namespace+"/"+w.ClientConfig.Service.Name, service.Namespace+"/"+service.Name)
 		same(t, w.Name+"'s failure policy and timeout", fmt.Sprint(*w.FailurePolicy, *w.TimeoutSeconds), "Ignore2")
-		if mutates := i < 3; mutates {
+		if mutates := i < 4; mutates {
 			same(t, w.Name+"'s reinvocation", *w.ReinvocationPolicy, admissionv1.IfNeededReinvocationPolicy)
 			same(t, w.Name+" sees our own", selects(t, w.ObjectSelector, pod.Labels) || selects(t, w.ObjectSelector, deployment.Labels), false)
 		}
@@ -288,6 +288,28 @@ func TestLabelledOnlyAndWithoutKubeSystemCombineInEitherOrder(t *testing.T) {
 		}
 		same(t, "who is called in a labelled namespace", called("team", "enabled"), "namespace-pods.leasetune.io workloads.leasetune.io ")
 		same(t, "who is called elsewhere", called("team", "")+called("kube-system", "enabled"), "")
+	}
+}
+
+func TestEachPodMeetsOneWebhookAtMost(t *testing.T) {
+	const everywhere, without = "deploy/components/all-namespaces", "deploy/components/without-kube-system"
+	const annotatedOnly, labelled, unlabelled = "pods.leasetune.io", "namespace-pods.leasetune.io", "unlabelled-pods.leasetune.io"
+	for components, want := range map[string][4]string{
+		"":                          {annotatedOnly, labelled, annotatedOnly, annotatedOnly},
+		everywhere:                  {unlabelled, labelled, annotatedOnly, unlabelled},
+		everywhere + ", " + without: {unlabelled, labelled, annotatedOnly, ""},
+		without + ", " + everywhere: {unlabelled, labelled, annotatedOnly, ""},
+	} {
+		hooks, _ := webhooks(t, overlay(t, "resources: [deploy/default]\ncomponents: ["+components+"]"))
+		var got [4]string
+		for i, namespace := range []labels.Set{{}, {"leasetune.io/inject": "enabled"}, {"leasetune.io/inject": "disabled"}, {corev1.LabelMetadataName: "kube-system"}} {
+			for _, w := range hooks {
+				if len(w.Rules) > 0 && w.Rules[0].Resources[0] == "pods" && selects(t, w.NamespaceSelector, namespace) {
+					got[i] += w.Name
+				}
+			}
+		}
+		same(t, "who is called with ["+components+"]", got, want)
 	}
 }
 

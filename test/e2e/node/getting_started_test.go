@@ -16,7 +16,7 @@ var byChance = regexp.MustCompile(`(?m)(in force; in|again after) \d+s|^.*: wait
 func TestGettingStarted(t *testing.T) {
 	const page = "docs/getting-started.md"
 	blocks := manual.Blocks(t)
-	optOut := manual.Find(t, "docs/install.md", "profile: none") + manual.Find(t, "docs/install.md", "kubectl label namespaces")
+	optOut := manual.Find(t, "docs/install.md", "profile: none")
 	inACopy(t)
 	defer sh(t, `helm uninstall leasetune -n leasetune-system --ignore-not-found
 		kubectl delete namespace/demo namespace/leasetune-system clusterrolebinding/demo --ignore-not-found`)

@@ -17,9 +17,11 @@ func TestTheChartWithoutCertManager(t *testing.T) {
 	before := sh(t, objects)
 	command, _, _ := strings.Cut(manual.Find(t, "docs/install.md", "helm install"), "\nleasetune doctor")
 	sh(t, strings.NewReplacer("registry.example.com/leasetune", "leasetune", "tag=v1", "tag=dev").Replace(command))
-	sh(t, `leasetune doctor --wait
-		kubectl apply -f deploy/policy.yaml
-		kubectl patch configmap leasetune-policy -n leasetune-system -p '{"data":{"survive":"75s"}}'`)
+	sh(t, "leasetune doctor --wait")
+	t.Run("its two values protect a leader in a later namespace", laterNamespace)
+
+	sh(t, `leasetune audit -A --survive 75s -o values >"$E2E_DIR/values.yaml"
+		helm upgrade leasetune deploy/chart -n `+home+` --reuse-values -f "$E2E_DIR/values.yaml"`)
 	newPodsGet(t, "90s")
 
 	t.Run("a real kube-scheduler holds its Lease for the policy's duration", scheduler)
@@ -38,5 +40,20 @@ func TestTheChartWithoutCertManager(t *testing.T) {
 	sh(t, "kubectl delete deployment scheduler; helm uninstall leasetune --wait -n "+home)
 	if after := sh(t, objects); after != before {
 		t.Errorf("the cluster has:\n%s\nand had:\n%s", after, before)
+	}
+}
+
+func laterNamespace(t *testing.T) {
+	defer sh(t, "kubectl delete namespace/later clusterrolebinding/later")
+	sh(t, `kubectl create namespace later
+		kubectl create clusterrolebinding later --clusterrole=cluster-admin --serviceaccount=later:default
+		kubectl create deployment scheduler -n later --image=localhost/kube-scheduler:v1.34.3 -- kube-scheduler --secure-port=0 --leader-elect-resource-namespace=later
+		kubectl wait lease kube-scheduler -n later --for=create --timeout=3m`)
+	if got := sh(t, "kubectl get lease kube-scheduler -n later -o jsonpath={.spec.leaseDurationSeconds}"); got != "153" {
+		t.Errorf("its Lease lasts %ss", got)
+	}
+	// With its own timers, it would exit within 12 s.
+	if out := sh(t, "leasetune drill -n later deployment/scheduler --for 20s"); !strings.Contains(out, "Survived") {
+		t.Error(out)
 	}
 }

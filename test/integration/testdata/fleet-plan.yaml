@@ -23,56 +23,10 @@
 # - the priority level workload-low queues the renewals of 25 leaders behind other requests
 #   Fix: install deploy/components/lease-priority, or set leasePriority.enabled in the chart
 apiVersion: v1
+data:
+  namespaces: '*'
+  survive: 60s
 kind: ConfigMap
 metadata:
   name: leasetune-policy
   namespace: leasetune-system
----
-apiVersion: v1
-kind: Namespace
-metadata:
-  labels:
-    leasetune.io/inject: enabled
-  name: cert-manager
----
-apiVersion: v1
-kind: Namespace
-metadata:
-  labels:
-    leasetune.io/inject: enabled
-  name: flux-system
----
-apiVersion: v1
-kind: Namespace
-metadata:
-  labels:
-    leasetune.io/inject: enabled
-  name: kafka
----
-apiVersion: v1
-kind: Namespace
-metadata:
-  labels:
-    leasetune.io/inject: enabled
-  name: keda
----
-apiVersion: v1
-kind: Namespace
-metadata:
-  labels:
-    leasetune.io/inject: enabled
-  name: kube-system
----
-apiVersion: v1
-kind: Namespace
-metadata:
-  labels:
-    leasetune.io/inject: enabled
-  name: kyverno
----
-apiVersion: v1
-kind: Namespace
-metadata:
-  labels:
-    leasetune.io/inject: enabled
-  name: longhorn-system

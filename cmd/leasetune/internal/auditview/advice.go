@@ -38,21 +38,29 @@ func shareAdvice(elections []*audit.Election, describe func(*audit.Election) (ke
 			byKey[key], all = shared, append(all, shared)
 		}
 		shared.elections = append(shared.elections, e)
-		if len(shared.commands) < maxCommands {
-			shared.commands = appendNew(shared.commands, plainLines(own.commands)...)
-		} else if own.commands != nil {
-			shared.commands = appendNew(shared.commands, "# -o wide has the commands for the others.")
-		}
+		shared.commands = appendNew(shared.commands, plainLines(own.commands)...)
 	}
 	return all
 }
 
-// inFull gives each workload its own advice. Its containers that need the same fix, as CSI sidecars do, share that.
-func inFull(e *audit.Election) (key string, a advice) {
-	return fmt.Sprint(ownerOf(e), *e.Fix), advice{message: e.Fix.Message, lines: e.Fix.Lines, commands: e.Fix.Commands}
+func (a *advice) firstCommands(count int) []string {
+	if len(a.commands) <= count {
+		return a.commands
+	}
+	return append(slices.Clone(a.commands[:count]), "# -o wide has the commands for the others.")
 }
 
-// inBrief says like advice once, and leaves to the plan what that does.
+// inFull gives each workload its own advice. Its containers that need the same fix, as CSI sidecars do, share that.
+// It omits the plan's commands, which stand once elsewhere.
+func inFull(e *audit.Election) (key string, a advice) {
+	a = advice{message: e.Fix.Message, lines: e.Fix.Lines}
+	if !e.Fix.InPlan {
+		a.commands = e.Fix.Commands
+	}
+	return fmt.Sprint(ownerOf(e), *e.Fix), a
+}
+
+// inBrief groups identical advice, and omits the fixes that the plan applies.
 func inBrief(e *audit.Election) (key string, a advice) {
 	if e.Fix.InPlan {
 		return e.Fix.Brief, advice{message: e.Fix.Brief}

@@ -44,8 +44,10 @@ func (v View) summary() g.Node {
 		return g.If(n > 0, h.Li(h.Class(string(verdict)), g.Textf("%d %s", n, verdict)))
 	}
 	audited := fmt.Sprintf("leasetune audited the leader elections of %s against an outage of the API server, at %s.", v.scope, v.At.Format("2006-01-02 15:04:05 MST"))
+	counts := append(v.previewedCount(), v.count())
 	return g.Group{
-		h.H1(g.Text(v.Summary.String())),
+		h.H1(g.Text(counts[0])),
+		g.Map(counts[1:], paragraph),
 		aside(strings.Join(append([]string{audited}, v.outage()...), " ")),
 		h.Ul(h.Class("counts"), g.Map(audit.Verdicts(), count)),
 		g.Map(plainLines(v.Notes), func(note string) g.Node { return aside("Note: " + note) }),

@@ -2,6 +2,7 @@ package auditview
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,7 +11,6 @@ import (
 
 	"github.com/leasetune/leasetune/cmd/leasetune/internal/terminal"
 	"github.com/leasetune/leasetune/policy/audit"
-	"github.com/leasetune/leasetune/policy/reason"
 )
 
 // width is where sentences are wrapped. Tables and commands are never wrapped.
@@ -29,25 +29,14 @@ func indented(prefix string, lines ...[]string) string {
 	return out.String()
 }
 
-// Headline returns the count, and then a line that says which outage it is for.
+// Headline returns the count, and then a line that says which outage it is for. In a preview, the previewed count comes first.
 func (v View) Headline() string {
-	return v.Summary.String() + "\n" + indented("", v.outage())
+	return indented("", v.previewedCount(), []string{v.count()}, v.outage())
 }
 
-// Text returns the report at a glance: the count, a short row for each leader, like advice once, and the plan.
+// Text returns the report at a glance: the count, a short row for each leader, the advice, and the plan.
 func (v View) Text() string {
-	all := shareAdvice(v.Elections, inBrief)
-	numbers := map[*audit.Election]int{}
-	var explained strings.Builder
-	for i, a := range all {
-		for _, e := range a.elections {
-			numbers[e] = i + 1
-		}
-		number := fmt.Sprintf("%d. ", i+1)
-		margin := strings.Repeat(" ", len(number))
-		explained.WriteString(wrapped(number, margin, a.sentence()))
-		explained.WriteString(indented(margin+"  ", a.lines, a.commands))
-	}
+	advice, numbers := v.numberedAdvice(maxCommands)
 	paragraphs := []string{v.Headline()}
 	for _, s := range v.sections {
 		rows := terminal.NewTable("NAMESPACE", "LEASE", "SURVIVES", "ON LOSS", "VERDICT", "FIX")
@@ -58,7 +47,23 @@ func (v View) Text() string {
 		}
 		paragraphs = append(paragraphs, s.heading()+rows.Text(0))
 	}
-	return v.finish(append(paragraphs, explained.String(), v.briefHazards("")))
+	return v.finish(append(paragraphs, advice, v.briefHazards("")))
+}
+
+// numberedAdvice returns each piece of advice once, with at most some of its commands, and the number that it has for each leader.
+func (v View) numberedAdvice(commands int) (string, map[*audit.Election]int) {
+	numbers := map[*audit.Election]int{}
+	var explained strings.Builder
+	for i, a := range shareAdvice(v.Elections, inBrief) {
+		for _, e := range a.elections {
+			numbers[e] = i + 1
+		}
+		number := fmt.Sprintf("%d. ", i+1)
+		margin := strings.Repeat(" ", len(number))
+		explained.WriteString(wrapped(number, margin, a.sentence()))
+		explained.WriteString(indented(margin+"  ", a.lines, a.firstCommands(commands)))
+	}
+	return explained.String(), numbers
 }
 
 func fixCell(e *audit.Election, number int) string {
@@ -79,21 +84,18 @@ func (s section) heading() string {
 	return s.title + ":\n"
 }
 
-// WideText is like Text, with every column, and with each workload's own fix.
+// WideText is like Text, with every column and every command.
 func (v View) WideText() string {
+	advice, numbers := v.numberedAdvice(math.MaxInt)
 	paragraphs := []string{v.Headline()}
 	for _, s := range v.sections {
-		rows := terminal.NewTable(s.headings...)
+		rows := terminal.NewTable(append(slices.Clone(s.headings), "FIX")...)
 		for _, row := range s.rows {
-			rows.Add(row.cells...)
+			rows.Add(append(slices.Clone(row.cells), fixCell(row.Election, numbers[row.Election]))...)
 		}
-		var explained strings.Builder
-		for _, a := range s.advice {
-			explained.WriteString(a.subject() + ": " + a.message + "\n" + indented("  ", a.lines, a.commands))
-		}
-		paragraphs = append(paragraphs, s.heading()+rows.Text(0), explained.String())
+		paragraphs = append(paragraphs, s.heading()+rows.Text(0))
 	}
-	return v.finish(append(paragraphs, v.fullHazards()))
+	return v.finish(append(paragraphs, advice, v.fullHazards()))
 }
 
 // finish adds what follows the tables, and puts a blank line between the paragraphs.
@@ -107,44 +109,4 @@ func (v View) finish(paragraphs []string) string {
 		paragraphs = append(paragraphs, wrapped("", "", sentence)+indented("  ", commands))
 	}
 	return strings.Join(slices.DeleteFunc(paragraphs, func(p string) bool { return p == "" }), "\n")
-}
-
-// PlanComments returns the YAML comments that start a plan. They name no Pod, so that a plan in git does not change with
-// each restart.
-func (v View) PlanComments() string {
-	after := v.Summary
-	after.Verdicts, after.Fixable = map[audit.Verdict]int{audit.Survives: after.SurviveWithPlan}, 0
-	var out strings.Builder
-	out.WriteString("# With this plan, " + after.String() + ".\n")
-	out.WriteString("# Apply it with kubectl apply --server-side, and then restart the workloads with leasetune rollout.\n")
-	unhelped := slices.DeleteFunc(slices.Clone(v.Elections), func(e *audit.Election) bool { return e.Fix == nil || e.Fix.InPlan })
-	all := shareAdvice(unhelped, func(e *audit.Election) (string, advice) {
-		key, a := inBrief(e)
-		if e.Fix.Kind == audit.FixNoLeader || e.Fix.Kind == audit.FixKind(reason.Unrecognized) {
-			a.commands = nil
-		}
-		return key, a
-	})
-	unknown := slices.DeleteFunc(slices.Clone(v.Elections), func(e *audit.Election) bool { return e.VerdictWithPlan != audit.Unknown })
-	if len(unknown) > 0 {
-		all = append(all, &advice{elections: unknown, message: "whether it survives is not known; describe its program in dialects.yaml"})
-	}
-	if len(all) > 0 {
-		out.WriteString("#\n# It is not enough for these leaders:\n")
-	}
-	for _, a := range all {
-		out.WriteString("#\n")
-		for _, e := range a.elections {
-			name := e.Namespace + " " + lockOf(e)
-			if e.Workload != nil {
-				name += ", of " + workloadOf(e)
-			}
-			out.WriteString("# " + terminal.Plain(name) + "\n")
-		}
-		out.WriteString(wrapped("#   ", "#   ", a.message) + indented("#     ", a.lines, a.commands))
-	}
-	if len(v.Hazards) > 0 {
-		out.WriteString("#\n" + v.briefHazards("# "))
-	}
-	return out.String()
 }

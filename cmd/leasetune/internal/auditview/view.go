@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/leasetune/leasetune/cmd/leasetune/internal/terminal"
 	"github.com/leasetune/leasetune/policy/audit"
 	"github.com/leasetune/leasetune/policy/timers"
 )
@@ -95,29 +96,44 @@ func (v View) outage() []string {
 		v.Summary.ExposedIfHanging, v.Summary.Leaders)}
 }
 
-// preview returns a sentence for each change that a previewed policy would make, and then the count that it would give.
+// previewedCount returns the count that a previewed policy would give, or nothing outside a preview.
+func (v View) previewedCount() []string {
+	if v.Changes == "" {
+		return nil
+	}
+	after := v.Summary
+	after.Verdicts, after.Fixable = map[audit.Verdict]int{}, 0
+	for _, e := range v.Elections {
+		if !e.IsOutside {
+			after.Verdicts[e.PreviewedVerdict]++
+		}
+	}
+	return []string{"With that policy and a rollout, " + after.String()}
+}
+
+// count returns the count for what runs now.
+func (v View) count() string {
+	if v.Changes == "" {
+		return v.Summary.String()
+	}
+	return "As they run now, " + v.Summary.String()
+}
+
+// preview returns a sentence for each change that a previewed policy would make.
 func (v View) preview() []string {
 	if v.Changes == "" {
 		return nil
 	}
-	survivors := 0
-	for _, e := range v.Elections {
-		if !e.IsOutside && e.PreviewedVerdict == audit.Survives {
-			survivors++
-		}
-	}
-	return append(strings.Split(strings.TrimSpace(v.Changes), "\n"),
-		fmt.Sprintf("With that policy and a rollout, %d of %d leaders would survive.", survivors, v.Summary.Leaders))
+	return strings.Split(strings.TrimSpace(v.Changes), "\n")
 }
 
-// plan returns the commands that carry the plan out, and a sentence to introduce them.
-func (v View) plan() (sentence string, commands []string) {
-	first := "run this"
+// plan returns the commands that carry the plan out, and the sentences that introduce them.
+func (v View) plan() (sentences string, commands []string) {
+	sentences = fmt.Sprintf("With the plan, %d of %d leaders survive. ", v.Summary.SurviveWithPlan, v.Summary.Leaders)
 	if v.Changes != "" {
-		first = "apply that policy, and run this"
+		sentences += "The plan starts from that policy, so apply that first. "
 	}
-	sentence = fmt.Sprintf("With the plan, %d of %d leaders survive. Once leasetune is installed, %s%s:", v.Summary.SurviveWithPlan, v.Summary.Leaders, first, v.SameFlags)
-	return sentence, plainLines(v.PlanCommands)
+	return sentences + terminal.Plain(v.PlanIntroduction) + v.SameFlags + ":", plainLines(v.PlanCommands)
 }
 
 // nameOf returns the name of a Lease. It also gives the kind of any other lock.

@@ -133,6 +133,9 @@ func (f *facts) checkAll() (checks []Check) {
 	}
 	checks = append(checks, checkPolicies(f.policies, f.errs["policy"])...)
 	add("policy-names", f.checkNames)
+	if f.policies.For(f.policyNamespace).Policies.ListsNamespaces() && f.errs["webhooks"] == nil {
+		add("namespaces", f.checkNamespaces)
+	}
 	add("dry-run-pod", f.checkPod)
 	add("dry-run-workload", f.probe.checkWorkload)
 	add("dry-run-policy", f.probe.checkPolicy)

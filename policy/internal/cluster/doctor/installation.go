@@ -25,10 +25,8 @@ import (
 // minCertificateLife is shorter than the validity that remains when cert-manager renews a certificate.
 const minCertificateLife = 7 * 24 * time.Hour
 
-const podWebhook = "pods.leasetune.io"
-
-// requiredWebhooks stay the same under any overlay, unlike the names of their configurations.
-var requiredWebhooks = []string{podWebhook, "namespace-pods.leasetune.io", kube.WorkloadWebhook, "policy.leasetune.io"}
+// requiredWebhooks are in every installation.
+var requiredWebhooks = []string{kube.AnnotatedPodWebhook, kube.LabelledPodWebhook, kube.WorkloadWebhook, "policy.leasetune.io"}
 
 var errNoWebhooks = errors.New("there is no webhook to check; mend the check above")
 
@@ -37,8 +35,7 @@ type installation struct {
 	hooks []hook
 	// configurationName names the MutatingWebhookConfiguration. It is empty if unknown.
 	configurationName string
-	// isLabelledOnly is set if the API server calls the webhook only for Pods in labelled namespaces.
-	isLabelledOnly bool
+	reach             kube.Reach
 	// nodeClaimHook is nil unless the karpenter component is installed.
 	nodeClaimHook *admissionv1.MutatingWebhook
 	// server is how the API server reaches the first of the hooks. It is empty if there are none.
@@ -63,13 +60,14 @@ type hook struct {
 
 func (i *installation) readWebhooks(ctx context.Context, c kube.Cluster) error {
 	api := c.Client.AdmissionregistrationV1()
+	i.reach = kube.Reach{}
 	mutatingErr := kube.Each(ctx, api.MutatingWebhookConfigurations().List, metav1.ListOptions{}, func(c *admissionv1.MutatingWebhookConfiguration) {
+		i.reach.Add(c)
 		for _, w := range c.Webhooks {
 			i.hooks = append(i.hooks, hook{w.Name, *w.FailurePolicy, w.ClientConfig})
 			switch w.Name {
-			case podWebhook:
+			case kube.AnnotatedPodWebhook:
 				i.configurationName = c.Name
-				i.isLabelledOnly = len(w.Rules) == 0
 			case nodeClaimWebhook:
 				i.nodeClaimHook = &w
 			}
@@ -80,7 +78,10 @@ func (i *installation) readWebhooks(ctx context.Context, c kube.Cluster) error {
 			i.hooks = append(i.hooks, hook{w.Name, *w.FailurePolicy, w.ClientConfig})
 		}
 	})
-	i.hooks = slices.DeleteFunc(i.hooks, func(h hook) bool { return !slices.Contains(requiredWebhooks, h.name) && h.name != nodeClaimWebhook })
+	i.hooks = slices.DeleteFunc(i.hooks, func(h hook) bool {
+		isOptional := h.name == nodeClaimWebhook || (h.name == kube.UnlabelledPodWebhook && i.reach.HasAllNamespaces())
+		return !isOptional && !slices.Contains(requiredWebhooks, h.name)
+	})
 	if len(i.hooks) > 0 {
 		i.server = i.hooks[0].clientConfig
 	}
@@ -103,11 +104,11 @@ func (i *installation) checkWebhooks() (string, error) {
 	if len(missing) > 0 {
 		problems = append(problems, fmt.Errorf("no configuration has %v; apply deploy/default", missing))
 	}
-	message := "all four are configured, and fail open"
-	if i.nodeClaimHook != nil {
-		message = "all five are configured, and fail open"
+	if i.reach.IsLabelledOnly() && i.reach.HasAllNamespaces() {
+		problems = append(problems, errors.New("the components labelled-only and all-namespaces contradict each other; remove one"))
 	}
-	if i.isLabelledOnly {
+	message := fmt.Sprintf("all %d are configured, and fail open", len(i.hooks))
+	if i.reach.IsLabelledOnly() {
 		message += "; with labelled-only, they set timers only in labelled namespaces"
 	}
 	return message, errors.Join(problems...)

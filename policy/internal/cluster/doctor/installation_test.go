@@ -85,6 +85,10 @@ func validating() admissionv1.ValidatingWebhookConfigurationList {
 	}}}
 }
 
+func allNamespaces(c *configuration) {
+	c.Webhooks = append(c.Webhooks, mutatingWebhook("unlabelled-pods.leasetune.io"))
+}
+
 func labelledOnly(c *configuration) { c.Webhooks[0].Rules = nil }
 
 // withBundle gives workloads.leasetune.io another caBundle.
@@ -118,11 +122,16 @@ func TestTheWebhooksCheck(t *testing.T) {
 	failsClosed := func(c *configuration) { c.Webhooks[1].FailurePolicy = new(admissionv1.Fail) }
 	repeated := func(c *configuration) { c.Webhooks[2] = c.Webhooks[0] }
 	testCheck(t, "webhooks", map[string]checkCase{
-		"the default installation has four webhooks": {want: "ok all four are configured, and fail open"},
-		"the karpenter component adds a fifth":       {answers: answers{listMutating: mutating(withKarpenter())}, want: "ok all five are configured, and fail open"},
+		"the default installation has four webhooks": {want: "ok all 4 are configured, and fail open"},
+		"a webhook with no rules is not counted":     {answers: answers{listMutating: mutating(allNamespaces, func(c *configuration) { c.Webhooks[3].Rules = nil })}, want: "ok all 4 are configured, and fail open"},
+		"all-namespaces adds a fifth":                {answers: answers{listMutating: mutating(allNamespaces)}, want: "ok all 5 are configured, and fail open"},
+		"all-namespaces contradicts labelled-only": {
+			answers: answers{listMutating: mutating(allNamespaces, labelledOnly)}, want: "FAIL the components labelled-only and all-namespaces contradict each other; remove one",
+		},
+		"the karpenter component adds a fifth": {answers: answers{listMutating: mutating(withKarpenter())}, want: "ok all 5 are configured, and fail open"},
 		"the component labelled-only is named": {
 			answers: answers{listMutating: mutating(labelledOnly)},
-			want:    "ok all four are configured, and fail open; with labelled-only, they set timers only in labelled namespaces",
+			want:    "ok all 4 are configured, and fail open; with labelled-only, they set timers only in labelled namespaces",
 		},
 		"leasetune is not installed": {
 			answers: notInstalled,

@@ -66,3 +66,16 @@ func (f *facts) checkNames() (string, error) {
 	}
 	return "no other ConfigMap is nearly named " + policy.ConfigMapName, nil
 }
+
+// checkNamespaces is for a policy that has the key namespaces.
+func (f *facts) checkNamespaces() (string, error) {
+	reach := f.installation.reach
+	if !reach.HasAllNamespaces() {
+		return "", fmt.Errorf("the policy has the key %s, but the webhook is not called for the Pods of unlabelled namespaces; install %s, or remove that key",
+			policy.NamespacesKey, kube.AllNamespaces)
+	}
+	if why := reach.WhyMissed(f.policies, f.policies.Namespaces()); why != "" {
+		return "", warning{errors.New(why)}
+	}
+	return "the webhook is called for the namespaces that the policy lists", nil
+}

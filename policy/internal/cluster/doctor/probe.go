@@ -24,7 +24,7 @@ import (
 const (
 	notCalled = "the API server did not get an answer from the webhook; mend the checks above, " +
 		"or else let it reach the webhook's port, and see that no selector leaves out the namespace"
-	notTried     = "it is not tried, since no namespace that was looked at is labelled " + inject.InjectKey + "=enabled"
+	notTried     = "it is not tried, since no namespace that was looked at is labelled " + policy.InjectLabel + "=enabled"
 	otherCatalog = "the webhook has another catalog than this command line, so status, audit and rollout " +
 		"may expect timers that it does not give; use the same version of both"
 	// unknownPreset makes the probe's policy invalid.
@@ -45,9 +45,9 @@ type probe struct {
 // probeNamespace returns the namespace for the dry runs, and whether a Pod and a Deployment are worth sending there. If
 // the webhook is called only for labelled namespaces, the dry runs are moved to such a namespace.
 func (f *facts) probeNamespace(asked string) (namespace string, isWorthTrying bool) {
-	labelled := f.policies.Labelled()
+	labelled := slices.DeleteFunc(f.policies.Namespaces(), func(name string) bool { return f.policies.Label(name) != policy.Enabled })
 	switch {
-	case !f.installation.isLabelledOnly || slices.Contains(labelled, asked):
+	case !f.installation.reach.IsLabelledOnly() || slices.Contains(labelled, asked):
 		return asked, true
 	case len(labelled) > 0:
 		return labelled[0], true

@@ -28,7 +28,7 @@ type Cluster struct {
 	PolicyNamespace string
 	Now             func() time.Time
 	Preview         map[string]*policy.Policy
-	PreviewLabels   map[string]bool
+	PreviewLabels   map[string]policy.Label
 	Context         string
 }
 

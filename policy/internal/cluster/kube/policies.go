@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -11,6 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/leasetune/leasetune/policy"
@@ -22,13 +24,11 @@ import (
 type Policies struct {
 	clusterNamespace string
 	byNamespace      map[string]*policy.Policy
-	// labelled has each namespace that was read, and says whether it opts its Pods in.
-	labelled map[string]bool
-	// declining has the namespaces whose label has another value.
-	declining map[string]bool
-	// storedPolicy and storedNamespaces are what Manifests must know of the objects that it would be applied to.
-	storedPolicy     *ownership
-	storedNamespaces map[string]ownership
+	// labels has the labels of each namespace that was read, and previewed has what a preview puts in place of leasetune.io/inject.
+	labels    map[string]labels.Set
+	previewed map[string]policy.Label
+	// Stored describes the ConfigMap of the cluster's policy. A preview does not change it.
+	Stored *StoredPolicy
 	// Digests maps each policy's namespace to a hash of its data, so that an edit can be noticed.
 	// The cluster's policy is under "".
 	Digests map[string]string
@@ -41,7 +41,7 @@ type Policies struct {
 func (c Cluster) ReadPolicies(ctx context.Context) (Policies, error) {
 	p := Policies{
 		clusterNamespace: c.PolicyNamespace, byNamespace: map[string]*policy.Policy{}, Digests: map[string]string{},
-		labelled: map[string]bool{}, declining: map[string]bool{}, storedPolicy: &ownership{}, storedNamespaces: map[string]ownership{},
+		labels: map[string]labels.Set{}, previewed: c.PreviewLabels, Stored: &StoredPolicy{},
 	}
 	read := p.readOneNamespace
 	if c.Namespace == "" {
@@ -49,9 +49,6 @@ func (c Cluster) ReadPolicies(ctx context.Context) (Policies, error) {
 	}
 	lacksPolicyNamespace, err := read(ctx, c)
 	maps.Copy(p.byNamespace, c.Preview)
-	for namespace, optsIn := range c.PreviewLabels {
-		p.labelled[namespace], p.declining[namespace] = optsIn, !optsIn
-	}
 	if lacksPolicyNamespace && c.Preview[c.PolicyNamespace] == nil {
 		p.Note = fmt.Sprintf("there is no namespace %s, so the built-in presets are assumed; if leasetune is installed elsewhere, pass that namespace as --policy-namespace", c.PolicyNamespace)
 	}
@@ -66,7 +63,7 @@ func (p Policies) readAllNamespaces(ctx context.Context, c Cluster) (lacksPolicy
 		return false, policiesErr
 	}
 	namespacesErr := Each(ctx, core.Namespaces().List, metav1.ListOptions{}, p.addNamespace)
-	_, exists := p.labelled[c.PolicyNamespace]
+	_, exists := p.labels[c.PolicyNamespace]
 	return namespacesErr == nil && !exists, errors.Join(policiesErr, namespacesErr)
 }
 
@@ -124,29 +121,55 @@ func (p Policies) addPolicy(cm *corev1.ConfigMap) {
 	key := cm.Namespace
 	if key == p.clusterNamespace {
 		key = ""
-		*p.storedPolicy = ownershipOf(&cm.ObjectMeta)
+		*p.Stored = describeStored(&cm.ObjectMeta)
 	}
 	p.Digests[key] = fmt.Sprintf("%.4x", sha256.Sum256(fmt.Appendf(nil, "%q%q", cm.Data, cm.BinaryData)))
 }
 
 func (p Policies) addNamespace(ns *corev1.Namespace) {
-	p.labelled[ns.Name] = inject.OptsIn(ns.Labels)
-	if _, hasLabel := ns.Labels[inject.InjectKey]; hasLabel {
-		p.declining[ns.Name] = !p.labelled[ns.Name]
-	}
-	if own := ownershipOf(&ns.ObjectMeta); own.labels != nil || own.annotations != nil {
-		p.storedNamespaces[ns.Name] = own
-	}
+	p.labels[ns.Name] = labels.Merge(ns.Labels, nil)
+}
+
+// LabelsOf returns the stored labels of a namespace. They are empty if the namespace was not read.
+func (p Policies) LabelsOf(namespace string) labels.Set {
+	return p.labels[namespace]
+}
+
+// Label returns what a namespace says through leasetune.io/inject, in a preview too.
+func (p Policies) Label(namespace string) policy.Label {
+	return cmp.Or(p.previewed[namespace], policy.LabelOf(p.labels[namespace]))
+}
+
+func (p Policies) view(namespace string) policy.View {
+	return policy.ViewOf(p.byNamespace, p.clusterNamespace, namespace)
+}
+
+// OptIn says whether a namespace is opted in, and why.
+func (p Policies) OptIn(namespace string) policy.OptIn {
+	return p.view(namespace).OptIn(p.Label(namespace))
 }
 
 // For returns what a namespace contributes to the plans of its Pods.
 func (p Policies) For(namespace string) inject.Namespace {
-	return inject.Namespace{Policies: policy.ViewOf(p.byNamespace, p.clusterNamespace, namespace), OptedIn: p.labelled[namespace]}
+	return inject.NewNamespace(p.view(namespace), p.Label(namespace))
 }
 
-// Labelled returns the namespaces that were read and that opt their Pods in, in order.
-func (p Policies) Labelled() []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(p.labelled)), func(name string) bool { return !p.labelled[name] })
+// Namespaces returns the names of the namespaces that were read, in order.
+func (p Policies) Namespaces() []string {
+	return slices.Sorted(maps.Keys(p.labels))
+}
+
+// Cluster returns the cluster's policy, or nil if there is none.
+func (p Policies) Cluster() *policy.Policy {
+	return p.byNamespace[p.clusterNamespace]
+}
+
+// WithClusterData returns the policies as they would be if the cluster's policy had this data.
+func (p Policies) WithClusterData(data map[string]string) Policies {
+	cm := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: p.clusterNamespace, Name: policy.ConfigMapName}, Data: data}
+	p.byNamespace = maps.Clone(p.byNamespace)
+	p.byNamespace[p.clusterNamespace] = policy.Parse(cm, p.clusterNamespace)
+	return p
 }
 
 // Dialects returns the cluster's own dialects in front of the built-in ones.

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/leasetune/leasetune/policy"
 	"github.com/leasetune/leasetune/policy/dialect"
 	"github.com/leasetune/leasetune/policy/inject"
 	"github.com/leasetune/leasetune/policy/internal/cluster/holder"
@@ -30,9 +31,10 @@ type Pod struct {
 	holderPod *holder.Pod
 	// serviceAccount has no name for a static Pod, which has no ServiceAccount.
 	serviceAccount types.NamespacedName
-	// isOptedInByAnnotation says whether the Pod is opted in if its namespace has no label, and isOptedInIfLabelled says
+	// isOptedInByAnnotation says whether the Pod is opted in if its namespace is not, and isOptedInIfLabelled says
 	// whether the Pod is opted in if its namespace has the label.
 	isOptedInByAnnotation, isOptedInIfLabelled bool
+	hasTimersFromLeasetune                     bool
 	containers                                 []container
 	// mayRunInitOrEphemeral is set while an init container or an ephemeral container may be running. Such a container
 	// has the Pod's hostname and ServiceAccount too.
@@ -66,12 +68,13 @@ type run struct {
 func Describe(pod *corev1.Pod, dialects *dialect.Set) *Pod {
 	programs := inject.Programs(pod, dialects)
 	p := &Pod{
-		Node:                  pod.Spec.NodeName,
-		HasEnded:              hasEnded(pod),
-		SeemsEnded:            hasTerminalPhase(pod),
-		holderPod:             holder.Describe(pod, pod.Name, programs),
-		isOptedInByAnnotation: inject.IsOptedIn(pod.Annotations, false),
-		isOptedInIfLabelled:   inject.IsOptedIn(pod.Annotations, true),
+		Node:                   pod.Spec.NodeName,
+		HasEnded:               hasEnded(pod),
+		SeemsEnded:             hasTerminalPhase(pod),
+		holderPod:              holder.Describe(pod, pod.Name, programs),
+		isOptedInByAnnotation:  inject.IsOptedIn(pod.Annotations, false),
+		isOptedInIfLabelled:    inject.IsOptedIn(pod.Annotations, true),
+		hasTimersFromLeasetune: slices.ContainsFunc(programs, inject.Program.HasTimersFromLeasetune),
 	}
 	p.Namespace, p.Name, p.UID, p.ResourceVersion = pod.Namespace, pod.Name, pod.UID, pod.ResourceVersion
 	if !workload.IsStatic(pod) {
@@ -198,9 +201,10 @@ func lastEndReportedAt(containers []container) (last time.Time) {
 	return last
 }
 
-// IsOptedIn reports whether the Pod is opted in, given whether its namespace has the label.
-func (p *Pod) IsOptedIn(isLabelled bool) bool {
-	if isLabelled {
+// IsOptedIn reports whether the handover acts for the Pod, given how its namespace is opted in. The policy can list every
+// namespace at once, so it counts only for a Pod whose timers leasetune has set.
+func (p *Pod) IsOptedIn(namespace policy.OptIn) bool {
+	if namespace == policy.ByLabel || (namespace == policy.ByPolicy && p.hasTimersFromLeasetune) {
 		return p.isOptedInIfLabelled
 	}
 	return p.isOptedInByAnnotation

@@ -34,13 +34,15 @@ func (s *Snapshot) readHazards(ctx context.Context, client kubernetes.Interface)
 		return err
 	}
 	admission, all := client.AdmissionregistrationV1(), metav1.ListOptions{}
+	s.Reach = kube.Reach{}
 	mutatingErr := kube.Each(ctx, admission.MutatingWebhookConfigurations().List, all, func(c *admissionv1.MutatingWebhookConfiguration) {
 		s.Hazards.Webhooks = append(s.Hazards.Webhooks, hazard.MutatingWebhooks(c)...)
+		s.Reach.Add(c)
 	})
 	validatingErr := kube.Each(ctx, admission.ValidatingWebhookConfigurations().List, all, func(c *admissionv1.ValidatingWebhookConfiguration) {
 		s.Hazards.Webhooks = append(s.Hazards.Webhooks, hazard.ValidatingWebhooks(c)...)
 	})
-	if err := errors.Join(s.unlessOptional(Webhooks, mutatingErr), s.unlessOptional(Webhooks, validatingErr)); err != nil {
+	if err := errors.Join(s.unlessOptional(Reach, mutatingErr), s.unlessOptional(Webhooks, mutatingErr), s.unlessOptional(Webhooks, validatingErr)); err != nil {
 		return err
 	}
 	if !slices.ContainsFunc(s.Hazards.Webhooks, hazard.Webhook.SelectsNamespaces) {

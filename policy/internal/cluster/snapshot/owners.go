@@ -44,6 +44,8 @@ func (s *Snapshot) readOwners(ctx context.Context, client kubernetes.Interface) 
 
 func (s *Snapshot) addOwner(o workload.Object) {
 	whole := o.Meta
+	s.addAnnotatedProfiles(whole.Annotations)
+	s.addAnnotatedProfiles(o.Template.Annotations)
 	o.Owner = *o.Trimmed()
 	o.Meta.Labels, o.Meta.OwnerReferences = whole.Labels, whole.OwnerReferences
 	if o.Workload.Kind == workload.Deployment && len(whole.Name) > longName {

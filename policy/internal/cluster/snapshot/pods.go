@@ -49,6 +49,7 @@ func (s *Snapshot) readPods(ctx context.Context, client kubernetes.Interface, le
 		named.consider(w, pod, keep)
 		s.namesakes.add(pod, described.Keys())
 		s.addRestarts(rivals, pod)
+		s.addAnnotatedProfiles(pod.Annotations)
 		if keepsReplicas && !isTerminating {
 			s.addReplica(w, pod)
 		}

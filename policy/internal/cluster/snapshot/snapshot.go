@@ -10,6 +10,7 @@ import (
 	coordinationv1 "k8s.io/api/coordination/v1"
 
 	"github.com/leasetune/leasetune/policy/election"
+	"github.com/leasetune/leasetune/policy/inject"
 	"github.com/leasetune/leasetune/policy/internal/cluster/kube"
 	"github.com/leasetune/leasetune/policy/internal/cluster/workload"
 )
@@ -35,6 +36,10 @@ type Snapshot struct {
 	Handover *kube.Handover
 	// Hazards are read only if they were asked for.
 	Hazards Hazards
+	// Reach is read with the Hazards. It is empty if it was not read.
+	Reach kube.Reach
+	// AnnotatedProfiles has the profiles that an annotation of a Pod or an Owner names.
+	AnnotatedProfiles map[string]bool
 	// Forbidden has the API server's refusal of each optional part that could not be read, or not in full.
 	Forbidden map[Part]error
 
@@ -59,6 +64,7 @@ const (
 	Pods
 	Handover
 	Locks
+	Reach
 	Priorities
 	Webhooks
 	NamespaceLabels
@@ -77,6 +83,7 @@ type Needs struct {
 // Take reads a snapshot. It makes one request for each page of a list, and no request for an individual Pod or Lease.
 func Take(ctx context.Context, c kube.Cluster, needs Needs) (*Snapshot, error) {
 	s := &Snapshot{Namespace: c.Namespace, PolicyNamespace: c.PolicyNamespace, Context: c.Context, Forbidden: map[Part]error{}, optional: needs.Optional}
+	s.AnnotatedProfiles = map[string]bool{}
 	var err error
 	s.Policies, err = c.ReadPolicies(ctx)
 	if err := s.unlessOptional(Policies, err); err != nil {
@@ -129,4 +136,10 @@ func (s *Snapshot) unlessOptional(part Part, err error) error {
 // LacksPods reports whether the Pods could not be listed, in which case no holder is known.
 func (s *Snapshot) LacksPods() bool {
 	return s.Forbidden[Pods] != nil
+}
+
+func (s *Snapshot) addAnnotatedProfiles(annotations map[string]string) {
+	for _, name := range inject.ProfilesNamedIn(annotations) {
+		s.AnnotatedProfiles[name] = true
+	}
 }

@@ -60,7 +60,7 @@ items:
 		got = append(got, fmt.Sprintf("%s %q at %q", o, o.Kind.Group, o.pointer))
 	}
 	if diff := cmp.Diff([]string{
-		`f:1:  "" "" at ""`, `f:6: Job "a\nb" "batch" at "/items/0"`, `f:10: Deployment "c" "apps" at "/items/1/items/0"`,
+		`f:1 "" at ""`, `f:6: Job "a\nb" "batch" at "/items/0"`, `f:10: Deployment "c" "apps" at "/items/1/items/0"`,
 		`f:12: Pod "" "" at ""`, `f:13: AllowList "" "" at ""`,
 	}, got); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)

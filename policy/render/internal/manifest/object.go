@@ -33,6 +33,9 @@ type Object struct {
 
 // String says where the object is, for the start of a message.
 func (o *Object) String() string {
+	if o.Kind.Empty() && o.Name == "" {
+		return fmt.Sprintf("%s:%d", o.document.file, o.document.line+o.line-1)
+	}
 	return fmt.Sprintf("%s:%d: %s %.253q", o.document.file, o.document.line+o.line-1, strings.Trim(strconv.Quote(o.Kind.Kind), `"`), o.Name)
 }
 
