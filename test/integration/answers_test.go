@@ -19,8 +19,8 @@ func TestAuditPrintsTheLinesForAConfigFile(t *testing.T) {
 
 	out, _ := leasetune(t, "", "audit", "-o=wide", "-n", f.ns, "--kubeconfig", control.Kubeconfig)
 	contains(t, out.Stdout,
-		"its Lease should then last 137s\n  leaderElection:\n    leaseDuration: 137s\n    renewDeadline: 107s\n    retryPeriod: 26s\n",
-		"its Lease should then last 140s\n  data:\n    lease-duration: 140s\n    renew-deadline: 65s\n    retry-period: 5s\n")
+		"its Lease should then last 137s\n     leaderElection:\n       leaseDuration: 137s\n       renewDeadline: 107s\n       retryPeriod: 26s\n",
+		"its Lease should then last 140s\n     data:\n       lease-duration: 140s\n       renew-deadline: 65s\n       retry-period: 5s\n")
 	out, _ = leasetune(t, "", "audit", "-n", f.ns, "--survive=2m", "-o=html", "--kubeconfig", control.Kubeconfig)
 	contains(t, out.Stdout, "<pre>data:\n  lease-duration: 260s\n  renew-deadline: 125s\n  retry-period: 5s</pre>")
 
@@ -34,7 +34,9 @@ func TestAuditGivesTheFiguresOfFixedTimers(t *testing.T) {
 	f := newFleet(t, nil)
 	f.lead("ray-operator-leader", f.deploy("ray", nil, containerOf("quay.io/kuberay/operator:v1.4.2")).Name+"_uuid", 15)
 	out, _ := f.run("audit -o wide")
-	contains(t, out.Stdout, "  15s/10s/2s  defaults  8s  23.8s  0  exits  Exposed", "its timers are fixed at 15s/10s/2s")
+	contains(t, out.Stdout, "  15s/10s/2s  defaults  8s  23.8s  0  exits  Exposed", "its timers are fixed; ask its authors")
+	out, _ = f.run("audit -o json")
+	contains(t, out.Stdout, "its timers are fixed at 15s/10s/2s")
 }
 
 // scaffold is what a kubebuilder main.go has around the lines of the recipe.
