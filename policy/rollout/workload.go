@@ -36,6 +36,8 @@ type liveWorkload struct {
 	hasMisscheduledPods bool
 }
 
+const recreateWarning = "its strategy Recreate stops all of its Pods at once"
+
 // liveWorkloadOf adds to workload.ObjectOf what only a restart needs, which is mostly the update strategy. A strategy
 // earns no warning if it has no choice: a StatefulSet or a DaemonSet always stops a single Pod before replacing it.
 func liveWorkloadOf(object runtime.Object, namespace inject.Namespace) liveWorkload {
@@ -51,7 +53,7 @@ func liveWorkloadOf(object runtime.Object, namespace inject.Namespace) liveWorkl
 		if rolling := w.Spec.Strategy.RollingUpdate; rolling != nil {
 			live.warning = warnOfMaxUnavailable(rolling.MaxUnavailable, live.Wanted, false)
 		} else if w.Spec.Strategy.Type == appsv1.RecreateDeploymentStrategyType && live.Wanted > 0 {
-			live.warning = "its strategy Recreate stops all of its Pods at once"
+			live.warning = recreateWarning
 		}
 	case *appsv1.StatefulSet:
 		live.claims = w.Spec.VolumeClaimTemplates
@@ -60,7 +62,9 @@ func liveWorkloadOf(object runtime.Object, namespace inject.Namespace) liveWorkl
 		if rolling != nil && rolling.Partition != nil && *rolling.Partition > 0 {
 			live.obstacle = "its partition holds some Pods back; lower that to 0, and run this again"
 		}
-		if rolling != nil && live.Wanted > 1 {
+		if w.Spec.UpdateStrategy.Type == appsv1.RecreateStatefulSetStrategyType && live.Wanted > 0 {
+			live.warning = recreateWarning
+		} else if rolling != nil && live.Wanted > 1 {
 			live.warning = warnOfMaxUnavailable(rolling.MaxUnavailable, live.Wanted, false)
 		}
 	case *appsv1.DaemonSet:

@@ -46,6 +46,10 @@ func TestWhichStrategiesStopEveryReplica(t *testing.T) {
 		"a DaemonSet with the default strategy":     {workload: rollingDaemonSet(3, "1")},
 		"a DaemonSet on one node":                   {workload: rollingDaemonSet(1, "1")},
 		"a DaemonSet whose share is rounded up":     {workload: rollingDaemonSet(2, "60%"), want: "its maxUnavailable of 60% stops all of its Pods at once"},
+		"a StatefulSet with Recreate": {
+			workload: statefulSet(func(s *appsv1.StatefulSet) { s.Spec.UpdateStrategy.Type = appsv1.RecreateStatefulSetStrategyType }),
+			want:     "its strategy Recreate stops all of its Pods at once",
+		},
 		"a DaemonSet that no longer rolls": {workload: edited(rollingDaemonSet(2, "2"), func(d *appsv1.DaemonSet) {
 			d.Spec.UpdateStrategy.Type = appsv1.OnDeleteDaemonSetStrategyType
 		})},
