@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -11,7 +12,11 @@ import (
 	"github.com/leasetune/leasetune/policy/render"
 )
 
-const maxManifestsMiB = 64
+const (
+	maxManifestsMiB = 64
+	// renderHeapMiB is where the garbage collector starts to work harder. By default it lets the heap grow to twice what is in use.
+	renderHeapMiB = 704
+)
 
 // newFileReader returns the reader of manifests, policies and baselines.
 func newFileReader(cmd *cobra.Command) *input.Reader {
@@ -62,6 +67,7 @@ func (o renderOptions) run(cmd *cobra.Command) error {
 	if err := errors.Join(checkNamespace("--namespace", o.Namespace), checkNamespace("--policy-namespace", o.PolicyNamespace)); err != nil {
 		return err
 	}
+	debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), renderHeapMiB<<20))
 	reader := newFileReader(cmd)
 	files, err := reader.ReadAll(o.files)
 	if err != nil {

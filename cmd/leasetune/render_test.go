@@ -210,6 +210,35 @@ type endless struct{}
 
 func (endless) Read(p []byte) (int, error) { return len(p), nil }
 
+func TestRenderRefusesWhatWouldTakeTooMuchMemory(t *testing.T) {
+	const splitIt = "; if it is a List, pass its items as separate documents"
+	list := func(item string, count int) string {
+		return `{"kind": "List", "items": [` + strings.Repeat(item+",", count-1) + item + "]}\n"
+	}
+	pod := func(containers int) string {
+		return `{"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "a"}, "spec": {"containers": [` + strings.Repeat("{},", containers-1) + "{}]}}\n"
+	}
+	for name, tc := range map[string]struct{ text, want string }{
+		// The first document is not valid, so this also shows that nothing is parsed before a size is refused.
+		"a YAML List of 10 MiB": {text: "a: b: c\n---\nkind: List\nitems:\n" + strings.Repeat("- "+strings.Repeat("x", 1021)+"\n", 10<<10), want: ":3: this document is over 8 MiB" + splitIt},
+		"a JSON List of 10 MiB": {text: list(`"`+strings.Repeat("x", 1021)+`"`, 10<<10), want: ":1: this document is over 8 MiB" + splitIt},
+		"a list of empty items": {text: list("{}", 500_000), want: ":1: this document has over 800000 values, by its commas, colons, dashes and brackets" + splitIt},
+		"many items":            {text: list("{}", 200_001), want: ":1: the input has over 200000 documents and items of Lists; pass fewer at a time"},
+		"many documents":        {text: strings.Repeat("a\n---\n", 200_001), want: ":400001: the input has over 200000 documents and items of Lists; pass fewer at a time"},
+		"aliases": {
+			text: "a: &a " + strings.Repeat("x", 1<<20) + "\nb: [*a, *a, *a]\n", want: ":1: aliases expand this document by more than 2 MiB" + splitIt,
+		},
+		"many containers in a Pod": {text: pod(10_001), want: `:1: Pod "a": a Pod has over 10000 containers; write fewer`},
+		"many containers":          {text: strings.Repeat(pod(10_000), 21), want: `:21: Pod "a": the input has over 200000 containers; pass fewer at a time`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			if got := runWith(strings.NewReader(tc.text), "render", "-f", "-", "--profile=none"); got.status != 2 || got.stdout != "" || !strings.HasSuffix(got.stderr, "standard input"+tc.want+"\n") {
+				t.Errorf("it ends with %d, and says %.300q", got.status, got.stderr)
+			}
+		})
+	}
+}
+
 func TestRenderStopsReadingAtItsLimit(t *testing.T) {
 	want := commandResult{stderr: "leasetune: standard input: the input is over 64 MiB; pass less at a time\n", status: 2}
 	if diff := cmp.Diff(want, runWith(endless{}, "render", "-f", "-"), cmp.AllowUnexported(commandResult{})); diff != "" {

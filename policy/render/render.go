@@ -97,6 +97,7 @@ type renderer struct {
 	// labelled has the Namespaces among the manifests that have the label leasetune.io/inject.
 	labelled   map[string]policy.Label
 	anyOptedIn bool
+	containers int
 	// withoutTimers has a line for each recognized leader whose timers cannot be set. They explain why nothing changes.
 	withoutTimers []string
 }
@@ -135,6 +136,9 @@ func (r *renderer) render(object *manifest.Object) error {
 	}
 	for i := range workloads {
 		w := &workloads[i]
+		if r.containers += len(w.template.Spec.Containers) + len(w.template.Spec.InitContainers); r.containers > maxContainers {
+			return fmt.Errorf("%s: the input has over %d containers; pass fewer at a time", object, maxContainers)
+		}
 		r.policies.markUsed(namespace)
 		w.plan = inject.PlanManifest(w.inherits, w.template, ns, profile)
 		w.part.Patch("", w.plan.Patch)

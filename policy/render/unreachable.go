@@ -53,6 +53,10 @@ func reportUnknownTemplates(object *manifest.Object, ns inject.Namespace, report
 	for _, part := range object.PartsWith("spec", "containers") {
 		// A template may have placeholders where lists belong. Its other fields still show whether it would get timers.
 		fields, _ := manifest.Decode[inject.PodFields](part, "")
+		if hasTooManyContainers(fields) {
+			report(unknownPlace(part.Part), false)
+			continue
+		}
 		w := workload{template: fields.Template()}
 		if optsOut[strings.TrimSuffix(part.Part, "/spec/template")+ownAnnotations] {
 			w.inherit(map[string]string{inject.ProfileKey: policy.NoProfile}, kinds.Inherited)

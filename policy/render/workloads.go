@@ -20,6 +20,16 @@ import (
 
 var namespaceKind = schema.GroupKind{Kind: "Namespace"}
 
+// Each container costs a plan, a patch and maybe a message. These limits are a part of keeping render under 1 GiB.
+const (
+	maxContainersOfAPod = 10_000
+	maxContainers       = 200_000
+)
+
+func hasTooManyContainers(fields inject.PodFields) bool {
+	return len(fields.Spec.Containers)+len(fields.Spec.InitContainers) > maxContainersOfAPod
+}
+
 // workload is one Pod template of an object of a known kind.
 type workload struct {
 	// part is the template among the manifests, and template is what a plan reads of it.
@@ -47,6 +57,9 @@ func (c *namedContainer) UnmarshalJSON(data []byte) error {
 // readTemplate decodes a part of an object that is a Pod template.
 func readTemplate(part *manifest.Object) (*corev1.PodTemplateSpec, error) {
 	fields, err := manifest.Decode[inject.PodFields](part, "")
+	if hasTooManyContainers(fields) {
+		return nil, fmt.Errorf("%s: a Pod has over %d containers; write fewer", part, maxContainersOfAPod)
+	}
 	if err == nil {
 		return fields.Template(), nil
 	}

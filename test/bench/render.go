@@ -31,6 +31,7 @@ type renderCost struct {
 // rendered is what one shape of input costs at three sizes.
 type rendered struct {
 	shape                string
+	size                 int
 	quarter, half, whole renderCost
 }
 
@@ -40,6 +41,9 @@ type inputShape struct {
 	head, separator, tail string
 	deployments           []string
 }
+
+// listShare is how much smaller than render's limit for all input its limit for one document is.
+const listShare = 8
 
 // inputShapes has Deployments of varied Pods, as separate documents and as kubectl get prints them.
 func inputShapes() ([]inputShape, error) {
@@ -84,8 +88,8 @@ func (s inputShape) fill(size int) (input io.Reader, count int) {
 	}
 }
 
-// timeRender runs render over each shape of input, at a quarter, half and the whole of a size in bytes.
-func timeRender(ctx context.Context, program string, size int) ([]rendered, error) {
+// timeRender runs render over each shape of input, at a quarter, half and the whole of the most that it takes in that shape.
+func timeRender(ctx context.Context, program string, mostBytes int) ([]rendered, error) {
 	progress("Timing render")
 	shapes, err := inputShapes()
 	if err != nil {
@@ -93,13 +97,17 @@ func timeRender(ctx context.Context, program string, size int) ([]rendered, erro
 	}
 	var results []rendered
 	for _, shape := range shapes {
+		size := mostBytes
+		if isList := shape.head != ""; isList {
+			size /= listShare
+		}
 		quarter, quarterErr := renderOnce(ctx, program, shape, size/4)
 		half, halfErr := renderOnce(ctx, program, shape, size/2)
 		whole, wholeErr := renderOnce(ctx, program, shape, size)
 		if err := errors.Join(quarterErr, halfErr, wholeErr); err != nil {
 			return nil, fmt.Errorf("render, with %s: %w", shape.name, err)
 		}
-		results = append(results, rendered{shape: shape.name, quarter: quarter, half: half, whole: whole})
+		results = append(results, rendered{shape: shape.name, size: size, quarter: quarter, half: half, whole: whole})
 	}
 	return results, nil
 }
@@ -141,6 +149,13 @@ func steepestGrowth(results []rendered) (cpu, memory float64) {
 	return cpu, memory
 }
 
+func greatestPeak(results []rendered) (peak mebibytes) {
+	for _, r := range results {
+		peak = max(peak, r.whole.peak)
+	}
+	return peak
+}
+
 func (c renderCost) cells() string {
 	return english.Sprintf("%.1f s | %.0f MiB", c.cpu.Seconds(), float64(c.peak))
 }
@@ -148,9 +163,9 @@ func (c renderCost) cells() string {
 func (r report) renderTable() string {
 	var rows []string
 	for _, input := range r.rendered {
-		rows = append(rows, strings.Join([]string{input.shape, input.quarter.cells(), input.half.cells(), input.whole.cells()}, " | "))
+		size := fmt.Sprintf("%g MiB", float64(input.size)/(1<<20))
+		rows = append(rows, strings.Join([]string{input.shape, size, input.quarter.cells(), input.half.cells(), input.whole.cells()}, " | "))
 	}
-	whole := float64(r.renderBytes) / (1 << 20)
-	return section("Render\n\n`render` changes every Deployment of its input.",
-		fmt.Sprintf("Input | CPU for %g MiB | Peak memory | CPU for %g MiB | Peak memory | CPU for %g MiB | Peak memory", whole/4, whole/2, whole), rows)
+	return section("Render\n\n`render` changes every Deployment of its input. The whole input is as large as `render` allows for its shape.",
+		"Input | Whole size | CPU for a quarter | Peak memory | CPU for half | Peak memory | CPU for the whole | Peak memory", rows)
 }

@@ -54,6 +54,7 @@ func (r report) targets() []target {
 		target{"Resident memory with different Pods", float64(r.varied.leasetune.resident), maxResidentMiB, " MiB"},
 		times("CPU of `render` with four times the input", renderCPU, maxRenderGrowth),
 		times("Memory of `render` with four times the input", renderMemory, maxRenderGrowth),
+		target{"Peak memory of `render`", float64(greatestPeak(r.rendered)), 1024, " MiB"},
 		times("With `labelled-only`, a Pod elsewhere, to no webhook", ratio(r.bystander.labelledOnly, r.bystander.uninstalled), 1.02),
 		times("Added latency with ten times the policies", g.policies.large.latency()/g.policies.usual.latency(), sameWithin),
 		times("CPU a Pod with ten times the policies", g.policies.large.cpu()/g.policies.usual.cpu(), sameWithin),

@@ -34,7 +34,7 @@ func (d *document) splitJSON() ([]*document, error) {
 	var values []*document
 	decoder := json.NewDecoder(strings.NewReader(d.text))
 	previousStart, line := 0, d.line
-	for {
+	for len(values) <= maxObjects {
 		var value json.RawMessage
 		err := decoder.Decode(&value)
 		if errors.Is(err, io.EOF) {
@@ -48,6 +48,8 @@ func (d *document) splitJSON() ([]*document, error) {
 		previousStart = start
 		values = append(values, &document{file: d.file, line: line, text: string(value) + "\n", isJSON: true, value: value})
 	}
+	// That is enough for the caller to refuse them.
+	return values, nil
 }
 
 // jsonError finds the line of the fault in the value that starts at an offset.

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"go.yaml.in/yaml/v3"
 	"gomodules.xyz/jsonpatch/v2"
 )
 
@@ -16,6 +17,8 @@ type Stream struct {
 	// Objects has the items of a List in place of the List.
 	Objects   []*Object
 	documents []*document
+	// jsonSize is the size of all the documents as JSON.
+	jsonSize int
 }
 
 // document is one YAML document, or one JSON value.
@@ -27,6 +30,10 @@ type document struct {
 	isJSON bool
 	// opensFile is set where the file starts with this document's "---".
 	opensFile bool
+	// jsonErr says why text that starts like JSON is not JSON.
+	jsonErr error
+	// aliases is shared by the documents of a file.
+	aliases *aliasBudget
 	// value is what the text means, as JSON.
 	value []byte
 	patch []jsonpatch.Operation
@@ -40,36 +47,60 @@ func (d *document) errorAt(line int, problem string) error {
 // Parse reads every document of the files. Its error names the file and the line.
 func Parse(files ...File) (*Stream, error) {
 	s := &Stream{}
+	// Splitting is quick, so input that is too large is refused before any of it is parsed.
 	for _, file := range files {
 		aliases := newAliasBudget(len(file.Text))
-		for _, d := range split(file) {
-			if err := s.add(d, aliases); err != nil {
+		for d := range split(file) {
+			d.aliases = aliases
+			if err := s.addDocuments(d); err != nil {
 				return nil, err
 			}
+		}
+	}
+	for _, d := range s.documents {
+		if err := s.parse(d); err != nil {
+			return nil, err
 		}
 	}
 	return s, nil
 }
 
-func (s *Stream) add(d *document, aliases *aliasBudget) error {
+// addDocuments adds a YAML document, or each JSON value of its text.
+func (s *Stream) addDocuments(d *document) error {
 	if offset, isTooDeep := findTooDeep([]byte(d.text)); isTooDeep {
 		return d.errorAt(1+strings.Count(d.text[:offset], "\n"), tooDeep)
 	}
-	values, jsonErr := d.splitJSON()
-	if values != nil {
-		for _, value := range values {
-			if err := s.addObjects(value, nil); err != nil {
-				return err
-			}
+	var parts []*document
+	parts, d.jsonErr = d.splitJSON()
+	if parts == nil {
+		parts = []*document{d}
+	}
+	for _, part := range parts {
+		if len(s.documents) == maxObjects {
+			return part.errorAt(1, tooManyObjects)
 		}
-		return nil
+		if err := part.checkSize(); err != nil {
+			return cmp.Or(d.jsonErr, err)
+		}
+		s.documents = append(s.documents, part)
 	}
-	// Text that starts like JSON may still be YAML. If it is neither, its author meant JSON.
-	root, err := d.readYAML(aliases)
-	if err != nil {
-		return cmp.Or(jsonErr, err)
+	return nil
+}
+
+// parse adds the objects of a document.
+func (s *Stream) parse(d *document) (err error) {
+	// root is the tree of a YAML document, and gives the objects' lines.
+	var root *yaml.Node
+	if !d.isJSON {
+		// Text that starts like JSON may still be YAML. If it is neither, its author meant JSON.
+		if root, err = d.readYAML(); err != nil {
+			return cmp.Or(d.jsonErr, err)
+		}
 	}
-	return s.addObjects(d, root)
+	if s.jsonSize += len(d.value); s.jsonSize > maxJSONMiB<<20 {
+		return d.errorAt(1, fmt.Sprintf("the input comes to over %d MiB as JSON; pass less at a time", maxJSONMiB))
+	}
+	return s.addObject(&Object{document: d, line: 1, value: d.value}, root, 0)
 }
 
 // Print returns the documents with their patches applied. Empty documents are left out.

@@ -67,6 +67,17 @@ items:
 	}
 }
 
+func TestMappingsUnderAHugeKeyAreNotAllLocated(t *testing.T) {
+	text := `{"` + strings.Repeat("k", 100_000) + `": [` + strings.Repeat(`{"spec": {"containers": []}},`, 1000) + "{}]}"
+	s, err := Parse(File{Name: "f", Text: text})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if found := len(s.Objects[0].PartsWith("spec", "containers")); found == 0 || found > 2*maxPointerGrowth {
+		t.Errorf("it finds %d, each with a pointer of 100 KB", found)
+	}
+}
+
 func TestYAMLIsReadAsKubectlReadsIt(t *testing.T) {
 	for name, tc := range map[string]struct{ text, want string }{
 		"YAML 1.1's booleans":    {text: "a: [yes, Off, 'on']\n", want: `{"a":[true,false,"on"]}`},

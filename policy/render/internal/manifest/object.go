@@ -77,12 +77,6 @@ func (o *Object) typeError(err error) error {
 	return fmt.Errorf("%s: %s holds a value of the type %s; %s", o, strings.Trim(Dotted(o.Part)+"."+typeError.Field, "."), typeError.Value, advice)
 }
 
-// addObjects adds a document and its objects. root is the tree of a YAML document, and gives the objects' lines.
-func (s *Stream) addObjects(d *document, root *yaml.Node) error {
-	s.documents = append(s.documents, d)
-	return s.addObject(&Object{document: d, line: 1, value: d.value}, root, 0)
-}
-
 func (s *Stream) addObject(o *Object, node *yaml.Node, depth int) error {
 	if len(o.value) == 0 || o.value[0] != '{' {
 		return nil
@@ -107,6 +101,9 @@ func (s *Stream) addObject(o *Object, node *yaml.Node, depth int) error {
 	}
 	itemKind, isList := strings.CutSuffix(o.Kind.Kind, "List")
 	if !isList || header.Items == nil {
+		if len(s.Objects) == maxObjects {
+			return o.document.errorAt(o.line, tooManyObjects)
+		}
 		s.Objects = append(s.Objects, o)
 		return nil
 	}

@@ -53,7 +53,11 @@ func (o *Object) children(step string) (children []*Object, err error) {
 	return children, err
 }
 
+// maxPointerGrowth bounds the pointers into an object, as a multiple of its size. Those of real objects stay under 2.
+const maxPointerGrowth = 16
+
 // PartsWith returns each mapping, at any depth of the object, that has the path of keys, such as spec and then containers.
+// It stops early if the pointers to those mappings dwarf the object, as they do for many mappings under one huge key.
 func (o *Object) PartsWith(keys ...string) []*Object {
 	var suffix jsontext.Pointer
 	for _, key := range keys {
@@ -62,7 +66,8 @@ func (o *Object) PartsWith(keys ...string) []*Object {
 	// starts has the offset of each mapping and list that is open. wanted has the offsets of the mappings to return.
 	var starts []int64
 	wanted, found := map[int64]bool{}, map[int64]*Object{}
-	for decoder := newTokenReader(o.value); ; {
+	room := maxPointerGrowth * len(o.value)
+	for decoder := newTokenReader(o.value); room > 0; {
 		token, err := decoder.ReadToken()
 		if err != nil {
 			break
@@ -77,7 +82,12 @@ func (o *Object) PartsWith(keys ...string) []*Object {
 				found[start] = o.part(string(decoder.StackPointer()), o.value[start:decoder.InputOffset()])
 			}
 		case '"':
-			if token.String() == keys[len(keys)-1] && strings.HasSuffix(string(decoder.StackPointer()), string(suffix)) {
+			if token.String() != keys[len(keys)-1] {
+				continue
+			}
+			pointer := string(decoder.StackPointer())
+			room -= len(pointer)
+			if strings.HasSuffix(pointer, string(suffix)) {
 				wanted[starts[len(starts)-len(keys)]] = true
 			}
 		}

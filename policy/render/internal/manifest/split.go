@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"iter"
 	"regexp"
 	"strings"
 )
@@ -10,25 +11,29 @@ import (
 var separator = regexp.MustCompile(`^(?:---|\.\.\.|%YAML[ \t]+[\d.]+)(?:[ \t]*\n|[ \t]*$|[ \t]+)`)
 
 // split returns the documents of a file that are not blank, each ending in a newline.
-func split(file File) []*document {
-	var documents []*document
-	start, startLine := 0, 1
-	endAt := func(end int) {
-		if text := file.Text[start:end]; strings.TrimSpace(text) != "" {
+func split(file File) iter.Seq[*document] {
+	return func(yield func(*document) bool) {
+		start, startLine := 0, 1
+		endAt := func(end int) (goesOn bool) {
+			text := file.Text[start:end]
+			if strings.TrimSpace(text) == "" {
+				return true
+			}
 			if !strings.HasSuffix(text, "\n") {
 				text += "\n"
 			}
-			documents = append(documents, &document{file: file.Name, line: startLine, text: text, opensFile: start == len("---\n")})
+			return yield(&document{file: file.Name, line: startLine, text: text, opensFile: start == len("---\n")})
 		}
-	}
-	offset, number := 0, 1
-	for line := range strings.Lines(file.Text) {
-		if marker := separator.FindString(line); marker != "" {
-			endAt(offset)
-			start, startLine = offset+len(marker), number+strings.Count(marker, "\n")
+		offset, number := 0, 1
+		for line := range strings.Lines(file.Text) {
+			if marker := separator.FindString(line); marker != "" {
+				if !endAt(offset) {
+					return
+				}
+				start, startLine = offset+len(marker), number+strings.Count(marker, "\n")
+			}
+			offset, number = offset+len(line), number+1
 		}
-		offset, number = offset+len(line), number+1
+		endAt(len(file.Text))
 	}
-	endAt(len(file.Text))
-	return documents
 }

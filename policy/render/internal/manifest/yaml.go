@@ -16,7 +16,7 @@ import (
 )
 
 // readYAML sets the document's value, as kubectl would read it, and returns its tree. A document of only comments has no tree.
-func (d *document) readYAML(aliases *aliasBudget) (*yaml.Node, error) {
+func (d *document) readYAML() (*yaml.Node, error) {
 	root, err := parseYAML(d.text)
 	if err != nil {
 		return nil, d.syntaxError()
@@ -24,8 +24,12 @@ func (d *document) readYAML(aliases *aliasBudget) (*yaml.Node, error) {
 	if root == nil {
 		return nil, nil
 	}
-	if alias := aliases.spend(root); alias != nil {
-		return nil, d.errorAt(alias.Line, fmt.Sprintf("aliases expand the file by more than %d MiB; write the values out", aliases.limit>>20))
+	spentBefore := d.aliases.spent
+	if alias := d.aliases.spend(root); alias != nil {
+		return nil, d.errorAt(alias.Line, fmt.Sprintf("aliases expand the file by more than %d MiB; write the values out", d.aliases.limit>>20))
+	}
+	if d.aliases.spent-spentBefore > maxAliasedMiB<<20 {
+		return nil, d.errorAt(root.Line, fmt.Sprintf("aliases expand this document by more than %d MiB; %s", maxAliasedMiB, splitIt))
 	}
 	d.value, err = kubeyaml.YAMLToJSON([]byte(d.text))
 	if err != nil {
