@@ -77,7 +77,7 @@ func (f *clusterFlags) connect(allByDefault bool) (c connection, err error) {
 
 	// Most of what a command allocates is pages of Pods that it drops at once, so collecting sooner lowers its peak.
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(50)
+		debug.SetGCPercent(25)
 	}
 	config := ownConfig(c.config)
 	config.Timeout = cmp.Or(config.Timeout, defaultRequestTimeout)

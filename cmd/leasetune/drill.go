@@ -38,7 +38,7 @@ func newDrillCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.Var((*durationFlag)(&o.length), "for", "How long to refuse renewals, from 1s to 10m"+byDefaultTheClusters)
-	flags.BoolVar(&o.force, "force", false, "Drill a leader that is predicted to lose, that a pause harms, or that belongs to the control plane")
+	flags.BoolVar(&o.force, "force", false, "Drill a leader that is not predicted to survive, that a pause harms, or that belongs to the control plane")
 	flags.BoolVar(&o.dryRun, "dry-run", false, "Only print the objects that it would create")
 	o.output.add(flags)
 	o.add(flags)
@@ -74,7 +74,8 @@ func (o *drillOptions) run(cmd *cobra.Command, args []string) error {
 	}
 	drill, err := c.PrepareDrill(ctx, target, o.length, o.force)
 	if err != nil {
-		return err
+		// A refusal names the workloads that claim a Lease.
+		return errors.New(terminal.Plain(err.Error()))
 	}
 	for _, note := range drill.Notes {
 		cmd.PrintErrln(terminal.Plain(note))

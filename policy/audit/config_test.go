@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -19,6 +20,16 @@ func mounting(source corev1.VolumeSource, path, subPath string) pods {
 	return pods{func(pod *corev1.Pod) {
 		pod.Spec.Volumes = []corev1.Volume{{Name: "config", VolumeSource: source}}
 		pod.Spec.Containers[0].VolumeMounts = []corev1.VolumeMount{{Name: "config", MountPath: path, SubPath: subPath}}
+	}}
+}
+
+// mountingOften returns a change that mounts the ConfigMap settings in many folders.
+func mountingOften(times int) pods {
+	return pods{func(pod *corev1.Pod) {
+		pod.Spec.Volumes = []corev1.Volume{{Name: "config", VolumeSource: fromSettings}}
+		for i := range times {
+			pod.Spec.Containers[0].VolumeMounts = append(pod.Spec.Containers[0].VolumeMounts, corev1.VolumeMount{Name: "config", MountPath: fmt.Sprint("/etc/", i)})
+		}
 	}}
 }
 
@@ -58,6 +69,10 @@ func TestWhichFileIsAProgramsConfig(t *testing.T) {
 	renamed := corev1.VolumeSource{Projected: &corev1.ProjectedVolumeSource{Sources: []corev1.VolumeProjection{
 		{ConfigMap: &corev1.ConfigMapProjection{LocalObjectReference: settings, Items: []corev1.KeyToPath{{Key: "key", Path: "sub/c.yaml"}}}},
 	}}}
+	var manySources []corev1.VolumeProjection
+	for i := range 201 {
+		manySources = append(manySources, corev1.VolumeProjection{ConfigMap: &corev1.ConfigMapProjection{LocalObjectReference: corev1.LocalObjectReference{Name: fmt.Sprint("c", i)}}})
+	}
 	for name, tc := range map[string]struct {
 		args       string
 		pods       pods
@@ -95,6 +110,29 @@ func TestWhichFileIsAProgramsConfig(t *testing.T) {
 			pods: mounting(fromSettings, "/etc", ""), data: stringMap{"c.yaml": strings.Replace(long, "65s", "65", 1)}, want: "Unknown ",
 			note: unread + `"/etc/c.yaml" has a value of leaderElection.renewDeadline that is not written as in the lines that leasetune audit prints`,
 		},
+		"a file that is too large": {
+			pods: mounting(fromSettings, "/etc", ""), data: stringMap{"c.yaml": long + strings.Repeat("\n", 300<<10)}, want: "Unknown ",
+			note: unread + `"/etc/c.yaml" has over 256 KiB, which is more than leasetune reads`,
+		},
+		"a file that is too deep": {
+			args: "--config=/etc/c.yaml", pods: mounting(fromSettings, "/etc", ""), data: stringMap{"c.yaml": long + "\na: " + strings.Repeat("[", 20_000)}, want: "Unknown ",
+			note: unread + `"/etc/c.yaml" is nested over 100 deep, which is more than leasetune reads`,
+		},
+		"too many mounts": {
+			pods: mountingOften(1001), data: stringMap{"c.yaml": long}, want: "Unknown ",
+			note: unread + "its container mounts over 1000 ConfigMaps and items, which is more than leasetune reads",
+		},
+		"too many ConfigMaps": {
+			want: "Unknown ", note: unread + "the leaders of its namespace mount over 200 ConfigMaps, which is more than leasetune reads",
+			pods: mounting(corev1.VolumeSource{Projected: &corev1.ProjectedVolumeSource{Sources: manySources}}, "/etc", ""),
+		},
+		"a file that is mounted over a folder's": {
+			args: "--config=/etc/c.yaml", data: stringMap{"c.yaml": "leaderElection: {leaseDuration: 75s}", "key": long}, want: survives,
+			pods: pods{func(pod *corev1.Pod) {
+				mounting(fromSettings, "/etc/c.yaml", "key")[0](pod)
+				pod.Spec.Containers[0].VolumeMounts = append(pod.Spec.Containers[0].VolumeMounts, corev1.VolumeMount{Name: "config", MountPath: "/etc"})
+			}},
+		},
 		"a ConfigMap that may not be read": {
 			pods: mounting(fromSettings, "/etc", ""), data: stringMap{"c.yaml": long}, forbidden: []string{"team/configmaps"}, want: "Unknown ",
 			note: unread + `configmaps is forbidden: User "u" cannot get it; ask for that permission`,
@@ -128,4 +166,19 @@ func TestAConfigMapThatIsReadThroughTheAPIServer(t *testing.T) {
 	f = leading(knative, lease{name: "controller.route.00-of-01", seconds: 75})
 	f.others = configMap("own", stringMap{"lease-duration": "75s", "renew-deadline": "65s", "retry-period": "5s"})
 	same(t, "Survives 75s/65s/5s config 60s 97s", verdict(f, 0))
+}
+
+func TestAConfigMapIsReadOnce(t *testing.T) {
+	f := fixture{others: configMap("settings", stringMap{"c.yaml": "leaderElection: {leaseDuration: 75s, renewDeadline: 65s, retryPeriod: 5s}"})}
+	for _, name := range []string{"a", "b"} {
+		f.apps = append(f.apps, app{name: name, containers: running("kueue:v0.14.0"), pods: mountingOften(600)})
+		f.leases = append(f.leases, lease{name: name, holder: name + "-5d8f7b6c4-x2x2b", seconds: 75})
+	}
+	c := f.cluster()
+	report, err := c.Audit(t.Context(), 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	same(t, 2, report.Summary.Verdicts[Survives])
+	same(t, 1, requests(c, "get configmaps"))
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/leasetune/leasetune/policy/election"
 	"github.com/leasetune/leasetune/policy/inject"
 	"github.com/leasetune/leasetune/policy/internal/cluster/drill"
+	"github.com/leasetune/leasetune/policy/internal/cluster/holder"
 	"github.com/leasetune/leasetune/policy/internal/cluster/kube"
 	"github.com/leasetune/leasetune/policy/internal/cluster/snapshot"
 	"github.com/leasetune/leasetune/policy/timers"
@@ -40,7 +41,8 @@ type Drill struct {
 }
 
 // PrepareDrill finds the elections of a target in c.Namespace, which is lease/NAME or a workload as status prints it, and
-// predicts how they fare if their renewals are refused. It only reads. Without force, it refuses a drill that may do harm.
+// predicts how they fare if their renewals are refused. It only reads. Without force, it refuses a leader that is not predicted to
+// survive, and one whose drill may do harm.
 // A length of zero stands for the outage that the cluster's profile default states.
 func (c Cluster) PrepareDrill(ctx context.Context, target string, length time.Duration, force bool) (*Drill, error) {
 	switch {
@@ -50,7 +52,7 @@ func (c Cluster) PrepareDrill(ctx context.Context, target string, length time.Du
 		return nil, errors.New("a node's Lease is never drilled, since its Pods would be evicted; name the Lease of an election")
 	}
 	d := &Drill{cluster: kube.Cluster(c)}
-	s, err := d.read(ctx, strings.HasPrefix(target, "lease/"))
+	s, err := d.read(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -63,36 +65,67 @@ func (c Cluster) PrepareDrill(ctx context.Context, target string, length time.Du
 	for _, l := range leasesOf(s, c.Namespace, target) {
 		e := a.judge(l)
 		subject := a.subjectOf(e)
+		if err := d.distrustUnproven(ctx, &subject, l); err != nil {
+			return nil, err
+		}
 		subject.IsForced = force
 		d.subjects, d.Notes = append(d.subjects, subject), append(d.Notes, fmt.Sprintf("%s: audit predicts %s", subject.Lease, subject.Prediction))
-		for _, risk := range a.risksOf(e) {
+		for _, risk := range a.risksOf(e, subject) {
 			risks = append(risks, fmt.Sprintf("%s %s", subject.Lease, risk))
 		}
 	}
 	switch {
 	case d.subjects == nil:
-		return nil, fmt.Errorf("%.320q leads no election that uses a Lease in the namespace %s; see leasetune audit -A -o wide, and name its lease/NAME", target, c.Namespace)
+		return nil, noElectionOf(s, c.Namespace, target)
 	case risks != nil && !force:
+		if refusal := s.Forbidden[snapshot.Writers]; refusal != nil {
+			risks = append(risks, "whether a Pod of another namespace may write it was not checked ("+refusal.Error()+")")
+		}
 		return nil, fmt.Errorf("%s; pass --force to drill it all the same", strings.Join(risks, "; "))
 	}
 	return d, nil
+}
+
+// distrustUnproven withdraws the prediction that a leader survives, if its Pod is in another namespace and may not write the Lease.
+// A report believes some such Pods by their names, which a tenant can copy from a holder outside the cluster.
+func (d *Drill) distrustUnproven(ctx context.Context, subject *drill.Subject, l snapshot.Lease) error {
+	if subject.Predicted != drill.Survived || l.Pod == nil || l.Pod.Namespace == l.Namespace {
+		return nil
+	}
+	account := types.NamespacedName{Namespace: l.Pod.Namespace, Name: l.Pod.ServiceAccount}
+	may, err := kube.MayWriteLease(ctx, d.cluster.Client, account, subject.Lease)
+	if err != nil && !kube.LacksPermission(err) {
+		return err
+	}
+	if !may {
+		subject.Predicted = ""
+		subject.Prediction = fmt.Sprintf("nothing, since no SubjectAccessReview shows that the ServiceAccount %s may write its Lease", account)
+	}
+	return nil
 }
 
 func canDrill(length time.Duration) bool {
 	return length >= drill.Shortest && length <= drill.Longest
 }
 
-// read looks for the holder of a named Lease in every namespace, if it may, since what guards a leader depends on its Pod.
-func (d *Drill) read(ctx context.Context, isForALease bool) (s *snapshot.Snapshot, err error) {
-	needs := snapshot.Needs{Configs: true, Optional: []snapshot.Part{snapshot.Policies, snapshot.Owners, snapshot.SystemLeases}}
-	if everywhere := d.cluster; isForALease {
-		everywhere.Namespace = ""
-		if s, err = snapshot.Take(ctx, everywhere, needs); kube.LacksPermission(err) {
-			d.Notes = appendRefusal(d.Notes, "A holder in another namespace is not seen", err)
-			s, err = nil, nil
+// noElectionOf returns the error for a target that is not known to lead. A workload's name never stands for an ambiguous Lease.
+func noElectionOf(s *snapshot.Snapshot, namespace, target string) error {
+	for _, l := range s.Leases {
+		if slices.ContainsFunc(l.Claimants, func(p *snapshot.Pod) bool { return p.Namespace == namespace && p.Workload.String() == target }) {
+			return fmt.Errorf("the holder of %s/%s is ambiguous: %s; to drill it, name lease/%[2]s with -n %[1]s", l.Namespace, l.Name, whyAmbiguous(l))
 		}
 	}
-	if s == nil && err == nil {
+	return fmt.Errorf("%.320q leads no election that uses a Lease in the namespace %s; see leasetune audit -A -o wide, and name its lease/NAME", target, namespace)
+}
+
+// read looks at every namespace, if it may, since what guards a leader depends on all the Pods that claim its Lease.
+func (d *Drill) read(ctx context.Context) (*snapshot.Snapshot, error) {
+	needs := snapshot.Needs{Configs: true, Optional: []snapshot.Part{snapshot.Policies, snapshot.Owners, snapshot.SystemLeases}}
+	everywhere := d.cluster
+	everywhere.Namespace = ""
+	s, err := snapshot.Take(ctx, everywhere, needs)
+	if kube.LacksPermission(err) {
+		d.Notes = appendRefusal(d.Notes, "A holder in another namespace is not seen", err)
 		s, err = snapshot.Take(ctx, d.cluster, needs)
 	}
 	if err != nil {
@@ -119,7 +152,9 @@ func leasesOf(s *snapshot.Snapshot, namespace, target string) (found []snapshot.
 
 // subjectOf predicts by the timers alone, because a probe still reaches the API server during a drill.
 func (a auditor) subjectOf(e *leader) drill.Subject {
-	s := drill.Subject{Lease: types.NamespacedName{Namespace: e.Namespace, Name: e.Name}, Container: e.Container}
+	s := drill.Subject{
+		Lease: types.NamespacedName{Namespace: e.Namespace, Name: e.Name}, Holder: e.Holder, Duration: holder.DurationOf(e.lease.Lease), Container: e.Container,
+	}
 	if e.Pod != "" {
 		s.Pod = types.NamespacedName{Namespace: e.lease.Pod.Namespace, Name: e.Pod}
 	}
@@ -130,10 +165,12 @@ func (a auditor) subjectOf(e *leader) drill.Subject {
 	if survived.isSure {
 		reason = fmt.Sprintf("with %s it is sure to survive %s", e.timers, timers.Seconds(survived.length))
 	}
-	switch a.outage.verdictOn(facts, e.timers) {
-	case Survives:
+	switch verdict := a.outage.verdictOn(facts, e.timers); {
+	case verdict == Survives && e.lease.Holder.IsGone:
+		s.Prediction = "nothing, since the Pod that wrote its Lease is gone"
+	case verdict == Survives:
 		s.Predicted, s.Prediction = drill.Survived, "that it survives, since "+reason
-	case Exposed:
+	case verdict == Exposed:
 		s.Predicted, s.Prediction = drill.Lost, "that it loses its election, since "+strings.Replace(reason, "sure to survive", "sure to survive only", 1)
 	default:
 		s.Prediction = "nothing, since " + reason
@@ -144,30 +181,47 @@ func (a auditor) subjectOf(e *leader) drill.Subject {
 	return s
 }
 
-// risksOf says why a drill of a leader may do harm that its user does not expect.
-func (a auditor) risksOf(e *leader) (risks []string) {
-	verdict := a.outage.verdictOnTimers(e.program.Election, e.timers)
-	if verdict == Exposed {
+// risksOf says why a drill of a leader may do harm that its user does not expect. A Lease that nobody holds has no leader to lose.
+func (a auditor) risksOf(e *leader, subject drill.Subject) (risks []string) {
+	mayLead := a.programsThatMayLead(e)
+	switch {
+	case subject.Predicted == drill.Survived || e.Holder == "":
+	case subject.Predicted == drill.Lost:
 		risks = append(risks, "is predicted to lose its election in "+timers.Format(a.outage.Length))
-	}
-	if verdict == Unknown && e.OnLoss == election.Idles {
+	case slices.ContainsFunc(mayLead, func(p inject.Program) bool { return p.Election.OnLoss == election.Idles }):
 		risks = append(risks, "may lose its election, and would then never lead again")
+	default:
+		risks = append(risks, "may lose its election (audit predicts "+subject.Prediction+")")
 	}
-	if isOfTheControlPlane(e.lease) || (e.Workload != nil && e.Workload.Kind == StaticPod) {
+	if e.lease.IsAmbiguous() {
+		risks = append(risks, "has an ambiguous holder ("+whyAmbiguous(e.lease)+")")
+	}
+	if isOfTheControlPlane(e.lease) || slices.ContainsFunc(possibleHolders(e.lease), func(p *snapshot.Pod) bool { return p.Workload.Kind == StaticPod }) {
 		risks = append(risks, "belongs to the control plane")
 	}
-	if a.isHarmedByAPause(e) {
+	if slices.ContainsFunc(mayLead, func(p inject.Program) bool { return p.Entry != nil && p.Entry.HarmTo(p.Container).Exists() }) {
 		risks = append(risks, "is held by a program that a pause harms")
 	}
 	return risks
 }
 
-// isHarmedByAPause asks about every program of the leader's Pod, if it is not known which of them leads.
-func (a auditor) isHarmedByAPause(e *leader) bool {
-	return e.lease.Pod != nil && slices.ContainsFunc(inject.Programs(e.lease.Pod.Pod, a.Policies.Dialects()), func(p inject.Program) bool {
-		mayLead := e.Container == "" || e.Container == p.Container.Name
-		return mayLead && p.Entry != nil && p.Entry.HarmTo(p.Container).Exists()
-	})
+// possibleHolders returns the holder's Pod, or else the claimants.
+func possibleHolders(l snapshot.Lease) []*snapshot.Pod {
+	if l.Pod != nil {
+		return []*snapshot.Pod{l.Pod}
+	}
+	return l.Claimants
+}
+
+// programsThatMayLead returns the leader's program, or else every program of the Pods that may hold its Lease.
+func (a auditor) programsThatMayLead(e *leader) (programs []inject.Program) {
+	if e.Container != "" {
+		return []inject.Program{e.program}
+	}
+	for _, pod := range possibleHolders(e.lease) {
+		programs = append(programs, inject.Programs(pod.Pod, a.Policies.Dialects())...)
+	}
+	return programs
 }
 
 // Objects returns what the drill would create now, as a List.

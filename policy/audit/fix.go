@@ -157,8 +157,8 @@ func (a auditor) whyUnknown(l snapshot.Lease) string {
 	switch {
 	case a.LacksPods():
 		return "its holder is not known; audit again with the right to list Pods"
-	case l.Holder.IsAmbiguous:
-		return "several workloads could be its holder; describe the right one in dialects.yaml, with the Lease among its leaseNames"
+	case l.IsAmbiguous():
+		return ambiguityFix(l)
 	case a.Namespace != "":
 		return "no Pod of this namespace holds it; audit again with -A"
 	}
@@ -174,7 +174,8 @@ func (a auditor) leaderlessFix(e *leader) *Fix {
 	free := a.At.Sub(l.Spec.RenewTime.Time).Truncate(time.Second)
 	fix := &Fix{Kind: FixNoLeader, Message: fmt.Sprintf("nobody has renewed its Lease for %s", free)}
 	if l.Pod == nil {
-		fix.Message += ", and it may be that of several workloads; see why none leads, or delete the Lease if none uses it"
+		advice := ", and " + whyAmbiguous(l) + "; see why nobody leads, or delete the Lease if nobody uses it"
+		fix.Message, fix.Brief = fix.Message+advice, "nobody renews its Lease"+advice
 		return fix
 	}
 	containers := "--all-containers"

@@ -72,8 +72,8 @@ func TestTheFixOfALeaseWithoutALeader(t *testing.T) {
 		},
 		"one of two workloads": {
 			cluster: fixture{apps: twoOnOneNode, leases: []lease{{holder: "node", renewedAgo: time.Minute}}},
-			want: Fix{Kind: FixNoLeader, Message: "nobody has renewed its Lease for 1m0s, and it may be that of several workloads; " +
-				"see why none leads, or delete the Lease if none uses it"},
+			want: Fix{Kind: FixNoLeader, Message: "nobody has renewed its Lease for 1m0s, and any of these could hold the Lease: team deployment/a, team deployment/b; " +
+				"see why nobody leads, or delete the Lease if nobody uses it"},
 		},
 	})
 }
@@ -88,8 +88,8 @@ func TestTheFixOfALeaseWhoseHolderIsNotKnown(t *testing.T) {
 		},
 		"two workloads that fit": {
 			cluster: fixture{apps: twoOnOneNode, leases: []lease{{holder: "node"}}},
-			want: Fix{Kind: FixUnknownHolder, Message: "several workloads could be its holder; " +
-				"describe the right one in dialects.yaml, with the Lease among its leaseNames"},
+			want: Fix{Kind: FixUnknownHolder, Message: "any of these could hold the Lease: team deployment/a, team deployment/b; " +
+				"rename a Pod that has borrowed another's name, or give the holder's dialect this Lease among its leaseNames"},
 		},
 		"no Pod in the one namespace that was read": {
 			cluster: fixture{leases: elsewhere, namespace: "team"},

@@ -13,6 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	appsv1 "k8s.io/api/apps/v1"
+	authorizationv1 "k8s.io/api/authorization/v1"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -58,6 +59,8 @@ type fixture struct {
 	handover *appsv1.Deployment
 	// forbidden lists what may not be read, as RESOURCE or NAMESPACE/RESOURCE.
 	forbidden []string
+	// writers are the namespaces whose Pods may write every Lease.
+	writers []string
 	// namespace is what -n would name. policyNamespace is the default one if it is empty.
 	namespace, policyNamespace string
 }
@@ -317,6 +320,11 @@ func (f fixture) cluster() Cluster {
 		isForbidden := slices.Contains(f.forbidden, resource.Resource) || slices.Contains(f.forbidden, action.GetNamespace()+"/"+resource.Resource)
 		return isForbidden, nil, apierrors.NewForbidden(resource, "", fmt.Errorf(`User "u" cannot %s it`, action.GetVerb()))
 	}
+	client.PrependReactor("create", "subjectaccessreviews", func(action clienttesting.Action) (bool, runtime.Object, error) {
+		review := action.(clienttesting.CreateAction).GetObject().(*authorizationv1.SubjectAccessReview)
+		review.Status.Allowed = slices.Contains(f.writers, strings.Split(review.Spec.User, ":")[2])
+		return true, review, nil
+	})
 	client.PrependReactor("*", "*", authorize)
 	metadata.PrependReactor("*", "*", authorize)
 	c := Cluster{

@@ -43,7 +43,7 @@ func (b *statusBuilder) showLeases() {
 	shown := map[holding]*Lease{}
 	for _, l := range b.snapshot.Leases {
 		row, lease := b.rowOf(l)
-		belongsToAPod := l.Pod != nil || (l.Holder.IsAmbiguous && !l.HasRunOut)
+		belongsToAPod := l.Pod != nil || (l.IsAmbiguous() && !l.HasRunOut)
 		if row == nil && belongsToAPod {
 			b.UncoveredLeases++
 		}

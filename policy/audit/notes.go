@@ -19,6 +19,7 @@ func notesOf(s *snapshot.Snapshot) (notes []string) {
 	ifForbidden(snapshot.SystemLeases, "Leases in kube-system are left out")
 	ifForbidden(snapshot.Locks, "Leaders that lock a ConfigMap or an Endpoints object may be left out")
 	ifForbidden(snapshot.Pods, "No holder is known, so each Lease is judged by its duration alone")
+	ifForbidden(snapshot.Writers, "A Pod whose Lease is in another namespace may not be taken for its holder")
 	ifForbidden(snapshot.Priorities, "Whether renewals share a priority level with other requests was not checked")
 	ifForbidden(snapshot.Webhooks, "Admission webhooks that intercept Leases may be left out")
 	ifForbidden(snapshot.NamespaceLabels, "A webhook is taken to select every namespace")

@@ -32,10 +32,12 @@ type Election struct {
 	// counts by verdict.
 	IsOutside bool `json:"outside,omitempty"`
 
-	// Workload is the holder's workload. It and the next three fields are set only if they are known.
+	// Workload is the holder's workload. It, the Pod, the container and the program are set only if they are known.
 	Workload  *Workload `json:"workload,omitempty"`
 	Pod       string    `json:"pod,omitempty"`
 	Container string    `json:"container,omitempty"`
+	// Claimants are set if the holder is ambiguous. They are the first five workloads that could hold the Lease.
+	Claimants []Workload `json:"claimants,omitempty"`
 	// Program is the name of a dialect.
 	Program string `json:"program,omitempty"`
 	// PriorityLevel is the level of API Priority and Fairness in which its ServiceAccount renews the Lease.
@@ -169,14 +171,14 @@ func reportOf(s *snapshot.Snapshot, outage Outage) *Report {
 		r.Notes = append(r.Notes, "There is no plan, since "+r.plan.err.Error())
 	}
 	r.Notes = appendWhyMissed(r.Notes, s.Reach.WhyMissed(s.Policies, r.plan.unseen))
-	withoutHandover := 0
+	withoutHandover, isNoted := 0, map[string]bool{"": true}
 	for _, e := range leaders {
 		r.plan.finishFix(e)
 		if a.describeHandover(e) {
 			withoutHandover++
 		}
-		if e.note != "" && !slices.Contains(r.Notes, e.note) {
-			r.Notes = append(r.Notes, e.note)
+		if !isNoted[e.note] {
+			r.Notes, isNoted[e.note] = append(r.Notes, e.note), true
 		}
 		r.Elections = append(r.Elections, e.Election)
 		r.count(e)

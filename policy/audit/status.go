@@ -2,6 +2,7 @@ package audit
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"time"
 
@@ -102,6 +103,8 @@ func statusOf(s *snapshot.Snapshot, discover bool) *Status {
 		Status:    &Status{Rows: []*Row{}, Notes: notesOf(s), Policies: s.Policies, snapshot: s, labels: map[Workload]labels.Set{}},
 		rows:      map[rowKey]*Row{},
 		hasTimers: map[Workload]bool{},
+		values:    map[string]timers.Values{},
+		labelSets: map[string]labels.Set{},
 	}
 	var d discovery
 	if discover {
@@ -146,12 +149,27 @@ type statusBuilder struct {
 	rows map[rowKey]*Row
 	// hasTimers has the workloads with a Current container. Another webhook may be what opts their Pods in.
 	hasTimers map[Workload]bool
+	// Most rows have the same few timers and labels, and a map for each would be half of the memory of a large status.
+	values    map[string]timers.Values
+	labelSets map[string]labels.Set
+}
+
+// shared returns the first map that was equal to this one. Neither may be modified afterwards.
+func shared[M ~map[K]V, K comparable, V any](seen map[string]M, m M) M {
+	if len(m) == 0 {
+		return m
+	}
+	key := fmt.Sprintf("%#v", m)
+	if seen[key] == nil {
+		seen[key] = m
+	}
+	return seen[key]
 }
 
 func (b *statusBuilder) ensureRow(w Workload, in inject.Inspection, c inject.InspectedContainer) *Row {
 	key := rowKey{w, c.Name}
 	if b.rows[key] == nil {
-		b.rows[key] = &Row{Workload: w, Container: c.Name, Profile: in.Profile, Source: in.Source, Rule: in.Rule, Wanted: c.Wanted}
+		b.rows[key] = &Row{Workload: w, Container: c.Name, Profile: in.Profile, Source: in.Source, Rule: in.Rule, Wanted: shared(b.values, c.Wanted)}
 		b.Rows = append(b.Rows, b.rows[key])
 	}
 	r := b.rows[key]
@@ -182,7 +200,7 @@ func (b *statusBuilder) addPods(w Workload, pod *corev1.Pod, count int) {
 	for _, c := range in.Containers {
 		r := b.ensureRow(w, in, c)
 		state := StateOf(in, c)
-		b.labels[w] = pod.Labels
+		b.labels[w] = shared(b.labelSets, pod.Labels)
 		r.Pods += count
 		if state == Current {
 			r.CurrentPods += count
@@ -190,7 +208,7 @@ func (b *statusBuilder) addPods(w Workload, pod *corev1.Pod, count int) {
 		}
 		if slices.Index(States(), state) > slices.Index(States(), r.State) {
 			r.State, r.Skip = state, c.Skip
-			r.Wanted, r.Running = c.Wanted, c.Running
+			r.Wanted, r.Running = shared(b.values, c.Wanted), shared(b.values, c.Running)
 			if c.Wanted == nil {
 				r.ownLease = defaultLease(b.snapshot, pod, c.Name)
 			}

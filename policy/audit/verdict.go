@@ -2,12 +2,14 @@ package audit
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/leasetune/leasetune/policy/dialect"
 	"github.com/leasetune/leasetune/policy/inject"
 	"github.com/leasetune/leasetune/policy/internal/cluster/holder"
 	"github.com/leasetune/leasetune/policy/internal/cluster/kube"
@@ -77,7 +79,7 @@ func (a auditor) judge(l snapshot.Lease) *leader {
 		e.SurvivesUnder = new(timers.Seconds(s.length))
 	}
 	switch {
-	case l.HasRunOut && (l.Pod != nil || l.Holder.IsAmbiguous):
+	case l.HasRunOut && (l.Pod != nil || l.IsAmbiguous()):
 		e.Verdict = Leaderless
 	case l.HasRunOut && (a.LacksPods() || e.IsOutside):
 		// Whether any workload is missing its leader depends on Pods that were not read.
@@ -89,6 +91,10 @@ func (a auditor) judge(l snapshot.Lease) *leader {
 	}
 	if l.Pod != nil && !l.HasRunOut {
 		a.checkFailover(e)
+	}
+	e.Claimants = claimantsOf(l)
+	if e.Claimants != nil && e.Verdict == Unknown {
+		e.note = fmt.Sprintf("The holder of %s/%s is ambiguous: %s", l.Namespace, l.Name, whyAmbiguous(l))
 	}
 	return e
 }
@@ -109,7 +115,7 @@ func (a auditor) checkFailover(e *leader) {
 // isOutside reports whether a Lease belongs to something other than the Pods that were read.
 func (a auditor) isOutside(l snapshot.Lease) bool {
 	switch {
-	case l.Pod != nil || l.Holder.IsAmbiguous:
+	case l.Pod != nil || l.IsAmbiguous():
 		return false
 	case a.LacksPods():
 		return isOfTheControlPlane(l)
@@ -139,7 +145,7 @@ func (a auditor) describeHolder(e *leader) {
 		if source != "" && a.outage.verdictOn(facts, triple) != Exposed {
 			source = ""
 		}
-		if source == "" || kube.LacksPermission(config.Unread) {
+		if source == "" || kube.LacksPermission(config.Unread) || errors.Is(config.Unread, dialect.ErrConfigLimit) {
 			e.note = fmt.Sprintf("The timers in the config of %s %s are not known: %v", l.Pod.Namespace, l.Pod.Workload, config.Unread)
 		}
 	}

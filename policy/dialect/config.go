@@ -1,7 +1,6 @@
 package dialect
 
 import (
-	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -114,36 +113,4 @@ func (d *Dialect) ConfigMapOf(c *corev1.Container) string {
 		}
 	}
 	return name
-}
-
-// ReadConfig returns the timers that a file sets. The dialect must have a config. The error has no subject, and none of
-// the file's text: the caller puts the file's name in front of it.
-func (d *Dialect) ReadConfig(file string) (timers.Values, error) {
-	values := timers.Values{}
-	for i, timer := range timers.TripleNames() {
-		key := d.config.Keys[i]
-		parents, name := d.config.split(key)
-		// A container also mounts files that are not YAML.
-		if !strings.Contains(file, name) {
-			continue
-		}
-		var node yaml.Node
-		if yaml.Unmarshal([]byte(file), &node) != nil {
-			return nil, errors.New("is not valid YAML")
-		}
-		for _, step := range append(parents, name) {
-			var mapping map[string]yaml.Node
-			if node.Decode(&mapping) != nil {
-				return nil, fmt.Errorf("has something other than a mapping, or a key twice, on the way to %s", key)
-			}
-			node = mapping[step]
-		}
-		value, ok := d.config.binding().parse(node.Value)
-		if ok {
-			values[timer] = value
-		} else if !node.IsZero() {
-			return nil, fmt.Errorf("has a value of %s that is not written as in the lines that leasetune audit prints", key)
-		}
-	}
-	return values, nil
 }

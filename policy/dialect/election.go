@@ -81,8 +81,10 @@ func ElectionIn(c *corev1.Container, d *Dialect) election.Facts {
 	facts.Lock = cmp.Or(doubleLockNamedIn(c), facts.Lock)
 	name := line.Values(flagsNamed(resourceNameFlag), cmdline.Syntax{Parser: cmdline.PFlag})[resourceNameFlag]
 	if leaseName.MatchString(name) {
+		// The flag puts the Lease's name in doubt, and not the program.
+		isHint := facts.IsHint
 		facts = facts.AsHint()
-		facts.Names, facts.Prefix, facts.IsRenamed = []string{name}, "", true
+		facts.Names, facts.Prefix, facts.IsRenamed, facts.IsHint = []string{name}, "", true, isHint
 	}
 	return facts
 }

@@ -81,10 +81,11 @@ type Entry struct {
 	FixedLeaseNames bool `yaml:"fixedLeaseNames,omitempty" json:"fixedLeaseNames,omitempty"`
 	// OtherLeases are the names of Leases that its Pod takes for other purposes than an election.
 	OtherLeases []string `yaml:"otherLeases,omitempty,flow" json:"otherLeases,omitempty"`
-	// Holders are the forms of its holderIdentity, other than the usual `{host}` and `{host}_{uuid}`. Write each in quotes.
-	// `{host}` is the Pod's host name, which on the host's network is the node's. `{node}` is the node's name on any network,
-	// and `{lease}` is the Lease's name. `{uuid}` is any text, `{random}` is letters and digits, and `{number}` is digits.
-	// Those three are new at each start. Dots and dashes in a name count as the same.
+	// Holders are the forms of its holderIdentity. Any program may also write `{host}` and `{host}_{uuid}`. Write each in quotes.
+	// `{host}` is the hostname that the program sees, which on the host's network is the machine's. `{node}` is the node's name on any
+	// network, and `{lease}` is the Lease's name. `{uuid}` is any text, `{random}` is letters and digits, and `{number}` is digits.
+	// In a form that is listed here, those three must be new at each start of the program, and the handover relies on that.
+	// Dots and dashes in a name count as the same.
 	Holders []string `yaml:"holders,omitempty,flow" json:"holders,omitempty"`
 	// Defaults are the program's own timers, such as `15s/10s/2s`. List several where they differ, and the Lease's duration
 	// selects among them. They apply only within `versions`. A goal never gives the program less than the longest of them.

@@ -30,7 +30,8 @@ type Facts struct {
 	IsRenamed bool
 	// OtherLeases are the names of Leases that the program's Pod holds for a purpose other than leader election.
 	OtherLeases []string
-	// Holders are the forms of the program's holderIdentity, in addition to the Usual forms.
+	// Holders are the forms of the program's holderIdentity. Any program may write the Usual forms too, but only a form that is
+	// listed here is known to be new at each start.
 	Holders []Form
 	Lock    Lock
 	// HasFixedTimers is set if no setting changes the Defaults.
@@ -39,11 +40,13 @@ type Facts struct {
 	Behavior
 	// IsInDoubt is set if an invalid part of dialects.yaml may have been meant to correct these facts.
 	IsInDoubt bool
+	// IsHint is set if the container may run the program, but is not known to.
+	IsHint bool
 }
 
 // AsHint returns the facts for a container that may run the program, but is not known to. Such facts rule out no Lease.
 func (f Facts) AsHint() Facts {
-	f.HasFixedNames = false
+	f.HasFixedNames, f.IsHint = false, true
 	if f.Elector == NoElector {
 		f.Elector = ""
 	}
@@ -66,7 +69,7 @@ func (f Facts) NamesLeaseAfterDriver() bool {
 	return slices.Contains(f.Names, DriverName)
 }
 
-// HasForm reports whether form is one of the program's own Holders. The Usual forms are not considered.
+// HasForm reports whether form is one of the program's own Holders.
 func (f Facts) HasForm(form Form) bool {
 	return slices.ContainsFunc(f.Holders, func(own Form) bool { return own.written == form.written })
 }

@@ -107,6 +107,11 @@ func Normalize(name string) string {
 	return strings.ReplaceAll(strings.ToLower(name), ".", "-")
 }
 
+// IsUsual reports whether any program may write the form.
+func (f Form) IsUsual() bool {
+	return slices.ContainsFunc(Usual, func(usual Form) bool { return usual.written == f.written })
+}
+
 // NamesNobody reports whether the form has neither a host nor a node in it.
 func (f Form) NamesNobody() bool {
 	return !strings.Contains(f.written, "{host}") && !strings.Contains(f.written, "{node}")

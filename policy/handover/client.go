@@ -4,7 +4,6 @@ import (
 	"context"
 	"time"
 
-	authorizationv1 "k8s.io/api/authorization/v1"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -67,31 +66,27 @@ func (c *client) listPodsWithSameName(ctx context.Context, p *release.Pod, namin
 	defer cancel()
 	// No field selector matches spec.hostname, so for a hostname the Pod's own namespace is listed. Pods in other
 	// namespaces are known only from the watch.
-	namespace, selector := p.Namespace, fields.Everything()
+	namespace, selectors := p.Namespace, []fields.Set{nil}
 	switch naming {
 	case holder.NodeName:
-		namespace, selector = metav1.NamespaceAll, fields.OneTermEqualSelector("spec.nodeName", p.Node)
+		// The machine of any node may have this node's name as its hostname.
+		namespace, selectors = metav1.NamespaceAll, []fields.Set{{"spec.nodeName": p.Node, "spec.hostNetwork": "false"}, {"spec.hostNetwork": "true"}}
 	case holder.ReusableName:
-		namespace, selector = metav1.NamespaceAll, fields.OneTermEqualSelector("metadata.name", p.Name)
+		namespace, selectors = metav1.NamespaceAll, []fields.Set{{"metadata.name": p.Name}}
 	}
-	options := metav1.ListOptions{FieldSelector: selector.String(), Limit: podsPerPage}
-	err = kube.Each(ctx, c.CoreV1().Pods(namespace).List, options, func(pod *corev1.Pod) { pods = append(pods, c.describe(pod)) })
-	return pods, err
+	for _, selector := range selectors {
+		options := metav1.ListOptions{FieldSelector: selector.String(), Limit: podsPerPage}
+		if err := kube.Each(ctx, c.CoreV1().Pods(namespace).List, options, func(pod *corev1.Pod) { pods = append(pods, c.describe(pod)) }); err != nil {
+			return nil, err
+		}
+	}
+	return pods, nil
 }
 
 func (c *client) mayWrite(ctx context.Context, account types.NamespacedName, lease *coordinationv1.Lease) (bool, error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	// client-go's elector updates its Lease, and fabric8's patches it.
-	for _, verb := range []string{"update", "patch"} {
-		may, err := kube.ServiceAccountMay(ctx, c, account.Namespace, account.Name, authorizationv1.ResourceAttributes{
-			Verb: verb, Group: coordinationv1.GroupName, Resource: "leases", Namespace: lease.Namespace, Name: lease.Name,
-		})
-		if may || err != nil {
-			return may, err
-		}
-	}
-	return false, nil
+	return kube.MayWriteLease(ctx, c, account, types.NamespacedName{Namespace: lease.Namespace, Name: lease.Name})
 }
 
 func (c *client) update(ctx context.Context, lease *coordinationv1.Lease, dryRun ...string) error {

@@ -16,8 +16,9 @@ import (
 const namespace = "ns"
 
 type node struct {
-	name string
-	skew time.Duration
+	// hostname is what a Pod on the host's network sees. No object in the cluster has it.
+	name, hostname string
+	skew           time.Duration
 	// stalledUntil is when its kubelet next reaches the API server. It goes on restarting containers meanwhile.
 	stalledUntil time.Time
 }
@@ -106,11 +107,15 @@ func (p *simulatedPod) report(then func()) {
 
 func (p *simulatedPod) start(i int) {
 	w, status := p.world, &p.local.Status.ContainerStatuses[i]
-	if p.isStopping {
+	if p.isStopping || status.State.Running != nil {
 		return
 	}
 	if lease := w.leaseOfContainer(i); lease != "" {
-		identity := w.form.identity(p.local, len(w.processes))
+		asSeenInside := *p.local
+		if asSeenInside.Spec.HostNetwork {
+			asSeenInside.Spec.NodeName = p.node.hostname
+		}
+		identity := w.form.identity(&asSeenInside, len(w.processes))
 		// Two processes that live under one identity both lead, with no help from anyone.
 		if slices.ContainsFunc(w.processes, func(other *process) bool { return other.lives && other.identity == identity && other.lease == lease }) {
 			w.after(time.Second, func() { p.start(i) })
@@ -146,6 +151,17 @@ func (p *simulatedPod) crash(i int) {
 	if p.end(i) {
 		p.report(nil)
 		p.world.after(p.world.upTo(30*time.Second), func() { p.start(i) })
+	}
+}
+
+// restartAtOnceAndStall crashes the program. Its next run may renew in the very second of that exit, and then stalls.
+func (p *simulatedPod) restartAtOnceAndStall() {
+	if w := p.world; p.end(0) {
+		p.report(nil)
+		w.after(w.upTo(300*time.Millisecond), func() {
+			p.start(0)
+			w.after(time.Millisecond, p.stall)
+		})
 	}
 }
 

@@ -65,7 +65,7 @@ func (r releaser) releaseIfSafe(ctx context.Context, held heldLease) (j judgment
 		if !c.Concerns() {
 			continue
 		}
-		why, err := r.judge(ctx, c, held.holderKeys)
+		why, err := r.judge(ctx, c)
 		switch {
 		case err != nil:
 			return judgment{}, err
@@ -82,7 +82,7 @@ func (r releaser) releaseIfSafe(ctx context.Context, held heldLease) (j judgment
 }
 
 // judge applies the rules. It makes a request only once the case has passed every rule that comes before it.
-func (r releaser) judge(ctx context.Context, c release.Case, holderKeys []string) (why release.Refusal, err error) {
+func (r releaser) judge(ctx context.Context, c release.Case) (why release.Refusal, err error) {
 	if why := release.Judge(c); why != release.PodMayNotUpdate {
 		return why, nil
 	}
@@ -95,7 +95,7 @@ func (r releaser) judge(ctx context.Context, c release.Case, holderKeys []string
 			return "", err
 		}
 	}
-	c.Others = append(c.Others, r.pods.find(holderKeys)...)
+	c.Others = append(c.Others, r.pods.find(c.KeysOfRivals())...)
 	c.MayWrite = map[types.NamespacedName]bool{}
 	for _, account := range c.ServiceAccounts() {
 		c.MayWrite[account], err = r.cluster.mayWrite(ctx, account, c.Lease)

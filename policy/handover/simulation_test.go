@@ -48,6 +48,10 @@ type traits struct {
 	timeZone time.Duration
 	// hasOutsider is set if a process outside the cluster competes under the name of a Pod or a node.
 	hasOutsider bool
+	// hasTwinHosts is set if the machine of the second node has the first node's name as its hostname.
+	hasTwinHosts bool
+	// isAlone is set for a workload of one Pod. On the host's network, nothing else is released after a crash.
+	isAlone bool
 }
 
 // sidecar is the second container of each Pod. The suffixes are added to the form's Lease name.
@@ -95,6 +99,8 @@ var forms = []form{
 	{name: "the Pod's name", image: "csi-attacher", lease: "external-attacher-leader-d", identity: hostOf},
 	{name: "the Pod's name and UID",
 		image: "acme/operator", lease: "x", identity: func(pod *corev1.Pod, _ int) string { return pod.Name + "_" + string(pod.UID) }},
+	{name: "a UUID that outlasts a restart",
+		image: "acme/operator", lease: "x", identity: func(pod *corev1.Pod, _ int) string { return pod.Name + "_eeeeeeee-0000-0000-0000-000000000000" }},
 	{name: "a StatefulSet", image: "eck-operator:3.5.0", lease: "elastic-operator-leader", reusesNames: true, identity: withUUID},
 	{name: "a StatefulSet's name", image: "csi-attacher", lease: "external-attacher-leader-d", reusesNames: true, identity: hostOf},
 	{name: "kube-scheduler on the host", image: "kube-scheduler", lease: "kube-scheduler", onHostNetwork: true, identity: withUUID},
@@ -131,7 +137,7 @@ func (w *world) disturb() {
 	if i := slices.IndexFunc(pods, (*simulatedPod).leads); i >= 0 && w.random.IntN(2) == 0 {
 		p = pods[i]
 	}
-	switch choice := w.random.IntN(16); {
+	switch choice := w.random.IntN(19); {
 	case choice < 4:
 		p.crashAny()
 	case choice < 6:
@@ -154,8 +160,36 @@ func (w *world) disturb() {
 		w.after(w.upTo(3*time.Second), w.beginOutage)
 	case choice == 11:
 		w.restartReplica()
+	case choice == 12:
+		p.restartAtOnceAndStall()
+	case choice < 15:
+		w.stallLeadersAndCrashStandbys(pods)
 	default:
 		w.abandonIfKnown(p)
+	}
+}
+
+// stallLeadersAndCrashStandbys stalls each leader for just under its renew deadline. A standby may have the same hostname.
+func (w *world) stallLeadersAndCrashStandbys(pods []*simulatedPod) {
+	for _, p := range pods {
+		if !p.leads() {
+			w.after(w.upTo(3*time.Second), func() { p.crash(0) })
+			continue
+		}
+		for _, process := range p.electors() {
+			process.stall()
+			process.cutOffUntil = time.Now().Add(9 * time.Second)
+		}
+	}
+}
+
+// endStandbys ends the Pods that do not lead. On the host's network, any of them would keep the Lease from being released.
+func (w *world) endStandbys() {
+	for _, p := range w.pods {
+		if !p.leads() && !p.isRetired {
+			p.endAll()
+			p.report(nil)
+		}
 	}
 }
 
@@ -210,9 +244,12 @@ func (w *world) drawTraits() {
 	// Two processes with the very same identity both lead, with no help from anyone.
 	hasOwnIdentity := w.form.identity(&corev1.Pod{}, 0) != w.form.identity(&corev1.Pod{}, 1)
 	w.traits.hasOutsider = (w.form.reusesNames || w.form.onHostNetwork) && hasOwnIdentity && w.random.IntN(3) == 0
+	if w.form.onHostNetwork {
+		w.traits.hasTwinHosts, w.traits.isAlone = w.random.IntN(2) == 0, w.random.IntN(4) == 0
+	}
 }
 
-// simulate runs one history of a workload of two Pods, on three nodes.
+// simulate runs one history of a workload of one or two Pods, on three nodes.
 func simulate(t *testing.T, seed int) *world {
 	w := &world{random: rand.New(rand.NewPCG(uint64(seed), 13)), form: forms[seed%len(forms)], leases: map[string]storedLease{}}
 	w.drawTraits()
@@ -223,11 +260,18 @@ func simulate(t *testing.T, seed int) *world {
 		w.Lock()
 		w.ctx, w.began = ctx, time.Now()
 		for i := range 3 {
-			w.nodes = append(w.nodes, &node{name: fmt.Sprintf("node%d.example", i), skew: w.upTo(2*time.Minute) - time.Minute})
+			name := fmt.Sprintf("node%d.example", i)
+			w.nodes = append(w.nodes, &node{name: name, hostname: name, skew: w.upTo(2*time.Minute) - time.Minute})
+		}
+		if w.traits.hasTwinHosts {
+			// Their clocks are close enough for the timestamps of one to pass for the other's.
+			w.nodes[1].hostname, w.nodes[1].skew = w.nodes[0].name, w.nodes[0].skew+w.upTo(2*time.Second)
 		}
 		w.replicas = []*replica{w.startReplica(), w.startReplica()}
 		w.createPod(0)
-		w.createPod(1)
+		if !w.traits.isAlone {
+			w.createPod(1)
+		}
 		if w.traits.hasOutsider {
 			w.startOutsider(w.pods[0])
 		}
@@ -235,6 +279,11 @@ func simulate(t *testing.T, seed int) *world {
 		for range 7 {
 			end += w.upTo(20 * time.Second)
 			w.after(end, w.disturb)
+		}
+		if w.form.onHostNetwork {
+			// By then a successor leads, and has been seen to renew.
+			end += 30 * time.Second
+			w.after(end+4*time.Second, w.endStandbys)
 		}
 		w.after(end+8*time.Second, w.endLeaders)
 		w.Unlock()

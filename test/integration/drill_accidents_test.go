@@ -23,25 +23,50 @@ import (
 )
 
 // rejoiner runs client-go's elector, and runs it again under the same identity whenever it has lost, as a container does
-// that is restarted. Its lease is 30s, and its retry period is 2s unless it is set.
+// that is restarted. Its lease is 30s and its retry period is 2s, unless they are set.
 type rejoiner struct {
-	namespace, lease, identity string
-	renewDeadline, retryPeriod time.Duration
+	namespace, lease, identity                string
+	leaseDuration, renewDeadline, retryPeriod time.Duration
 	// givesUp makes it release its Lease on a loss, and never compete again.
 	givesUp bool
 	// behind is how far its clock is behind. onLoss may be nil.
 	behind time.Duration
 	onLoss func(context.Context)
+	// pauses has how long it is to pause before its next write. It is stopped once stop is closed. Both may be nil.
+	pauses chan time.Duration
+	stop   chan struct{}
 }
 
-type skewedLock struct {
+// faultyLock writes for a rejoiner.
+type faultyLock struct {
 	resourcelock.Interface
-	behind time.Duration
+	rejoiner
 }
 
-func (l skewedLock) Update(ctx context.Context, record resourcelock.LeaderElectionRecord) error {
+func (l faultyLock) Update(ctx context.Context, record resourcelock.LeaderElectionRecord) error {
+	select {
+	case pause := <-l.pauses:
+		paused, resume := context.WithTimeout(ctx, pause)
+		defer resume()
+		<-paused.Done()
+		record.RenewTime = metav1.Now()
+	default:
+	}
 	record.RenewTime.Time = record.RenewTime.Add(-l.behind)
 	return l.Interface.Update(ctx, record)
+}
+
+// untilStopped returns a context that ends once the rejoiner is stopped.
+func (r rejoiner) untilStopped(ctx context.Context) context.Context {
+	ctx, cancel := context.WithCancel(ctx)
+	go func() {
+		defer cancel()
+		select {
+		case <-r.stop:
+		case <-ctx.Done():
+		}
+	}()
+	return ctx
 }
 
 // start returns once it leads.
@@ -52,22 +77,31 @@ func (r rejoiner) start(t *testing.T) {
 	lock := &resourcelock.LeaseLock{
 		LeaseMeta: metav1.ObjectMeta{Namespace: r.namespace, Name: r.lease}, Client: client.CoordinationV1(), LockConfig: resourcelock.ResourceLockConfig{Identity: r.identity},
 	}
+	running := logr.NewContext(r.untilStopped(t.Context()), logr.Discard())
 	repeat(t, func(ctx context.Context) {
-		leaderelection.RunOrDie(logr.NewContext(ctx, logr.Discard()), leaderelection.LeaderElectionConfig{
-			Lock: skewedLock{Interface: lock, behind: r.behind}, LeaseDuration: 30 * time.Second, RenewDeadline: r.renewDeadline,
+		leaderelection.RunOrDie(running, leaderelection.LeaderElectionConfig{
+			Lock: faultyLock{Interface: lock, rejoiner: r}, LeaseDuration: cmp.Or(r.leaseDuration, 30*time.Second), RenewDeadline: r.renewDeadline,
 			RetryPeriod: cmp.Or(r.retryPeriod, 2*time.Second), ReleaseOnCancel: r.givesUp,
 			Callbacks: leaderelection.LeaderCallbacks{OnStartedLeading: func(context.Context) {}, OnStoppedLeading: func() {}},
 		})
 		if r.onLoss != nil {
 			r.onLoss(ctx)
 		}
-		if r.givesUp {
+		if r.givesUp || running.Err() != nil {
 			<-ctx.Done()
 		}
 	})
 	eventually(t, func() error {
 		return errorOf(control.Client.CoordinationV1().Leases(r.namespace).Get(t.Context(), r.lease, metav1.GetOptions{}))
 	})
+}
+
+// outside starts a rejoiner that no Pod shows, and returns the namespace of its Lease, which is named lock.
+func outside(t *testing.T, r rejoiner) string {
+	t.Helper()
+	r.namespace, r.lease, r.identity = newNamespace(t, nil), "lock", "laptop"
+	r.start(t)
+	return r.namespace
 }
 
 // reportRestart plays the kubelet, after a container has exited with 255.
@@ -98,12 +132,14 @@ func TestADrillCannotPassByAccident(t *testing.T) {
 	// The flags promise that each sidecar survives 24s.
 	timers := []string{"--leader-election-lease-duration=30s", "--leader-election-renew-deadline=25s", "--leader-election-retry-period=2s"}
 	sidecars := []corev1.Container{containerOf(attacherImage, timers...), containerOf("csi-resizer:v2.0.0", timers...)}
-	outside := func(t *testing.T, r rejoiner) string {
-		r.namespace, r.lease, r.identity = newNamespace(t, nil), "lock", "laptop"
-		r.start(t)
-		return r.namespace
-	}
 	atOnce(t, map[string]func(*testing.T){
+		"a drill that is frozen into its outage":         testADrillThatIsFrozen,
+		"a drill that is suspended before its outage":    testADrillThatIsSuspended,
+		"a holder that pauses while it is watched":       testAHolderThatPausesWhileItIsWatched,
+		"a holder that misses the renewal before":        testAHolderThatMissesTheRenewalBefore,
+		"a holder of a long lease that dies":             testAHolderOfALongLeaseThatDies,
+		"a holder of a long lease that is dead already":  testAHolderOfALongLeaseThatIsDead,
+		"a leader that is stopped, and releases a Lease": testALeaderThatIsStopped,
 		"of a workload's two leaders, one exits and resumes under the same identity": func(t *testing.T) {
 			f := newFleet(t, nil)
 			pod := f.deploy("disks", nil, sidecars...)
@@ -126,17 +162,20 @@ func TestADrillCannotPassByAccident(t *testing.T) {
 			}
 		},
 		"a holder that no Pod shows resumes under the same identity": func(t *testing.T) {
-			drillGives(t, outside(t, rejoiner{renewDeadline: short, retryPeriod: 4 * time.Second}), "lease/lock --for 12s", 1, "Lost: its holder stopped leading, and acquired the Lease anew")
+			drillGives(t, outside(t, rejoiner{renewDeadline: short, retryPeriod: 4 * time.Second}), "lease/lock --force --for 12s", 1, "Lost: its holder stopped leading, and acquired the Lease anew")
 		},
 		"a holder that gives its Lease up, and never leads again": func(t *testing.T) {
 			// Its last try is 4s into the outage, and it gives up after that has ended.
 			ns := outside(t, rejoiner{renewDeadline: 7900 * time.Millisecond, retryPeriod: 4 * time.Second, givesUp: true})
-			drillGives(t, ns, "lease/lock --for 7s", 1, "Lost: its holder gave the Lease up; nobody leads ")
+			drillGives(t, ns, "lease/lock --force --for 7s", 1, "Lost: its holder gave the Lease up; nobody leads ")
 		},
 		"a Lease that would run out needs --force": func(t *testing.T) {
-			ns := outside(t, rejoiner{renewDeadline: 29 * time.Second, retryPeriod: 4 * time.Second})
-			drillGives(t, ns, "lease/lock --for 28s", 2, "so its Lease would run out; pass a shorter --for, or --force")
-			drillGives(t, ns, "lease/lock --for 28s --force", 1, "Lost: its Lease ran out; laptop led ")
+			// The flags predict that it survives, and the program renews less often than they say.
+			f := newFleet(t, nil)
+			pod := f.deploy("disks", nil, sidecars[0])
+			rejoiner{namespace: f.ns, lease: attacherLease, identity: pod.Name, renewDeadline: 29 * time.Second, retryPeriod: 7 * time.Second}.start(t)
+			drillGives(t, f.ns, "deployment/disks --for 24s", 2, "so its Lease would run out; pass a shorter --for, or --force")
+			drillGives(t, f.ns, "deployment/disks --for 24s --force", 1, "Lost: its Lease ran out; "+pod.Name+" led ")
 		},
 		"a workload with a Lease that nobody holds": func(t *testing.T) {
 			f := newFleet(t, nil)
@@ -154,32 +193,32 @@ func TestADrillCannotPassByAccident(t *testing.T) {
 		},
 		"a Lease whose time somebody clears": func(t *testing.T) {
 			ns := outside(t, rejoiner{renewDeadline: long})
-			running := startDrill(t, ns, "lease/lock --for 20s")
+			running := startDrill(t, ns, "lease/lock --force --for 20s")
 			kubectl(t, "", "patch", "lease", "lock", "-n", ns, "--type=merge", "-p", `{"spec":{"renewTime":null}}`)
 			provesNothing(t, running, "Inconclusive: somebody cleared the times of its Lease")
 		},
 		"a holder whose clock is ahead": func(t *testing.T) {
-			drillGives(t, outside(t, rejoiner{renewDeadline: long, behind: -time.Minute}), "lease/lock --for 8s", 2, "s off the API server's")
+			drillGives(t, outside(t, rejoiner{renewDeadline: long, behind: -time.Minute}), "lease/lock --force --for 8s", 2, "s off the API server's")
 		},
 		"a holder whose clock is behind": func(t *testing.T) {
 			ns := outside(t, rejoiner{renewDeadline: long, behind: 5 * time.Minute})
-			drillGives(t, ns, "lease/lock --for 8s", 2, "s off the API server's, so an outage might not end on time")
+			drillGives(t, ns, "lease/lock --force --for 8s", 2, "s off the API server's, so an outage might not end on time")
 		},
 		"a holder that does not renew": func(t *testing.T) {
 			f := &fleet{t: t, ns: newNamespace(t, nil)}
 			f.leadUntil("lock", "laptop", 10, time.Now())
-			drillGives(t, f.ns, "lease/lock --for 5s", 2, "Inconclusive: its holder did not renew it in 10s")
+			drillGives(t, f.ns, "lease/lock --force --for 5s", 2, "Inconclusive: its holder did not renew it in 10s")
 		},
 		"a policy that never comes into force": func(t *testing.T) {
 			ns, flags := outside(t, rejoiner{renewDeadline: long}), droppingBindings(t, func(int32) bool { return true })
-			drillGives(t, ns, "lease/lock --for 8s"+flags, 2, "Inconclusive: the policy was not in force when the outage was to begin")
+			drillGives(t, ns, "lease/lock --force --for 8s"+flags, 2, "Inconclusive: the policy was not in force when the outage was to begin")
 			if left := drillObjects(t, ns); left != 0 {
 				t.Errorf("it leaves %d objects behind", left)
 			}
 		},
 		"a policy that comes into force at the second try": func(t *testing.T) {
 			ns, flags := outside(t, rejoiner{renewDeadline: long}), droppingBindings(t, func(number int32) bool { return number == 1 })
-			drillGives(t, ns, "lease/lock --for 8s"+flags, 0, "trying again, with more time", "lock: Survived")
+			drillGives(t, ns, "lease/lock --force --for 8s"+flags, 0, "trying again, with more time", "lock: Survived")
 		},
 		"a container that ends before the outage": func(t *testing.T) {
 			f := newFleet(t, nil)
@@ -194,8 +233,8 @@ func TestADrillCannotPassByAccident(t *testing.T) {
 		},
 		"a policy that somebody deletes, after a second drill has been turned away": func(t *testing.T) {
 			ns := outside(t, rejoiner{renewDeadline: long})
-			first := startDrill(t, ns, "lease/lock --for 22s")
-			second := drillGives(t, ns, "lease/lock --for 5s", 2, "another drill of it has not ended")
+			first := startDrill(t, ns, "lease/lock --force --for 22s")
+			second := drillGives(t, ns, "lease/lock --force --for 5s", 2, "another drill of it has not ended")
 			name := regexp.MustCompile(`leasetune-drill-\w+`).FindString(second.Stderr)
 			kubectl(t, "", "delete", "validatingadmissionpolicybinding", name)
 			provesNothing(t, first, "Inconclusive: its holder renewed during the outage")

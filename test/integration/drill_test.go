@@ -92,12 +92,12 @@ func TestDrillsOfRealSchedulers(t *testing.T) {
 
 	atOnce(t, map[string]func(*testing.T){
 		"a long renew deadline survives": func(t *testing.T) {
-			drillGives(t, patient.namespace, "lease/kube-scheduler --for 13s", 0, "audit predicts nothing, since its timers are not known, and its lease is 24s",
+			drillGives(t, patient.namespace, "lease/kube-scheduler --force --for 13s", 0, "audit predicts nothing, since its timers are not known, and its lease is 24s",
 				"of 13s have passed", "/kube-scheduler: Survived: its holder renewed again after", "no Pod is known to hold it")
 			check(t, patient.Running())
 		},
 		"a short one with the same lease does not": func(t *testing.T) {
-			out := drillGives(t, hasty.namespace, "lease/kube-scheduler --for 13s -o json", 1)
+			out := drillGives(t, hasty.namespace, "lease/kube-scheduler --force --for 13s -o json", 1)
 			var report struct {
 				Drills []struct{ Outcome, Holder, Successor string }
 			}
@@ -112,7 +112,7 @@ func TestDrillsOfRealSchedulers(t *testing.T) {
 		t.Errorf("%d objects are left", left)
 	}
 
-	killed := startDrill(t, patient.namespace, "lease/kube-scheduler --for 12s")
+	killed := startDrill(t, patient.namespace, "lease/kube-scheduler --force --for 12s")
 	until, err := time.Parse(time.RFC3339, kubectl(t, "", "get", "validatingadmissionpolicies", "-l", "leasetune.io/drill",
 		"-o", `jsonpath={.items[0].metadata.annotations.leasetune\.io/until}`).Stdout)
 	check(t, err)
@@ -135,7 +135,7 @@ func TestDrillsOfRealSchedulers(t *testing.T) {
 		return nil
 	})
 
-	interrupted := startDrill(t, hasty.namespace, "lease/kube-scheduler --for 15s")
+	interrupted := startDrill(t, hasty.namespace, "lease/kube-scheduler --force --for 15s")
 	if left := drillObjects(t, patient.namespace); left > 0 {
 		t.Errorf("the next drill leaves %d objects of the killed one", left)
 	}
@@ -167,11 +167,13 @@ func TestWhatADrillRefusesToDo(t *testing.T) {
 	f.lead("kube-system/cert-manager-controller", f.deploy("certs", nil, containerOf("cert-manager-controller:v1.21.3")).Name+"-external-cert-manager-controller", 60)
 	f.lead("static", createPod(t, f.ns, mirrorPod()).Name, 137)
 	f.lead("outside", "laptop", 60)
+	f.lead("unknown", f.deploy("unknown", nil, containerOf("acme/operator")).Name, 137)
 	f.lead("kube-system/kube-controller-manager", "cp_uuid", 137)
 	const force = "; pass --force to drill it all the same"
 	for arguments, want := range map[string]string{
 		"deployment/short":              "/external-attacher-leader-a is predicted to lose its election in 60s" + force,
 		"lease/outside":                 "/outside is predicted to lose its election in 60s" + force,
+		"deployment/unknown":            "/unknown may lose its election (audit predicts nothing, since its timers are not known, and its lease is 137s)" + force,
 		"deploy gateway":                "is held by a program that a pause harms" + force,
 		"deployment/reloader":           "may lose its election, and would then never lead again" + force,
 		"deployment/absent":             `"deployment/absent" leads no election that uses a Lease in the namespace`,

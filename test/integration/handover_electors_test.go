@@ -2,7 +2,9 @@ package integration
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"math"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -24,31 +26,51 @@ type contest struct {
 	t       *testing.T
 	lease   *coordinationv1.Lease
 	leaders atomic.Int32
+	first   *contestant
+}
+
+// contestant is one run of a program.
+type contestant struct {
+	resourcelock.Interface
+	kill context.CancelFunc
+	// writesLeft is how often it may write before it stalls. A stalled leader leads until its renew deadline.
+	writesLeft atomic.Int64
+}
+
+func (c *contestant) Update(ctx context.Context, record resourcelock.LeaderElectionRecord) error {
+	if c.writesLeft.Add(-1) < 0 {
+		return errors.New("it is stalled")
+	}
+	return c.Interface.Update(ctx, record)
 }
 
 // newContest returns once the leader has renewed for a whole period, and a standby is trying.
 func newContest(t *testing.T, namespace, name, leader, standby string) *contest {
 	t.Helper()
 	c := &contest{t: t, lease: &coordinationv1.Lease{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name}}}
-	c.join(leader, leadersPeriod)
+	c.first = c.join(leader, leadersPeriod, math.MaxInt64)
 	c.awaitRenewalAfter(time.Now().Add(leadersPeriod / 2))
 	c.awaitRenewalAfter(c.lease.Spec.AcquireTime.Add(leadersPeriod / 2))
-	c.join(standby, 100*time.Millisecond)
+	c.join(standby, 100*time.Millisecond, math.MaxInt64)
 	return c
 }
 
-func (c *contest) join(identity string, period time.Duration) {
+func (c *contest) join(identity string, period time.Duration, writes int64) *contestant {
+	ctx, kill := context.WithCancel(logr.NewContext(c.t.Context(), logr.Discard()))
+	joined := &contestant{kill: kill, Interface: &resourcelock.LeaseLock{
+		LeaseMeta:  metav1.ObjectMeta{Namespace: c.lease.Namespace, Name: c.lease.Name},
+		LockConfig: resourcelock.ResourceLockConfig{Identity: identity}, Client: control.Client.CoordinationV1(),
+	}}
+	joined.writesLeft.Store(writes)
 	config := leaderelection.LeaderElectionConfig{
-		Lock: &resourcelock.LeaseLock{
-			LeaseMeta:  metav1.ObjectMeta{Namespace: c.lease.Namespace, Name: c.lease.Name},
-			LockConfig: resourcelock.ResourceLockConfig{Identity: identity}, Client: control.Client.CoordinationV1(),
-		},
+		Lock:          joined,
 		LeaseDuration: 75 * time.Second, RenewDeadline: 65 * time.Second, RetryPeriod: period,
 		Callbacks: leaderelection.LeaderCallbacks{OnStartedLeading: func(context.Context) { c.leaders.Add(1) }, OnStoppedLeading: func() {}},
 	}
 	var running sync.WaitGroup
 	c.t.Cleanup(running.Wait)
-	running.Go(func() { leaderelection.RunOrDie(logr.NewContext(c.t.Context(), logr.Discard()), config) })
+	running.Go(func() { leaderelection.RunOrDie(ctx, config) })
+	return joined
 }
 
 func (c *contest) awaitRenewalAfter(at time.Time) {
@@ -98,4 +120,52 @@ func testANamesakeInAnotherClusterLeads(t *testing.T) {
 	pod.Name, pod.GenerateName = "op-0", ""
 	pod = createPod(t, pod.Namespace, pod)
 	newContest(t, pod.Namespace, "op", "op-0"+uuidSuffix, "op-1"+uuidSuffix).survivesCrashOf(pod, r, "WrittenAfterEnd")
+}
+
+// keepsItsLease checks that the handover has refused to release the Lease of a leader that is stalled.
+func (c *contest) keepsItsLease(r replica, identity string) {
+	c.t.Helper()
+	r.logs(c.t, c.lease, "a Lease")
+	if holder := *(&leader{lease: c.lease}).stored(c.t).Spec.HolderIdentity; holder != identity {
+		c.t.Fatalf("%s still leads, and its Lease has gone to %q:\n%s", identity, holder, r.Log())
+	}
+	r.logs(c.t, c.lease, "RecordMayBeAnothers")
+}
+
+// Both machines are called ubuntu, and the second has joined as worker-2. The leader there stalls as its standby crashes.
+func testTwoHostsHaveOneName(t *testing.T) {
+	r, standby := startHandover(t), newLeader(electingNamespace(t, nil))
+	asSchedulerOnTheHost(standby)
+	standby.pod.Spec.NodeName = "ubuntu"
+	since := time.Now().Add(-time.Hour)
+	addTwin(t, standby, "worker-2", since)
+	standby.pod = createPod(t, standby.pod.Namespace, standby.pod)
+	const identity = "ubuntu" + uuidSuffix
+	c := newContest(t, standby.pod.Namespace, "kube-scheduler", identity, "ubuntu_0b1c2d3e-0000-4000-8000-000000000002")
+
+	c.first.writesLeft.Store(0)
+	catchUp(t, r)
+	crashed := terminatedBy("Error")
+	crashed.State.Terminated.StartedAt, crashed.State.Terminated.FinishedAt = metav1.NewTime(since), metav1.NewTime(time.Now().Add(time.Second))
+	check(t, standby.report(t.Context(), corev1.PodRunning, crashed))
+	c.keepsItsLease(r, identity)
+}
+
+// An unknown program keeps its UUID in a volume. Its next run renews in the second of the exit, and stalls.
+func testAUUIDOutlastsARestart(t *testing.T) {
+	r, l := startHandover(t), newLeader(electingNamespace(t, nil))
+	l.pod = createPod(t, l.pod.Namespace, l.pod)
+	identity := l.pod.Name + uuidSuffix
+	c := newContest(t, l.pod.Namespace, "x", identity, "standby")
+
+	c.first.kill()
+	killedAt := time.Now()
+	c.join(identity, leadersPeriod, 1)
+	c.awaitRenewalAfter(killedAt)
+	catchUp(t, r)
+	second := c.lease.Spec.RenewTime.Truncate(time.Second)
+	restarted := restartedAt(second)
+	restarted.LastTerminationState.Terminated.FinishedAt = metav1.NewTime(second)
+	check(t, l.report(t.Context(), corev1.PodRunning, restarted))
+	c.keepsItsLease(r, identity)
 }

@@ -32,6 +32,11 @@ func asAttacher(l *leader) {
 	l.pod.Spec.Containers[0], l.lease.Name, l.identity = containerOf(attacherImage), "external-attacher-leader-d", "POD"
 }
 
+// asKEDA has an identity of which the catalog says that it is new at each start.
+func asKEDA(l *leader) {
+	l.pod.Spec.Containers[0] = containerOf("kedacore/keda:2.17.0")
+}
+
 func renewedAt(at time.Time) func(*leader) {
 	return func(l *leader) { l.lease.Spec.RenewTime = new(metav1.NewMicroTime(at)) }
 }
@@ -107,8 +112,9 @@ func testTheRulesOfTheHandover(t *testing.T) {
 		"renewed in the second of its end": {changes: changes{asAttacher, renewedAt(sameSecond)}, statuses: statuses{ended}, want: "RecordMayBeAnothers"},
 		"the same, and restarted later": {changes: changes{asAttacher, renewedAt(sameSecond)},
 			statuses: statuses{restartedAt(finished.Add(time.Second))}, want: isReleased},
-		"the same, under a UUID": {changes: changes{renewedAt(sameSecond)}, statuses: statuses{restartedAt(finished)}, want: isReleased},
-		"acquired by its restart": {changes: changes{renewedAt(sameSecond), func(l *leader) { l.lease.Spec.AcquireTime = l.lease.Spec.RenewTime }},
+		"the same, under a UUID that is known to be new": {changes: changes{asKEDA, renewedAt(sameSecond)}, statuses: statuses{restartedAt(finished)}, want: isReleased},
+		"the same, under any other UUID":                 {changes: changes{renewedAt(sameSecond)}, statuses: statuses{restartedAt(finished)}, want: "RecordMayBeAnothers"},
+		"acquired by its restart": {changes: changes{asKEDA, renewedAt(sameSecond), func(l *leader) { l.lease.Spec.AcquireTime = l.lease.Spec.RenewTime }},
 			statuses: statuses{restartedAt(finished)}, want: "RecordMayBeAnothers"},
 		"its name was that of a Pod that was deleted by force": {changes: changes{withFixedName},
 			before:   func(t *testing.T, l *leader) { addTwin(t, l, "node-b", started).forceDelete(t) },

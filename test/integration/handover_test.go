@@ -195,6 +195,8 @@ func TestHandover(t *testing.T) {
 	t.Run("its rules", testTheRulesOfTheHandover)
 	t.Run("an extender outlives its scheduler", testAnExtenderOutlivesItsScheduler)
 	t.Run("a namesake in another cluster leads", testANamesakeInAnotherClusterLeads)
+	t.Run("two hosts have one name", testTwoHostsHaveOneName)
+	t.Run("a UUID outlasts a restart", testAUUIDOutlastsARestart)
 	t.Run("two replicas release once", testTwoReplicasReleaseOnce)
 	t.Run("a dry run, and a late start", testADryRunAndALateStart)
 	t.Run("doctor and audit know it", testDoctorAndAuditKnowTheHandover)

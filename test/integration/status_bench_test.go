@@ -65,8 +65,14 @@ func BenchmarkStatusAndAudit(b *testing.B) {
 // BenchmarkAuditOfTheCharts must be run without the other benchmarks, whose Pods it would read too.
 func BenchmarkAuditOfTheCharts(b *testing.B) {
 	installCharts(b)
-	b.Run("text", func(b *testing.B) { measure(b, "audit", " Exposed ", 30) })
+	b.Run("text", func(b *testing.B) { measure(b, "audit", " Exposed ", 26) })
 	b.Run("plan", func(b *testing.B) { measure(b, "audit -o values", "  namespaces: '*'\n", 1) })
+
+	check(b, errorOf(control.Client.CoreV1().Namespaces().Create(b.Context(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "tenant"}}, metav1.CreateOptions{})))
+	victims, err := control.Client.CoreV1().Pods("cert-manager").List(b.Context(), metav1.ListOptions{})
+	check(b, err)
+	newTenant(b, "tenant").doItsWorst(victims.Items[0].Name)
+	b.Run("beside a tenant", func(b *testing.B) { measure(b, "audit -o wide", " pod/repeated ", 1) })
 }
 
 // measure expects the command to print that many rows with that text.

@@ -24,6 +24,9 @@ rules:
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
     verbs: [list]
+  - apiGroups: [authorization.k8s.io]
+    resources: [subjectaccessreviews]
+    verbs: [create]
   {{- if (.Values.controller).rollout }}
   - {apiGroups: [apps], resources: [deployments, statefulsets, daemonsets], verbs: [get, patch]}
   - {apiGroups: [""], resources: [pods], verbs: [create]}

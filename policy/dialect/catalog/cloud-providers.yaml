@@ -7,6 +7,7 @@
   parser: cobra
   versions: ">=1.20.0"
   speaks: leader-elect
+  holders: ["{host}_{uuid}"]
   defaults: [15s/10s/2s]
   leaseNames: ["cloud-controller-manager*"]
   outage:
@@ -21,6 +22,7 @@
   parser: cobra
   versions: ">=1.13.0"
   speaks: leader-elect
+  holders: ["{host}_{uuid}"]
   defaults: [15s/10s/2s]
   leaseNames: ["cloud-controller-manager*"]
   outage:
@@ -35,6 +37,7 @@
   parser: cobra
   versions: ">=0.1.14"
   speaks: leader-elect
+  holders: ["{host}_{uuid}"]
   defaults: [15s/10s/2s]
   leaseNames: ["cloud-controller-manager*"]
   outage:
@@ -49,6 +52,7 @@
   parser: cobra
   versions: ">=0.13.0"
   speaks: leader-elect
+  holders: ["{host}_{uuid}"]
   defaults: [15s/10s/2s]
   leaseNames: ["cloud-controller-manager*"]
   outage:
@@ -63,6 +67,7 @@
   parser: cobra
   versions: ">=0.3.16"
   speaks: leader-elect
+  holders: ["{host}_{uuid}"]
   defaults: [15s/10s/2s]
   leaseNames: ["cloud-controller-manager*"]
   outage:
@@ -76,6 +81,7 @@
   parser: cobra
   versions: ">=0.0.4"
   speaks: leader-elect
+  holders: ["{host}_{uuid}"]
   defaults: [15s/10s/2s]
   leaseNames: [kube-vip-cloud-controller, "cloud-controller-manager*"]
   outage:

@@ -5,6 +5,7 @@
   parser: pflag
   versions: ">=0.4.0"
   speaks: leader-elect
+  holders: ["{host}_{uuid}"]
   defaults: [15s/10s/2s]
   leaseNames: [controller-leader-election-capi]
   outage:
@@ -20,6 +21,7 @@
   parser: pflag
   versions: ">=0.4.0"
   speaks: leader-elect
+  holders: ["{host}_{uuid}"]
   defaults: [15s/10s/2s]
   leaseNames: [kubeadm-bootstrap-manager-leader-election-capi]
   outage:
@@ -35,6 +37,7 @@
   parser: pflag
   versions: ">=0.4.0"
   speaks: leader-elect
+  holders: ["{host}_{uuid}"]
   defaults: [60s/40s/5s]
   leaseNames: [kubeadm-control-plane-manager-leader-election-capi]
   outage:
@@ -50,6 +53,7 @@
   parser: pflag
   versions: ">=2.5.0"
   speaks: leader-elect
+  holders: ["{host}_{uuid}"]
   defaults: [15s/10s/2s]
   leaseNames: [controller-leader-elect-capa]
   outage: [{release: never, standby: readsRecord}]
@@ -62,6 +66,7 @@
   parser: pflag
   versions: ">=0.5.0"
   speaks: leader-elect
+  holders: ["{host}_{uuid}"]
   defaults: [15s/10s/2s]
   leaseNames: [controller-leader-election-capz]
   outage:
@@ -76,6 +81,7 @@
   parser: pflag
   versions: ">=0.4.0"
   speaks: leader-elect
+  holders: ["{host}_{uuid}"]
   defaults: [15s/10s/2s]
   leaseNames: [controller-leader-election-capg]
   outage:
@@ -90,6 +96,7 @@
   parser: pflag
   versions: ">=0.4.0"
   speaks: leader-elect
+  holders: ["{host}_{uuid}"]
   defaults: [15s/10s/2s]
   leaseNames: [controller-leader-election-capo]
   outage:
@@ -106,6 +113,7 @@
   parser: pflag
   versions: ">=1.8.0"
   speaks: leader-elect
+  holders: ["{host}_{uuid}"]
   defaults: [15s/10s/2s]
   leaseNames: [capv-controller-manager-runtime]
   outage: [{release: never, standby: readsRecord}]

@@ -4,6 +4,7 @@
   config:
     place: the file that its --config names, which is in the ConfigMap kueue-manager-config
     keys: [leaderElection.leaseDuration, leaderElection.renewDeadline, leaderElection.retryPeriod]
+  holders: ["{host}_{uuid}"]
   defaults: [15s/10s/2s]
   leaseNames: [c1f6bfd2.kueue.x-k8s.io]
   outage: [{onLoss: exits}, {versions: ">=0.11.0", requestTimeout: halfRenewDeadline}]

@@ -60,6 +60,7 @@
   binaries: [tidb-operator]
   versions: ">=2.0.0-alpha"
   fixed: true
+  holders: ["{host}_{uuid}"]
   defaults: [15s/10s/2s]
   leaseNames: [c6a50700.pingcap.com]
   source: pingcap/tidb-operator cmd/tidb-operator/main.go
@@ -86,6 +87,7 @@
     it accepts flags for its timers and never uses them, so they stay at 15s/10s/2s; if your build uses them, describe
     it in dialects.yaml
   fixed: true
+  holders: ["{host}_{uuid}"]
   defaults: [15s/10s/2s]
   leaseNames: [spark-operator-lock, "*spark-operator*-webhook-lock"]
   source: kubeflow/spark-operator cmd/operator/webhook/start.go

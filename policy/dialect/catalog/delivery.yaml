@@ -6,6 +6,7 @@
   parser: pflag
   versions: ">=0.10.0"
   speaks: leader-election
+  holders: ["{host}_{uuid}"]
   defaults: [35s/30s/5s]
   leaseNames: ["source-controller-leader-election*"]
   outage:
@@ -21,6 +22,7 @@
   parser: pflag
   versions: ">=0.10.0"
   speaks: leader-election
+  holders: ["{host}_{uuid}"]
   defaults: [35s/30s/5s]
   leaseNames: ["kustomize-controller-leader-election*"]
   outage:
@@ -37,6 +39,7 @@
   parser: pflag
   versions: ">=0.9.0"
   speaks: leader-election
+  holders: ["{host}_{uuid}"]
   defaults: [35s/30s/5s]
   leaseNames: ["helm-controller-leader-election*"]
   outage:
@@ -52,6 +55,7 @@
   parser: pflag
   versions: ">=0.11.0"
   speaks: leader-election
+  holders: ["{host}_{uuid}"]
   defaults: [35s/30s/5s]
   leaseNames: ["notification-controller-leader-election*"]
   outage:
@@ -67,6 +71,7 @@
   parser: pflag
   versions: ">=0.8.0"
   speaks: leader-election
+  holders: ["{host}_{uuid}"]
   defaults: [35s/30s/5s]
   leaseNames: ["image-reflector-controller-leader-election*"]
   outage:
@@ -82,6 +87,7 @@
   parser: pflag
   versions: ">=0.8.0"
   speaks: leader-election
+  holders: ["{host}_{uuid}"]
   defaults: [35s/30s/5s]
   leaseNames: ["image-automation-controller-leader-election*"]
   outage:

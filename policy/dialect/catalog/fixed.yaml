@@ -6,6 +6,7 @@
     deploy/components/karpenter, which needs no annotation here
   registration: {timeout: 15m, versions: ">=1.0.0 <1.16.0"}
   fixed: true
+  holders: ["{host}_{uuid}"]
   defaults: [15s/10s/2s]
   leaseNames: [karpenter-leader-election]
   source: kubernetes-sigs/karpenter pkg/operator/options/options.go, pkg/controllers/nodeclaim/lifecycle/liveness.go
@@ -13,6 +14,7 @@
 - name: aws-load-balancer-controller
   images: [aws-load-balancer-controller]
   fixed: true
+  holders: ["{host}_{uuid}"]
   defaults: [15s/10s/2s]
   leaseNames: [aws-load-balancer-controller-leader]
   locks:
@@ -28,6 +30,7 @@
     its timers are fixed at 60s/50s/2s (15s/10s/2s for rbac), with no setting; if your build has one, describe it in
     dialects.yaml
   fixed: true
+  holders: ["{host}_{uuid}"]
   defaults: [60s/50s/2s, 15s/10s/2s]
   outage: [{onLoss: exits}, {versions: ">=2.3.0", requestTimeout: halfRenewDeadline}]
   source: crossplane/crossplane cmd/crossplane/core/core.go, cmd/crossplane/rbac/rbac.go
@@ -35,6 +38,7 @@
 - name: eck-operator
   images: [eck-operator, eck-operator-ubi, eck-operator-fips, eck-operator-ubi-fips]
   fixed: true
+  holders: ["{host}_{uuid}"]
   defaults: [15s/10s/2s]
   leaseNames: [elastic-operator-leader]
   outage: [{onLoss: exits}, {versions: ">=3.5.0", requestTimeout: halfRenewDeadline}]
@@ -57,6 +61,7 @@
 - name: opentelemetry-operator
   images: [opentelemetry-operator]
   fixed: true
+  holders: ["{host}_{uuid}"]
   defaults: [137s/107s/26s]
   leaseNames: [9f7554c3.opentelemetry.io]
   outage: [{onLoss: exits}, {versions: ">=0.120.0", requestTimeout: halfRenewDeadline}]
@@ -65,6 +70,7 @@
 - name: ack-s3-controller
   images: [aws-controllers-k8s/s3-controller]
   fixed: true
+  holders: ["{host}_{uuid}"]
   defaults: [15s/10s/2s]
   leaseNames: ["ack-s3.*"]
   source: aws-controllers-k8s/s3-controller cmd/controller/main.go
@@ -72,6 +78,7 @@
 - name: aws-gateway-controller
   images: [aws-gateway-controller]
   fixed: true
+  holders: ["{host}_{uuid}"]
   defaults: [15s/10s/2s]
   leaseNames: [amazon-vpc-lattice.io]
   source: aws/aws-application-networking-k8s cmd/aws-application-networking-k8s/main.go
@@ -101,6 +108,7 @@
 - name: ceph-csi-operator
   images: [ceph-csi-operator]
   fixed: true
+  holders: ["{host}_{uuid}"]
   defaults: [15s/10s/2s]
   leaseNames: [0a62cc8a.ceph.io]
   source: ceph/ceph-csi-operator cmd/main.go
@@ -108,6 +116,7 @@
 - name: piraeus-operator
   images: [piraeus-operator]
   fixed: true
+  holders: ["{host}_{uuid}"]
   defaults: [15s/10s/2s]
   leaseNames: [piraeus-operator]
   source: piraeusdatastore/piraeus-operator cmd/main.go
@@ -125,6 +134,7 @@
   binaries: [security-profiles-operator]
   subcommand: manager
   fixed: true
+  holders: ["{host}_{uuid}"]
   defaults: [15s/10s/2s]
   leaseNames: [security-profiles-operator-lock]
   source: kubernetes-sigs/security-profiles-operator cmd/security-profiles-operator/main.go
@@ -132,6 +142,7 @@
 - name: scheduler-plugins-controller
   images: [scheduler-plugins/controller]
   fixed: true
+  holders: ["{host}_{uuid}"]
   defaults: [15s/10s/2s]
   leaseNames: [sched-plugins-controllers]
   source: kubernetes-sigs/scheduler-plugins cmd/controller/app/server.go
@@ -139,6 +150,7 @@
 - name: crunchy-pgo
   images: [crunchydata/postgres-operator]
   fixed: true
+  holders: ["{host}_{uuid}"]
   defaults: [15s/10s/2s]
   leaseNames: [cpk-leader-election-lease]
   source: CrunchyData/postgres-operator cmd/postgres-operator/main.go
@@ -147,6 +159,7 @@
   images: [percona-xtradb-cluster-operator]
   binaries: [percona-xtradb-cluster-operator]
   fixed: true
+  holders: ["{host}_{uuid}"]
   defaults: [15s/10s/2s]
   leaseNames: [08db1feb.percona.com]
   source: percona/percona-xtradb-cluster-operator cmd/manager/main.go
@@ -155,6 +168,7 @@
   images: [percona-server-mongodb-operator]
   binaries: [percona-server-mongodb-operator]
   fixed: true
+  holders: ["{host}_{uuid}"]
   defaults: [15s/10s/2s]
   leaseNames: [08db0feb.percona.com]
   source: percona/percona-server-mongodb-operator cmd/manager/main.go
@@ -163,6 +177,7 @@
   images: [mariadb-operator]
   binaries: [mariadb-operator]
   fixed: true
+  holders: ["{host}_{uuid}"]
   defaults: [15s/10s/2s]
   leaseNames: [mariadb-operator.mariadb.com]
   source: mariadb-operator/mariadb-operator cmd/controller/main.go
@@ -171,6 +186,7 @@
   images: [opstree/redis-operator, ot-container-kit/redis-operator/redis-operator]
   otherCommands: [agent]
   fixed: true
+  holders: ["{host}_{uuid}"]
   defaults: [15s/10s/2s]
   leaseNames: [6cab913b.redis.opstreelabs.in]
   source: OT-CONTAINER-KIT/redis-operator internal/cmd/manager/cmd.go
@@ -181,6 +197,7 @@
     its timers are fixed at 15s/10s/2s from version 1.24.0; in 1.8.0 to 1.23.2, set them under leaderElection in its
     --config file
   fixed: true
+  holders: ["{host}_{uuid}"]
   defaults: [15s/10s/2s]
   leaseNames: [b569adb7.cassandra.datastax.com]
   source: k8ssandra/cass-operator cmd/main.go
@@ -197,6 +214,7 @@
 - name: opensearch-operator
   images: [opensearch-operator]
   fixed: true
+  holders: ["{host}_{uuid}"]
   defaults: [15s/10s/2s]
   leaseNames: [a867c7dc.opensearch.org]
   source: opensearch-project/opensearch-k8s-operator opensearch-operator/main.go
@@ -204,6 +222,7 @@
 - name: dragonfly-operator
   images: [dragonflydb/operator]
   fixed: true
+  holders: ["{host}_{uuid}"]
   defaults: [15s/10s/2s]
   leaseNames: [31079dea.dragonflydb.io]
   source: dragonflydb/dragonfly-operator cmd/main.go
@@ -211,6 +230,7 @@
 - name: cluster-api-provider-hetzner
   images: [syself/caph]
   fixed: true
+  holders: ["{host}_{uuid}"]
   defaults: [15s/10s/2s]
   leaseNames: [hetzner.cluster.x-k8s.io]
   source: syself/cluster-api-provider-hetzner main.go
@@ -218,6 +238,7 @@
 - name: cluster-api-ipam-in-cluster
   images: [cluster-api-ipam-in-cluster-controller]
   fixed: true
+  holders: ["{host}_{uuid}"]
   defaults: [15s/10s/2s]
   leaseNames: [7bb7acb4.ipam.cluster.x-k8s.io]
   source: kubernetes-sigs/cluster-api-ipam-provider-in-cluster main.go
@@ -226,6 +247,7 @@
   images: [kamaji]
   subcommand: manager
   fixed: true
+  holders: ["{host}_{uuid}"]
   defaults: [15s/10s/2s]
   leaseNames: [kamaji.clastix.io]
   source: clastix/kamaji cmd/manager/cmd.go
@@ -233,6 +255,7 @@
 - name: kuberay
   images: [kuberay/operator]
   fixed: true
+  holders: ["{host}_{uuid}"]
   defaults: [15s/10s/2s]
   leaseNames: [ray-operator-leader]
   outage: [{onLoss: exits}]
@@ -242,6 +265,7 @@
 - name: kserve
   images: [kserve-controller]
   fixed: true
+  holders: ["{host}_{uuid}"]
   defaults: [15s/10s/2s]
   leaseNames: [kserve-controller-manager-leader-lock]
   source: kserve/kserve cmd/manager/main.go
@@ -249,6 +273,7 @@
 - name: katib
   images: [katib-controller]
   fixed: true
+  holders: ["{host}_{uuid}"]
   defaults: [15s/10s/2s]
   leaseNames: [3fbc96e9.katib.kubeflow.org]
   source: kubeflow/katib cmd/katib-controller/v1beta1/main.go
@@ -271,6 +296,7 @@
   images: [koord-manager]
   binaries: [koord-manager]
   fixed: true
+  holders: ["{host}_{uuid}"]
   defaults: [15s/10s/2s]
   leaseNames: [koordinator-manager]
   source: koordinator-sh/koordinator cmd/koord-manager/main.go
@@ -278,6 +304,7 @@
 - name: nvidia-network-operator
   images: [mellanox/network-operator, nvidia/cloud-native/network-operator]
   fixed: true
+  holders: ["{host}_{uuid}"]
   defaults: [15s/10s/2s]
   leaseNames: [12620820.mellanox.com]
   source: Mellanox/network-operator main.go
@@ -285,6 +312,7 @@
 - name: trivy-operator
   images: [trivy-operator]
   fixed: true
+  holders: ["{host}_{uuid}"]
   defaults: [15s/10s/2s]
   leaseNames: [trivyoperator-lock]
   source: aquasecurity/trivy-operator pkg/operator/operator.go
@@ -292,6 +320,7 @@
 - name: vault-secrets-operator
   images: [hashicorp/vault-secrets-operator]
   fixed: true
+  holders: ["{host}_{uuid}"]
   defaults: [15s/10s/2s]
   leaseNames: [b0d477c0.hashicorp.com]
   source: hashicorp/vault-secrets-operator main.go
@@ -299,6 +328,7 @@
 - name: bank-vaults-operator
   images: [bank-vaults/vault-operator]
   fixed: true
+  holders: ["{host}_{uuid}"]
   defaults: [15s/10s/2s]
   leaseNames: [vault-operator-lock]
   source: bank-vaults/vault-operator cmd/main.go
@@ -306,6 +336,7 @@
 - name: approver-policy
   images: [cert-manager-approver-policy]
   fixed: true
+  holders: ["{host}_{uuid}"]
   defaults: [15s/10s/2s]
   leaseNames: [policy.cert-manager.io]
   source: cert-manager/approver-policy pkg/internal/cmd/cmd.go
@@ -313,6 +344,7 @@
 - name: istio-csr
   images: [cert-manager-istio-csr]
   fixed: true
+  holders: ["{host}_{uuid}"]
   defaults: [15s/10s/2s]
   leaseNames: [istio-csr]
   source: cert-manager/istio-csr cmd/app/app.go
@@ -320,6 +352,7 @@
 - name: aws-privateca-issuer
   images: [cert-manager-aws-privateca-issuer]
   fixed: true
+  holders: ["{host}_{uuid}"]
   defaults: [15s/10s/2s]
   leaseNames: [b858308c.awspca.cert-manager.io]
   source: cert-manager/aws-privateca-issuer main.go
@@ -335,6 +368,7 @@
 - name: kong-ingress-controller
   images: [kong/kubernetes-ingress-controller]
   fixed: true
+  holders: ["{host}_{uuid}"]
   defaults: [15s/10s/2s]
   leaseNames: [5b374a9e.konghq.com]
   source: Kong/kubernetes-ingress-controller internal/manager/setup.go
@@ -351,6 +385,7 @@
   binaries: [gateway]
   subcommand: controller
   fixed: true
+  holders: ["{host}_{uuid}"]
   defaults: [15s/10s/2s]
   leaseNames: [nginx-gateway-leader-election, "*nginx-gateway-fabric-leader-election"]
   source: nginx/nginx-gateway-fabric internal/controller/manager.go
@@ -401,6 +436,7 @@
   images: [argoproj/argocd]
   binaries: [argocd-applicationset-controller]
   fixed: true
+  holders: ["{host}_{uuid}"]
   defaults: [15s/10s/2s]
   leaseNames: [58ac56fa.applicationsets.argoproj.io]
   locks: [{kind: configmapsleases, versions: ">=2.4.0 <2.10.0"}]
@@ -411,6 +447,7 @@
   binaries: [argo-events]
   subcommand: controller
   fixed: true
+  holders: ["{host}_{uuid}"]
   defaults: [15s/10s/2s]
   leaseNames: [argo-events-controller]
   locks: [{kind: configmapsleases, versions: ">=1.7.5 <1.9.2"}]
@@ -423,6 +460,7 @@
     its timers are fixed at 15s/10s/2s, with no setting, and before version 1.0.0 it holds no election; if your build
     has one, describe it in dialects.yaml
   fixed: true
+  holders: ["{host}_{uuid}"]
   defaults: [15s/10s/2s]
   leaseNames: [c21b75f2.argoproj.io]
   source: argoproj-labs/argocd-image-updater cmd/run.go
@@ -439,6 +477,7 @@
   images: [actions-runner-controller, gha-runner-scale-set-controller]
   binaries: [manager]
   fixed: true
+  holders: ["{host}_{uuid}"]
   defaults: [15s/10s/2s]
   leaseNames: [actions-runner-controller]
   source: actions/actions-runner-controller main.go
@@ -446,6 +485,7 @@
 - name: grafana-operator
   images: [grafana-operator]
   fixed: true
+  holders: ["{host}_{uuid}"]
   defaults: [15s/10s/2s]
   leaseNames: ["grafana-operator-*"]
   source: grafana/grafana-operator main.go
@@ -453,6 +493,7 @@
 - name: logging-operator
   images: [logging-operator]
   fixed: true
+  holders: ["{host}_{uuid}"]
   defaults: [15s/10s/2s]
   leaseNames: ["logging-operator.*"]
   source: kube-logging/logging-operator main.go
@@ -461,6 +502,7 @@
   images: [dapr/operator, daprio/operator, dapr/dapr, daprio/dapr]
   binaries: [operator]
   fixed: true
+  holders: ["{host}_{uuid}"]
   defaults: [15s/10s/2s]
   leaseNames: [operator.dapr.io]
   source: dapr/dapr pkg/operator/operator.go

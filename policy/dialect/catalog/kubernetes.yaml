@@ -7,6 +7,7 @@
   timers:
     nodeStartupGracePeriod: {flag: --node-startup-grace-period}
   leasePrefix: kube-controller-manager
+  holders: ["{host}_{uuid}"]
   defaults: [15s/10s/2s]
   outage:
     - {versions: ">=1.23.0", requestTimeout: halfRenewDeadline}
@@ -22,6 +23,7 @@
   versions: ">=1.23.0 || >=0.23.0 <1.0.0"
   speaks: leader-elect
   leasePrefix: kube-scheduler
+  holders: ["{host}_{uuid}"]
   defaults: [15s/10s/2s]
   outage:
     - {versions: ">=1.23.0 || >=0.23.0 <1.0.0", requestTimeout: halfRenewDeadline}
@@ -50,6 +52,7 @@
   parser: cobra
   speaks: leader-elect
   leasePrefix: cloud-controller-manager
+  holders: ["{host}_{uuid}"]
   defaults: [15s/10s/2s]
   outage:
     - {versions: ">=1.23.0", requestTimeout: halfRenewDeadline}
@@ -64,6 +67,7 @@
   parser: cobra
   speaks: leader-elect
   leasePrefix: cloud-controller-manager
+  holders: ["{host}_{uuid}"]
   defaults: [15s/10s/2s]
   outage:
     - {versions: ">=1.23.0", requestTimeout: halfRenewDeadline}
@@ -78,6 +82,7 @@
   parser: cobra
   speaks: leader-elect
   leasePrefix: cloud-controller-manager
+  holders: ["{host}_{uuid}"]
   defaults: [15s/10s/2s]
   outage:
     - {versions: ">=1.23.0", requestTimeout: halfRenewDeadline}
@@ -91,6 +96,7 @@
   parser: cobra
   speaks: leader-elect
   leasePrefix: cloud-controller-manager
+  holders: ["{host}_{uuid}"]
   defaults: [15s/10s/2s]
   outage:
     - {versions: ">=1.23.0", requestTimeout: halfRenewDeadline}

@@ -5,6 +5,7 @@
   parser: pflag
   versions: ">=0.1.0"
   speaks: leader-elect
+  holders: ["{host}_{uuid}"]
   defaults: [15s/10s/2s]
   leaseNames: [controller-leader-election-capi-operator]
   outage:
@@ -19,6 +20,7 @@
   parser: pflag
   versions: ">=0.5.1"
   speaks: leader-elect
+  holders: ["{host}_{uuid}"]
   defaults: [15s/10s/2s]
   leaseNames: [controller-leader-election-capm3]
   outage:
@@ -61,6 +63,7 @@
   parser: pflag
   versions: ">=0.2.0"
   speaks: leader-elect
+  holders: ["{host}_{uuid}"]
   defaults: [15s/10s/2s]
   leaseNames: [controller-leader-election-caaph]
   outage: [{release: never, standby: readsRecord}]
@@ -77,6 +80,7 @@
     leaseDuration: {flag: --lease-duration-seconds, unit: seconds}
     renewDeadline: {flag: --renew-deadline-seconds, unit: seconds}
     retryPeriod: {flag: --retry-period-seconds, unit: seconds}
+  holders: ["{host}_{uuid}"]
   defaults: [15s/10s/2s]
   leaseNames: [baremetal-operator]
   outage:

@@ -76,6 +76,7 @@
   parser: cobra
   speaks: leader-elect
   # The second are those of earlier builds.
+  holders: ["{host}_{uuid}"]
   defaults: [108s/65s/5s, 75s/65s/5s]
   leaseNames: [leasetune-controller]
   outage: [{requestTimeout: halfRenewDeadline, release: onCancel, standby: readsRecord}]

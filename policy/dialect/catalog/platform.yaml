@@ -53,6 +53,7 @@
   parser: pflag
   versions: ">=0.39.0"
   speaks: leader-election
+  holders: ["{host}_{uuid}"]
   defaults: [35s/30s/5s]
   leaseNames: [flux-operator]
   outage:
@@ -68,6 +69,7 @@
   parser: pflag
   versions: ">=0.9.0"
   speaks: leader-election
+  holders: ["{host}_{uuid}"]
   defaults: [35s/30s/5s]
   leaseNames: [1953de50.contrib.fluxcd.io]
   outage:

@@ -112,6 +112,7 @@
     leaseDuration: {env: KEDA_OPERATOR_LEADER_ELECTION_LEASE_DURATION}
     renewDeadline: {env: KEDA_OPERATOR_LEADER_ELECTION_RENEW_DEADLINE}
     retryPeriod: {env: KEDA_OPERATOR_LEADER_ELECTION_RETRY_PERIOD}
+  holders: ["{host}_{uuid}"]
   defaults: [15s/10s/2s]
   leaseNames: [operator.keda.sh]
   outage:

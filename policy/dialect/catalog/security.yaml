@@ -21,6 +21,7 @@
   parser: cobra
   versions: ">=1.2.0"
   speaks: leader-election
+  holders: ["{host}_{uuid}"]
   defaults: [60s/40s/15s, 15s/10s/2s]
   leaseNames: ["cert-manager-cainjector-leader-election*"]
   outage:
@@ -41,6 +42,7 @@
     leaseDuration: {flag: --leader-election-lease-duration}
     renewDeadline: {flag: --leader-election-renew-deadline}
     retryPeriod: {fixed: 2s}
+  holders: ["{host}_{uuid}"]
   defaults: [15s/10s/2s]
   leaseNames: [trust-manager-leader-election]
   outage:

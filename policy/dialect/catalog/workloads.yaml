@@ -71,6 +71,7 @@
   parser: cobra
   versions: ">=1.3.0"
   speaks: leader-elect
+  holders: ["{host}_{uuid}"]
   defaults: [15s/10s/2s]
   leaseNames: [koord-scheduler]
   outage:

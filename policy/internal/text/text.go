@@ -25,6 +25,14 @@ func Clip(word string) string {
 	return strings.ToValidUTF8(word[:maxWord], "") + "..."
 }
 
+// ClipTo shortens text that has more bytes than the limit, and marks the cut with an ellipsis.
+func ClipTo(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:limit], "") + "…"
+}
+
 // Quote returns word clipped, in quotes, and with its control characters escaped.
 func Quote(word string) string {
 	return strconv.Quote(Clip(word))

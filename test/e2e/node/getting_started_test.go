@@ -9,9 +9,9 @@ import (
 	"github.com/leasetune/leasetune/test/internal/manual"
 )
 
-// byChance matches what differs from run to run: the seconds that a drill counts, and the lines of a rollout's progress
-// that a poll may miss.
-var byChance = regexp.MustCompile(`(?m)(in force; in|again after) \d+s|^.*: waiting for .*\n`)
+// byChance matches what differs from run to run: the seconds that a drill counts, and the lines of progress that depend
+// on how long a wait takes.
+var byChance = regexp.MustCompile(`(?m)(in force; in|again after) \d+s|^.*: (still )?waiting for .*\n`)
 
 func TestGettingStarted(t *testing.T) {
 	const page = "docs/getting-started.md"

@@ -58,7 +58,7 @@ func New(report *audit.Report, namespace string) View {
 	for _, e := range report.Elections {
 		survives, takeover := figures(e)
 		if e.IsOutside {
-			outside.add(e, e.Namespace, nameOf(e), e.Holder, survives, takeover, string(e.Verdict))
+			outside.add(e, e.Namespace, nameOf(e), holderOf(e), survives, takeover, string(e.Verdict))
 			continue
 		}
 		triple, source := timersOf(e)
@@ -185,8 +185,21 @@ func timersOf(e *audit.Election) (triple, source string) {
 	return fmt.Sprintf("%ds/?/?", e.DurationSeconds), "lease"
 }
 
+// maxHolder is how much of a holder's identity a cell shows. A long hostname and a UUID fit.
+const maxHolder = 100
+
+// holderOf clips the identity, since every row of a table is as wide as its widest.
+func holderOf(e *audit.Election) string {
+	if shown := []rune(terminal.Plain(e.Holder)); len(shown) > maxHolder {
+		return string(shown[:maxHolder]) + "…"
+	}
+	return e.Holder
+}
+
 func workloadOf(e *audit.Election) string {
 	switch {
+	case e.Claimants != nil:
+		return "ambiguous"
 	case e.Workload == nil:
 		return ""
 	case e.Workload.Namespace != e.Namespace:

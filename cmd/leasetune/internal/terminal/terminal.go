@@ -3,11 +3,11 @@ package terminal
 
 import (
 	"cmp"
-	"io"
+	"fmt"
 	"strconv"
 	"strings"
-	"text/tabwriter"
 	"unicode"
+	"unicode/utf8"
 )
 
 // Table prints rows as kubectl does.
@@ -27,24 +27,30 @@ func (t *Table) Add(cells ...string) {
 
 // Text returns the table without its first skip columns. An empty cell is printed as a dash, and a cell with unprintable
 // characters is quoted.
+//
+// text/tabwriter would keep a copy of every cell, which takes more memory than the rest of a large status.
 func (t *Table) Text(skip int) string {
-	var out strings.Builder
-	writer := tabwriter.NewWriter(&out, 0, 0, 3, ' ', 0)
+	const gap = 3
+	shown := func(cell string) string { return cmp.Or(Plain(cell), "-") }
+	widths := make([]int, len(t.rows[0])-skip)
 	for _, row := range t.rows {
-		cells := make([]string, len(row)-skip)
-		for i, cell := range row[skip:] {
-			cells[i] = cmp.Or(Plain(cell), "-")
+		for i, cell := range row[skip : len(row)-1] {
+			widths[i] = max(widths[i], utf8.RuneCountInString(shown(cell))+gap)
 		}
-		// Writing to a strings.Builder never fails.
-		_, _ = io.WriteString(writer, strings.Join(cells, "\t")+"\n")
 	}
-	_ = writer.Flush()
+	var out strings.Builder
+	for _, row := range t.rows {
+		for i, cell := range row[skip:] {
+			fmt.Fprintf(&out, "%-*s", widths[i], shown(cell))
+		}
+		out.WriteString("\n")
+	}
 	return out.String()
 }
 
-// Plain quotes text that has unprintable characters, so that text from a cluster cannot control the user's terminal.
+// Plain quotes text that has unprintable characters or is not UTF-8, so that text from a cluster cannot control the user's terminal.
 func Plain(text string) string {
-	if strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) }) {
+	if !utf8.ValidString(text) || strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) }) {
 		return strconv.Quote(text)
 	}
 	return text

@@ -39,7 +39,7 @@ func TestTheKarpenterCheck(t *testing.T) {
 	pinned := "karpenter/controller:1.15.2@sha256:" + strings.Repeat("0", 64)
 	confirmed, newer := corev1.Container{Image: pinned}, corev1.Container{Image: "karpenter/controller:1.16.0"}
 	// Karpenter gives this claim its own 15 minutes.
-	waiting := entry().with(answers{getClaimsGroup: struct{}{}, listClaims: json.RawMessage(`{"items": [{
+	waiting := entry().with(answers{getClaimsGroup: struct{}{}, listClaims: json.RawMessage(`{"apiVersion": "karpenter.sh/v1", "kind": "NodeClaimList", "items": [{
 		"metadata": {"name": "gpu-a", "creationTimestamp": "2030-01-01T00:00:00Z"},
 		"status": {"conditions": [{"type": "Registered", "status": "Unknown", "lastTransitionTime": "2030-01-01T00:00:00Z"}]}}]}`)})
 	withTTL := func(ttl string) answers {

@@ -36,6 +36,9 @@ const (
 // Subject is an election to drill.
 type Subject struct {
 	Lease types.NamespacedName
+	// Holder and Duration are those of the Lease when it was judged. No other holder is drilled, since it may have other timers.
+	Holder   string
+	Duration time.Duration
 	// Pod has no name if the holder's Pod is not known. Container is empty if the holder's container is not.
 	Pod       types.NamespacedName
 	Container string
@@ -93,11 +96,11 @@ func Run(ctx context.Context, c kube.Cluster, subjects []Subject, length time.Du
 	var running sync.WaitGroup
 	var saying sync.Mutex
 	for i, s := range subjects {
-		d := &drill{Subject: s, cluster: c, length: length, say: func(message string) {
+		d := &drill{Subject: s, cluster: c, length: length, narrator: narrator{tell: func(message string) {
 			saying.Lock()
 			defer saying.Unlock()
 			progress(s.Lease, message)
-		}}
+		}}}
 		running.Go(func() { results[i] = d.run(ctx) })
 	}
 	running.Wait()
@@ -115,9 +118,10 @@ func Run(ctx context.Context, c kube.Cluster, subjects []Subject, length time.Du
 // drill is the drill of one election.
 type drill struct {
 	Subject
+	narrator
 	cluster kube.Cluster
 	length  time.Duration
-	say     func(message string)
+	pod     podWatch
 	result  Result
 }
 
@@ -135,10 +139,34 @@ func (d *drill) run(ctx context.Context) Result {
 }
 
 func (d *drill) refuseAndJudge(ctx context.Context) error {
+	var reminding sync.WaitGroup
+	defer reminding.Wait()
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	reminding.Go(func() { d.remind(ctx) })
+
+	err := d.try(ctx, leadTime)
+	switch {
+	case errors.Is(err, errNotInForce):
+		d.say("the policy came into force too late; trying again, with more time")
+		return d.try(ctx, 4*leadTime)
+	case errors.Is(err, errNotJustRenewed):
+		d.say("its holder missed the renewal before the outage, so nothing was refused; trying again")
+		return d.try(ctx, leadTime)
+	}
+	return err
+}
+
+var errNotInForce = errors.New("the policy was not in force when the outage was to begin; see whether the API server enforces ValidatingAdmissionPolicies")
+
+// try watches the holder renew, and puts it through an outage that starts after the lead time, if the policy is in force by then.
+// Each try watches anew, since the try before may have refused renewals while this process was frozen.
+func (d *drill) try(ctx context.Context, lead time.Duration) error {
 	ctx, stopWatching := context.WithCancel(ctx)
 	defer stopWatching()
 	d.say("watching its holder renew")
-	h, err := observe(ctx, d.cluster, d.Lease)
+	d.result.From, d.result.Until = time.Time{}, time.Time{}
+	h, err := d.observe(ctx)
 	if err != nil {
 		return err
 	}
@@ -146,24 +174,13 @@ func (d *drill) refuseAndJudge(ctx context.Context) error {
 	if h.runsOutIn(d.length) && !d.IsForced {
 		return fmt.Errorf("its holder renews only every %s, so its Lease would run out; pass a shorter --for, or --force", wholeSeconds(h.period))
 	}
-	pod, err := newPodWatch(ctx, d.cluster, d.Pod)
-	if err != nil {
-		return err
+	if d.pod.before == nil {
+		if d.pod, err = newPodWatch(ctx, d.cluster, d.Pod); err != nil {
+			return err
+		}
 	}
-
-	err = d.try(ctx, h, pod, leadTime)
-	if errors.Is(err, errNotInForce) {
-		d.say("the policy came into force too late; trying again, with more time")
-		err = d.try(ctx, h, pod, 4*leadTime)
-	}
-	return err
-}
-
-var errNotInForce = errors.New("the policy was not in force when the outage was to begin; see whether the API server enforces ValidatingAdmissionPolicies")
-
-// try puts the holder through an outage that starts after the lead time, if the policy is in force by then.
-func (d *drill) try(ctx context.Context, h *held, pod podWatch, lead time.Duration) error {
 	w := h.schedule(lead, d.length)
+	d.await("the outage to begin", h.local(w.from))
 	refusal := newRefusal(d.cluster, d.Lease, w)
 	lift := sync.OnceFunc(func() {
 		if err := refusal.remove(ctx); err != nil {
@@ -182,7 +199,7 @@ func (d *drill) try(ctx context.Context, h *held, pod podWatch, lead time.Durati
 	}
 	d.result.From, d.result.Until = w.from.UTC(), w.until.UTC()
 	d.say(fmt.Sprintf("a dry run shows its admission policy in force; in %s it starts to refuse renewals for %s", wholeSeconds(time.Until(h.local(w.from))), timers.Format(d.length)))
-	return (&judge{drill: d, held: h, window: w, pod: pod, lift: lift}).follow(ctx)
+	return (&judge{drill: d, held: h, window: w, lift: lift}).follow(ctx)
 }
 
 func wholeSeconds(d time.Duration) string {

@@ -19,8 +19,16 @@ import (
 // watchLag is how late a write may arrive, and still be taken for one from before the outage.
 const watchLag = 3 * time.Second
 
+const (
+	// longestAwaitedLease is the longest lease that a drill waits out, to see a successor.
+	longestAwaitedLease = 5 * time.Minute
+	// longestWaitForHolder is how long it waits for the holder of a longer lease, besides a few retry periods.
+	longestWaitForHolder = 30 * time.Second
+)
+
 var (
-	errRenewedDuringOutage = errors.New("its holder renewed during the outage; see whether the policy was removed, or a clock was set")
+	errRenewedDuringOutage = errors.New("its holder renewed during the outage; see whether the policy was removed, a clock was set, or the drill was frozen")
+	errNotJustRenewed      = errors.New("its holder missed the renewal before the outage, so nothing was refused; see why it renews unsteadily")
 	errEndedEarly          = errors.New("a container of its holder's Pod ended before the outage; try again")
 )
 
@@ -29,7 +37,6 @@ type judge struct {
 	*drill
 	*held
 	window window
-	pod    podWatch
 	// lift removes the policy.
 	lift func()
 	// resumed is set once the holder has renewed after the outage. silence is then how long it went without a renewal.
@@ -43,7 +50,11 @@ type judge struct {
 
 // follow fills in the result. An error means that nothing was proved, unless the result says Lost already.
 func (j *judge) follow(ctx context.Context) error {
-	j.awaitSuccessorAfter(j.local(j.window.until).Add(holder.DurationOf(j.last)))
+	lease := holder.DurationOf(j.last)
+	if lease > longestAwaitedLease {
+		lease = longestWaitForHolder
+	}
+	j.awaitSuccessorAfter(j.local(j.window.until).Add(lease))
 	tick := time.Tick(time.Second)
 	for {
 		select {
@@ -52,6 +63,9 @@ func (j *judge) follow(ctx context.Context) error {
 		case now := <-tick:
 			if now.After(j.deadline) {
 				return j.giveUp(ctx)
+			}
+			if j.hasMissedTheRenewalBefore() && time.Since(j.local(j.window.from)) > watchLag && j.checkWatch(ctx) == nil {
+				return errNotJustRenewed
 			}
 			j.keepTime()
 			// A failed read is tried again. The last one, before a leader is said to have survived, must succeed.
@@ -76,6 +90,11 @@ func (j *judge) awaitSuccessorAfter(free time.Time) {
 	j.deadline = free.Add(5*j.period + restartTime)
 }
 
+// hasMissedTheRenewalBefore reports whether the latest renewal is too old for the policy to refuse the next.
+func (j *judge) hasMissedTheRenewalBefore() bool {
+	return j.result.Outcome != Lost && j.last.Spec.RenewTime.Time.Before(j.window.freshSince)
+}
+
 func (j *judge) isEarly() bool {
 	return time.Now().Before(j.local(j.window.from))
 }
@@ -84,27 +103,37 @@ func (j *judge) isEarly() bool {
 func (j *judge) keepTime() {
 	const step = 10 * time.Second
 	switch passed := time.Since(j.local(j.window.from)); {
-	case j.result.Outcome == Lost || j.said*step > j.length:
+	case j.result.Outcome == Lost:
+		j.await("a successor", j.deadline)
+	case j.said*step > j.length:
 	case passed > j.length:
 		j.said = j.length/step + 1
+		j.await("its holder to renew", j.deadline)
 		j.say("the outage is over; waiting for two renewals")
 		j.lift()
 	case passed/step > j.said:
 		j.said = passed / step
 		j.say(fmt.Sprintf("%s of %s have passed", timers.Format(j.said*step), timers.Format(j.length)))
+	case passed > 0:
+		// The count of the seconds says what the drill waits for.
+		j.await("", time.Time{})
 	}
 }
 
 // take judges a new version of the Lease.
 func (j *judge) take(ctx context.Context, lease *coordinationv1.Lease) (isOver bool, err error) {
-	previous, isRenewal := j.last, j.isRenewal(lease)
-	isSameTerm := holder.IdentityOf(lease) == j.identity() && ptr.Equal(lease.Spec.LeaseTransitions, previous.Spec.LeaseTransitions) &&
+	previous, isRenewal, hadMissedTheRenewal := j.last, j.isRenewal(lease), j.hasMissedTheRenewalBefore()
+	isSameTerm := holder.ClippedIdentityOf(lease) == j.identity() && ptr.Equal(lease.Spec.LeaseTransitions, previous.Spec.LeaseTransitions) &&
 		(!j.keepsAcquireTime || lease.Spec.AcquireTime.Equal(previous.Spec.AcquireTime))
 	j.last = lease
 	switch {
-	case !isSameTerm && j.isEarly():
+	case !isSameTerm && (j.isEarly() || hadMissedTheRenewal):
 		return true, errChangedHands
 	case j.identity() == "":
+		// A leader that is told to stop releases its Lease too, and has then lost nothing to the outage.
+		if err := j.checkPod(ctx); errors.Is(err, errPodDeleted) {
+			return true, err
+		}
 		j.awaitSuccessorAfter(time.Now())
 		j.lose("its holder gave the Lease up")
 		return false, nil
@@ -125,6 +154,8 @@ func (j *judge) take(ctx context.Context, lease *coordinationv1.Lease) (isOver b
 	case j.result.Outcome == Lost:
 		j.changeHands(ctx, "")
 		return true, nil
+	case hadMissedTheRenewal && !renewed.Before(j.window.from):
+		return true, errNotJustRenewed
 	case renewed.Before(j.window.until) || time.Until(j.local(j.window.until)) > time.Second:
 		return true, errRenewedDuringOutage
 	case !j.resumed && gap > holder.DurationOf(previous):
@@ -205,14 +236,26 @@ func (j *judge) changeHands(ctx context.Context, why string) {
 	j.result.Message += fmt.Sprintf("; %s led %s after the outage began", j.result.Successor, wholeSeconds(time.Since(j.local(j.window.from))))
 }
 
-// giveUp is called if nobody leads long after the outage. That is believed only if the Lease can still be read.
-func (j *judge) giveUp(ctx context.Context) error {
+// checkWatch returns an error unless the drill has seen the latest version of the Lease. A quiet watch does not show that.
+func (j *judge) checkWatch(ctx context.Context) error {
 	lease, err := j.cluster.Client.CoordinationV1().Leases(j.Lease.Namespace).Get(ctx, j.Lease.Name, metav1.GetOptions{})
 	if err != nil {
 		return fmt.Errorf("its Lease can no longer be read: %w", kube.Explained(err))
 	}
 	if lease.ResourceVersion != j.last.ResourceVersion {
 		return errors.New("the watch on its Lease has fallen behind; try again")
+	}
+	return nil
+}
+
+// giveUp is called if nobody leads long after the outage.
+func (j *judge) giveUp(ctx context.Context) error {
+	if err := j.checkWatch(ctx); err != nil {
+		return err
+	}
+	if j.result.Outcome != Lost && !holder.HasRunOut(j.last, time.Now().Add(j.ahead)) {
+		return fmt.Errorf("its holder has not renewed in the %s since the outage, and its lease of %s has yet to run out; see whether it still runs",
+			wholeSeconds(time.Since(j.local(j.window.until))), timers.Format(holder.DurationOf(j.last)))
 	}
 	j.lose("its holder did not renew after the outage")
 	j.result.Message += fmt.Sprintf("; nobody leads %s after the outage began, so see why, or restart it", wholeSeconds(time.Since(j.local(j.window.from))))

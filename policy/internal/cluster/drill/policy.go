@@ -46,8 +46,11 @@ func nameFor(lease types.NamespacedName) string {
 //
 // A policy has no clock, so it goes by the time that a holder writes. It allows any write that leaves that time alone. So
 // a policy that is left behind cannot refuse any writer for longer than the window, whatever that writer's clock.
+//
+// It refuses nothing unless the stored renewal is from just before the window. So the API server itself sees to it that no
+// outage is added to one that the holder was in already, even while the drill is frozen. It also allows a release.
 func newRefusal(c kube.Cluster, lease types.NamespacedName, w window) *refusal {
-	from, until := w.from.UTC().Format(time.RFC3339Nano), w.until.UTC().Format(time.RFC3339Nano)
+	until := w.until.UTC().Format(time.RFC3339Nano)
 	meta := metav1.ObjectMeta{
 		Name:        nameFor(lease),
 		Labels:      map[string]string{Label: "true", "app.kubernetes.io/managed-by": "leasetune"},
@@ -60,8 +63,6 @@ func newRefusal(c kube.Cluster, lease types.NamespacedName, w window) *refusal {
 		Operations: []admissionv1.OperationType{admissionv1.Update},
 		Rule:       admissionv1.Rule{APIGroups: []string{coordinationv1.GroupName}, APIVersions: []string{"v1"}, Resources: []string{"leases"}},
 	}
-	allowed := fmt.Sprintf("!has(object.spec.renewTime) || (has(oldObject.spec.renewTime) && object.spec.renewTime == oldObject.spec.renewTime) || "+
-		"timestamp(object.spec.renewTime) < timestamp('%s') || timestamp(object.spec.renewTime) >= timestamp('%s')", from, until)
 	return &refusal{
 		cluster: c, lease: lease, window: w,
 		policy: &admissionv1.ValidatingAdmissionPolicy{TypeMeta: typed("ValidatingAdmissionPolicy"), ObjectMeta: meta, Spec: admissionv1.ValidatingAdmissionPolicySpec{
@@ -70,7 +71,7 @@ func newRefusal(c kube.Cluster, lease types.NamespacedName, w window) *refusal {
 				NamespaceSelector: &metav1.LabelSelector{MatchLabels: map[string]string{corev1.LabelMetadataName: lease.Namespace}},
 				ResourceRules:     []admissionv1.NamedRuleWithOperations{{ResourceNames: []string{lease.Name}, RuleWithOperations: renewal}},
 			},
-			Validations: []admissionv1.Validation{{Expression: allowed, Reason: new(metav1.StatusReasonForbidden), Message: "leasetune drill refuses renewals until " + until}},
+			Validations: []admissionv1.Validation{{Expression: w.allowedWrites(), Reason: new(metav1.StatusReasonForbidden), Message: "leasetune drill refuses renewals until " + until}},
 		}},
 		binding: &admissionv1.ValidatingAdmissionPolicyBinding{TypeMeta: typed("ValidatingAdmissionPolicyBinding"), ObjectMeta: meta, Spec: admissionv1.ValidatingAdmissionPolicyBindingSpec{
 			PolicyName: meta.Name, ValidationActions: []admissionv1.ValidationAction{admissionv1.Deny},
@@ -78,12 +79,29 @@ func newRefusal(c kube.Cluster, lease types.NamespacedName, w window) *refusal {
 	}
 }
 
-// Objects returns the objects of drills that would start now.
+// allowedWrites returns the policy's expression in CEL.
+func (w window) allowedWrites() string {
+	at := func(t time.Time) string { return "timestamp('" + t.UTC().Format(time.RFC3339Nano) + "')" }
+	const written, stored = "timestamp(object.spec.renewTime)", "timestamp(oldObject.spec.renewTime)"
+	isProbe := written + " == " + at(w.probe())
+	isInWindow := fmt.Sprintf("%s >= %s && %[1]s < %[3]s", written, at(w.from), at(w.until))
+	hasJustRenewed := fmt.Sprintf("%s >= %s && %[1]s < %[3]s", stored, at(w.freshSince), at(w.from))
+	return fmt.Sprintf("!has(object.spec.renewTime) || !has(oldObject.spec.renewTime) || object.spec.?holderIdentity.orValue('') == '' || "+
+		"!(%s || (%s && %s))", isProbe, isInWindow, hasJustRenewed)
+}
+
+// probe returns a time in the window that is refused whenever the holder last renewed. A dry run of it shows that the policy is in
+// force. It lies between two milliseconds, so that a holder with a coarse clock never writes it.
+func (w window) probe() time.Time {
+	return w.from.Add(time.Microsecond)
+}
+
+// Objects returns the objects of drills that would start now. A real drill times its window by the renewals that it has watched.
 func Objects(c kube.Cluster, subjects []Subject, length time.Duration) metav1.List {
 	list := metav1.List{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "List"}}
 	from := c.Time().Add(leadTime).Truncate(time.Second)
 	for _, s := range subjects {
-		r := newRefusal(c, s.Lease, window{from: from, until: from.Add(length)})
+		r := newRefusal(c, s.Lease, newWindow(from, length, s.Duration))
 		list.Items = append(list.Items, runtime.RawExtension{Object: r.policy}, runtime.RawExtension{Object: r.binding})
 	}
 	return list
@@ -109,7 +127,7 @@ func (r *refusal) create(ctx context.Context) error {
 
 // awaitInForce sends a renewal of the window as a dry run, until this very policy refuses it.
 func (r *refusal) awaitInForce(ctx context.Context) error {
-	patch := fmt.Appendf(nil, `{"spec":{"renewTime":%q}}`, r.window.from.UTC().Format(metav1.RFC3339Micro))
+	patch := fmt.Appendf(nil, `{"spec":{"renewTime":%q}}`, r.window.probe().UTC().Format(metav1.RFC3339Micro))
 	options := metav1.PatchOptions{DryRun: []string{metav1.DryRunAll}, FieldManager: kube.FieldManager}
 	err := wait.PollUntilContextCancel(ctx, 200*time.Millisecond, true, func(ctx context.Context) (bool, error) {
 		_, err := r.cluster.Client.CoordinationV1().Leases(r.lease.Namespace).Patch(ctx, r.lease.Name, types.MergePatchType, patch, options)

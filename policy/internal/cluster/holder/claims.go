@@ -9,6 +9,7 @@ import (
 
 	coordinationv1 "k8s.io/api/coordination/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/leasetune/leasetune/policy/dialect"
 	"github.com/leasetune/leasetune/policy/election"
@@ -40,6 +41,13 @@ type claim struct {
 	// predatesPod is set if the Lease was written before the Pod was created. The writer was then an earlier Pod on the
 	// same node.
 	predatesPod bool
+	// isByGeneratedName is set if the identity has the name of a Deployment's Pod, with its template's hash.
+	isByGeneratedName bool
+}
+
+// namesPodOrNode reports whether the identity names the Pod itself or its node, and not only its workload.
+func (c claim) namesPodOrNode() bool {
+	return c.evidence == byName || c.evidence == byNode
 }
 
 // claimedLease is a Lease, with the claims that Pods have on it.
@@ -85,6 +93,8 @@ type Matcher struct {
 	seenTemplates map[podTemplate]bool
 	// claimants lists the workloads that have made the same workload-wide claim.
 	claimants map[workloadClaim][]string
+	// namesakes counts the Pods of a namespace that go by one name.
+	namesakes map[types.NamespacedName]int
 }
 
 // namePrefix is the start of a holder's name, together with the namespace of the holder's Lease.
@@ -117,6 +127,26 @@ func (m *Matcher) addClaimant(key workloadClaim, workload string) bool {
 	return true
 }
 
+// maxNamesakes is how many Pods of one namespace may claim Leases under one name. It is more than run on a node. So many make a
+// Lease ambiguous already, and more would make the work grow with the square of what a tenant writes.
+const maxNamesakes = 128
+
+// admitsNamesake counts a Pod that goes by a name, and reports whether it is among the first of its namespace.
+func (m *Matcher) admitsNamesake(pod *Pod, name string) bool {
+	key := types.NamespacedName{Namespace: pod.Namespace, Name: name}
+	m.namesakes[key]++
+	return m.namesakes[key] <= maxNamesakes
+}
+
+// readingsFor returns the readings of a name by which a Pod goes.
+func (m *Matcher) readingsFor(pod *Pod, name string) []reading {
+	name = election.Normalize(name)
+	if m.readings[name] == nil || !m.admitsNamesake(pod, name) {
+		return nil
+	}
+	return m.readings[name]
+}
+
 // NewMatcher returns a Matcher for the Leases. IsElection must be true for each Lease.
 func NewMatcher(leases []*coordinationv1.Lease, dialects *dialect.Set, now time.Time) *Matcher {
 	m := &Matcher{
@@ -127,6 +157,7 @@ func NewMatcher(leases []*coordinationv1.Lease, dialects *dialect.Set, now time.
 		anonymous:     map[string][]*claimedLease{},
 		seenTemplates: map[podTemplate]bool{},
 		claimants:     map[workloadClaim][]string{},
+		namesakes:     map[types.NamespacedName]int{},
 	}
 	for _, lease := range leases {
 		l := &claimedLease{Lease: lease, isExpired: HasRunOut(lease, now)}
@@ -156,7 +187,7 @@ func (m *Matcher) index(l *claimedLease) {
 			continue
 		}
 		l.forms = append(l.forms, form)
-		if name := cmp.Or(named.Host, named.Node); name != "" {
+		if name := cmp.Or(named.Host, named.Node); name != "" && !form.IsUsual() {
 			m.addReading(name, reading{lease: l, form: &form, isNode: named.Node != ""})
 		}
 	}
@@ -230,6 +261,10 @@ func (m *Matcher) Consider(pod *Pod) (hasClaims bool) {
 	return hasClaims
 }
 
+func (p *Pod) hasTemplateHash() bool {
+	return p.isOwnedByReplicaSet && replicaSetName.MatchString(p.generateName)
+}
+
 // ownNames returns the Pod's name and hostnames. The name of its node is not among them.
 func (p *Pod) ownNames() []string {
 	names := []string{p.Name}
@@ -245,13 +280,13 @@ func (p *Pod) ownNames() []string {
 func (m *Matcher) claimByName(pod *Pod, add func(*claimedLease, claim)) {
 	for _, name := range pod.ownNames() {
 		isUnique := pod.hasUniqueName && name == pod.Name
-		for _, r := range m.readings[election.Normalize(name)] {
+		for _, r := range m.readingsFor(pod, name) {
 			isWholeName := !r.isPrefix || r.precedesUUID || (name == pod.fullHostname && r.lacksDomain)
 			switch {
 			case r.isNode || !pod.mayWrite(r.form):
 				// No claim: this reading names a node, or no program in the Pod writes its form.
 			case isUnique:
-				add(r.lease, claim{evidence: byName})
+				add(r.lease, claim{evidence: byName, isByGeneratedName: pod.hasTemplateHash()})
 			case !isWholeName || !pod.mayUseNamespaceOf(r.lease):
 				// No claim: a name that other Pods may share must match in full, and in a namespace that the Pod would use.
 			case r.lease.predates(pod):
@@ -266,8 +301,11 @@ func (m *Matcher) claimByName(pod *Pod, add func(*claimedLease, claim)) {
 // claimByNode compares the node's name whole. Either that name or the identity may lack the domain that the other has,
 // but two names that merely start alike, such as cp1.east and cp1.west, are different nodes.
 func (m *Matcher) claimByNode(pod *Pod, add func(*claimedLease, claim)) {
+	if !pod.onHostNetwork && !pod.writesForm(election.Form.NamesNode) {
+		return
+	}
 	for _, name := range []string{pod.node, pod.shortNodeName()} {
-		for _, r := range m.readings[election.Normalize(name)] {
+		for _, r := range m.readingsFor(pod, name) {
 			isWholeName := name != "" && (!r.isPrefix || (r.lacksDomain && name == pod.node))
 			seesNodeName := pod.onHostNetwork || r.isNode
 			if isWholeName && seesNodeName && pod.mayWrite(r.form) {
@@ -305,14 +343,15 @@ func (m *Matcher) claimByFormerPods(pod *Pod, namespace string, add func(*claime
 		if !isAdded {
 			continue
 		}
+		hasTemplateHash := pod.hasTemplateHash()
 		for _, l := range leases {
-			add(l, claim{evidence: prefix.evidence})
+			add(l, claim{evidence: prefix.evidence, isByGeneratedName: hasTemplateHash})
 		}
 	}
 }
 
 func (m *Matcher) claimByForm(pod *Pod, add func(*claimedLease, claim)) {
-	if !pod.writesForm(election.Form.NamesNobody) {
+	if !pod.writesForm(election.Form.NamesNobody) || !m.admitsNamesake(pod, "") {
 		return
 	}
 	for _, l := range m.anonymous[pod.Namespace] {
@@ -373,6 +412,14 @@ func (l *claimedLease) identityIsRandomIn(pod *Pod) bool {
 	return slices.ContainsFunc(l.forms, func(form election.Form) bool { return form.HasRandomPart() && pod.mayWrite(&form) })
 }
 
+// isNewAtEachStartOf reports whether the container is known to run a program whose identity has this form, and is new at each start.
+func (l *claimedLease) isNewAtEachStartOf(c container) bool {
+	return !c.IsHint && slices.ContainsFunc(l.forms, func(form election.Form) bool {
+		// The usual form matches any text after an underscore.
+		return form.HasRandomPart() && c.HasForm(form) && (!form.IsUsual() || endsInUUID.MatchString(IdentityOf(l.Lease)))
+	})
+}
+
 // nameFits reports whether the container's program is known to use a Lease of this name.
 func (l *claimedLease) nameFits(c container) bool {
 	return c.NamesLease(l.Name)
@@ -380,7 +427,7 @@ func (l *claimedLease) nameFits(c container) bool {
 
 // identityFits reports whether the identity has a form that is particular to the container's program.
 func (l *claimedLease) identityFits(c container) bool {
-	return slices.ContainsFunc(l.forms, c.HasForm)
+	return slices.ContainsFunc(l.forms, func(form election.Form) bool { return !form.IsUsual() && c.HasForm(form) })
 }
 
 // identityNamesNoPod is like identityFits, but counts only the forms that name no Pod or node.

@@ -3,6 +3,8 @@
 // A Lease names its holder only by holderIdentity, a string of the program's own choosing. So a Matcher first collects
 // the claims that Pods have on each Lease (claims.go). Then it chooses a Pod or a workload among the claimants
 // (pod.go), and a container in that Pod (container.go). If the evidence fits two candidates, it chooses neither.
+// Whoever creates a Pod chooses its name and its hostname, so neither outranks a node's name. And whoever writes a Lease
+// chooses the identity, so a Pod of another namespace is believed only if it may write the Lease (foreign.go).
 //
 //  1. The Pod is known if the identity contains its name or its host name, in a usual form or in one that its dialect
 //     lists. A node's name counts only together with the Lease's name. A record that is older than the Pod belongs to an
@@ -29,6 +31,7 @@ import (
 	"github.com/leasetune/leasetune/policy/election"
 	"github.com/leasetune/leasetune/policy/inject"
 	"github.com/leasetune/leasetune/policy/internal/cluster/workload"
+	"github.com/leasetune/leasetune/policy/internal/text"
 	"github.com/leasetune/leasetune/policy/kinds"
 )
 
@@ -58,8 +61,10 @@ type Holder struct {
 	Likely string
 	// IsGone is set for OfWorkload if the Lease was last written by a Pod that no longer exists, or was released.
 	IsGone bool
-	// IsAmbiguous is set for OfNothing where one of several workloads must be the holder.
-	IsAmbiguous bool
+	// Claimants is set for OfNothing if Pods claim the Lease, and none is known to hold it. It has one Pod of each such workload.
+	Claimants []*Pod
+	// IsUnproven is set if the only claimant is in another namespace, and is not known to be allowed to write the Lease.
+	IsUnproven bool
 	// IsNoElection is set for a Lease that a Pod took for another purpose, such as a lock held by an init container.
 	IsNoElection bool
 }
@@ -114,7 +119,7 @@ func Describe(pod *corev1.Pod, workloadKey string, programs []inject.Program) *P
 		hostname:            cmp.Or(pod.Spec.Hostname, strings.TrimRight(pod.Name[:min(len(pod.Name), maxHostname)], "-.")),
 		node:                pod.Spec.NodeName,
 		onHostNetwork:       pod.Spec.HostNetwork,
-		hasUniqueName:       pod.GenerateName != "" && !nameIsReused,
+		hasUniqueName:       hasGeneratedName(pod) && !nameIsReused,
 		isOwnedByReplicaSet: controller.RevisionOf != "",
 		isStatic:            workload.IsStatic(pod),
 	}
@@ -145,6 +150,12 @@ func Describe(pod *corev1.Pod, workloadKey string, programs []inject.Program) *P
 		p.initEnded = ran.FinishedAt.Time
 	}
 	return p
+}
+
+// hasGeneratedName reports whether a Pod's name is its generateName and five characters. A Pod may be given both fields.
+func hasGeneratedName(pod *corev1.Pod) bool {
+	suffix, hasPrefix := strings.CutPrefix(pod.Name, pod.GenerateName[:min(len(pod.GenerateName), maxGenerateName)])
+	return pod.GenerateName != "" && hasPrefix && len(suffix) == 5
 }
 
 func isNodeNameEnv(variable corev1.EnvVar) bool {
@@ -197,6 +208,11 @@ func IsCoordinated(lease *coordinationv1.Lease) bool {
 // IdentityOf returns the holderIdentity, which is empty for a Lease that was released.
 func IdentityOf(lease *coordinationv1.Lease) string {
 	return ptr.Deref(lease.Spec.HolderIdentity, "")
+}
+
+// ClippedIdentityOf is like IdentityOf, but clips an identity that is too long to name any Pod.
+func ClippedIdentityOf(lease *coordinationv1.Lease) string {
+	return text.ClipTo(IdentityOf(lease), maxIdentity)
 }
 
 // DurationOf returns the duration of a Lease. IsElection must be true for the Lease.

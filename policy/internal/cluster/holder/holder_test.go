@@ -42,6 +42,10 @@ func newPod(name, images string, changes ...change) *corev1.Pod {
 	return pod
 }
 
+func borrowing(hostname string) change {
+	return func(pod *corev1.Pod) { pod.Spec.HostnameOverride = &hostname }
+}
+
 func stateful(pod *corev1.Pod) { pod.OwnerReferences[0].Kind = "StatefulSet" }
 func onHost(pod *corev1.Pod)   { pod.Spec.HostNetwork = true }
 func inSystem(pod *corev1.Pod) { pod.Namespace = metav1.NamespaceSystem }
@@ -76,13 +80,19 @@ func summary(h Holder) string {
 		}
 		words = append(words, strings.TrimSuffix(name+"/"+h.Container, "/"))
 	}
-	for word, isSo := range map[string]bool{"likely:" + h.Likely: h.Likely != "", "gone": h.IsGone, "ambiguous": h.IsAmbiguous, "no-election": h.IsNoElection} {
+	named := len(words)
+	for word, isSo := range map[string]bool{"likely:" + h.Likely: h.Likely != "", "gone": h.IsGone, "ambiguous": h.Claimants != nil, "unproven": h.IsUnproven, "no-election": h.IsNoElection} {
 		if isSo {
 			words = append(words, word)
 		}
 	}
-	slices.Sort(words[min(2, len(words)):])
+	slices.Sort(words[named:])
 	return strings.Join(words, " ")
+}
+
+// mayWriteOther stands for RBAC that lets the Pods of ns write the Leases of the namespace other, and allows nothing else.
+func mayWriteOther(pod *Pod, lease *coordinationv1.Lease) bool {
+	return pod.Namespace == "ns" && lease.Namespace == "other"
 }
 
 // tie takes the first word of a Pod's name for its workload.
@@ -97,7 +107,7 @@ func tie(dialects *dialect.Set, pods []*corev1.Pod, lines []string) map[string]s
 		m.Consider(Describe(pod, workload, inject.Programs(pod, dialects)))
 	}
 	got := map[string]string{}
-	for i, h := range m.Holders() {
+	for i, h := range m.Holders(mayWriteOther) {
 		got[lines[i]] = summary(h)
 	}
 	return got
@@ -180,6 +190,41 @@ func TestWhoHoldsALease(t *testing.T) {
 			pods: pods{newPod(a, "kube-scheduler", inSystem, onHost, func(pod *corev1.Pod) { pod.Spec.NodeName = "cp1" })},
 			want: want{"kube-system/kube-scheduler cp1.example.com_uuid": "Container " + a + "/kube-scheduler"},
 		},
+		"a Pod of another namespace that may not write the Lease": {pods: pods{newPod(a, "acme/op")}, want: want{
+			"tenant/x " + a + "_uuid": "None ambiguous unproven", "kube-system/x " + a + "_uuid": "Container " + a + "/op",
+		}},
+		"a borrowed hostname beside kube-vip": {
+			pods: pods{newPod(a, "kube-vip", inSystem), newPod("b-x2x2x", "acme/op", borrowing(node))},
+			want: want{"kube-system/plndr-cp-lock " + node: "None ambiguous"},
+		},
+		"a borrowed hostname beside an unknown program on that node": {
+			pods: pods{newPod(a, "acme/op", onHost), newPod("b-x2x2x", "acme/op", borrowing(node))}, want: want{"ns/x " + node: "None ambiguous"},
+		},
+		"the borrowed hostname of a holder outside any Pod": {pods: pods{newPod(a, "acme/op", borrowing("k3s-1"))}, want: want{
+			"kube-system/x k3s-1": "None ambiguous unproven", "kube-system/y k3s-1_uuid taken-early": "None ambiguous unproven",
+		}},
+		"a name that only seems to be generated": {
+			pods: pods{newPod("k3s-1", "acme/op")}, want: want{"kube-system/x k3s-1": "None ambiguous unproven", "kube-system/y k3s-1-a_uuid": "None"},
+		},
+		"a machine's name that a Pod pretends was generated": {
+			pods: pods{newPod("worker-2", "acme/op", func(pod *corev1.Pod) { pod.GenerateName = "wor" })},
+			want: want{"kube-system/x worker-2_uuid": "None ambiguous unproven"},
+		},
+		"a borrowed hostname beside an unknown program of kube-system": {
+			pods: pods{newPod(a, "acme/op", inSystem, onHost), newPod("b-x2x2x", "acme/op", borrowing(node))}, want: want{"kube-system/x " + node: "None ambiguous"},
+		},
+		"a static Pod of another namespace, as on OpenShift": {
+			pods: pods{newPod(a, "kube-scheduler", onHost, func(pod *corev1.Pod) { pod.Annotations = map[string]string{corev1.MirrorPodAnnotationKey: ""} })},
+			want: want{"kube-system/kube-scheduler " + node + "_uuid": "Container " + a + "/kube-scheduler"},
+		},
+		"a Pod that copies the name of one that may write the Lease": {
+			pods: pods{newPod(a, "acme/op"), newPod(a, "acme/copy", func(pod *corev1.Pod) { pod.Namespace = "tenant" })},
+			want: want{"other/x " + a: "Container " + a + "/op"},
+		},
+		"a Pod that copies the name of one in the Lease's namespace": {
+			pods: pods{newPod(a, "acme/op"), newPod(a, "acme/copy", func(pod *corev1.Pod) { pod.Namespace = "tenant" })},
+			want: want{"ns/x " + a: "Container " + a + "/op"},
+		},
 		"a Lease that was released": {pods: pods{newPod(a, "kedacore/keda")}, want: want{`ns/operator.keda.sh ""`: "Workload a/keda gone", `ns/x ""`: "None"}},
 	} {
 		var lines []string
@@ -245,9 +290,26 @@ func TestManyWorkloadsThatAreAlikeMakeFewClaims(t *testing.T) {
 		pod := newPod(fmt.Sprintf("run-%05d", i), "csi-attacher")
 		m.Consider(Describe(pod, pod.Name, inject.Programs(pod, dialect.Builtin())))
 	}
-	for i, h := range m.Holders() {
-		if claims := len(m.leases[i].claims); claims != 2 || !h.IsAmbiguous {
+	for i, h := range m.Holders(mayWriteOther) {
+		if claims := len(m.leases[i].claims); claims != 2 || h.Claimants == nil {
 			t.Errorf("%s has %d claims, and the holder %s", leases[i].Name, claims, summary(h))
 		}
+	}
+}
+
+func TestManyPodsOfOneNameMakeFewClaims(t *testing.T) {
+	leases := []*coordinationv1.Lease{newLease("kube-system/plndr-cp-lock node7"), newLease("ns/d 1700000000000-1-d")}
+	m := NewMatcher(leases, dialect.Builtin(), now)
+	consider := func(pod *corev1.Pod) { m.Consider(Describe(pod, pod.Name, inject.Programs(pod, dialect.Builtin()))) }
+	for i := range 3 * maxNamesakes {
+		consider(newPod(fmt.Sprintf("run-%05d", i), "csi-provisioner", borrowing("node7")))
+	}
+	consider(newPod("vip-x2x2x", "kube-vip", inSystem, func(pod *corev1.Pod) { pod.Spec.NodeName = "node7" }))
+	holders := m.Holders(mayWriteOther)
+	if got := holders[0].Claimants; len(got) != maxNamesakes+1 || got[0].Name != "vip-x2x2x" {
+		t.Errorf("the first of %d claimants is %s, want kube-vip", len(got), got[0].Name)
+	}
+	if got := len(holders[1].Claimants); got != maxNamesakes {
+		t.Errorf("the Lease that names no Pod has %d claimants", got)
 	}
 }

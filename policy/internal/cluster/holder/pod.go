@@ -8,19 +8,20 @@ import (
 )
 
 // Holders returns the holder of each Lease, in the order in which the Leases were passed to NewMatcher.
-func (m *Matcher) Holders() []Holder {
+func (m *Matcher) Holders(mayWrite MayWrite) []Holder {
 	holders := make([]Holder, len(m.leases))
 	for i, l := range m.leases {
-		holders[i] = l.byOwnEvidence()
+		l.dropUnprovenClaims(mayWrite)
+		holders[i] = l.byOwnEvidence(mayWrite)
 	}
 	// The remaining Leases are decided with the help of the Leases that each workload is now known to hold.
 	known := m.holdingsByWorkload(holders)
 	for i, l := range m.leases {
-		if holders[i].Pod == nil && !holders[i].IsAmbiguous {
-			holders[i] = m.byOtherLeases(l, known)
+		if holders[i].Pod == nil && holders[i].Claimants == nil {
+			holders[i] = m.byOtherLeases(l, known, mayWrite)
 		}
 	}
-	m.byElimination(holders)
+	m.byElimination(holders, mayWrite)
 
 	known = m.holdingsByWorkload(holders)
 	for i, l := range m.leases {
@@ -38,16 +39,20 @@ var unknownHolder = Holder{Certainty: OfNothing}
 
 // byOwnEvidence chooses a holder by the strongest kind of claim on the Lease. It uses only the kinds of claim that do
 // not depend on other Leases.
-func (l *claimedLease) byOwnEvidence() Holder {
+func (l *claimedLease) byOwnEvidence(mayWrite MayWrite) Holder {
+	// A node's name is too little to name an unknown program as the holder. But it is enough to contest a Pod of that name.
+	hasNamesake := l.hasClaim(byName)
+	isOnTheNode := func(c claim) bool {
+		return c.evidence == byNode && ((hasNamesake && l.isLocal(c)) || l.isNamedFor(c.pod))
+	}
 	for _, fits := range []func(claim) bool{
-		func(c claim) bool { return c.evidence == byName },
-		func(c claim) bool { return c.evidence == byNode && l.isNamedFor(c.pod) },
+		func(c claim) bool { return c.evidence == byName || isOnTheNode(c) },
 		func(c claim) bool { return c.evidence == byFormerPod },
 		func(c claim) bool { return c.evidence == byFormerReplicaSet },
 		func(c claim) bool { return c.evidence == byLeaseName },
 	} {
 		if claims := filter(l.claims, fits); claims != nil {
-			return l.choose(claims)
+			return l.choose(claims, mayWrite)
 		}
 	}
 	return unknownHolder
@@ -65,12 +70,12 @@ func (l *claimedLease) isNamedFor(pod *Pod) bool {
 }
 
 // byOtherLeases chooses the holder of a Lease whose identity names at most a node, and whose name no dialect knows.
-func (m *Matcher) byOtherLeases(l *claimedLease, known map[string]holdings) Holder {
+func (m *Matcher) byOtherLeases(l *claimedLease, known map[string]holdings, mayWrite MayWrite) Holder {
 	isNamedAfterDriverOfPod := func(c claim) bool {
 		return known[c.pod.Workload].drivers[l.Name] && slices.ContainsFunc(c.pod.containers, container.NamesLeaseAfterDriver)
 	}
 	if claims := filter(l.claims, isNamedAfterDriverOfPod); claims != nil {
-		return l.choose(claims)
+		return l.choose(claims, mayWrite)
 	}
 
 	// In kube-system, a program outside any Pod may have the node's name too, as k3s does.
@@ -81,7 +86,7 @@ func (m *Matcher) byOtherLeases(l *claimedLease, known map[string]holdings) Hold
 	if claims == nil {
 		return unknownHolder
 	}
-	h := l.choose(claims)
+	h := l.choose(claims, mayWrite)
 	if h.Pod != nil {
 		// The only evidence for this Pod is that it is in the Lease's namespace, which is too little to be sure of the
 		// Pod.
@@ -93,7 +98,7 @@ func (m *Matcher) byOtherLeases(l *claimedLease, known map[string]holdings) Hold
 // byElimination chooses the holders of Leases whose identity names no Pod or node. It ties such a Lease to a workload
 // if no other workload could hold the Lease, and the workload could hold no other such Lease. Leases that are still
 // held are decided before expired Leases.
-func (m *Matcher) byElimination(holders []Holder) {
+func (m *Matcher) byElimination(holders []Holder, mayWrite MayWrite) {
 	for _, isExpired := range []bool{false, true} {
 		known := m.holdingsByWorkload(holders)
 		candidates := map[int][]claim{}
@@ -113,9 +118,9 @@ func (m *Matcher) byElimination(holders []Holder) {
 			if claims == nil {
 				continue
 			}
-			holders[i] = m.leases[i].choose(claims)
+			holders[i] = m.leases[i].choose(claims, mayWrite)
 			if holders[i].Pod != nil && leasesClaimedBy[holders[i].Pod.Workload] > 1 {
-				holders[i] = Holder{Certainty: OfNothing, IsAmbiguous: true}
+				holders[i] = Holder{Certainty: OfNothing, Claimants: []*Pod{holders[i].Pod}}
 			}
 		}
 	}
@@ -142,18 +147,40 @@ func workloadsOf(claims []claim) (workloads []string) {
 	return slices.Compact(workloads)
 }
 
+// claimantsOf returns one Pod of each workload. Those of the Lease's own namespace come first, so that no tenant can push them
+// out of a message.
+func (l *claimedLease) claimantsOf(claims []claim) []*Pod {
+	var local, foreign []*Pod
+	seen := map[string]bool{}
+	for _, c := range claims {
+		switch {
+		case seen[c.pod.Workload]:
+		case l.isLocal(c):
+			local = append(local, c.pod)
+		default:
+			foreign = append(foreign, c.pod)
+		}
+		seen[c.pod.Workload] = true
+	}
+	return append(local, foreign...)
+}
+
 // choose decides among claims of equal strength.
-func (l *claimedLease) choose(claims []claim) Holder {
-	claims = preferClaims(claims, func(c claim) bool { return c.pod.Namespace == l.Namespace })
+func (l *claimedLease) choose(claims []claim, mayWrite MayWrite) Holder {
+	if l.isExpired || !claims[0].namesPodOrNode() {
+		// No Pod that runs is the holder, so there is nobody to guard. The likelier workload is that of the Lease's namespace.
+		claims = preferClaims(claims, l.isLocal)
+	}
 	claims = preferClaims(claims, func(c claim) bool { return !c.predatesPod })
 	first := claims[0]
-	namesPodOrNode := first.evidence == byName || first.evidence == byNode
-	switch {
-	case len(workloadsOf(claims)) > 1:
-		return Holder{Certainty: OfNothing, IsAmbiguous: true}
+	switch claimants := l.claimantsOf(claims); {
+	case len(claimants) > 1:
+		return Holder{Certainty: OfNothing, Claimants: claimants}
+	case !l.isBelieved(first, mayWrite):
+		return Holder{Certainty: OfNothing, Claimants: claimants, IsUnproven: true}
 	case first.evidence == byForm:
 		return Holder{Certainty: OfWorkload, Pod: first.pod}
-	case !namesPodOrNode || first.predatesPod:
+	case !first.namesPodOrNode() || first.predatesPod:
 		return Holder{Certainty: OfWorkload, Pod: first.pod, IsGone: true}
 	case slices.ContainsFunc(claims, func(c claim) bool { return c.pod != first.pod }):
 		return Holder{Certainty: OfWorkload, Pod: first.pod}

@@ -67,9 +67,15 @@ type Tie struct {
 	Holder
 	// Naming is meaningful only for OfContainer and OfPod.
 	Naming Naming
-	// IsNewAtEachStart is set if the identity has a random part, so that no later process mistakes the Lease for its
-	// own.
+	// LooksRandom is set if the identity seems to have a random part. A program may keep such a part across its restarts.
+	LooksRandom bool
+	// IsNewAtEachStart is set if the dialect of each container that could hold the Lease says that such an identity is new at each
+	// start. No later process in the Pod can then mistake the Lease for its own.
 	IsNewAtEachStart bool
+	// IsOnHostNetwork is set if the Pod may go by its machine's hostname. No object shows that, and it may be the name of any node.
+	IsOnHostNetwork bool
+	// IsNamedForPod is set if a program in the Pod is known to use a Lease of this name.
+	IsNamedForPod bool
 	// HasPodsName is set if the identity starts with the Pod's name or hostname, even where that is too little to tie
 	// the Lease to the Pod. HasNodesName is set if it has the name of the Pod's node, as a program in the Pod may write it.
 	HasPodsName, HasNodesName bool
@@ -81,15 +87,15 @@ type Tie struct {
 // UUID.
 var endsInUUID = regexp.MustCompile(`_` + uuidPattern + `$`)
 
-// TieTo ties a Lease to one Pod, by names alone. It ignores the Pod's creation time, which comes from a different clock
+// TieTo ties a Lease to one Pod, by names alone, so its caller must ask whether the Pod may write the Lease. It ignores the Pod's creation time, which comes from a different clock
 // than the Lease's times. The neighbors are other Leases that the Pod may hold. The names of CSI sidecars' Leases end in
 // the driver's name, and so show which Lease belongs to the provisioner.
 func TieTo(pod *Pod, lease *coordinationv1.Lease, neighbors []*coordinationv1.Lease, dialects *dialect.Set) Tie {
 	withoutCreationTime := *pod
 	withoutCreationTime.created = time.Time{}
-	leases := []*coordinationv1.Lease{lease}
+	leases, suffix := []*coordinationv1.Lease{lease}, "-"+lease.Name
 	for _, neighbor := range neighbors {
-		if strings.HasSuffix(neighbor.Name, "-"+lease.Name) {
+		if strings.HasSuffix(neighbor.Name, suffix) {
 			leases = append(leases, neighbor)
 		}
 	}
@@ -97,9 +103,14 @@ func TieTo(pod *Pod, lease *coordinationv1.Lease, neighbors []*coordinationv1.Le
 	m.Consider(&withoutCreationTime)
 	l := m.leases[0]
 	identity := IdentityOf(lease)
-	t := Tie{Holder: m.Holders()[0], CouldHold: map[string]election.Facts{}}
+	t := Tie{
+		Holder: m.Holders(func(*Pod, *coordinationv1.Lease) bool { return true })[0], CouldHold: map[string]election.Facts{},
+		LooksRandom: endsInUUID.MatchString(identity) || l.identityIsRandomIn(pod), IsOnHostNetwork: pod.onHostNetwork, IsNamedForPod: l.isNamedFor(pod),
+	}
+	t.IsNewAtEachStart = t.LooksRandom
 	for _, c := range pod.couldHold(lease.Name) {
 		t.CouldHold[c.name] = c.Facts
+		t.IsNewAtEachStart = t.IsNewAtEachStart && l.isNewAtEachStartOf(c)
 	}
 	t.HasPodsName = slices.ContainsFunc(pod.ownNames(), func(name string) bool {
 		return slices.ContainsFunc(m.readings[election.Normalize(name)], func(read reading) bool { return read.lease == l })
@@ -113,7 +124,6 @@ func TieTo(pod *Pod, lease *coordinationv1.Lease, neighbors []*coordinationv1.Le
 	case !pod.hasUniqueName:
 		t.Naming = ReusableName
 	}
-	t.IsNewAtEachStart = endsInUUID.MatchString(identity) || l.identityIsRandomIn(pod)
 	return t
 }
 
@@ -145,6 +155,10 @@ func anonymousKey(namespace string) string {
 	return namespace + "/"
 }
 
+// HostNetworkKey is among the Keys of every Pod on the host's network. It is not among the keys of any Lease,
+// which are in lower case.
+const HostNetworkKey = "HostNetwork"
+
 // Keys returns the names by which a holder identity may refer to the Pod.
 func (p *Pod) Keys() []string {
 	keys := p.ownNames()
@@ -160,6 +174,9 @@ func (p *Pod) Keys() []string {
 	}
 	for i, key := range keys {
 		keys[i] = election.Normalize(key)
+	}
+	if p.onHostNetwork {
+		keys = append(keys, HostNetworkKey)
 	}
 	slices.Sort(keys)
 	return slices.Compact(slices.DeleteFunc(keys, func(key string) bool { return key == "" }))

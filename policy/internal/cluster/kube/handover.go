@@ -6,7 +6,9 @@ import (
 	"github.com/spf13/pflag"
 	appsv1 "k8s.io/api/apps/v1"
 	authorizationv1 "k8s.io/api/authorization/v1"
+	coordinationv1 "k8s.io/api/coordination/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/kubernetes"
 )
 
@@ -66,4 +68,18 @@ func ServiceAccountMay(ctx context.Context, c kubernetes.Interface, namespace, n
 		return false, Explained(err)
 	}
 	return review.Status.Allowed, nil
+}
+
+// MayWriteLease reports whether a ServiceAccount may update a Lease, as client-go's elector does, or patch it, as fabric8's does.
+// A Lease with no name stands for all of its namespace.
+func MayWriteLease(ctx context.Context, c kubernetes.Interface, account, lease types.NamespacedName) (bool, error) {
+	for _, verb := range []string{"update", "patch"} {
+		may, err := ServiceAccountMay(ctx, c, account.Namespace, account.Name, authorizationv1.ResourceAttributes{
+			Verb: verb, Group: coordinationv1.GroupName, Resource: "leases", Namespace: lease.Namespace, Name: lease.Name,
+		})
+		if may || err != nil {
+			return may, err
+		}
+	}
+	return false, nil
 }

@@ -13,8 +13,10 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/metadata"
+	"k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/tools/pager"
 
 	"github.com/leasetune/leasetune/policy"
@@ -41,7 +43,8 @@ func DryRun() metav1.CreateOptions {
 	return metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}, FieldManager: FieldManager}
 }
 
-// Each pages through a list, and holds no more than a few pages at a time.
+// Each pages through a list, and holds no more than a few pages at a time. If the list takes so long that its continue token
+// expires, Each lists once more, and passes on only the items that it has not passed on before.
 func Each[Item any, List runtime.Object](
 	ctx context.Context, list func(context.Context, metav1.ListOptions) (List, error), options metav1.ListOptions, f func(*Item),
 ) error {
@@ -49,10 +52,21 @@ func Each[Item any, List runtime.Object](
 		return list(ctx, options)
 	})
 	p.PageBufferSize = 1
-	return Explained(p.EachListItem(ctx, options, func(item runtime.Object) error {
-		f(any(item).(*Item))
-		return nil
-	}))
+	passedOn, isSecondList := sets.Set[string]{}, false
+	passOn := func(item runtime.Object) error {
+		name, err := cache.MetaNamespaceKeyFunc(item)
+		if err == nil && (!isSecondList || !passedOn.Has(name)) {
+			passedOn.Insert(name)
+			f(any(item).(*Item))
+		}
+		return err
+	}
+	err := p.EachListItem(ctx, options, passOn)
+	if apierrors.IsResourceExpired(err) {
+		isSecondList = true
+		err = p.EachListItem(ctx, options, passOn)
+	}
+	return Explained(err)
 }
 
 // LacksPermission reports whether a request was forbidden by authorization, as opposed to admission.
@@ -66,12 +80,14 @@ func TimedOut(err error) bool {
 	return ok && request.Timeout()
 }
 
-// Explained adds advice to an authorization error or a timeout. It returns any other error unchanged. In an
+// Explained adds advice to an authorization error, a timeout or an expired list. It returns any other error unchanged. In an
 // authorization error, the API server's own message already names the user, the verb and the resource.
 func Explained(err error) error {
 	switch {
 	case LacksPermission(err):
 		return fmt.Errorf("%w; ask for that permission", err)
+	case apierrors.IsResourceExpired(err):
+		return fmt.Errorf("a list took so long that the API server dropped it, twice; try again, or name one namespace with -n: %w", err)
 	case TimedOut(err):
 		return fmt.Errorf("%w; see whether the API server works, or give it longer with --request-timeout", err)
 	}

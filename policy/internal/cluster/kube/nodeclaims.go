@@ -1,17 +1,17 @@
 package kube
 
 import (
+	"cmp"
 	"context"
 	"strconv"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/json"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/leasetune/leasetune/policy/nodeclaim"
 )
-
-const claimsPerPage = 500
 
 // WaitingClaims returns the NodeClaims that wait for their nodes, by name. A cluster without Karpenter has none.
 func (c Cluster) WaitingClaims(ctx context.Context, policies Policies) (waits []nodeclaim.Wait, err error) {
@@ -22,31 +22,27 @@ func (c Cluster) WaitingClaims(ctx context.Context, policies Policies) (waits []
 		return nil, nil
 	}
 	view := policies.For(c.PolicyNamespace).Policies
-	for next := ""; ; {
-		var page struct {
-			Metadata metav1.ListMeta   `json:"metadata"`
-			Items    []nodeclaim.Claim `json:"items"`
-		}
+	list := func(ctx context.Context, options metav1.ListOptions) (*unstructured.UnstructuredList, error) {
 		result := api.Get().AbsPath(group, nodeclaim.Resource).SetHeader("Accept", "application/json").
-			Param("limit", strconv.Itoa(claimsPerPage)).Param("continue", next).Do(ctx)
-		if err := result.Error(); apierrors.IsNotFound(err) {
-			return nil, nil
-		} else if err != nil {
-			return nil, Explained(err)
-		}
-		body, _ := result.Raw()
-		if err := json.Unmarshal(body, &page); err != nil {
+			Param("limit", strconv.FormatInt(options.Limit, 10)).Param("continue", options.Continue).Do(ctx)
+		if err := result.Error(); err != nil {
 			return nil, err
 		}
-		for _, claim := range page.Items {
-			if claim.IsWaiting() {
-				wait, _ := nodeclaim.Plan(claim, view)
-				waits = append(waits, wait)
-			}
-		}
-		next = page.Metadata.Continue
-		if next == "" {
-			return waits, nil
-		}
+		body, _ := result.Raw()
+		page := &unstructured.UnstructuredList{}
+		return page, page.UnmarshalJSON(body)
 	}
+	var decodingErr error
+	err = Each(ctx, list, metav1.ListOptions{}, func(item *unstructured.Unstructured) {
+		var claim nodeclaim.Claim
+		decodingErr = cmp.Or(decodingErr, runtime.DefaultUnstructuredConverter.FromUnstructured(item.Object, &claim))
+		if claim.IsWaiting() {
+			wait, _ := nodeclaim.Plan(claim, view)
+			waits = append(waits, wait)
+		}
+	})
+	if apierrors.IsNotFound(err) {
+		return nil, nil
+	}
+	return waits, cmp.Or(err, decodingErr)
 }

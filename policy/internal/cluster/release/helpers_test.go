@@ -121,6 +121,11 @@ func onHost(node string) change {
 	return func(s *scene) { s.pod.Spec.HostNetwork, s.pod.Spec.NodeName = true, node }
 }
 
+// toldNodeName gives the program its node's name, through the downward API.
+func toldNodeName(s *scene) {
+	s.pod.Spec.Containers[0].Env = []corev1.EnvVar{{ValueFrom: &corev1.EnvVarSource{FieldRef: &corev1.ObjectFieldSelector{FieldPath: "spec.nodeName"}}}}
+}
+
 // besides adds another Pod, which has run as long as the holder, and is still running.
 func besides(changes ...change) change {
 	return func(s *scene) {

@@ -61,7 +61,7 @@ type Case struct {
 
 	Pod       *Pod
 	IsOptedIn bool
-	// Others must include every Pod, existing or deleted, that shares a key with the Lease and existed when the Lease
+	// Others must include every Pod, existing or deleted, that has one of the KeysOfRivals and existed when the Lease
 	// was written. It may include Pod too.
 	Others []*Pod
 	// MayWrite says whether a ServiceAccount may update or patch the Lease. A missing answer never allows a release.
@@ -121,6 +121,11 @@ func (c Case) NeededSilence() time.Duration {
 // Naming says which of the Pod's names the holder identity has, and so where Others are to be found.
 func (c Case) Naming() holder.Naming {
 	return c.suspect(c.Pod).tie.Naming
+}
+
+// KeysOfRivals returns the keys by which to find Others.
+func (c Case) KeysOfRivals() []string {
+	return c.keysOfRivals(c.suspect(c.Pod))
 }
 
 // ServiceAccounts returns the ServiceAccounts for which MayWrite needs an answer.

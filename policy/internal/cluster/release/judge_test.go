@@ -192,6 +192,8 @@ func TestNoOtherRunningContainerMayBeTheHolder(t *testing.T) {
 
 func TestANodesNameIsComparedWhole(t *testing.T) {
 	vip, holdsVIP := runs("kube-vip:v0.8.9 manager"), holds("plndr-cp-lock", "NODE")
+	// On the host's network, any standby would keep the Lease.
+	onNode := func(node string) change { return func(s *scene) { s.pod.Spec.NodeName = node } }
 	schedulerOn := func(node, identity string) changes {
 		return changes{runs(scheduler), onHost(node), holds("kube-scheduler", identity+"_"+uuid)}
 	}
@@ -214,19 +216,64 @@ func TestANodesNameIsComparedWhole(t *testing.T) {
 		},
 		"the renamed Lease of a second scheduler": {changes: changes{runs(scheduler + " --leader-elect-resource-name second"), onHost("k3s"), holds("second", "NODE_"+uuid)}, want: isReleased},
 
-		"kube-vip on gpu-2, with a standby on gpu":         {changes: changes{vip, holdsVIP, onHost("gpu-2"), besides(vip, onHost("gpu"))}, want: isReleased},
-		"kube-vip on gpu, with a standby on gpu-2":         {changes: changes{vip, holdsVIP, onHost("gpu"), besides(vip, onHost("gpu-2"))}, want: isReleased},
-		"kube-vip on 10.0.0.1, with a standby on 10.0.0.2": {changes: changes{vip, holdsVIP, onHost("10.0.0.1"), besides(vip, onHost("10.0.0.2"))}, want: isReleased},
-		"kube-vip on gpu, while gpu-2 leads":               {changes: changes{vip, holds("plndr-cp-lock", "gpu-2"), onHost("gpu")}, want: holderUnknown},
+		"kube-vip on gpu-2, with a standby on gpu":         {changes: changes{vip, holdsVIP, onNode("gpu-2"), besides(vip, onNode("gpu"))}, want: isReleased},
+		"kube-vip on gpu, with a standby on gpu-2":         {changes: changes{vip, holdsVIP, onNode("gpu"), besides(vip, onNode("gpu-2"))}, want: isReleased},
+		"kube-vip on 10.0.0.1, with a standby on 10.0.0.2": {changes: changes{vip, holdsVIP, onNode("10.0.0.1"), besides(vip, onNode("10.0.0.2"))}, want: isReleased},
+		"kube-vip on gpu, while gpu-2 leads":               {changes: changes{vip, holds("plndr-cp-lock", "gpu-2"), onNode("gpu")}, want: holderUnknown},
+	}.check(t)
+}
+
+func TestANodesNameNeedNotBeItsHosts(t *testing.T) {
+	onUbuntu := func(other ...change) changes {
+		return changes{runs(scheduler), onHost("ubuntu"), holdsScheduler, besides(other...)}
+	}
+	static := annotated(corev1.MirrorPodAnnotationKey, "")
+	hasEnded := func(s *scene) {
+		s.others[0].Status.Phase, s.others[0].Status.ContainerStatuses[0].State = corev1.PodFailed, exit("Error", 1)
+	}
+	vip := runs("kube-vip:v0.7.2 manager")
+	verdicts{
+		"a replica on another node":                      {changes: onUbuntu(runs(scheduler), onHost("worker-2")), want: writerMayBeAlive},
+		"an unknown program there that may write":        {changes: onUbuntu(runs("acme/scheduler"), onHost("worker-2")), want: writerMayBeAlive},
+		"a static Pod of the same program there":         {changes: onUbuntu(runs(scheduler), onHost("worker-2"), static), want: writerMayBeAlive},
+		"a replica there that has ended":                 {changes: append(onUbuntu(runs(scheduler), onHost("worker-2")), hasEnded), want: isReleased},
+		"a replica that has no node yet":                 {changes: onUbuntu(runs(scheduler), onHost("")), want: isReleased},
+		"a program there that may not write the Lease":   {changes: onUbuntu(runs("acme/agent"), onHost("worker-2"), powerless), want: isReleased},
+		"a static Pod of another program there":          {changes: onUbuntu(runs("etcd"), onHost("worker-2"), static), want: isReleased},
+		"a replica there that has a hostname of its own": {changes: onUbuntu(runs(scheduler), func(s *scene) { s.pod.Spec.NodeName = "worker-2" }), want: isReleased},
+		"a kube-vip there, which may not read the variable with its node's name": {
+			changes: changes{vip, holds("plndr-cp-lock", "NODE"), onHost("ubuntu"), besides(vip, toldNodeName, onHost("worker-2"))}, want: writerMayBeAlive,
+		},
+	}.check(t)
+}
+
+func TestOnlyADialectSaysThatAnIdentityIsNewAtEachStart(t *testing.T) {
+	// The Lease was renewed in the second of the exit, and so maybe by the container's next run.
+	inTheSecondOfTheExit := func(s *scene) { s.lease.Spec.RenewTime.Time = finished.Add(400 * time.Millisecond) }
+	with := func(more ...change) changes { return append(more, inTheSecondOfTheExit) }
+	const keda = "kedacore/keda:2.17.0"
+	verdicts{
+		"an unknown program":                           {changes: with(), want: writerMayBeAlive},
+		"an unknown program that has restarted later":  {changes: with(restarts), want: isReleased},
+		"an unknown program whose Pod has ended":       {changes: with(wholePodEnds), want: isReleased},
+		"a known program that is not said to":          {changes: with(runs(attacher), holds("external-attacher-leader-d", "POD_"+uuid)), want: writerMayBeAlive},
+		"a program of which the catalog says so":       {changes: with(runs(keda)), want: isReleased},
+		"the same, with a Lease that a flag names":     {changes: with(runs(scheduler + " --leader-elect-resource-name=x")), want: isReleased},
+		"the same, with a suffix that is no UUID":      {changes: with(runs(keda), holds("x", "POD_ns")), want: writerMayBeAlive},
+		"the same, behind a script":                    {changes: with(runs(keda + " sh -c start")), want: writerMayBeAlive},
+		"a program that only an annotation says it is": {changes: with(annotated("leasetune.io/dialect", "keda-operator")), want: writerMayBeAlive},
+		"a program of which dialects.yaml says so": {
+			changes: with(withDialects(`- {name: op, images: [acme/operator], speaks: leader-elect, holders: ["{host}_{uuid}"]}`)), want: isReleased,
+		},
+		"a UUID from before the run still forbids a release": {
+			changes: changes{inAStatefulSet, func(s *scene) { s.lease.Spec.AcquireTime.Time = started.Add(-time.Hour) }}, want: writerMayBeAlive,
+		},
 	}.check(t)
 }
 
 func TestNoOtherPodMayBeTheHolder(t *testing.T) {
 	cilium := changes{runs("cilium/operator:v1.18.0"), onHost("node"), holds("cilium-operator-resource-lock", "NODE-aB3dEfGh9k")}
 	withFullHostname := func(s *scene) { s.pod.Spec.Subdomain, s.pod.Spec.SetHostnameAsFQDN = "op", new(true) }
-	toldNodeName := func(s *scene) {
-		s.pod.Spec.Containers[0].Env = []corev1.EnvVar{{ValueFrom: &corev1.EnvVarSource{FieldRef: &corev1.ObjectFieldSelector{FieldPath: "spec.nodeName"}}}}
-	}
 	elsewhere := func(s *scene) { s.pod.Namespace, s.pod.Spec.NodeName = "elsewhere", "other" }
 	verdicts{
 		"a vendor's build on the same node":                   {changes: append(cilium, besides(runs("acme/cilium"), onHost("node"))), want: writerMayBeAlive},

@@ -5,8 +5,6 @@ import (
 	"strings"
 	"time"
 
-	"k8s.io/apimachinery/pkg/types"
-
 	"github.com/leasetune/leasetune/policy/internal/cluster/holder"
 )
 
@@ -69,16 +67,25 @@ func (c Case) mayBeWrittenBy(s suspect) bool {
 	if renewed == nil || !renewed.Time.Before(ended.finished.Add(time.Second)) {
 		return false
 	}
-	return s.tie.Naming == holder.UniqueName || !c.writerAliveTime(s, s.UID).Before(ended.started)
+	return s.tie.Naming == holder.UniqueName || !c.likelyWriterAliveTime(s).Before(ended.started)
 }
 
-// writerAliveTime returns the earliest time at which the process that last wrote the Lease is known to have been
-// running. A process with a unique identity acquired the Lease itself, so that time is acquireTime. Any other process
-// may have mistaken its predecessor's record for its own and only renewed it, so that time is renewTime. An identity
-// whose UUID is a Pod's UID is not unique to a process of that Pod.
-func (c Case) writerAliveTime(s suspect, podUID types.UID) time.Time {
-	isUniqueToProcess := s.tie.IsNewAtEachStart && !strings.Contains(holder.IdentityOf(c.Lease), string(podUID))
-	if isUniqueToProcess && c.Lease.Spec.AcquireTime != nil {
+// writerAliveTime returns the earliest time at which the process that last wrote the Lease is known to have been running, if
+// that process is in the suspect. A process whose identity is new at each start acquired the Lease itself, so that time is
+// acquireTime. Any other process may have mistaken its predecessor's record for its own and only renewed it, so that time is
+// renewTime. Only a dialect can say that an identity is new: a program may keep its UUID in a volume, or be given it.
+func (c Case) writerAliveTime(s suspect) time.Time {
+	return c.aliveTime(s, s.tie.IsNewAtEachStart && !s.mayRunInitOrEphemeral)
+}
+
+// likelyWriterAliveTime is like writerAliveTime, but believes any identity that looks random. It may only forbid a release.
+func (c Case) likelyWriterAliveTime(s suspect) time.Time {
+	return c.aliveTime(s, s.tie.LooksRandom)
+}
+
+// aliveTime never takes the Pod's own UID for the random part of an identity.
+func (c Case) aliveTime(s suspect, isNewAtEachStart bool) time.Time {
+	if isNewAtEachStart && c.Lease.Spec.AcquireTime != nil && !strings.Contains(holder.IdentityOf(c.Lease), string(s.UID)) {
 		return c.Lease.Spec.AcquireTime.Time
 	}
 	return c.Lease.Spec.RenewTime.Time
@@ -90,7 +97,7 @@ func (c Case) writerAliveTime(s suspect, podUID types.UID) time.Time {
 // does not count as that holder's either.
 func (c Case) isWrittenAfterEndOf(s suspect) bool {
 	outlivedPreviousEnd := func(w container) bool {
-		return c.writerAliveTime(s, s.UID).Before(w.previousEnd.finished) && !c.Renewals.lastWrite.Before(w.previousEnd.reportedAt)
+		return c.likelyWriterAliveTime(s).Before(w.previousEnd.finished) && !c.Renewals.lastWrite.Before(w.previousEnd.reportedAt)
 	}
 	writers := s.writers()
 	return !c.Renewals.lastWrite.Before(s.endReportedAt()) || (len(writers) == 1 && outlivedPreviousEnd(writers[0]))
@@ -121,22 +128,32 @@ func (c Case) writerMayBeAliveIn(p, ended suspect) bool {
 	case p.Node != ended.Node || !c.timestampsFitClockOf(ended) || (p.mayRunInitOrEphemeral && p.UID != ended.UID):
 		return true
 	}
-	alive := c.writerAliveTime(ended, p.UID)
+	alive := c.writerAliveTime(p)
 	return slices.ContainsFunc(writers, func(w container) bool { return !alive.Before(w.liveSince) })
+}
+
+// keysOfRivals returns the keys of which each rival has at least one.
+func (c Case) keysOfRivals(s suspect) []string {
+	keys := holder.KeysOf(c.Lease, c.Dialects)
+	if s.tie.Naming == holder.NodeName {
+		keys = append(keys, holder.HostNetworkKey)
+	}
+	return keys
 }
 
 // rivalsOf returns the other Pods that can go by the holder's identity, and in which a process that is still running
 // may have written the Lease. A rival may be in any namespace, and run any image.
 func (c Case) rivalsOf(s suspect) (rivals []suspect) {
-	keys := holder.KeysOf(c.Lease, c.Dialects)
+	keys := c.keysOfRivals(s)
 	for _, p := range c.Others {
 		sharesAKey := slices.ContainsFunc(p.Keys(), func(key string) bool { return slices.Contains(keys, key) })
 		if p.UID == s.UID || !sharesAKey {
 			continue
 		}
 		rival := c.suspect(p)
-		// An unknown program on the holder's node may write the node's name in any form.
-		sharesNodeName := s.tie.Naming == holder.NodeName && p.Node == s.Node
+		// An unknown program on the holder's node may write the node's name in any form. And a machine of any node may have that
+		// name as its hostname.
+		sharesNodeName := s.tie.Naming == holder.NodeName && (p.Node == s.Node || rival.tie.IsOnHostNetwork)
 		if (rival.tie.HasPodsName || rival.tie.HasNodesName || sharesNodeName) && c.writerMayBeAliveIn(rival, s) {
 			rivals = append(rivals, rival)
 		}
@@ -144,10 +161,13 @@ func (c Case) rivalsOf(s suspect) (rivals []suspect) {
 	return rivals
 }
 
-// mayCompete reports whether a rival prevents the release. A rival that the identity names always prevents it. So does
-// any other rival, unless that rival is a static Pod, or its ServiceAccount is known to lack the permission to write the
-// Lease.
+// mayCompete reports whether a rival prevents the release. A rival that the identity names always prevents it. So does any other
+// rival, unless its ServiceAccount is known to lack the permission to write the Lease. A static Pod has no ServiceAccount, and
+// prevents the release if its program is known to use this Lease.
 func (c Case) mayCompete(rival suspect) bool {
+	if rival.serviceAccount.Name == "" {
+		return rival.isNamed() || rival.tie.IsNamedForPod
+	}
 	mayWrite, isKnown := c.MayWrite[rival.serviceAccount]
-	return rival.isNamed() || (rival.serviceAccount.Name != "" && (mayWrite || !isKnown))
+	return rival.isNamed() || mayWrite || !isKnown
 }

@@ -23,6 +23,15 @@ type Lease struct {
 	Holder    holder.Holder
 	// Pod is the Pod that Holder stands for. It is nil if no Pod is known for the holder.
 	Pod *Pod
+	// Claimants are set if Pods claim the Lease, and none is known to hold it. There is one Pod of each such workload.
+	Claimants []*Pod
+	// IsOverBudget is set if the only claimant has too large a Pod to be read for yet another Lease.
+	IsOverBudget bool
+}
+
+// IsAmbiguous reports whether Pods claim the Lease, and none is known to hold it.
+func (l Lease) IsAmbiguous() bool {
+	return l.Claimants != nil
 }
 
 // Pod is a Pod that may hold a Lease. It has its names, and the fields that a plan reads.
@@ -46,6 +55,7 @@ func (s *Snapshot) listLeases(ctx context.Context, client kubernetes.Interface) 
 		options := metav1.ListOptions{FieldSelector: "metadata.namespace!=" + corev1.NamespaceNodeLease}
 		return kube.Each(ctx, client.CoordinationV1().Leases(namespace).List, options, func(l *coordinationv1.Lease) {
 			if holder.IsElection(l) {
+				l.Spec.HolderIdentity = new(holder.ClippedIdentityOf(l))
 				leases = append(leases, &coordinationv1.Lease{ObjectMeta: metav1.ObjectMeta{Namespace: l.Namespace, Name: l.Name, Labels: l.Labels}, Spec: l.Spec})
 			}
 		})
@@ -57,9 +67,9 @@ func (s *Snapshot) listLeases(ctx context.Context, client kubernetes.Interface) 
 	return leases, err
 }
 
-// addLease leaves out a Lease in kube-system that none of the namespace's Pods holds, and a Lease that is only a lock.
+// addLease leaves out a Lease in kube-system that none of the namespace's Pods claims, and a Lease that is only a lock.
 func (s *Snapshot) addLease(l Lease) {
-	isInScope := s.Namespace == "" || l.Namespace == s.Namespace || l.Pod != nil
+	isInScope := s.Namespace == "" || l.Namespace == s.Namespace || l.Pod != nil || l.IsAmbiguous()
 	if isInScope && !l.Holder.IsNoElection {
 		s.Leases = append(s.Leases, l)
 	}

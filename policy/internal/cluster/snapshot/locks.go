@@ -105,11 +105,13 @@ func leaseIn(object *metav1.PartialObjectMetadata) *coordinationv1.Lease {
 	}
 	// Old versions of client-go clear the times when they release a lock.
 	renewed := cmp.Or(record.RenewTime, object.CreationTimestamp)
-	return &coordinationv1.Lease{
+	lease := &coordinationv1.Lease{
 		ObjectMeta: metav1.ObjectMeta{Namespace: object.Namespace, Name: object.Name},
 		Spec: coordinationv1.LeaseSpec{
 			HolderIdentity: &record.HolderIdentity, LeaseDurationSeconds: new(int32(duration / time.Second)),
 			AcquireTime: new(metav1.MicroTime(cmp.Or(record.AcquireTime, renewed))), RenewTime: new(metav1.MicroTime(renewed)),
 		},
 	}
+	lease.Spec.HolderIdentity = new(holder.ClippedIdentityOf(lease))
+	return lease
 }

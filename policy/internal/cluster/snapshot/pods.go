@@ -24,18 +24,25 @@ const Unfinished = "status.phase!=Succeeded,status.phase!=Failed"
 
 // readPods looks for the holders of the Leases while the pages go by, so that it need not keep the other Pods. It adds
 // the Leases to the snapshot even if the Pods cannot be listed.
-func (s *Snapshot) readPods(ctx context.Context, client kubernetes.Interface, leases []*coordinationv1.Lease, keepsReplicas bool) error {
+func (s *Snapshot) readPods(ctx context.Context, client kubernetes.Interface, leases []*coordinationv1.Lease, needs Needs) error {
 	dialects := s.Policies.Dialects()
 	matcher := holder.NewMatcher(leases, dialects, s.At)
 	candidates, specs := map[*holder.Pod]*Pod{}, sharedSpecs{}
 	named := newNamedInReleased(leases)
-	realLeases := slices.DeleteFunc(slices.Clone(leases), func(l *coordinationv1.Lease) bool { return s.locks[l] != "" })
-	s.namesakes, s.restarts = newNamesakes(realLeases, dialects), map[workload.Workload][]Restarts{}
+	s.restarts = map[workload.Workload][]Restarts{}
+	if needs.Handover {
+		realLeases := slices.DeleteFunc(slices.Clone(leases), func(l *coordinationv1.Lease) bool { return s.locks[l] != "" })
+		s.namesakes = newNamesakes(realLeases, dialects)
+	}
 	err := kube.Each(ctx, client.CoreV1().Pods(s.Namespace).List, metav1.ListOptions{FieldSelector: Unfinished}, func(pod *corev1.Pod) {
 		w := s.workloadOf(pod)
 		rivals := rivalsOf(w, pod)
 		isTerminating := pod.DeletionTimestamp != nil
-		programs := inject.Programs(pod, dialects)
+		var programs []inject.Program
+		isWithinLimit := len(pod.Spec.Containers)+len(pod.Spec.InitContainers) <= maxContainers
+		if isWithinLimit {
+			programs = inject.Programs(pod, dialects)
+		}
 		keep := func() *Pod {
 			return &Pod{
 				Pod: specs.share(trimmed(pod)), Workload: w, ServiceAccount: cmp.Or(pod.Spec.ServiceAccountName, "default"),
@@ -47,18 +54,33 @@ func (s *Snapshot) readPods(ctx context.Context, client kubernetes.Interface, le
 			candidates[described] = keep()
 		}
 		named.consider(w, pod, keep)
-		s.namesakes.add(pod, described.Keys())
+		if needs.Handover && isWithinLimit {
+			s.namesakes.add(pod, described.Keys())
+		}
 		s.addRestarts(rivals, pod)
 		s.addAnnotatedProfiles(pod.Annotations)
-		if keepsReplicas && !isTerminating {
+		if needs.Replicas && !isTerminating {
 			s.addReplica(w, pod)
 		}
 	})
-	for i, h := range matcher.Holders() {
-		s.addLease(Lease{Lease: leases[i], Lock: s.locks[leases[i]], HasRunOut: holder.HasRunOut(leases[i], s.At), Holder: h, Pod: candidates[h.Pod]})
+	w := newWriters(client)
+	mayWrite := func(pod *holder.Pod, l *coordinationv1.Lease) bool {
+		return w.mayWrite(ctx, candidates[pod], Lease{Lease: l, Lock: s.locks[l]})
+	}
+	for i, h := range matcher.Holders(mayWrite) {
+		l := Lease{Lease: leases[i], Lock: s.locks[leases[i]], HasRunOut: holder.HasRunOut(leases[i], s.At), Holder: h, Pod: candidates[h.Pod]}
+		for _, claimant := range h.Claimants {
+			l.Claimants = append(l.Claimants, candidates[claimant])
+		}
+		s.addLease(l)
 	}
 	named.assign(s.Leases)
-	return err
+	s.untieOverBudget()
+	if kube.LacksPermission(w.err) {
+		s.Forbidden[Writers] = w.err
+		return err
+	}
+	return cmp.Or(err, w.err)
 }
 
 // rivalsOf returns a key that is shared by the Pods which compete in the same elections. Usually the key is their

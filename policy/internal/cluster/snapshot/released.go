@@ -66,7 +66,7 @@ func (n namedInReleased) assign(leases []Lease) {
 		}
 	}
 	for i, l := range leases {
-		if l.Pod != nil || l.Holder.IsAmbiguous {
+		if l.Pod != nil || l.IsAmbiguous() {
 			continue
 		}
 		if pod := n.bestFor(l.Lease); pod != nil && !leads[pod.Workload] {

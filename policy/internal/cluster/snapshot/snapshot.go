@@ -56,7 +56,8 @@ type Snapshot struct {
 type Part int
 
 // The parts. SystemLeases are the Leases in kube-system, in a snapshot of another namespace. Locks are the elections
-// that are recorded in ConfigMaps and Endpoints. The last three are the fields of Hazards.
+// that are recorded in ConfigMaps and Endpoints. Writers is whether Pods may write the Leases of other namespaces, which is
+// always optional. The last three are the fields of Hazards.
 const (
 	Policies Part = iota
 	Owners
@@ -64,6 +65,7 @@ const (
 	Pods
 	Handover
 	Locks
+	Writers
 	Reach
 	Priorities
 	Webhooks
@@ -80,7 +82,8 @@ type Needs struct {
 	Optional []Part
 }
 
-// Take reads a snapshot. It makes one request for each page of a list, and no request for an individual Pod or Lease.
+// Take reads a snapshot. It makes one request for each page of a list, and none for an individual Pod or Lease, unless the two
+// are in different namespaces.
 func Take(ctx context.Context, c kube.Cluster, needs Needs) (*Snapshot, error) {
 	s := &Snapshot{Namespace: c.Namespace, PolicyNamespace: c.PolicyNamespace, Context: c.Context, Forbidden: map[Part]error{}, optional: needs.Optional}
 	s.AnnotatedProfiles = map[string]bool{}
@@ -104,7 +107,7 @@ func Take(ctx context.Context, c kube.Cluster, needs Needs) (*Snapshot, error) {
 			return nil, err
 		}
 	}
-	if err := s.unlessOptional(Pods, s.readPods(ctx, c.Client, leases, needs.Replicas)); err != nil {
+	if err := s.unlessOptional(Pods, s.readPods(ctx, c.Client, leases, needs)); err != nil {
 		return nil, err
 	}
 	if needs.Configs {

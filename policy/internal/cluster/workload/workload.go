@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/leasetune/leasetune/policy/internal/text"
 	"github.com/leasetune/leasetune/policy/kinds"
 )
 
@@ -57,6 +58,7 @@ func Of(pod *corev1.Pod) Workload {
 	} else if owner == nil {
 		return Workload{pod.Namespace, BarePod, pod.Name}
 	}
+	owner = &metav1.OwnerReference{APIVersion: asName(owner.APIVersion), Kind: asName(owner.Kind), Name: asName(owner.Name)}
 	kind := kinds.Named(owner.Kind)
 	group, _, _ := strings.Cut(owner.APIVersion, "/")
 	if kind.Annotations == kinds.Inherited && group != kind.Group {
@@ -68,6 +70,12 @@ func Of(pod *corev1.Pod) Workload {
 		return Workload{pod.Namespace, Kind(kind.RevisionOf), name}
 	}
 	return Workload{pod.Namespace, Kind(owner.Kind), owner.Name}
+}
+
+// asName clips a field of an owner reference, which the API server lets be of any length. No real name is that long, and a
+// clipped one never passes for a word of a shell command.
+func asName(field string) string {
+	return text.ClipTo(field, validation.DNS1123SubdomainMaxLength)
 }
 
 // IsStatic reports whether a Pod is the mirror of a static Pod.

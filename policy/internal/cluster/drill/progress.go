@@ -1,0 +1,59 @@
+package drill
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+)
+
+// longestSilence is how long a drill may say nothing.
+const longestSilence = 10 * time.Second
+
+// narrator tells what one drill does, and what it still waits for. It is safe for concurrent use.
+type narrator struct {
+	tell func(message string)
+
+	mu     sync.Mutex
+	saidAt time.Time
+	// awaited completes the sentence "still waiting for". deadline is when the wait ends at the latest.
+	awaited  string
+	deadline time.Time
+}
+
+func (n *narrator) say(message string) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.saidAt = time.Now()
+	n.tell(message)
+}
+
+// await records what the drill waits for from now on, and until when.
+func (n *narrator) await(what string, deadline time.Time) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.awaited, n.deadline = what, deadline
+}
+
+// remind says what the drill waits for whenever it has been silent for too long. It returns once ctx has ended.
+func (n *narrator) remind(ctx context.Context) {
+	for tick := time.Tick(time.Second); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-tick:
+			if reminder := n.dueReminder(); reminder != "" {
+				n.say(reminder)
+			}
+		}
+	}
+}
+
+func (n *narrator) dueReminder() string {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if n.awaited == "" || time.Since(n.saidAt) < longestSilence {
+		return ""
+	}
+	return fmt.Sprintf("still waiting for %s, for at most %s more", n.awaited, wholeSeconds(max(time.Until(n.deadline), time.Second)))
+}
