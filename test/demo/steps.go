@@ -22,6 +22,10 @@ func (d *demo) deploy(ctx context.Context) error {
 	if err := d.kubectl(ctx, "create deployment scheduler --replicas=0 --image=registry.k8s.io/kube-scheduler:v1.34.3 -- kube-scheduler --leader-elect"); err != nil {
 		return err
 	}
+	// Its Lease is in kube-system, so audit takes the Pod for the holder only if the Pod may write that Lease.
+	if err := d.kubectl(ctx, "create clusterrolebinding scheduler --clusterrole=system:kube-scheduler --serviceaccount=default:default"); err != nil {
+		return err
+	}
 	// The program will run on this machine, and put its host name into the Lease. So that is the Pod's host name too.
 	start := fmt.Sprintf(`{"spec":{"replicas":1,"template":{"spec":{"hostname":%q}}}}`, hostLabel())
 	if _, err := d.cluster.Kubectl(ctx, "", "patch", "deployment", "scheduler", "-p", start); err != nil {
