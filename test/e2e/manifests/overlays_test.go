@@ -184,8 +184,12 @@ func checkController(t *testing.T, objects, others []runtime.Object) {
 	pod, role := checkOwnAccount(t, objects, others), find[*rbacv1.ClusterRole](t, objects)
 	same(t, "the controller's own election is bound", len(all[*rbacv1.RoleBinding](objects)), 1)
 	same(t, "what the controller may read", fmt.Sprint(role.Rules[0].ResourceNames), "[leasetune-policy]")
-	writes := slices.ContainsFunc(role.Rules, func(rule rbacv1.PolicyRule) bool { return !slices.Equal(rule.Verbs, []string{"list"}) })
-	same(t, "the controller may do more than list", writes, slices.Contains(pod.Spec.Containers[0].Args, "--rollout"))
+	writes := slices.ContainsFunc(role.Rules, func(rule rbacv1.PolicyRule) bool {
+		// Creating a review stores nothing.
+		isReview := fmt.Sprint(rule.APIGroups, rule.Resources, rule.Verbs) == "[authorization.k8s.io] [subjectaccessreviews] [create]"
+		return !isReview && !slices.Equal(rule.Verbs, []string{"list"})
+	})
+	same(t, "the controller may do more than list and review", writes, slices.Contains(pod.Spec.Containers[0].Args, "--rollout"))
 }
 
 func checkCertificates(t *testing.T, objects []runtime.Object) {
