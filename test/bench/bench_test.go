@@ -91,7 +91,9 @@ func TestOnlyLinearGrowthMeetsTheTargetsOfRender(t *testing.T) {
 	}{
 		"linear time and memory": {whole: linear},
 		"quadratic time":         {whole: renderCost{cpu: 16 * time.Second, peak: 400}, wantMissed: []string{"CPU of `render` with four times the input"}},
-		"quadratic memory":       {whole: renderCost{cpu: 4 * time.Second, peak: 1600}, wantMissed: []string{"Memory of `render` with four times the input"}},
+		"quadratic memory": {
+			whole: renderCost{cpu: 4 * time.Second, peak: 1600}, wantMissed: []string{"Memory of `render` with four times the input", "Peak memory of `render`"},
+		},
 	} {
 		r := report{
 			endurance: endurance{resident: []mebibytes{1}},
