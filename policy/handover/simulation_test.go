@@ -183,25 +183,21 @@ func (w *world) stallLeadersAndCrashStandbys(pods []*simulatedPod) {
 	}
 }
 
-// endStandbys ends the Pods that do not lead. On the host's network, any of them would keep the Lease from being released.
-func (w *world) endStandbys() {
+// endForGood ends the Pods that lead, or else those that do not.
+func (w *world) endForGood(leaders bool) {
 	for _, p := range w.pods {
-		if !p.leads() && !p.isRetired {
+		if p.leads() == leaders && !p.isRetired {
 			p.endAll()
 			p.report(nil)
 		}
 	}
 }
 
-// endLeaders is the last act of a history, and the plainest chance of a release: the Pods that lead end for good.
-func (w *world) endLeaders() {
-	for _, p := range w.pods {
-		if p.leads() && !p.isRetired {
-			p.endAll()
-			p.report(nil)
-		}
-	}
-}
+// endStandbys is for the host's network, where any standby would keep the Lease from being released.
+func (w *world) endStandbys() { w.endForGood(false) }
+
+// endLeaders is the last act of a history, and the plainest chance of a release.
+func (w *world) endLeaders() { w.endForGood(true) }
 
 // beginOutage takes the API server away for longer than the pause between two of the handover's dry runs.
 func (w *world) beginOutage() {

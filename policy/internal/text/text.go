@@ -19,18 +19,19 @@ const (
 
 // Clip shortens a word that is too long to be a name.
 func Clip(word string) string {
-	if len(word) <= maxWord {
-		return word
-	}
-	return strings.ToValidUTF8(word[:maxWord], "") + "..."
+	return clip(word, maxWord, "...")
 }
 
 // ClipTo shortens text that has more bytes than the limit, and marks the cut with an ellipsis.
 func ClipTo(text string, limit int) string {
+	return clip(text, limit, "…")
+}
+
+func clip(text string, limit int, mark string) string {
 	if len(text) <= limit {
 		return text
 	}
-	return strings.ToValidUTF8(text[:limit], "") + "…"
+	return strings.ToValidUTF8(text[:limit], "") + mark
 }
 
 // Quote returns word clipped, in quotes, and with its control characters escaped.

@@ -221,6 +221,11 @@ var (
 // maxGenerateName is the length at which the API server cuts a generateName.
 const maxGenerateName = 58
 
+// startOfGeneratedName returns the part of a generateName that the API server puts into a name.
+func startOfGeneratedName(generateName string) string {
+	return generateName[:min(len(generateName), maxGenerateName)]
+}
+
 func (m *Matcher) addReading(name string, r reading) {
 	m.readings[name] = append(m.readings[name], r)
 	generated := generatedName.FindStringSubmatch(name)
@@ -234,7 +239,7 @@ func (m *Matcher) addReading(name string, r reading) {
 
 // prefixesOf returns the prefixes that a generateName shares with the names of the workload's other Pods.
 func prefixesOf(namespace, generateName string, isOwnedByReplicaSet bool) []namePrefix {
-	prefixes := []namePrefix{{namespace: namespace, text: generateName[:min(len(generateName), maxGenerateName)], evidence: byFormerPod}}
+	prefixes := []namePrefix{{namespace: namespace, text: startOfGeneratedName(generateName), evidence: byFormerPod}}
 	if workload := replicaSetName.FindStringSubmatch(generateName); workload != nil && isOwnedByReplicaSet {
 		prefixes = append(prefixes, namePrefix{namespace: namespace, text: workload[1], evidence: byFormerReplicaSet})
 	}

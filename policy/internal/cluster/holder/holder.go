@@ -154,7 +154,7 @@ func Describe(pod *corev1.Pod, workloadKey string, programs []inject.Program) *P
 
 // hasGeneratedName reports whether a Pod's name is its generateName and five characters. A Pod may be given both fields.
 func hasGeneratedName(pod *corev1.Pod) bool {
-	suffix, hasPrefix := strings.CutPrefix(pod.Name, pod.GenerateName[:min(len(pod.GenerateName), maxGenerateName)])
+	suffix, hasPrefix := strings.CutPrefix(pod.Name, startOfGeneratedName(pod.GenerateName))
 	return pod.GenerateName != "" && hasPrefix && len(suffix) == 5
 }
 

@@ -82,7 +82,7 @@ func (m *Matcher) byOtherLeases(l *claimedLease, known map[string]holdings, mayW
 	if l.Namespace == metav1.NamespaceSystem || m.elections.NamesLease(l.Name) {
 		return unknownHolder
 	}
-	claims := filter(l.claims, func(c claim) bool { return c.evidence == byNode && c.pod.Namespace == l.Namespace })
+	claims := filter(l.claims, func(c claim) bool { return c.evidence == byNode && l.isLocal(c) })
 	if claims == nil {
 		return unknownHolder
 	}
