@@ -56,8 +56,10 @@ build: ## Build bin/leasetune
 
 lint: lint-modules lint-windows ## Run the two checks below
 
+# golangci-lint caches its findings with their absolute paths, and reads the nolint comments from those paths later.
+# Each checkout therefore needs a cache of its own.
 lint-modules: ## Run golangci-lint and go vet on each Go module, and check that its go.mod is tidy
-	@folder=$$(test/tools.sh golangci-lint) && export $(STATIC) && for module in . test/e2e test/karpenter; do \
+	@folder=$$(test/tools.sh golangci-lint) && export $(STATIC) GOLANGCI_LINT_CACHE="$$PWD/bin/lint-cache" && for module in . test/e2e test/karpenter; do \
 		(cd $$module && "$$folder/golangci-lint" run && go vet -tags=outage ./... && go mod tidy -diff) || exit; done
 
 lint-windows: ## Run go vet on the product as it is built for Windows
