@@ -20,80 +20,27 @@ linters:
   settings:
     depguard:
       rules:
-        core-has-no-cluster-client:
-          files:
-            - "**/policy/**"
-            - "!**/policy/audit/**"
-            - "!**/policy/handover/**"
-            - "!**/policy/internal/cluster/doctor/**"
-            - "!**/policy/internal/cluster/drill/**"
-            - "!**/policy/internal/cluster/kube/**"
-            - "!**/policy/internal/cluster/snapshot/**"
-            - "!**/policy/rollout/**"
-            - "!**/policy/store/**"
-            - "!$test"
-          deny:
-            - pkg: k8s.io/client-go
-            - pkg: sigs.k8s.io/controller-runtime
-        # These keep imports pointing down the table in docs/contributing.md. Any other upward import would be a cycle.
-        policy-is-below-the-webhook:
+        # These two rules keep the injector below the tools around it. The table is in docs/contributing.md.
+        policy-is-at-the-bottom:
           files: ["**/policy/**", "!$test"]
           deny:
-            - {pkg: github.com/leasetune/leasetune/webhook, desc: &above it stands higher in the table of docs/contributing.md}
-        audit-is-below-what-acts:
-          files: ["**/policy/audit/**", "**/policy/internal/cluster/**", "**/policy/store/**", "!$test"]
+            - {pkg: k8s.io/client-go, desc: the folder policy has no cluster client}
+            - {pkg: sigs.k8s.io/controller-runtime, desc: the folder policy has no cluster client}
+            - {pkg: github.com/leasetune/leasetune/webhook, desc: the webhook stands above the policy}
+            - {pkg: github.com/leasetune/leasetune/internal, desc: the tools stand above the policy}
+        the-webhook-imports-only-policy:
+          files: ["**/webhook/**", "!$test"]
           deny:
-            - {pkg: github.com/leasetune/leasetune/policy/rollout, desc: *above}
-            - {pkg: github.com/leasetune/leasetune/policy/handover, desc: *above}
-        the-cluster-is-below-audit:
-          files: ["**/policy/internal/cluster/**", "**/policy/store/**", "!$test"]
-          deny:
-            - {pkg: github.com/leasetune/leasetune/policy/audit, desc: *above}
-        store-is-below-the-cluster:
-          files: ["**/policy/store/**", "!$test"]
-          deny:
-            - {pkg: github.com/leasetune/leasetune/policy/internal/cluster, desc: *above}
-        who-holds-and-owns-is-below-what-reads:
-          files: ["**/policy/internal/cluster/hazard/**", "**/policy/internal/cluster/holder/**", "**/policy/internal/cluster/release/**", "**/policy/internal/cluster/workload/**", "!$test"]
-          deny:
-            - {pkg: github.com/leasetune/leasetune/policy/internal/cluster/doctor, desc: *above}
-            - {pkg: github.com/leasetune/leasetune/policy/internal/cluster/snapshot, desc: *above}
-            - {pkg: github.com/leasetune/leasetune/policy/internal/cluster/kube, desc: *above}
-            - {pkg: github.com/leasetune/leasetune/policy/store, desc: *above}
-        the-planner-is-below-what-reads:
-          files: ["**/policy/render/**", "**/policy/inject/**", "**/policy/nodeclaim/**", "**/policy/*.go", "**/policy/dialect/**", "!$test"]
-          deny:
-            - {pkg: github.com/leasetune/leasetune/policy/rollout, desc: *above}
-            - {pkg: github.com/leasetune/leasetune/policy/handover, desc: *above}
-            - {pkg: github.com/leasetune/leasetune/policy/audit, desc: *above}
-            - {pkg: github.com/leasetune/leasetune/policy/internal/cluster, desc: *above}
-            - {pkg: github.com/leasetune/leasetune/policy/store, desc: *above}
-        helpers-import-only-each-other:
-          files: &helpers ["**/policy/internal/**", "**/policy/kinds/**", "**/policy/reason/**", "**/policy/timers/**", "!**/policy/internal/cluster/**", "!$test"]
-          list-mode: lax
-          deny:
-            - {pkg: github.com/leasetune/leasetune, desc: *above}
-          allow:
-            - github.com/leasetune/leasetune/policy/internal
-            - github.com/leasetune/leasetune/policy/reason
-            - github.com/leasetune/leasetune/policy/timers
-        # This is a rule of its own, because depguard overlooks a denied prefix if the same list has a longer one.
-        helpers-are-below-the-cluster:
-          files: *helpers
-          deny:
-            - {pkg: github.com/leasetune/leasetune/policy/internal/cluster, desc: *above}
-        no-templates-in-the-binary:
-          files: ["**/cmd/**", "**/policy/**", "**/webhook/**", "!$test"]
+            - {pkg: github.com/leasetune/leasetune/internal, desc: the tools stand above the webhook}
+        the-binary-stays-small:
+          files: ["!**/test/**", "!**/deploy/**", "!$test"]
           deny:
             - {pkg: html/template, desc: it keeps the linker from dropping unused methods}
             - {pkg: text/template, desc: it keeps the linker from dropping unused methods}
-        no-test-dependencies-in-the-binary:
-          files: ["**/cmd/**", "**/policy/**", "**/webhook/**", "!$test"]
-          deny:
-            - pkg: sigs.k8s.io/controller-runtime/pkg/envtest
-            - pkg: github.com/alecthomas/kingpin
-            - pkg: github.com/google/go-cmp
-            - pkg: github.com/leasetune/leasetune/test
+            - {pkg: sigs.k8s.io/controller-runtime/pkg/envtest, desc: only tests need it}
+            - {pkg: github.com/alecthomas/kingpin, desc: only tests need it}
+            - {pkg: github.com/google/go-cmp, desc: only tests need it}
+            - {pkg: github.com/leasetune/leasetune/test, desc: only tests need it}
 formatters:
   enable: [gofmt, goimports]
   settings:

@@ -31,7 +31,7 @@ test: ## Run the tests, with a real control plane. RACE=true adds the race detec
 		$(GO_TEST) ./... && cd test/e2e && $(GO_TEST) ./manifests
 
 test-unit: ## Run the tests that need no control plane
-	@$(PLAIN_TEST) ./cmd/... ./deploy/... ./policy/... ./webhook/... ./test/internal/...
+	@$(PLAIN_TEST) ./cmd/... ./deploy/... ./internal/... ./policy/... ./webhook/... ./test/internal/...
 
 test-oldest: ## Run the control-plane tests on the oldest Kubernetes that leasetune supports
 	@assets=$$(test/tools.sh oldest-control-plane) && export KUBEBUILDER_ASSETS="$$assets" && \
@@ -63,7 +63,7 @@ lint-modules: ## Run golangci-lint and go vet on each Go module, and check that 
 		(cd $$module && "$$folder/golangci-lint" run && go vet -tags=outage ./... && go mod tidy -diff) || exit; done
 
 lint-windows: ## Run go vet on the product as it is built for Windows
-	@$(STATIC) GOOS=windows go vet ./cmd/... ./policy/... ./webhook/...
+	@$(STATIC) GOOS=windows go vet ./cmd/... ./internal/... ./policy/... ./webhook/...
 
 image: ## Build the image IMG
 	@deploy/image.sh $(IMAGE_FLAGS)

@@ -11,7 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/leasetune/leasetune/policy/dialect"
-	"github.com/leasetune/leasetune/policy/internal/text"
+	"github.com/leasetune/leasetune/policy/text"
 )
 
 const (

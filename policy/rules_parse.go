@@ -11,8 +11,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/leasetune/leasetune/policy/internal/text"
-	"github.com/leasetune/leasetune/policy/internal/yamllist"
+	"github.com/leasetune/leasetune/policy/text"
+	"github.com/leasetune/leasetune/policy/yamllist"
 )
 
 // ruleEntry is a rule as it is written. docs/policy.md is its manual. The Unknown field of each type below collects

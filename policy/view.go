@@ -6,8 +6,8 @@ import (
 
 	"github.com/leasetune/leasetune/policy/dialect"
 	"github.com/leasetune/leasetune/policy/election"
-	"github.com/leasetune/leasetune/policy/internal/text"
 	"github.com/leasetune/leasetune/policy/reason"
+	"github.com/leasetune/leasetune/policy/text"
 	"github.com/leasetune/leasetune/policy/timers"
 )
 

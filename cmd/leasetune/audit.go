@@ -10,10 +10,10 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/leasetune/leasetune/cmd/leasetune/internal/auditview"
-	"github.com/leasetune/leasetune/cmd/leasetune/internal/baseline"
-	"github.com/leasetune/leasetune/cmd/leasetune/internal/terminal"
-	"github.com/leasetune/leasetune/policy/audit"
+	"github.com/leasetune/leasetune/internal/audit"
+	"github.com/leasetune/leasetune/internal/baseline"
+	"github.com/leasetune/leasetune/internal/report"
+	"github.com/leasetune/leasetune/internal/terminal"
 	"github.com/leasetune/leasetune/policy/timers"
 )
 
@@ -66,26 +66,26 @@ func (o *auditOptions) run(cmd *cobra.Command) error {
 	if o.printsPlan() {
 		return o.printPlan(cmd, c)
 	}
-	report, err := c.AuditFor(cmd.Context(), o.outage)
+	audited, err := c.AuditFor(cmd.Context(), o.outage)
 	if err != nil {
 		return err
 	}
 	if saved != nil {
-		if err := saved.CheckOutage(report.Summary); err != nil {
+		if err := saved.CheckOutage(audited.Summary); err != nil {
 			return err
 		}
 	}
-	for _, note := range report.Notes {
+	for _, note := range audited.Notes {
 		cmd.PrintErrln(terminal.Plain(note))
 	}
-	if len(report.Elections) == 0 && c.Namespace != "" {
+	if len(audited.Elections) == 0 && c.Namespace != "" {
 		cmd.PrintErrf("There is no leader election in %s. To look at every namespace, pass -A.\n", c.scope())
 	}
-	view := auditview.New(report, c.Namespace)
-	view.Changes, view.SameFlags = o.preview.describe(report.Changes), sameFlags(cmd)
-	isFinding := !report.IsClean()
+	view := report.New(audited, c.Namespace)
+	view.Changes, view.SameFlags = o.preview.describe(audited.Changes), sameFlags(cmd)
+	isFinding := !audited.IsClean()
 	if saved != nil {
-		regressions := saved.Regressions(report)
+		regressions := saved.Regressions(audited)
 		isFinding = regressions != nil
 		err = o.printRegressions(cmd, view, regressions)
 	} else {
@@ -119,7 +119,7 @@ func (o *auditOptions) readBaseline(cmd *cobra.Command) (*baseline.Baseline, err
 	return saved, err
 }
 
-func (o *auditOptions) print(out io.Writer, view auditview.View) (err error) {
+func (o *auditOptions) print(out io.Writer, view report.View) (err error) {
 	switch o.output.format {
 	case asJSON:
 		return printJSON(out, view.Report)
@@ -134,7 +134,7 @@ func (o *auditOptions) print(out io.Writer, view auditview.View) (err error) {
 }
 
 // printRegressions prints them in place of the report. If -o asks for the report, they go to standard error.
-func (o *auditOptions) printRegressions(cmd *cobra.Command, view auditview.View, regressions []string) error {
+func (o *auditOptions) printRegressions(cmd *cobra.Command, view report.View, regressions []string) error {
 	text := "No leader is new and at risk, or worse than in the baseline.\n"
 	if regressions != nil {
 		text = "Worse than in the baseline:\n"
@@ -156,16 +156,16 @@ func (o *auditOptions) printsPlan() bool {
 
 func (o *auditOptions) printPlan(cmd *cobra.Command, c connection) error {
 	form := audit.PlanForm(o.output.format)
-	report, plan, err := c.Plan(cmd.Context(), o.outage, form)
+	audited, plan, err := c.Plan(cmd.Context(), o.outage, form)
 	if err != nil {
 		return err
 	}
-	for _, note := range report.Notes {
+	for _, note := range audited.Notes {
 		cmd.PrintErrln(terminal.Plain(note))
 	}
-	cmd.PrintErr(auditview.Notices(slices.Concat(plan.Warnings, plan.Obstacles)))
+	cmd.PrintErr(report.Notices(slices.Concat(plan.Warnings, plan.Obstacles)))
 	if plan.Text != "" {
-		_, err = io.WriteString(cmd.OutOrStdout(), auditview.New(report, c.Namespace).PlanComments(form)+plan.Text)
+		_, err = io.WriteString(cmd.OutOrStdout(), report.New(audited, c.Namespace).PlanComments(form)+plan.Text)
 	}
 	if err == nil && plan.Obstacles != nil {
 		return errFinding

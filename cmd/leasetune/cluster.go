@@ -20,7 +20,7 @@ import (
 	// Kubeconfigs may name an OIDC provider, as they may for kubectl.
 	_ "k8s.io/client-go/plugin/pkg/client/auth/oidc"
 
-	"github.com/leasetune/leasetune/policy/audit"
+	"github.com/leasetune/leasetune/internal/audit"
 )
 
 // defaultRequestTimeout keeps a command from hanging if the API server accepts the connection and never answers.

@@ -11,7 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager/signals"
 	"sigs.k8s.io/controller-runtime/pkg/metrics"
 
-	"github.com/leasetune/leasetune/cmd/leasetune/internal/controller"
+	"github.com/leasetune/leasetune/internal/controller"
 	"github.com/leasetune/leasetune/policy/election"
 	"github.com/leasetune/leasetune/policy/timers"
 )

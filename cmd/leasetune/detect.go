@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/leasetune/leasetune/cmd/leasetune/internal/input"
+	"github.com/leasetune/leasetune/internal/input"
 	"github.com/leasetune/leasetune/policy/dialect"
 )
 

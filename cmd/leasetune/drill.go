@@ -15,8 +15,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/yaml"
 
-	"github.com/leasetune/leasetune/cmd/leasetune/internal/terminal"
-	"github.com/leasetune/leasetune/policy/audit"
+	"github.com/leasetune/leasetune/internal/audit"
+	"github.com/leasetune/leasetune/internal/terminal"
 )
 
 type drillOptions struct {

@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/leasetune/leasetune/cmd/leasetune/internal/explain"
+	"github.com/leasetune/leasetune/internal/explain"
+	"github.com/leasetune/leasetune/internal/render"
 	"github.com/leasetune/leasetune/policy"
-	"github.com/leasetune/leasetune/policy/render"
 )
 
 type explainOptions struct {

@@ -10,8 +10,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager/signals"
 	"sigs.k8s.io/controller-runtime/pkg/metrics"
 
-	"github.com/leasetune/leasetune/policy/handover"
-	"github.com/leasetune/leasetune/policy/store"
+	"github.com/leasetune/leasetune/internal/handover"
+	"github.com/leasetune/leasetune/internal/store"
 	"github.com/leasetune/leasetune/webhook"
 )
 

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/leasetune/leasetune/cmd/leasetune/internal/terminal"
+	"github.com/leasetune/leasetune/internal/terminal"
 	"github.com/leasetune/leasetune/policy/nodeclaim"
 )
 

@@ -9,10 +9,10 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/leasetune/leasetune/cmd/leasetune/internal/terminal"
+	"github.com/leasetune/leasetune/internal/audit"
+	"github.com/leasetune/leasetune/internal/render"
+	"github.com/leasetune/leasetune/internal/terminal"
 	"github.com/leasetune/leasetune/policy"
-	"github.com/leasetune/leasetune/policy/audit"
-	"github.com/leasetune/leasetune/policy/render"
 )
 
 // previewFlag is --policy, with which a command reads files in place of the stored policies.

@@ -25,7 +25,7 @@ import (
 func parseFolders(t *testing.T) map[string][]*ast.File {
 	t.Helper()
 	folders := map[string][]*ast.File{}
-	for _, top := range []string{"cmd", "deploy", "policy", "test", "webhook"} {
+	for _, top := range []string{"cmd", "deploy", "internal", "policy", "test", "webhook"} {
 		err := fs.WalkDir(os.DirFS("../.."), top, func(name string, _ fs.DirEntry, err error) error {
 			if err != nil || path.Ext(name) != ".go" {
 				return err
@@ -77,7 +77,7 @@ func TestTheManualHasTheFieldsOfADialect(t *testing.T) {
 }
 
 func TestTheManualHasTheOutput(t *testing.T) {
-	const audit, cluster, explain = "policy/audit", "policy/internal/cluster/", "cmd/leasetune/internal/explain"
+	const audit, cluster, explain = "internal/audit", "internal/", "internal/explain"
 	matchReference(t, "output.md", "# Output\n\nThese are the fields of `-o json`, and the words that the tables share with it.\n"+describe(t, []section{
 		{title: "Audit", folder: audit, name: "Report"},
 		{title: "Election", folder: audit, name: "Election"},
@@ -96,9 +96,9 @@ func TestTheManualHasTheOutput(t *testing.T) {
 		{title: "Candidate", folder: audit, name: "Candidate"},
 		{title: "Change", folder: audit, name: "Change"},
 		{title: "NodeClaim", folder: "policy/nodeclaim", name: "Wait"},
-		{title: "Rollout", folder: "policy/rollout", name: "Plan"},
-		{title: "Step", folder: "policy/rollout", name: "Step"},
-		{title: "Result of a step", folder: "policy/rollout", name: "Result"},
+		{title: "Rollout", folder: "internal/rollout", name: "Plan"},
+		{title: "Step", folder: "internal/rollout", name: "Step"},
+		{title: "Result of a step", folder: "internal/rollout", name: "Result"},
 		{title: "Drill", folder: cluster + "drill", name: "Result"},
 		{title: "Exit", folder: cluster + "drill", name: "Exit"},
 		{title: "Doctor", folder: cluster + "doctor", name: "Check"},

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/leasetune/leasetune/cmd/leasetune/internal/input"
-	"github.com/leasetune/leasetune/policy/render"
+	"github.com/leasetune/leasetune/internal/input"
+	"github.com/leasetune/leasetune/internal/render"
 )
 
 const (

@@ -13,9 +13,9 @@ import (
 	"github.com/spf13/pflag"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/leasetune/leasetune/cmd/leasetune/internal/terminal"
-	"github.com/leasetune/leasetune/policy/audit"
-	"github.com/leasetune/leasetune/policy/rollout"
+	"github.com/leasetune/leasetune/internal/audit"
+	"github.com/leasetune/leasetune/internal/rollout"
+	"github.com/leasetune/leasetune/internal/terminal"
 )
 
 type rolloutOptions struct {

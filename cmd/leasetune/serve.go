@@ -18,8 +18,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/metrics"
 	webhookserver "sigs.k8s.io/controller-runtime/pkg/webhook"
 
-	"github.com/leasetune/leasetune/cmd/leasetune/internal/selfsigned"
-	"github.com/leasetune/leasetune/policy/store"
+	"github.com/leasetune/leasetune/internal/selfsigned"
+	"github.com/leasetune/leasetune/internal/store"
 	"github.com/leasetune/leasetune/webhook"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/leasetune/leasetune/cmd/leasetune/internal/terminal"
-	"github.com/leasetune/leasetune/policy/audit"
+	"github.com/leasetune/leasetune/internal/audit"
+	"github.com/leasetune/leasetune/internal/terminal"
 )
 
 type statusOptions struct {

@@ -13,8 +13,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/leasetune/leasetune/policy/cmdline"
 	"github.com/leasetune/leasetune/policy/election"
-	"github.com/leasetune/leasetune/policy/internal/cmdline"
 	"github.com/leasetune/leasetune/policy/timers"
 )
 

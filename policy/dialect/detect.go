@@ -4,7 +4,7 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/leasetune/leasetune/policy/internal/helptext"
+	"github.com/leasetune/leasetune/policy/helptext"
 	"github.com/leasetune/leasetune/policy/timers"
 )
 

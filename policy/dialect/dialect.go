@@ -11,10 +11,10 @@ import (
 	"github.com/Masterminds/semver/v3"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/leasetune/leasetune/policy/cmdline"
 	"github.com/leasetune/leasetune/policy/election"
-	"github.com/leasetune/leasetune/policy/internal/cmdline"
-	"github.com/leasetune/leasetune/policy/internal/text"
 	"github.com/leasetune/leasetune/policy/reason"
+	"github.com/leasetune/leasetune/policy/text"
 	"github.com/leasetune/leasetune/policy/timers"
 )
 

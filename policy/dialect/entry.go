@@ -10,11 +10,11 @@ import (
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/leasetune/leasetune/policy/cmdline"
 	"github.com/leasetune/leasetune/policy/election"
-	"github.com/leasetune/leasetune/policy/internal/cmdline"
-	"github.com/leasetune/leasetune/policy/internal/text"
-	"github.com/leasetune/leasetune/policy/internal/yamllist"
+	"github.com/leasetune/leasetune/policy/text"
 	"github.com/leasetune/leasetune/policy/timers"
+	"github.com/leasetune/leasetune/policy/yamllist"
 )
 
 // maxNote bounds the sentences of an entry, which are copied into the status of a Pod.

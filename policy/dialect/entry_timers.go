@@ -10,7 +10,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/leasetune/leasetune/policy/election"
-	"github.com/leasetune/leasetune/policy/internal/text"
+	"github.com/leasetune/leasetune/policy/text"
 	"github.com/leasetune/leasetune/policy/timers"
 )
 

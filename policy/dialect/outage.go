@@ -12,7 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/leasetune/leasetune/policy/election"
-	"github.com/leasetune/leasetune/policy/internal/text"
+	"github.com/leasetune/leasetune/policy/text"
 )
 
 // outageEntry says how some versions of a program behave while the API server is away.

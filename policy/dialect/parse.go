@@ -5,8 +5,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/leasetune/leasetune/policy/internal/text"
-	"github.com/leasetune/leasetune/policy/internal/yamllist"
+	"github.com/leasetune/leasetune/policy/text"
+	"github.com/leasetune/leasetune/policy/yamllist"
 )
 
 // maxFileSize equals the size limit of a whole policy. It bounds the YAML parser's work on a policy that exceeds the

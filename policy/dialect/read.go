@@ -9,7 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/leasetune/leasetune/policy/internal/cmdline"
+	"github.com/leasetune/leasetune/policy/cmdline"
 	"github.com/leasetune/leasetune/policy/timers"
 )
 

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/leasetune/leasetune/policy/internal/text"
+	"github.com/leasetune/leasetune/policy/text"
 	"github.com/leasetune/leasetune/policy/timers"
 )
 

@@ -11,8 +11,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/leasetune/leasetune/policy"
-	"github.com/leasetune/leasetune/policy/internal/text"
 	"github.com/leasetune/leasetune/policy/reason"
+	"github.com/leasetune/leasetune/policy/text"
 )
 
 // The keys that other packages read or write. docs/annotations.md explains each key.

@@ -12,8 +12,8 @@ import (
 
 	"github.com/leasetune/leasetune/policy"
 	"github.com/leasetune/leasetune/policy/dialect"
-	"github.com/leasetune/leasetune/policy/internal/text"
 	"github.com/leasetune/leasetune/policy/reason"
+	"github.com/leasetune/leasetune/policy/text"
 	"github.com/leasetune/leasetune/policy/timers"
 )
 

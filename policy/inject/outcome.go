@@ -8,8 +8,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/leasetune/leasetune/policy"
-	"github.com/leasetune/leasetune/policy/internal/text"
 	"github.com/leasetune/leasetune/policy/reason"
+	"github.com/leasetune/leasetune/policy/text"
 )
 
 // outcome is what was decided for a Pod.

@@ -11,7 +11,7 @@ import (
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/leasetune/leasetune/policy/internal/cmdline"
+	"github.com/leasetune/leasetune/policy/cmdline"
 )
 
 // patch is a JSON patch. The API server fails the whole request if an operation does not apply,

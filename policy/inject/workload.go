@@ -9,7 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/leasetune/leasetune/policy"
-	"github.com/leasetune/leasetune/policy/internal/text"
+	"github.com/leasetune/leasetune/policy/text"
 )
 
 const noProfileWarning = "this workload has no " + ProfileKey + "; add it, unless the policy or a label opts its namespace in"

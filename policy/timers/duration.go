@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/leasetune/leasetune/policy/internal/text"
+	"github.com/leasetune/leasetune/policy/text"
 )
 
 var bareNumber = regexp.MustCompile(`^[1-9][0-9]{0,4}(\.[0-9]{1,3})?$`)

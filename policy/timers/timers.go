@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/leasetune/leasetune/policy/internal/text"
+	"github.com/leasetune/leasetune/policy/text"
 )
 
 // Name names a timer: one of the leader-election triple, or any other that a dialect maps.

@@ -11,8 +11,8 @@ import (
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/tools/clientcmd"
 
+	"github.com/leasetune/leasetune/internal/store"
 	"github.com/leasetune/leasetune/policy"
-	"github.com/leasetune/leasetune/policy/store"
 	"github.com/leasetune/leasetune/test/internal/cluster"
 )
 

@@ -1,0 +1,176 @@
+package rollout
+
+import (
+	"context"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/leasetune/leasetune/internal/audit"
+	"github.com/leasetune/leasetune/policy/inject"
+)
+
+func TestWhichStepAWorkloadGets(t *testing.T) {
+	const deleteItsPods = "; delete its Pods, so that their controller makes new ones"
+	const otherKind = "it is not a Deployment, a StatefulSet or a DaemonSet" + deleteItsPods
+	partition := func(n int32) runtime.Object {
+		return statefulSet(func(s *appsv1.StatefulSet) {
+			s.Spec.UpdateStrategy.RollingUpdate = &appsv1.RollingUpdateStatefulSetStrategy{Partition: &n}
+		})
+	}
+	type step struct {
+		Result           Result
+		Message, Warning string
+		CanEvict         bool
+	}
+	for name, tc := range map[string]struct {
+		kind         audit.Kind
+		object       runtime.Object
+		isRestarting bool
+		want         step
+	}{
+		"a Deployment":                       {kind: audit.Deployment, object: deployment(), want: step{Result: Pending}},
+		"a DaemonSet":                        {kind: audit.DaemonSet, object: daemonSet(), want: step{Result: Pending}},
+		"a StatefulSet whose partition is 0": {kind: audit.StatefulSet, object: partition(0), want: step{Result: Pending}},
+		"a Deployment with Recreate": {
+			kind: audit.Deployment, object: deployment(recreate), want: step{Result: Pending, Warning: "its strategy Recreate stops all of its Pods at once"},
+		},
+		"a paused Deployment has an obstacle and no warning": {
+			kind: audit.Deployment, object: deployment(pause, recreate), want: step{Result: CannotRestart, Message: paused},
+		},
+		"a paused Deployment whose restart is unfinished": {kind: audit.Deployment, object: deployment(pause), isRestarting: true, want: step{Result: Pending}},
+		"a StatefulSet with a partition": {
+			kind: audit.StatefulSet, object: partition(1),
+			want: step{Result: CannotRestart, Message: "its partition holds some Pods back; lower that to 0, and run this again"},
+		},
+		"a StatefulSet with OnDelete": {
+			kind: audit.StatefulSet, object: statefulSet(updateOnDelete), want: step{Result: CannotRestart, Message: onDelete, CanEvict: true},
+		},
+		"a DaemonSet with OnDelete": {
+			kind: audit.DaemonSet, object: daemonSet(func(d *appsv1.DaemonSet) { d.Spec.UpdateStrategy.Type = appsv1.OnDeleteDaemonSetStrategyType }),
+			want: step{Result: CannotRestart, Message: onDelete, CanEvict: true},
+		},
+		"a StatefulSet with OnDelete that was annotated while the webhook was down": {
+			kind: audit.StatefulSet, object: statefulSet(updateOnDelete, func(s *appsv1.StatefulSet) { s.Annotations = map[string]string{inject.ProfileKey: "fast"} }),
+			want: step{Result: CannotRestart, CanEvict: true, Message: "its update strategy is OnDelete; " +
+				"give it any new leasetune.io/revision to mend its template, and then delete its Pods, one at a time"},
+		},
+		"a static Pod": {kind: audit.StaticPod, want: step{Result: CannotRestart, Message: "it is a static Pod; write the timers into its file with leasetune render"}},
+		"a bare Pod":   {kind: audit.BarePod, want: step{Result: CannotRestart, Message: "it has no controller; delete it and create it again"}},
+		"a ReplicaSet": {kind: "ReplicaSet", want: step{Result: CannotRestart, Message: otherKind, CanEvict: true}},
+		"a custom kind that is named StatefulSet": {kind: "StatefulSet.apps.kruise.io", want: step{Result: CannotRestart, Message: otherKind, CanEvict: true}},
+		"a Deployment that has left its ReplicaSet behind": {
+			kind: audit.Deployment, want: step{Result: CannotRestart, Message: "its ReplicaSet has no Deployment" + deleteItsPods, CanEvict: true},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			got := stepFor(workloadOf(tc.kind), withPods(tc.object), tc.isRestarting)
+			expect(t, tc.want, step{Result: got.Result, Message: got.Message, Warning: got.Warning, CanEvict: got.CanEvict()})
+
+			(&Plan{Steps: []*Step{got}}).AllowEviction()
+			if tc.want.CanEvict {
+				tc.want = step{Result: Pending}
+			}
+			expect(t, tc.want, step{Result: got.Result, Message: got.Message, Warning: got.Warning, CanEvict: got.CanEvict()})
+		})
+	}
+}
+
+func TestAnUnfinishedRestartComesFirstAndEachWorkloadOnce(t *testing.T) {
+	row := func(name string, state audit.State) *audit.Row {
+		return &audit.Row{Workload: audit.Workload{Name: name}, State: state}
+	}
+	status := &audit.Status{
+		Rows: []*audit.Row{
+			row("current", audit.Current), row("missed", audit.Missed), row("missed", audit.Stale), row("skipped", audit.Skipped),
+			row("stale", audit.Stale), row("unfinished", audit.Stale),
+		},
+		Restarting: []audit.Workload{{Name: "unfinished"}},
+	}
+	expect(t, []audit.Workload{{Name: "unfinished"}, {Name: "missed"}, {Name: "stale"}}, needingRestart(status))
+}
+
+func TestWhetherAWorkloadThatIsNotFoundIsDeleted(t *testing.T) {
+	pods := podList(missedPod("old"))
+	owned := appsv1.ReplicaSet{ObjectMeta: missedPod("a-hash", ownedBy("apps/v1", "Deployment", "a")).ObjectMeta}
+	adopted := appsv1.ReplicaSet{ObjectMeta: missedPod("a-hash", ownedBy("argoproj.io/v1alpha1", "Rollout", "a")).ObjectMeta}
+	terminating := missedPod("old")
+	terminating.DeletionTimestamp = new(metav1.Now())
+	for name, tc := range map[string]struct {
+		kind    audit.Kind
+		answers answers
+		want    Result
+	}{
+		"a StatefulSet": {kind: audit.StatefulSet, want: Deleted},
+		"a Deployment whose Pods are terminating":        {kind: audit.Deployment, answers: answers{"GET pods": podList(terminating), "GET replicasets/a-hash": adopted}, want: Deleted},
+		"a Deployment whose ReplicaSet is gone":          {kind: audit.Deployment, answers: answers{"GET pods": pods}, want: Deleted},
+		"a Deployment whose ReplicaSet will follow it":   {kind: audit.Deployment, answers: answers{"GET pods": pods, "GET replicasets/a-hash": owned}, want: Deleted},
+		"a Deployment whose ReplicaSet is an orphan":     {kind: audit.Deployment, answers: answers{"GET pods": pods, "GET replicasets/a-hash": appsv1.ReplicaSet{}}, want: CannotRestart},
+		"a Deployment whose ReplicaSet another kind has": {kind: audit.Deployment, answers: answers{"GET pods": pods, "GET replicasets/a-hash": adopted}, want: CannotRestart},
+		"a Deployment whose ReplicaSet cannot be read":   {kind: audit.Deployment, answers: answers{"GET pods": pods, "GET replicasets/a-hash": unauthorized}, want: CannotRestart},
+		"a Deployment whose Pods cannot be read":         {kind: audit.Deployment, answers: answers{"GET pods": unauthorized}, want: CannotRestart},
+	} {
+		t.Run(name, func(t *testing.T) {
+			plan, err := (&script{answers: tc.answers}).plan(t, missed(workloadOf(tc.kind)))
+			if err != nil {
+				t.Fatal(err)
+			}
+			expect(t, tc.want, plan.Steps[0].Result)
+		})
+	}
+}
+
+func TestThereIsNoPlanForAWorkloadThatCannotBeRead(t *testing.T) {
+	_, err := (&script{answers: answers{"GET deployments/a": unauthorized}}).plan(t, missed(workloadOf(audit.Deployment)))
+	expect(t, verdict{Error: askForPermission}, verdictOf("", err))
+}
+
+func TestARunThatMayEvictDoesNotBeginUnlessItCanListThePods(t *testing.T) {
+	plan, err := (&script{answers: answers{"GET pods metadata": unauthorized}}).plan(t, missed(workloadOf("ReplicaSet")))
+	if err != nil {
+		t.Fatal(err)
+	}
+	plan.AllowEviction()
+	expect(t, verdict{Error: askForPermission}, verdictOf("", plan.Run(t.Context(), Options{})))
+	expect(t, Pending, plan.Steps[0].Result)
+}
+
+func TestWhatHaltsARun(t *testing.T) {
+	for name, tc := range map[string]struct {
+		answers       answers
+		isInterrupted bool
+		want          []Result
+		wantError     string
+	}{
+		"a success lets it go on":                                {want: []Result{Restarted, Current}},
+		"an obstacle lets it go on":                              {answers: answers{"POST pods dry-run": denied}, want: []Result{CannotRestart, Current}},
+		"a workload that the plan cannot restart is passed over": {answers: answers{"GET deployments/a": deployment(pause)}, want: []Result{CannotRestart, Current}},
+		"a deletion lets it go on":                               {answers: answers{"PATCH deployments/a": nil}, want: []Result{Deleted, Current}},
+		"a failure halts it":                                     {answers: answers{"POST pods dry-run": down}, want: []Result{Failed, Pending}, wantError: "etcd is down"},
+		"an interruption halts it":                               {isInterrupted: true, want: []Result{Failed, Pending}, wantError: "interrupted; run leasetune rollout again to carry on"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				before, after := revisionAnswers()
+				s := &script{answers: before.with(answers{"GET daemonsets/a": daemonSet()}).with(tc.answers), afterWrite: after}
+				plan, err := s.plan(t, missed(workloadOf(audit.Deployment), workloadOf(audit.DaemonSet)))
+				if err != nil {
+					t.Fatal(err)
+				}
+				ctx, interrupt := context.WithCancel(t.Context())
+				defer interrupt()
+				err = plan.Run(ctx, Options{Timeout: time.Minute, Progress: func(audit.Workload, string) {
+					if tc.isInterrupted {
+						interrupt()
+					}
+				}})
+				expect(t, verdict{Error: tc.wantError}, verdictOf("", err))
+				expect(t, tc.want, []Result{plan.Steps[0].Result, plan.Steps[1].Result})
+			})
+		})
+	}
+}

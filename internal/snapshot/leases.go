@@ -1,0 +1,76 @@
+package snapshot
+
+import (
+	"context"
+
+	coordinationv1 "k8s.io/api/coordination/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/kubernetes"
+
+	"github.com/leasetune/leasetune/internal/holder"
+	"github.com/leasetune/leasetune/internal/kube"
+	"github.com/leasetune/leasetune/internal/workload"
+	"github.com/leasetune/leasetune/policy/election"
+)
+
+// Lease is the Lease of an election, with what is known of its holder. Of its metadata it has only the names and the labels.
+type Lease struct {
+	*coordinationv1.Lease
+	// Lock is set if the election is recorded in a ConfigMap or an Endpoints object, and not in a real Lease.
+	Lock      election.Lock
+	HasRunOut bool
+	Holder    holder.Holder
+	// Pod is the Pod that Holder stands for. It is nil if no Pod is known for the holder.
+	Pod *Pod
+	// Claimants are set if Pods claim the Lease, and none is known to hold it. There is one Pod of each such workload.
+	Claimants []*Pod
+	// IsOverBudget is set if the only claimant has too large a Pod to be read for yet another Lease.
+	IsOverBudget bool
+}
+
+// IsAmbiguous reports whether Pods claim the Lease, and none is known to hold it.
+func (l Lease) IsAmbiguous() bool {
+	return l.Claimants != nil
+}
+
+// Pod is a Pod that may hold a Lease. It has its names, and the fields that a plan reads.
+type Pod struct {
+	*corev1.Pod
+	Workload       workload.Workload
+	ServiceAccount string
+	IsTerminating  bool
+	IsReady        bool
+	// Configs has an item for each container whose program reads its timers from a file or a ConfigMap.
+	Configs map[string]*Config
+
+	// rivals is the key that the Pod shares with the Pods that compete in the same elections.
+	rivals workload.Workload
+}
+
+// listLeases lists the Leases of leader elections. It also looks in kube-system, where controllers of other namespaces
+// may keep their Leases.
+func (s *Snapshot) listLeases(ctx context.Context, client kubernetes.Interface) (leases []*coordinationv1.Lease, err error) {
+	list := func(namespace string) error {
+		options := metav1.ListOptions{FieldSelector: "metadata.namespace!=" + corev1.NamespaceNodeLease}
+		return kube.Each(ctx, client.CoordinationV1().Leases(namespace).List, options, func(l *coordinationv1.Lease) {
+			if holder.IsElection(l) {
+				l.Spec.HolderIdentity = new(holder.ClippedIdentityOf(l))
+				leases = append(leases, &coordinationv1.Lease{ObjectMeta: metav1.ObjectMeta{Namespace: l.Namespace, Name: l.Name, Labels: l.Labels}, Spec: l.Spec})
+			}
+		})
+	}
+	err = list(s.Namespace)
+	if err == nil && s.Namespace != "" && s.Namespace != metav1.NamespaceSystem {
+		err = s.unlessOptional(SystemLeases, list(metav1.NamespaceSystem))
+	}
+	return leases, err
+}
+
+// addLease leaves out a Lease in kube-system that none of the namespace's Pods claims, and a Lease that is only a lock.
+func (s *Snapshot) addLease(l Lease) {
+	isInScope := s.Namespace == "" || l.Namespace == s.Namespace || l.Pod != nil || l.IsAmbiguous()
+	if isInScope && !l.Holder.IsNoElection {
+		s.Leases = append(s.Leases, l)
+	}
+}

@@ -1,0 +1,82 @@
+package snapshot
+
+import (
+	"slices"
+
+	coordinationv1 "k8s.io/api/coordination/v1"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/leasetune/leasetune/internal/holder"
+	"github.com/leasetune/leasetune/internal/release"
+	"github.com/leasetune/leasetune/policy/dialect"
+)
+
+// namesakes finds the Pods and the other Leases that have a name in common with a Lease's holder.
+type namesakes struct {
+	dialects *dialect.Set
+	// pods has an item for each key of each Lease, as holder.KeysOf gives them.
+	pods   map[string][]*release.Pod
+	leases map[identityInNamespace][]*coordinationv1.Lease
+}
+
+type identityInNamespace struct {
+	namespace, identity string
+}
+
+func newNamesakes(leases []*coordinationv1.Lease, dialects *dialect.Set) namesakes {
+	n := namesakes{dialects: dialects, pods: map[string][]*release.Pod{holder.HostNetworkKey: nil}, leases: map[identityInNamespace][]*coordinationv1.Lease{}}
+	for _, lease := range leases {
+		identity := identityInNamespace{lease.Namespace, holder.IdentityOf(lease)}
+		if len(n.leases[identity]) < maxNamesakes {
+			n.leases[identity] = append(n.leases[identity], lease)
+		}
+		for _, key := range holder.KeysOf(lease, dialects) {
+			n.pods[key] = nil
+		}
+	}
+	return n
+}
+
+// maxNamesakes is how many Pods are kept under one key, and how many Leases under one identity. Among so many Pods, one nearly
+// always keeps the handover from a release.
+const maxNamesakes = 16
+
+// add keeps a Pod, if one of its keys is that of a Lease.
+func (n namesakes) add(pod *corev1.Pod, keys []string) {
+	var described *release.Pod
+	for _, key := range keys {
+		if kept, isOfALease := n.pods[key]; !isOfALease || len(kept) == maxNamesakes {
+			continue
+		}
+		if described == nil {
+			described = release.Describe(pod, n.dialects)
+		}
+		n.pods[key] = append(n.pods[key], described)
+	}
+}
+
+// CaseOf returns what the handover's rules would be given for a Lease, if the holder's Pod were opted in. The Lease must
+// have a Pod. The case has no Pod if the holder identity does not name that Pod, if too many Pods share the name, or
+// if the snapshot was taken without the Handover.
+func (s *Snapshot) CaseOf(l Lease) release.Case {
+	n, lease, pod := s.namesakes, l.Lease, l.Pod
+	if n.pods == nil {
+		return release.Case{}
+	}
+	c := release.Case{Lease: lease, Neighbors: n.leases[identityInNamespace{lease.Namespace, holder.IdentityOf(lease)}], IsOptedIn: true, Dialects: n.dialects}
+	for _, key := range holder.KeysOf(lease, n.dialects) {
+		if i := slices.IndexFunc(n.pods[key], func(p *release.Pod) bool { return p.Namespace == pod.Namespace && p.Name == pod.Name }); i >= 0 {
+			c.Pod = n.pods[key][i]
+		}
+	}
+	if c.Pod == nil {
+		return c
+	}
+	for _, key := range c.KeysOfRivals() {
+		if len(n.pods[key]) == maxNamesakes {
+			return release.Case{}
+		}
+		c.Others = append(c.Others, n.pods[key]...)
+	}
+	return c
+}

@@ -1,0 +1,118 @@
+package snapshot
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"unique"
+
+	coordinationv1 "k8s.io/api/coordination/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/kubernetes"
+
+	"github.com/leasetune/leasetune/internal/holder"
+	"github.com/leasetune/leasetune/internal/kube"
+	"github.com/leasetune/leasetune/internal/workload"
+	"github.com/leasetune/leasetune/policy/inject"
+)
+
+// Unfinished is a field selector for the Pods that have not reached a terminal phase.
+const Unfinished = "status.phase!=Succeeded,status.phase!=Failed"
+
+// readPods looks for the holders of the Leases while the pages go by, so that it need not keep the other Pods. It adds
+// the Leases to the snapshot even if the Pods cannot be listed.
+func (s *Snapshot) readPods(ctx context.Context, client kubernetes.Interface, leases []*coordinationv1.Lease, needs Needs) error {
+	dialects := s.Policies.Dialects()
+	matcher := holder.NewMatcher(leases, dialects, s.At)
+	candidates, specs := map[*holder.Pod]*Pod{}, sharedSpecs{}
+	named := newNamedInReleased(leases)
+	s.restarts = map[workload.Workload][]Restarts{}
+	if needs.Handover {
+		realLeases := slices.DeleteFunc(slices.Clone(leases), func(l *coordinationv1.Lease) bool { return s.locks[l] != "" })
+		s.namesakes = newNamesakes(realLeases, dialects)
+	}
+	err := kube.Each(ctx, client.CoreV1().Pods(s.Namespace).List, metav1.ListOptions{FieldSelector: Unfinished}, func(pod *corev1.Pod) {
+		w := s.workloadOf(pod)
+		rivals := rivalsOf(w, pod)
+		isTerminating := pod.DeletionTimestamp != nil
+		var programs []inject.Program
+		isWithinLimit := len(pod.Spec.Containers)+len(pod.Spec.InitContainers) <= maxContainers
+		if isWithinLimit {
+			programs = inject.Programs(pod, dialects)
+		}
+		keep := func() *Pod {
+			return &Pod{
+				Pod: specs.share(trimmed(pod)), Workload: w, ServiceAccount: cmp.Or(pod.Spec.ServiceAccountName, "default"),
+				IsTerminating: isTerminating, IsReady: !isTerminating && workload.IsReady(pod), Configs: configsOf(pod, programs), rivals: rivals,
+			}
+		}
+		described := holder.Describe(pod, rivals.Namespace+" "+rivals.String(), programs)
+		if matcher.Consider(described) {
+			candidates[described] = keep()
+		}
+		named.consider(w, pod, keep)
+		if needs.Handover && isWithinLimit {
+			s.namesakes.add(pod, described.Keys())
+		}
+		s.addRestarts(rivals, pod)
+		s.addAnnotatedProfiles(pod.Annotations)
+		if needs.Replicas && !isTerminating {
+			s.addReplica(w, pod)
+		}
+	})
+	w := newWriters(client)
+	mayWrite := func(pod *holder.Pod, l *coordinationv1.Lease) bool {
+		return w.mayWrite(ctx, candidates[pod], Lease{Lease: l, Lock: s.locks[l]})
+	}
+	for i, h := range matcher.Holders(mayWrite) {
+		l := Lease{Lease: leases[i], Lock: s.locks[leases[i]], HasRunOut: holder.HasRunOut(leases[i], s.At), Holder: h, Pod: candidates[h.Pod]}
+		for _, claimant := range h.Claimants {
+			l.Claimants = append(l.Claimants, candidates[claimant])
+		}
+		s.addLease(l)
+	}
+	named.assign(s.Leases)
+	s.untieOverBudget()
+	if kube.LacksPermission(w.err) {
+		s.Forbidden[Writers] = w.err
+		return err
+	}
+	return cmp.Or(err, w.err)
+}
+
+// rivalsOf returns a key that is shared by the Pods which compete in the same elections. Usually the key is their
+// workload. Each static Pod is a workload of its own, named after its node, so the node's name is removed.
+func rivalsOf(w workload.Workload, pod *corev1.Pod) workload.Workload {
+	if w.Kind == workload.StaticPod {
+		w.Name = strings.TrimSuffix(w.Name, "-"+pod.Spec.NodeName)
+	}
+	return w
+}
+
+// sharedSpecs lets Pods that are alike share their containers, which take most of a kept Pod's memory.
+type sharedSpecs map[unique.Handle[string]]corev1.PodSpec
+
+func (s sharedSpecs) share(pod *corev1.Pod) *corev1.Pod {
+	key := encoded(&pod.Spec)
+	if spec, isKnown := s[key]; isKnown {
+		pod.Spec = spec
+	} else {
+		s[key] = pod.Spec
+	}
+	return pod
+}
+
+// trimmed returns a copy of a Pod that has its names, and the fields that a plan reads.
+func trimmed(pod *corev1.Pod) *corev1.Pod {
+	whole := inject.Owner{Meta: &metav1.ObjectMeta{}, Template: &corev1.PodTemplateSpec{ObjectMeta: pod.ObjectMeta, Spec: pod.Spec}}
+	kept := whole.Trimmed().Template
+	kept.Namespace, kept.Name = pod.Namespace, pod.Name
+	// Network plugins write annotations that are large, and that differ from one replica to the next.
+	maps.DeleteFunc(kept.Annotations, func(key, _ string) bool {
+		return !strings.HasPrefix(key, "leasetune.io/") && key != "kubectl.kubernetes.io/default-container"
+	})
+	return &corev1.Pod{ObjectMeta: kept.ObjectMeta, Spec: kept.Spec}
+}
