@@ -3,6 +3,7 @@ package policy
 import (
 	"fmt"
 	"maps"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -42,13 +43,13 @@ type expressionEntry struct {
 var (
 	ruleFields = []string{"programs", "namespaces", "selector", "nodePools", "profile"}
 	operators  = []string{"In", "NotIn", "Exists", "DoesNotExist"}
-	ruleShapes = map[string]string{
-		"policy.ruleEntry":         "a rule, such as {programs: [kube-vip], profile: none}",
-		"policy.selectorEntry":     "a label selector, such as {matchLabels: {tier: edge}}",
-		"map[string]string":        "a mapping, such as {tier: edge}",
-		"[]policy.expressionEntry": "a list, such as [{key: tier, operator: Exists}]",
-		"policy.expressionEntry":   "a mapping, such as {key: tier, operator: Exists}",
-		"[]string":                 "a list, such as [one, two]",
+	ruleShapes = yamllist.Shapes{
+		reflect.TypeFor[ruleEntry]():         "a rule, such as {programs: [kube-vip], profile: none}",
+		reflect.TypeFor[selectorEntry]():     "a label selector, such as {matchLabels: {tier: edge}}",
+		reflect.TypeFor[map[string]string](): "a mapping, such as {tier: edge}",
+		reflect.TypeFor[[]expressionEntry](): "a list, such as [{key: tier, operator: Exists}]",
+		reflect.TypeFor[expressionEntry]():   "a mapping, such as {key: tier, operator: Exists}",
+		reflect.TypeFor[[]string]():          "a list, such as [one, two]",
 	}
 	namePattern     = regexp.MustCompile(`^[a-z0-9*-]{1,63}$`)
 	nodePoolPattern = regexp.MustCompile(`^[a-z0-9*.-]{1,63}$`)
@@ -185,7 +186,7 @@ func (r *ruleReader) readSelector(e *selectorEntry) labels.Selector {
 	written := &metav1.LabelSelector{MatchLabels: e.MatchLabels}
 	for _, x := range e.MatchExpressions {
 		r.AddUnknown("matchExpressions: ", x.Unknown, "key", "operator", "values")
-		r.CheckChoice("operator", string(x.Operator), operators)
+		yamllist.CheckChoice(&r.Problems, "operator", string(x.Operator), operators)
 		written.MatchExpressions = append(written.MatchExpressions, metav1.LabelSelectorRequirement{Key: x.Key, Operator: x.Operator, Values: x.Values})
 	}
 	selector, err := metav1.LabelSelectorAsSelector(written)

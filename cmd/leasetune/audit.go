@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/leasetune/leasetune/internal/audit"
-	"github.com/leasetune/leasetune/internal/baseline"
 	"github.com/leasetune/leasetune/internal/report"
 	"github.com/leasetune/leasetune/internal/terminal"
 	"github.com/leasetune/leasetune/policy/timers"
@@ -98,7 +97,7 @@ func (o *auditOptions) run(cmd *cobra.Command) error {
 }
 
 // readBaseline returns nil if --baseline is not given.
-func (o *auditOptions) readBaseline(cmd *cobra.Command) (*baseline.Baseline, error) {
+func (o *auditOptions) readBaseline(cmd *cobra.Command) (*report.Baseline, error) {
 	switch {
 	case !cmd.Flags().Changed("baseline"):
 		return nil, nil
@@ -111,7 +110,7 @@ func (o *auditOptions) readBaseline(cmd *cobra.Command) (*baseline.Baseline, err
 	if err != nil {
 		return nil, err
 	}
-	saved, err := baseline.Read(file)
+	saved, err := report.ReadBaseline(file)
 	if err == nil && o.outage.Length != 0 {
 		// Without --survive, the outage is known only once the cluster has been read.
 		err = saved.CheckOutage(audit.Summary{Need: timers.Seconds(o.outage.Length), Hanging: o.outage.Hangs})

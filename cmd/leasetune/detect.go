@@ -6,8 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/leasetune/leasetune/internal/input"
-	"github.com/leasetune/leasetune/policy/dialect"
+	"github.com/leasetune/leasetune/internal/detect"
+	"github.com/leasetune/leasetune/internal/manifest"
+	"github.com/leasetune/leasetune/internal/terminal"
 )
 
 const maxHelpMiB = 1
@@ -22,21 +23,21 @@ func newDetectCommand() *cobra.Command {
 		Example: "  kube-scheduler --help | leasetune detect\n" +
 			"  kubectl exec deployment/operator -- /manager --help 2>&1 | leasetune detect",
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return detect(cmd, output) },
+		RunE: func(cmd *cobra.Command, _ []string) error { return runDetect(cmd, output) },
 	}
 	output.add(cmd.Flags())
 	return cmd
 }
 
-func detect(cmd *cobra.Command, output outputFlag) error {
-	if input.IsTerminal(cmd.InOrStdin()) {
+func runDetect(cmd *cobra.Command, output outputFlag) error {
+	if terminal.IsTerminal(cmd.InOrStdin()) {
 		return fmt.Errorf("standard input is a terminal; run PROGRAM --help 2>&1 | %s", cmd.CommandPath())
 	}
-	help, err := (&input.Reader{Stdin: cmd.InOrStdin(), LimitMiB: maxHelpMiB}).Read(input.Stdin)
+	help, err := (&manifest.Reader{Stdin: cmd.InOrStdin(), LimitMiB: maxHelpMiB}).Read(manifest.Stdin)
 	if err != nil {
 		return err
 	}
-	found, err := dialect.Detect(help.Text)
+	found, err := detect.FromHelp(help.Text)
 	switch {
 	case err != nil:
 		cmd.PrintErrln(err)

@@ -8,8 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/leasetune/leasetune/internal/input"
+	"github.com/leasetune/leasetune/internal/manifest"
 	"github.com/leasetune/leasetune/internal/render"
+	"github.com/leasetune/leasetune/internal/terminal"
 )
 
 const (
@@ -19,8 +20,8 @@ const (
 )
 
 // newFileReader returns the reader of manifests, policies and baselines.
-func newFileReader(cmd *cobra.Command) *input.Reader {
-	return &input.Reader{Stdin: cmd.InOrStdin(), LimitMiB: maxManifestsMiB}
+func newFileReader(cmd *cobra.Command) *manifest.Reader {
+	return &manifest.Reader{Stdin: cmd.InOrStdin(), LimitMiB: maxManifestsMiB}
 }
 
 type renderOptions struct {
@@ -58,8 +59,8 @@ func newRenderCommand() *cobra.Command {
 }
 
 func (o renderOptions) run(cmd *cobra.Command) error {
-	if len(o.files) == 0 && o.Inject && !input.IsTerminal(cmd.InOrStdin()) {
-		o.files = []string{input.Stdin}
+	if len(o.files) == 0 && o.Inject && !terminal.IsTerminal(cmd.InOrStdin()) {
+		o.files = []string{manifest.Stdin}
 	}
 	if len(o.files) == 0 {
 		return errors.New("no manifests are given; write -f FILE, or -f - for standard input")

@@ -7,11 +7,11 @@ import (
 	"strings"
 
 	"github.com/leasetune/leasetune/internal/snapshot"
+	"github.com/leasetune/leasetune/internal/terminal"
 	"github.com/leasetune/leasetune/policy"
 	"github.com/leasetune/leasetune/policy/cmdline"
 	"github.com/leasetune/leasetune/policy/election"
 	"github.com/leasetune/leasetune/policy/inject"
-	"github.com/leasetune/leasetune/policy/text"
 )
 
 // contextFlag names the context that was read, so that a printed command cannot reach another cluster.
@@ -19,15 +19,7 @@ func (a auditor) contextFlag() string {
 	if a.Context == "" {
 		return ""
 	}
-	return " --context " + shellWord(a.Context)
-}
-
-// shellWord returns text as one word of a POSIX shell's command, in quotes if it needs them.
-func shellWord(word string) string {
-	if text.IsShellWord(word) {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	return " --context " + terminal.ShellWord(a.Context)
 }
 
 // kubectl returns a command for the cluster that was read.
@@ -51,7 +43,7 @@ func (a auditor) leasetune(subcommand, namespace, arguments string) string {
 // rolloutCommand returns the command that gives a workload's Pods their timers.
 func (a auditor) rolloutCommand(w Workload) string {
 	var arguments string
-	if text.IsShellWord(w.Name) && text.IsShellWord(w.String()) {
+	if terminal.IsShellWord(w.Name) && terminal.IsShellWord(w.String()) {
 		arguments = w.String()
 	}
 	if a.needsEviction(w) {
@@ -85,7 +77,7 @@ func (a auditor) restartOf(pod *snapshot.Pod) (advice string, commands []string)
 		return "restart it on its node", nil
 	case w.Kind == BarePod:
 		return "create the Pod again", nil
-	case (w.Kind == Deployment || w.Kind == StatefulSet) && text.IsShellWord(w.Name):
+	case (w.Kind == Deployment || w.Kind == StatefulSet) && terminal.IsShellWord(w.Name):
 		return "restart it", []string{a.kubectl(fmt.Sprintf("rollout restart -n %s %s", w.Namespace, w))}
 	}
 	// Restarting a DaemonSet would disturb every node, and one new Pod is enough to lead.
@@ -95,12 +87,12 @@ func (a auditor) restartOf(pod *snapshot.Pod) (advice string, commands []string)
 // detectCommands returns the command that asks a program for its flags, if the container's spec names the program.
 func (a auditor) detectCommands(pod *snapshot.Pod, program inject.Program) []string {
 	c := program.Container
-	if len(c.Command) == 0 || !text.IsShellWord(c.Command[0]) {
+	if len(c.Command) == 0 || !terminal.IsShellWord(c.Command[0]) {
 		return nil
 	}
 	words := slices.Concat(c.Command, c.Args)
 	end := 1
-	for end < len(words) && cmdline.IsSubcommand(words[end]) && text.IsShellWord(words[end]) {
+	for end < len(words) && cmdline.IsSubcommand(words[end]) && terminal.IsShellWord(words[end]) {
 		end++
 	}
 	return []string{a.kubectl(fmt.Sprintf("exec -n %s %s -c %s -- %s --help 2>&1 | leasetune detect", pod.Namespace, pod.Name, c.Name, strings.Join(words[:end], " ")))}

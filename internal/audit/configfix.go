@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/leasetune/leasetune/internal/configfile"
 	"github.com/leasetune/leasetune/internal/snapshot"
 	"github.com/leasetune/leasetune/policy"
 	"github.com/leasetune/leasetune/policy/election"
@@ -45,8 +46,8 @@ func (a auditor) configFix(l snapshot.Lease, program inject.Program, config *sna
 			return limitFix(program, fitted, profile.Goal.Failover)
 		}
 	}
-	place, lines := program.Entry.ConfigLines(triple)
-	fix.Lines = lines
-	fix.Message = fmt.Sprintf("its timers are in %s; merge these lines into that and restart it, and its Lease should then last %s", place, timers.Format(triple.Lease))
+	fix.Lines = configfile.Lines(program.Entry.Config(), triple)
+	fix.Message = fmt.Sprintf("its timers are in %s; merge these lines into that and restart it, and its Lease should then last %s",
+		program.Entry.Config().Place, timers.Format(triple.Lease))
 	return fix
 }

@@ -13,7 +13,7 @@ import (
 
 	"github.com/leasetune/leasetune/internal/hazard"
 	"github.com/leasetune/leasetune/internal/snapshot"
-	"github.com/leasetune/leasetune/policy/text"
+	"github.com/leasetune/leasetune/internal/terminal"
 	"github.com/leasetune/leasetune/policy/timers"
 )
 
@@ -71,7 +71,7 @@ func (a auditor) sharedLevels(leaders []*leader) []Hazard {
 			continue
 		}
 		account := types.NamespacedName{Namespace: l.lease.Pod.Namespace, Name: l.lease.Pod.ServiceAccount}
-		write := a.Hazards.Priorities.LevelOf(account, l.program.Election.RenewalVerb(), l.Namespace)
+		write := a.Hazards.Priorities.LevelOf(account, hazard.RenewalVerb(l.program.Election.Elector), l.Namespace)
 		l.PriorityLevel = write.Name
 		// Many electors read the Lease before each write.
 		if read := a.Hazards.Priorities.LevelOf(account, "get", l.Namespace); write.IsShared {
@@ -138,7 +138,7 @@ func (a auditor) webhookFix(w hazard.Webhook) Fix {
 		Kind: FixKind(WebhookOnLeases), Message: "unless the webhook must check Leases, give it this condition, wherever its configuration is kept",
 		Lines: []string{"matchConditions:", "  - name: " + condition.Name, "    expression: '" + condition.Expression + "'"},
 	}
-	if text.IsShellWord(w.Configuration) && text.IsShellWord(w.Name) {
+	if terminal.IsShellWord(w.Configuration) && terminal.IsShellWord(w.Name) {
 		// A strategic merge patch adds the condition to any that the webhook has. Strings can always be encoded.
 		conditions, _ := json.Marshal([]admissionv1.MatchCondition{condition})
 		patch := fmt.Sprintf(`{"webhooks":[{"name":%q,"matchConditions":%s}]}`, w.Name, strings.ReplaceAll(string(conditions), `\u0026`, "&"))

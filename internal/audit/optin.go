@@ -7,10 +7,10 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/leasetune/leasetune/internal/terminal"
 	"github.com/leasetune/leasetune/internal/workload"
 	"github.com/leasetune/leasetune/policy"
 	"github.com/leasetune/leasetune/policy/inject"
-	"github.com/leasetune/leasetune/policy/text"
 )
 
 // adviser says how to give a workload its remedy. The Pod may be only its template.
@@ -64,7 +64,7 @@ func (a adviser) fixByAnnotation() *Fix {
 // keepsAnnotation reports whether kubectl annotate would reach the workload's Pods, and no tool would undo it.
 func (a adviser) keepsAnnotation() bool {
 	w := a.workload
-	return workload.PassesAnnotationsOn(w.Kind) && text.IsShellWord(w.Name) && !isManaged(a.Owners[w].Meta)
+	return workload.PassesAnnotationsOn(w.Kind) && terminal.IsShellWord(w.Name) && !isManaged(a.Owners[w].Meta)
 }
 
 // optIn returns advice and commands that give the workload the remedy's profile.

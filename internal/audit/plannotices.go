@@ -9,6 +9,7 @@ import (
 
 	"github.com/leasetune/leasetune/internal/kube"
 	"github.com/leasetune/leasetune/internal/snapshot"
+	"github.com/leasetune/leasetune/internal/terminal"
 	"github.com/leasetune/leasetune/policy"
 	"github.com/leasetune/leasetune/policy/timers"
 )
@@ -33,7 +34,7 @@ func (p *plan) pruningObstacles(prunable kube.Prunable, refusal error) (obstacle
 			Message: fmt.Sprintf("%s tracks %s together with the policy. If an earlier plan holds those Namespaces, replacing or removing that plan "+
 				"would delete them, with all their workloads. Leave that file as it is until you have protected them, and then plan again:",
 				protection.Pruner, someNamespaces(names)),
-			Commands: []string{p.kubectl(fmt.Sprintf("%s namespace %s %s", protection.Verb, strings.Join(names, " "), shellWord(protection.Edit)))},
+			Commands: []string{p.kubectl(fmt.Sprintf("%s namespace %s %s", protection.Verb, strings.Join(names, " "), terminal.ShellWord(protection.Edit)))},
 		})
 	}
 	return obstacles

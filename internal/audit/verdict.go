@@ -9,10 +9,10 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/leasetune/leasetune/internal/configfile"
 	"github.com/leasetune/leasetune/internal/holder"
 	"github.com/leasetune/leasetune/internal/kube"
 	"github.com/leasetune/leasetune/internal/snapshot"
-	"github.com/leasetune/leasetune/policy/dialect"
 	"github.com/leasetune/leasetune/policy/inject"
 	"github.com/leasetune/leasetune/policy/timers"
 )
@@ -145,7 +145,7 @@ func (a auditor) describeHolder(e *leader) {
 		if source != "" && a.outage.verdictOn(facts, triple) != Exposed {
 			source = ""
 		}
-		if source == "" || kube.LacksPermission(config.Unread) || errors.Is(config.Unread, dialect.ErrConfigLimit) {
+		if source == "" || kube.LacksPermission(config.Unread) || errors.Is(config.Unread, configfile.ErrLimit) {
 			e.note = fmt.Sprintf("The timers in the config of %s %s are not known: %v", l.Pod.Namespace, l.Pod.Workload, config.Unread)
 		}
 	}

@@ -11,6 +11,8 @@ import (
 	coordinationv1 "k8s.io/api/coordination/v1"
 	flowcontrolv1 "k8s.io/api/flowcontrol/v1"
 	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/leasetune/leasetune/policy/election"
 )
 
 const leases = "leases"
@@ -69,6 +71,14 @@ func isWithin(items []string, allowed ...string) bool {
 // lists reports whether a list of a rule has one of the values, or the wildcard.
 func lists[T ~string](list []T, values ...T) bool {
 	return slices.ContainsFunc(list, func(item T) bool { return item == "*" || slices.Contains(values, item) })
+}
+
+// RenewalVerb returns the verb of the request with which an elector renews its Lease.
+func RenewalVerb(elector election.Elector) string {
+	if elector == election.Fabric8 || elector == election.Kubert || elector == election.KubeLeaseManager {
+		return "patch"
+	}
+	return "update"
 }
 
 // LevelOf returns the level of a ServiceAccount's request for a Lease in a namespace. It is zero if no schema matches.

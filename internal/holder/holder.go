@@ -28,11 +28,11 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
+	"github.com/leasetune/leasetune/internal/terminal"
 	"github.com/leasetune/leasetune/internal/workload"
 	"github.com/leasetune/leasetune/policy/election"
 	"github.com/leasetune/leasetune/policy/inject"
 	"github.com/leasetune/leasetune/policy/kinds"
-	"github.com/leasetune/leasetune/policy/text"
 )
 
 // Certainty says how much is known of a Lease's holder.
@@ -212,7 +212,7 @@ func IdentityOf(lease *coordinationv1.Lease) string {
 
 // ClippedIdentityOf is like IdentityOf, but clips an identity that is too long to name any Pod.
 func ClippedIdentityOf(lease *coordinationv1.Lease) string {
-	return text.ClipTo(IdentityOf(lease), maxIdentity)
+	return terminal.ClipTo(IdentityOf(lease), maxIdentity)
 }
 
 // DurationOf returns the duration of a Lease. IsElection must be true for the Lease.

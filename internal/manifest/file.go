@@ -17,8 +17,8 @@ type File struct {
 // cleaner makes every line end in LF, and drops the byte order marks that cat leaves between files.
 var cleaner = strings.NewReplacer("\r\n\ufeff", "\n", "\n\ufeff", "\n", "\r\n", "\n", "\r", "\n")
 
-// NewFile takes a file's bytes as an editor or a shell saved them. Its errors start with the name.
-func NewFile(name string, data []byte) (File, error) {
+// newFile takes a file's bytes as an editor or a shell saved them. Its errors start with the name.
+func newFile(name string, data []byte) (File, error) {
 	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	if err != nil {
 		return File{}, fmt.Errorf("%s: %w; save it as UTF-8", name, err)

@@ -286,7 +286,7 @@ func FuzzPatch(f *testing.F) {
 	}
 	f.Add("c:\n- args:\r  -", uint8(0))
 	f.Fuzz(func(t *testing.T, text string, which uint8) {
-		file, err := NewFile("standard input", []byte(text))
+		file, err := newFile("standard input", []byte(text))
 		if err != nil {
 			return
 		}

@@ -88,7 +88,7 @@ func Judge(c Case) Refusal {
 		return anotherContainerMayHold
 	case slices.ContainsFunc(couldHold, func(f election.Facts) bool { return f.IsInDoubt }):
 		return invalidPolicy
-	case slices.ContainsFunc(couldHold, func(f election.Facts) bool { return !f.IsHelpedByRelease() }):
+	case slices.ContainsFunc(couldHold, gainsNothingByRelease):
 		return releaseWouldNotHelp
 	case !c.mayBeWrittenBy(s) || c.writerMayBeAliveIn(s, s):
 		return writerMayBeAlive
@@ -104,6 +104,16 @@ func Judge(c Case) Refusal {
 		return NotSeenSilent
 	}
 	return ""
+}
+
+// gainsNothingByRelease reports whether a standby of the program would not take a released Lease at its next try.
+//
+// The comments on election.Elector say why a release does not help three of the electors. With a double lock, whose second
+// object still names the old holder, client-go starts its wait again. With kubert or kube-lease-manager, both the standby and
+// the restarted leader could lead after a release.
+func gainsNothingByRelease(f election.Facts) bool {
+	takesReleasedLease := f.Elector == "" || f.Elector == election.ClientGo || f.Elector == election.Fabric8
+	return !takesReleasedLease || (f.Lock != "" && f.Lock != election.Leases)
 }
 
 // Concerns reports whether the Pod resembles the Lease's holder enough for a refusal to be worth reporting.

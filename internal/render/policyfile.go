@@ -33,7 +33,7 @@ func isPolicy(object *manifest.Object) bool {
 
 // ReadPolicies returns the policies of the files by namespace, as people write them, as kubectl prints them, or as values for
 // the chart. A policy that names no namespace is put in clusterNamespace.
-func ReadPolicies(files []File, clusterNamespace string) (map[string]*Policy, error) {
+func ReadPolicies(files []manifest.File, clusterNamespace string) (map[string]*Policy, error) {
 	policies := map[string]*Policy{}
 	for _, file := range files {
 		stream, err := manifest.Parse(file)
@@ -64,7 +64,7 @@ func ReadPolicies(files []File, clusterNamespace string) (map[string]*Policy, er
 }
 
 // ReadLabels returns the label leasetune.io/inject of each Namespace of the files that has it.
-func ReadLabels(files []File) (map[string]policy.Label, error) {
+func ReadLabels(files []manifest.File) (map[string]policy.Label, error) {
 	stream, err := manifest.Parse(files...)
 	if err != nil {
 		return nil, err

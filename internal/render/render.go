@@ -16,19 +16,11 @@ import (
 	"github.com/leasetune/leasetune/policy/reason"
 )
 
-// File is a name, and text in UTF-8 with LF line ends and no byte order mark.
-type File = manifest.File
-
-// NewFile takes a file's bytes as an editor or a shell saved them. Its errors start with the name.
-func NewFile(name string, data []byte) (File, error) {
-	return manifest.NewFile(name, data)
-}
-
 // Options stand in for the cluster.
 type Options struct {
 	// Policies are the files that hold the policy ConfigMaps. A ConfigMap with no namespace, or in PolicyNamespace, is the
 	// cluster's policy.
-	Policies        []File
+	Policies        []manifest.File
 	PolicyNamespace string
 	// Namespace is the namespace of the objects that do not name their own.
 	Namespace string
@@ -55,7 +47,7 @@ func (r *Result) report(about *manifest.Object, messages ...string) {
 }
 
 // Render returns the files with the timers written in. An error means that they could not be read or written at all.
-func Render(files []File, o Options) (*Result, error) {
+func Render(files []manifest.File, o Options) (*Result, error) {
 	r := &Result{}
 	policies, err := readPolicies(o, r)
 	if err != nil {

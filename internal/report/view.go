@@ -1,4 +1,5 @@
-// Package report puts an audit's report into words, for a terminal and for a page of HTML.
+// Package report puts an audit's report into words, for a terminal and for a page of HTML. It also compares a report with a
+// baseline, which is an earlier report that was saved as JSON.
 package report
 
 import (

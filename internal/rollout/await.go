@@ -15,6 +15,7 @@ import (
 
 	"github.com/leasetune/leasetune/internal/audit"
 	"github.com/leasetune/leasetune/internal/holder"
+	"github.com/leasetune/leasetune/internal/terminal"
 	"github.com/leasetune/leasetune/policy/election"
 	"github.com/leasetune/leasetune/policy/inject"
 	"github.com/leasetune/leasetune/policy/text"
@@ -173,7 +174,7 @@ func (r *restart) awaitNewPods(ctx context.Context, pendingPods func() (string, 
 func (r *restart) pendingLeadership(ctx context.Context) (string, error) {
 	for _, name := range r.record.Leases {
 		// Anyone who can annotate the workload can put any text in this name.
-		if !text.IsShellWord(name.String()) {
+		if !terminal.IsShellWord(name.String()) {
 			return "", failure{fmt.Errorf("its annotation %s holds %s, which is no Lease's name, so remove it", inject.RolloutKey, text.Quote(name.String()))}
 		}
 		lease, err := r.cluster.Client.CoordinationV1().Leases(name.Namespace).Get(ctx, name.Name, metav1.GetOptions{})

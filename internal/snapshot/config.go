@@ -16,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/client-go/kubernetes"
 
+	"github.com/leasetune/leasetune/internal/configfile"
 	"github.com/leasetune/leasetune/policy/dialect"
 	"github.com/leasetune/leasetune/policy/inject"
 	"github.com/leasetune/leasetune/policy/timers"
@@ -28,7 +29,7 @@ type Config struct {
 	// Unread says why the config is not known. It is nil if the config was read.
 	Unread error
 
-	dialect *dialect.Dialect
+	entry *dialect.ConfigEntry
 	// configMap is set if the program reads that through the API server. Otherwise it reads a file of its mounts.
 	configMap string
 	volumes   volumes
@@ -50,14 +51,14 @@ var configFlag = regexp.MustCompile(`(?:^| )--?(?:c|config[\w-]*)[= ](\S*[/.]\S+
 func configsOf(pod *corev1.Pod, programs []inject.Program) (configs map[string]*Config) {
 	var shared volumes
 	for _, program := range programs {
-		if program.Entry == nil || !program.Entry.HasConfig() {
+		if program.Entry == nil || program.Entry.Config() == nil {
 			continue
 		}
 		if configs == nil {
 			configs, shared = map[string]*Config{}, volumesOf(pod)
 		}
-		c := program.Container
-		config := &Config{Unread: errNotAskedFor, dialect: program.Entry, configMap: program.Entry.ConfigMapOf(c), volumes: shared, mounts: c.VolumeMounts}
+		c, entry := program.Container, program.Entry.Config()
+		config := &Config{Unread: errNotAskedFor, entry: entry, configMap: configfile.ConfigMapOf(entry, c), volumes: shared, mounts: c.VolumeMounts}
 		if flag := configFlag.FindStringSubmatch(strings.Join(slices.Concat(c.Command, c.Args), " ")); flag != nil {
 			config.file = path.Clean(flag[1])
 		}
@@ -87,7 +88,7 @@ func (s *Snapshot) readConfigs(ctx context.Context, client kubernetes.Interface)
 	for _, name := range order {
 		files := &configMapFiles{parsed: map[fileKey]parsedFile{}}
 		if requests[name.Namespace]++; requests[name.Namespace] > maxConfigMaps {
-			files.refusal = fmt.Errorf("the leaders of its namespace mount over %d ConfigMaps, %w", maxConfigMaps, dialect.ErrConfigLimit)
+			files.refusal = fmt.Errorf("the leaders of its namespace mount over %d ConfigMaps, %w", maxConfigMaps, configfile.ErrLimit)
 		} else if err := files.get(ctx, client, name); err != nil {
 			return err
 		}
@@ -118,7 +119,7 @@ func (c *Config) startReading() (readers []reader) {
 	}
 	all, isWithinLimit := c.volumes.mountedBy(c.mounts)
 	if !isWithinLimit {
-		c.Unread = fmt.Errorf("its container mounts over %d ConfigMaps and items, %w", maxMounted, dialect.ErrConfigLimit)
+		c.Unread = fmt.Errorf("its container mounts over %d ConfigMaps and items, %w", maxMounted, configfile.ErrLimit)
 	}
 	for _, m := range all {
 		isWanted := true
@@ -143,7 +144,7 @@ func (r reader) read(files *configMapFiles) {
 	if c.Unread != nil && !errors.Is(c.Unread, errNotMounted) {
 		return
 	}
-	file := files.parse(fileKey{dialect: c.dialect, key: r.key, isWholeObject: c.configMap != ""})
+	file := files.parse(fileKey{entry: c.entry, key: r.key, isWholeObject: c.configMap != ""})
 	switch isNamed := c.configMap != "" || c.file != ""; {
 	case files.refusal != nil:
 		c.Timers, c.Unread = nil, files.refusal

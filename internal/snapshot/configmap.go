@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/kubernetes"
 
+	"github.com/leasetune/leasetune/internal/configfile"
 	"github.com/leasetune/leasetune/internal/kube"
 	"github.com/leasetune/leasetune/policy/dialect"
 	"github.com/leasetune/leasetune/policy/timers"
@@ -26,7 +27,7 @@ type configMapFiles struct {
 
 // fileKey asks for one key of a ConfigMap, for all its keys if the key is empty, or for the ConfigMap as one object.
 type fileKey struct {
-	dialect       *dialect.Dialect
+	entry         *dialect.ConfigEntry
 	key           string
 	isWholeObject bool
 }
@@ -59,21 +60,21 @@ func (f *configMapFiles) parse(k fileKey) parsedFile {
 		// The keys of such a dialect start at the top of the ConfigMap. Strings can always be encoded.
 		whole, _ := json.Marshal(corev1.ConfigMap{Data: f.data})
 		file.exists = true
-		file.timers, file.err = k.dialect.ReadConfig(string(whole))
+		file.timers, file.err = configfile.Read(k.entry, string(whole))
 	case k.key == "":
-		file = f.parseAll(k.dialect)
+		file = f.parseAll(k.entry)
 	case exists:
 		file.exists = true
-		file.timers, file.err = k.dialect.ReadConfig(text)
+		file.timers, file.err = configfile.Read(k.entry, text)
 	}
 	f.parsed[k] = file
 	return file
 }
 
 // parseAll returns the timers on which all the files agree that set any.
-func (f *configMapFiles) parseAll(d *dialect.Dialect) (all parsedFile) {
+func (f *configMapFiles) parseAll(entry *dialect.ConfigEntry) (all parsedFile) {
 	for _, key := range slices.Sorted(maps.Keys(f.data)) {
-		switch file := f.parse(fileKey{dialect: d, key: key}); {
+		switch file := f.parse(fileKey{entry: entry, key: key}); {
 		case file.err != nil:
 			return parsedFile{err: file.err, faultyKey: key}
 		case len(file.timers) == 0:

@@ -1,51 +1,22 @@
-// Package terminal prints tables, and keeps text from a cluster from controlling the terminal.
+// Package terminal prints tables, and makes text from a cluster safe to show and to paste into a shell.
 package terminal
 
 import (
-	"cmp"
-	"fmt"
+	"io"
+	"os"
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"golang.org/x/term"
 )
 
-// Table prints rows as kubectl does.
-type Table struct {
-	rows [][]string
-}
-
-// NewTable returns a table that has only its headings.
-func NewTable(headings ...string) *Table {
-	return &Table{[][]string{headings}}
-}
-
-// Add appends a row.
-func (t *Table) Add(cells ...string) {
-	t.rows = append(t.rows, cells)
-}
-
-// Text returns the table without its first skip columns. An empty cell is printed as a dash, and a cell with unprintable
-// characters is quoted.
-//
-// text/tabwriter would keep a copy of every cell, which takes more memory than the rest of a large status.
-func (t *Table) Text(skip int) string {
-	const gap = 3
-	shown := func(cell string) string { return cmp.Or(Plain(cell), "-") }
-	widths := make([]int, len(t.rows[0])-skip)
-	for _, row := range t.rows {
-		for i, cell := range row[skip : len(row)-1] {
-			widths[i] = max(widths[i], utf8.RuneCountInString(shown(cell))+gap)
-		}
-	}
-	var out strings.Builder
-	for _, row := range t.rows {
-		for i, cell := range row[skip:] {
-			fmt.Fprintf(&out, "%-*s", widths[i], shown(cell))
-		}
-		out.WriteString("\n")
-	}
-	return out.String()
+// IsTerminal reports whether reading would wait for someone to type.
+func IsTerminal(stdin io.Reader) bool {
+	file, ok := stdin.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
 }
 
 // Plain quotes text that has unprintable characters or is not UTF-8, so that text from a cluster cannot control the user's terminal.
@@ -54,4 +25,28 @@ func Plain(text string) string {
 		return strconv.Quote(text)
 	}
 	return text
+}
+
+// ClipTo shortens text that has more bytes than the limit, and marks the cut with an ellipsis.
+func ClipTo(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:limit], "") + "…"
+}
+
+var shellWord = regexp.MustCompile(`^[A-Za-z0-9_./][A-Za-z0-9_./:=@,+-]*$`)
+
+// IsShellWord reports whether a word is safe in a shell command without quoting. Text from a cluster must pass this
+// check before it goes into a printed command.
+func IsShellWord(word string) bool {
+	return shellWord.MatchString(word)
+}
+
+// ShellWord returns text as one word of a POSIX shell's command, in quotes if it needs them.
+func ShellWord(text string) string {
+	if IsShellWord(text) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }

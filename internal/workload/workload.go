@@ -11,8 +11,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/leasetune/leasetune/internal/terminal"
 	"github.com/leasetune/leasetune/policy/kinds"
-	"github.com/leasetune/leasetune/policy/text"
 )
 
 // Kind is the kind of a workload: one of the constants below, or the kind of any other controller of Pods.
@@ -75,7 +75,7 @@ func Of(pod *corev1.Pod) Workload {
 // asName clips a field of an owner reference, which the API server lets be of any length. No real name is that long, and a
 // clipped one never passes for a word of a shell command.
 func asName(field string) string {
-	return text.ClipTo(field, validation.DNS1123SubdomainMaxLength)
+	return terminal.ClipTo(field, validation.DNS1123SubdomainMaxLength)
 }
 
 // IsStatic reports whether a Pod is the mirror of a static Pod.

@@ -1,14 +1,12 @@
 package dialect
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"go.yaml.in/yaml/v3"
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/leasetune/leasetune/policy/election"
@@ -55,8 +53,8 @@ func (e Entry) config(p *problems) *ConfigEntry {
 		p.Addf("config.configMap %s is not the name of a ConfigMap; write the one that the program reads by default", text.Quote(c.ConfigMap))
 	}
 	isInvalidKey := func(key string) bool {
-		parents, _ := c.split(key)
-		first, _ := c.split(c.Keys[0])
+		parents, _ := c.Split(key)
+		first, _ := c.Split(c.Keys[0])
 		return !configKey.MatchString(key) || !slices.Equal(parents, first)
 	}
 	if len(c.Keys) != len(timers.TripleNames()) || slices.ContainsFunc(c.Keys, isInvalidKey) {
@@ -69,8 +67,18 @@ func (c *ConfigEntry) binding() binding {
 	return binding{Source: election.Source{Unit: units[c.Unit]}}
 }
 
-// split returns the mappings that lead to a key, and its own name.
-func (c *ConfigEntry) split(key string) (parents []string, name string) {
+// Format writes a timer as the program's config takes it, rounded up to the config's unit.
+func (c *ConfigEntry) Format(d time.Duration) string {
+	return c.binding().format(c.binding().RoundUp(d))
+}
+
+// Parse reads a timer from the program's config.
+func (c *ConfigEntry) Parse(value string) (time.Duration, bool) {
+	return c.binding().parse(value)
+}
+
+// Split returns the mappings that lead to a key, and its own name.
+func (c *ConfigEntry) Split(key string) (parents []string, name string) {
 	if c.IsFlat {
 		return nil, key
 	}
@@ -78,39 +86,7 @@ func (c *ConfigEntry) split(key string) (parents []string, name string) {
 	return parts[:len(parts)-1], parts[len(parts)-1]
 }
 
-// ConfigLines returns where the program reads its timers, and the lines of YAML that set the triple there.
-// The place is empty for a program that reads no timers from a file or a ConfigMap.
-func (d *Dialect) ConfigLines(t timers.Triple) (place string, lines []string) {
-	if d.config == nil {
-		return "", nil
-	}
-	parents, _ := d.config.split(d.config.Keys[0])
-	indent := ""
-	for _, parent := range parents {
-		lines = append(lines, indent+parent+":")
-		indent += "  "
-	}
-	b := d.config.binding()
-	for i, value := range []time.Duration{t.Lease, t.Renew, t.Retry} {
-		_, name := d.config.split(d.config.Keys[i])
-		lines = append(lines, fmt.Sprintf("%s%s: %s", indent, name, b.format(b.RoundUp(value))))
-	}
-	return d.config.Place, lines
-}
-
-// HasConfig reports whether the program reads its timers from a file or a ConfigMap.
-func (d *Dialect) HasConfig() bool {
-	return d.config != nil
-}
-
-// ConfigMapOf returns the ConfigMap that the program in a container reads through the API server, or "" if it reads a
-// file. The dialect must have a config.
-func (d *Dialect) ConfigMapOf(c *corev1.Container) string {
-	name := d.config.ConfigMap
-	for _, variable := range c.Env {
-		if variable.Name == d.config.ConfigMapEnv && len(validation.IsDNS1123Subdomain(variable.Value)) == 0 {
-			name = variable.Value
-		}
-	}
-	return name
+// Config returns where the program reads its timers, or nil if it reads none from a file or a ConfigMap.
+func (d *Dialect) Config() *ConfigEntry {
+	return d.config
 }

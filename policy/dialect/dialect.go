@@ -84,11 +84,6 @@ func (d *Dialect) Speaks() string {
 	return cmp.Or(d.speaks, d.name)
 }
 
-// LeasePrefix returns how the name of the program's Lease usually starts, or "" if that is not known.
-func (d *Dialect) LeasePrefix() string {
-	return d.election.Prefix
-}
-
 // Example returns a container that runs the program in the version that a tag names. It has no probe, and no timers.
 func (d *Dialect) Example(tag string) corev1.Container {
 	image, binary := d.name, d.name

@@ -22,7 +22,7 @@ var leaseName = regexp.MustCompile(`^[a-z0-9.*-]*[a-z0-9][a-z0-9.*-]*$`)
 func (e Entry) electionFacts(p *problems) election.Facts {
 	facts := election.Facts{
 		Names: e.LeaseNames, Prefix: e.LeasePrefix, HasFixedNames: e.FixedLeaseNames, OtherLeases: e.OtherLeases,
-		Behavior: election.Behavior{Elector: election.Elector(e.Elector)}, HasFixedTimers: e.Fixed,
+		Behavior: election.Behavior{Elector: e.Elector}, HasFixedTimers: e.Fixed,
 	}
 	if e.FixedLeaseNames && e.LeasePrefix == "" && len(e.LeaseNames) == 0 {
 		p.Addf("fixedLeaseNames has no names to fix; add leaseNames or leasePrefix, or write elector: none if it writes no Lease")

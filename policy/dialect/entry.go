@@ -2,6 +2,7 @@ package dialect
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"strings"
 	"unicode"
@@ -60,7 +61,7 @@ type Entry struct {
 	Timers map[timers.Name]TimerEntry `yaml:"timers,omitempty" json:"timers,omitempty"`
 	// Elector is the library with which the program elects. If your dialect has none, it inherits the catalog's for the same
 	// image.
-	Elector elector `yaml:"elector,omitempty" json:"elector,omitempty"`
+	Elector election.Elector `yaml:"elector,omitempty" json:"elector,omitempty"`
 	// Locks say in which kind of object the leader is recorded. If your dialect has none, it inherits the catalog's for the
 	// same image.
 	Locks []lockEntry `yaml:"locks,omitempty" json:"locks,omitempty"`
@@ -112,11 +113,27 @@ var (
 		"otherCommands", "requireVersion", "elector", "locks", "outage", "harm", "leasePrefix", "leaseNames", "fixedLeaseNames", "otherLeases",
 		"holders", "defaults", "registration", "config", "fixed", "notConfigurable", "source", "ran",
 	}
-	parsers = []string{string(cmdline.GoFlag), string(cmdline.PFlag), string(cmdline.Cobra), string(cmdline.Kingpin)}
+	parsers  = []cmdline.Parser{cmdline.GoFlag, cmdline.PFlag, cmdline.Cobra, cmdline.Kingpin}
+	electors = []election.Elector{election.ClientGo, election.Fabric8, election.JavaClient, election.Kubert, election.KubeLeaseManager, election.NoElector}
 )
 
 // problems collects what is wrong with one entry.
 type problems = yamllist.Problems
+
+// checkOptional adds a problem if a field is given, and its value is none of the choices.
+func checkOptional[T ~string](p *problems, field string, value T, choices []T) {
+	if value != "" {
+		yamllist.CheckChoice(p, field, value, choices)
+	}
+}
+
+// Validate returns the first problem of the entry, or nil.
+func (e Entry) Validate() error {
+	if _, found := e.compile(); len(found) > 0 {
+		return errors.New(found[0])
+	}
+	return nil
+}
 
 // compile validates the entry and builds its Dialect, which must not be used if there are problems.
 func (e Entry) compile() (*Dialect, problems) {
@@ -149,9 +166,7 @@ func (e Entry) compile() (*Dialect, problems) {
 		outages:         e.outages(&p),
 		registration:    e.registration(&p),
 	}
-	if e.Elector != "" {
-		p.CheckChoice("elector", string(e.Elector), electors)
-	}
+	checkOptional(&p, "elector", e.Elector, electors)
 	hasTimers := len(e.Timers) > 0 || e.Speaks != ""
 	if hasTimers == d.takesNoTimers() {
 		p.Addf("must say how the program takes its timers, or that it takes none; write speaks or timers, or else notConfigurable")
@@ -167,7 +182,7 @@ func (e Entry) compile() (*Dialect, problems) {
 }
 
 func (e Entry) holdsNoElection() bool {
-	return e.Elector == elector(election.NoElector)
+	return e.Elector == election.NoElector
 }
 
 // withNotConfigurable fills in notConfigurable, where config, fixed or elector says why the program takes no timers.
@@ -214,9 +229,7 @@ func (e Entry) syntax(p *problems) cmdline.Syntax {
 	if e.Entrypoint && len(subcommand) > 0 {
 		p.Addf("entrypoint cannot go with subcommand, which new args would leave out; remove entrypoint")
 	}
-	if e.Parser != cmdline.AnyParser {
-		p.CheckChoice("parser", string(e.Parser), parsers)
-	}
+	checkOptional(p, "parser", e.Parser, parsers)
 	return cmdline.Syntax{Binaries: e.Binaries, Subcommand: subcommand, OtherCommands: e.OtherCommands, Parser: e.Parser, Entrypoint: e.Entrypoint}
 }
 

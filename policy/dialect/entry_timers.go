@@ -12,6 +12,7 @@ import (
 	"github.com/leasetune/leasetune/policy/election"
 	"github.com/leasetune/leasetune/policy/text"
 	"github.com/leasetune/leasetune/policy/timers"
+	"github.com/leasetune/leasetune/policy/yamllist"
 )
 
 // maxRatio keeps a derived timer well inside a time.Duration.
@@ -126,7 +127,7 @@ func (t TimerEntry) compile(name timers.Name, p *problems) binding {
 		p.Addf("%s cannot be set, so no policy could use it; give it a flag or an env, or remove it", at)
 	}
 
-	hasKnownUnit := t.Unit != "" && p.CheckChoice(at+".unit", t.Unit, slices.Sorted(maps.Keys(units)))
+	hasKnownUnit := t.Unit != "" && yamllist.CheckChoice(p, at+".unit", t.Unit, slices.Sorted(maps.Keys(units)))
 	if hasKnownUnit && !b.settable() {
 		p.Addf("%s.unit goes only with flag or env; remove it", at)
 	}

@@ -14,6 +14,11 @@ import (
 // genericNames are the dialects that belong to no program. Each is named after the prefix of its three flags.
 var genericNames = []string{"leader-elect", "leader-election", "coordinated-leadership"}
 
+// GenericNames returns the names of the dialects that belong to no program.
+func GenericNames() []string {
+	return slices.Clone(genericNames)
+}
+
 func isGeneric(name string) bool {
 	return slices.Contains(genericNames, name)
 }

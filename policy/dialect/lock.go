@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/leasetune/leasetune/policy/election"
+	"github.com/leasetune/leasetune/policy/yamllist"
 )
 
 // lockEntry says in which kind of object some versions of a program record their leader. The first item that fits counts,
@@ -24,9 +25,7 @@ type lockEntry struct {
 	Unknown  map[string]yaml.Node `yaml:",inline" json:"-"`
 }
 
-var lockKinds = []string{
-	string(election.Leases), string(election.ConfigMaps), string(election.Endpoints), string(election.ConfigMapsLeases), string(election.EndpointsLeases),
-}
+var lockKinds = []election.Lock{election.Leases, election.ConfigMaps, election.Endpoints, election.ConfigMapsLeases, election.EndpointsLeases}
 
 // lock is a lockEntry that has been checked.
 type lock struct {
@@ -39,7 +38,7 @@ func (e Entry) locks(p *problems) (locks []lock) {
 	for i, written := range e.Locks {
 		at := fmt.Sprintf("locks[%d]", i)
 		p.AddUnknown(at+": ", written.Unknown, "kind", "versions")
-		p.CheckChoice(at+".kind", string(written.Kind), lockKinds)
+		yamllist.CheckChoice(p, at+".kind", written.Kind, lockKinds)
 		locks = append(locks, lock{kind: written.Kind, versions: versionRange(at+".versions", written.Versions, p)})
 	}
 	return locks

@@ -38,10 +38,10 @@ type outageEntry struct {
 }
 
 var (
-	requestTimeouts = []string{string(election.NoTimeout), string(election.HalfRenewDeadline)}
-	losses          = []string{string(election.Exits), string(election.Rejoins), string(election.Idles)}
-	releases        = []string{string(election.OnCancel), string(election.Never)}
-	standbys        = []string{string(election.ReadsRecord), string(election.CountsOwnLease)}
+	requestTimeouts = []election.RequestTimeout{election.NoTimeout, election.HalfRenewDeadline}
+	losses          = []election.Loss{election.Exits, election.Rejoins, election.Idles}
+	releases        = []election.Release{election.OnCancel, election.Never}
+	standbys        = []election.Standby{election.ReadsRecord, election.CountsOwnLease}
 	gateName        = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9]{0,127}$`)
 )
 
@@ -56,21 +56,13 @@ func (e Entry) outages(p *problems) (outages []outage) {
 	for i, written := range e.Outage {
 		at := fmt.Sprintf("outage[%d]", i)
 		p.AddUnknown(at+": ", written.Unknown, "versions", "requestTimeout", "onLoss", "release", "releaseGate", "standby", "probe")
-		if written.RequestTimeout != "" {
-			p.CheckChoice(at+".requestTimeout", string(written.RequestTimeout), requestTimeouts)
-		}
-		if written.OnLoss != "" {
-			p.CheckChoice(at+".onLoss", string(written.OnLoss), losses)
-		}
-		if written.Release != "" {
-			p.CheckChoice(at+".release", string(written.Release), releases)
-		}
+		checkOptional(p, at+".requestTimeout", written.RequestTimeout, requestTimeouts)
+		checkOptional(p, at+".onLoss", written.OnLoss, losses)
+		checkOptional(p, at+".release", written.Release, releases)
 		if written.ReleaseGate != "" && (!gateName.MatchString(written.ReleaseGate) || written.Release != election.Never) {
 			p.Addf("%s.releaseGate %s is not the name of a feature gate beside release: never; write one such as ReleaseOnExit", at, text.Quote(written.ReleaseGate))
 		}
-		if written.Standby != "" {
-			p.CheckChoice(at+".standby", string(written.Standby), standbys)
-		}
+		checkOptional(p, at+".standby", written.Standby, standbys)
 		if written.Probe != "" && !strings.HasPrefix(written.Probe, "/") {
 			p.Addf("%s.probe %s is not an HTTP path; write one such as /healthz", at, text.Quote(written.Probe))
 		}

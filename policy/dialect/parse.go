@@ -2,10 +2,12 @@ package dialect
 
 import (
 	"fmt"
+	"reflect"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/leasetune/leasetune/policy/text"
+	"github.com/leasetune/leasetune/policy/timers"
 	"github.com/leasetune/leasetune/policy/yamllist"
 )
 
@@ -69,20 +71,20 @@ func (s *Set) readEntry(node *yaml.Node) (Entry, []string) {
 	return e, found
 }
 
-// shapes describes each Go type of an entry in the user's terms. A type that is not listed is described as plain text.
-var shapes = map[string]string{
-	"dialect.Entry":                      "a dialect, with a name and timers",
-	"dialect.TimerEntry":                 "a mapping, such as {flag: --lease}",
-	"map[timers.Name]dialect.TimerEntry": "a mapping from each timer's name",
-	"[]dialect.HarmEntry":                "a list, such as [{maxLease: 15s, effect: only the leader serves}]",
-	"dialect.HarmEntry":                  "a mapping, such as {maxLease: 15s, effect: only the leader serves}",
-	"[]dialect.lockEntry":                `a list, such as [{kind: configmapsleases, versions: "<2.0.0"}]`,
-	"dialect.lockEntry":                  `a mapping, such as {kind: configmapsleases, versions: "<2.0.0"}`,
-	"[]dialect.outageEntry":              "a list, such as [{requestTimeout: none, onLoss: exits}]",
-	"dialect.outageEntry":                "a mapping, such as {requestTimeout: none, onLoss: exits}",
-	"dialect.RegistrationEntry":          `a mapping, such as {timeout: 15m, versions: ">=1.0.0 <1.15.0"}`,
-	"dialect.ConfigEntry":                "a mapping, with a place and keys",
-	"[]string":                           "a list, such as [one, two]",
-	"bool":                               "true or false",
-	"float64":                            "a number",
+// shapes describes each Go type of an entry in the user's terms.
+var shapes = yamllist.Shapes{
+	reflect.TypeFor[Entry]():                      "a dialect, with a name and timers",
+	reflect.TypeFor[TimerEntry]():                 "a mapping, such as {flag: --lease}",
+	reflect.TypeFor[map[timers.Name]TimerEntry](): "a mapping from each timer's name",
+	reflect.TypeFor[[]HarmEntry]():                "a list, such as [{maxLease: 15s, effect: only the leader serves}]",
+	reflect.TypeFor[HarmEntry]():                  "a mapping, such as {maxLease: 15s, effect: only the leader serves}",
+	reflect.TypeFor[[]lockEntry]():                `a list, such as [{kind: configmapsleases, versions: "<2.0.0"}]`,
+	reflect.TypeFor[lockEntry]():                  `a mapping, such as {kind: configmapsleases, versions: "<2.0.0"}`,
+	reflect.TypeFor[[]outageEntry]():              "a list, such as [{requestTimeout: none, onLoss: exits}]",
+	reflect.TypeFor[outageEntry]():                "a mapping, such as {requestTimeout: none, onLoss: exits}",
+	reflect.TypeFor[RegistrationEntry]():          `a mapping, such as {timeout: 15m, versions: ">=1.0.0 <1.15.0"}`,
+	reflect.TypeFor[ConfigEntry]():                "a mapping, with a place and keys",
+	reflect.TypeFor[[]string]():                   "a list, such as [one, two]",
+	reflect.TypeFor[bool]():                       "true or false",
+	reflect.TypeFor[float64]():                    "a number",
 }

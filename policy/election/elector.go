@@ -40,24 +40,6 @@ const (
 	EndpointsLeases  Lock = "endpointsleases"
 )
 
-// RenewalVerb returns the verb of the request with which the program renews its Lease.
-func (f Facts) RenewalVerb() string {
-	if f.Elector == Fabric8 || f.Elector == Kubert || f.Elector == KubeLeaseManager {
-		return "patch"
-	}
-	return "update"
-}
-
-// IsHelpedByRelease reports whether a standby of the program takes a released Lease at its next try.
-//
-// The comments on the electors say why it does not help three of them. With a double lock, whose second object still
-// names the old holder, client-go starts its wait again. With kubert or kube-lease-manager, both the standby and the
-// restarted leader could lead after a release.
-func (f Facts) IsHelpedByRelease() bool {
-	takesReleasedLease := f.Elector == "" || f.Elector == ClientGo || f.Elector == Fabric8
-	return takesReleasedLease && (f.Lock == "" || f.Lock == Leases)
-}
-
 // Refusal says why the elector would not start with a valid triple, or returns nil. A valid triple meets client-go's
 // rules, but fabric8 requires a renew deadline above 2.2 times the retry period.
 func (e Elector) Refusal(t timers.Triple) error {

@@ -70,11 +70,6 @@ func ParseForm(written string) (Form, error) {
 	return Form{written: written, pattern: compiled}, nil
 }
 
-// String returns the form as it was written.
-func (f Form) String() string {
-	return f.written
-}
-
 // Identity is the host or the node that a holderIdentity names. At most one field is set, and some forms set neither.
 type Identity struct {
 	// Host is the hostname that the program saw: the Pod's hostname, or the node's if the Pod uses hostNetwork.

@@ -64,8 +64,7 @@ type InspectedContainer struct {
 	Wanted, Running timers.Values
 	Skip            *reason.Skip
 	// Current is set where the container's spec has the wanted timers, and no other timers that a new Pod would lack.
-	Current     bool
-	LeasePrefix string
+	Current bool
 	// AddsOverlap is set if the wanted timers let two leaders overlap for longer than the program's own.
 	AddsOverlap bool
 	// UnsafeRestart is set if a new Pod could lead beside this one, and says what to do in place of a rolling restart.
@@ -150,7 +149,7 @@ func (r recognition) compareTimers(wanted choice) InspectedContainer {
 		// The program's defaults supply what its spec leaves out.
 		maps.Copy(running, wanted.timers.OnlyTriple())
 	}
-	return InspectedContainer{Name: r.Name, Wanted: wanted.timers, Running: running, Current: maps.Equal(running, expected), LeasePrefix: r.dialect.LeasePrefix()}
+	return InspectedContainer{Name: r.Name, Wanted: wanted.timers, Running: running, Current: maps.Equal(running, expected)}
 }
 
 // addLeftovers adds the containers that were given timers at admission, and would not be given any now. The recorded

@@ -3,7 +3,6 @@ package text
 
 import (
 	"path"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -19,19 +18,10 @@ const (
 
 // Clip shortens a word that is too long to be a name.
 func Clip(word string) string {
-	return clip(word, maxWord, "...")
-}
-
-// ClipTo shortens text that has more bytes than the limit, and marks the cut with an ellipsis.
-func ClipTo(text string, limit int) string {
-	return clip(text, limit, "…")
-}
-
-func clip(text string, limit int, mark string) string {
-	if len(text) <= limit {
-		return text
+	if len(word) <= maxWord {
+		return word
 	}
-	return strings.ToValidUTF8(text[:limit], "") + mark
+	return strings.ToValidUTF8(word[:maxWord], "") + "..."
 }
 
 // Quote returns word clipped, in quotes, and with its control characters escaped.
@@ -79,14 +69,6 @@ func List(words []string) string {
 		quoted = append(quoted, Quote(word))
 	}
 	return strings.Join(quoted, ", ")
-}
-
-var shellWord = regexp.MustCompile(`^[A-Za-z0-9_./][A-Za-z0-9_./:=@,+-]*$`)
-
-// IsShellWord reports whether a word is safe in a shell command without quoting. Text from a cluster must pass this
-// check before it goes into a printed command.
-func IsShellWord(word string) bool {
-	return shellWord.MatchString(word)
 }
 
 // Clean drops what editors and templates leave around a value: space, line ends, a byte order mark and quotes.

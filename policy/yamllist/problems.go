@@ -27,10 +27,14 @@ func (p *Problems) AddUnknown(prefix string, unknown map[string]yaml.Node, known
 }
 
 // CheckChoice reports whether a field's value is one of the choices, and adds a problem if it is not.
-func (p *Problems) CheckChoice(field, value string, choices []string) bool {
-	isKnown := slices.Contains(choices, value)
-	if !isKnown {
-		p.Addf("%s %s is not known; %s", field, text.Quote(value), text.Advise(value, choices))
+func CheckChoice[T ~string](p *Problems, field string, value T, choices []T) bool {
+	if slices.Contains(choices, value) {
+		return true
 	}
-	return isKnown
+	var words []string
+	for _, choice := range choices {
+		words = append(words, string(choice))
+	}
+	p.Addf("%s %s is not known; %s", field, text.Quote(string(value)), text.Advise(string(value), words))
+	return false
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"reflect"
 	"regexp"
 	"strings"
 
@@ -37,23 +38,31 @@ func Items(file, advice string) ([]*yaml.Node, string) {
 
 var wrongType = regexp.MustCompile(`(?s)^(line \d+): cannot unmarshal .* into (\S+)$`)
 
+// Shapes describes Go types in the user's terms. A type that is not listed is described as plain text.
+type Shapes map[reflect.Type]string
+
+// named returns the description of the type that an error of the YAML library names.
+func (s Shapes) named(name string) string {
+	for goType, description := range s {
+		if goType.String() == name {
+			return description
+		}
+	}
+	return "plain text"
+}
+
 // Describe rewords the YAML library's errors, which name Go types and may span lines.
-// shapes maps each Go type to a description for the user. A type that is not in shapes is described as plain text.
-func Describe(err error, shapes map[string]string) []string {
+func Describe(err error, shapes Shapes) []string {
 	messages := []string{strings.TrimPrefix(err.Error(), "yaml: ")}
 	if typeError, ok := errors.AsType[*yaml.TypeError](err); ok {
 		messages = typeError.Errors
 	}
 	described := make([]string, len(messages))
 	for i, message := range messages {
-		match := wrongType.FindStringSubmatch(message)
-		switch {
-		case match == nil:
+		if match := wrongType.FindStringSubmatch(message); match != nil {
+			described[i] = match[1] + " has the wrong kind of value; write " + shapes.named(match[2])
+		} else {
 			described[i] = fmt.Sprintf("is not valid YAML (%.200q); correct it", message)
-		case shapes[match[2]] != "":
-			described[i] = match[1] + " has the wrong kind of value; write " + shapes[match[2]]
-		default:
-			described[i] = match[1] + " has the wrong kind of value; write plain text"
 		}
 	}
 	return described

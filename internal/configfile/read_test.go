@@ -1,4 +1,4 @@
-package dialect
+package configfile
 
 import (
 	"errors"
@@ -9,13 +9,15 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/leasetune/leasetune/policy/dialect"
 	"github.com/leasetune/leasetune/policy/timers"
 )
 
 const longTimers = "{leaseDuration: 75s, renewDeadline: 65s, retryPeriod: 5s}"
 
-func readKueueConfig(file string) (timers.Values, error) {
-	return Builtin().byName["kueue"].ReadConfig(file)
+func kueue() *dialect.ConfigEntry {
+	d, _ := dialect.Builtin().Named("kueue")
+	return d.Config()
 }
 
 func manyKeys(count int) string {
@@ -60,28 +62,28 @@ var configFiles = map[string]struct{ file, want string }{
 
 func TestReadingAConfigFile(t *testing.T) {
 	for name, tc := range configFiles {
-		values, err := readKueueConfig(tc.file)
+		values, err := Read(kueue(), tc.file)
 		var got string
 		if triple, isWhole := values.Triple(); err != nil {
 			got = err.Error()
 		} else if isWhole || len(values) > 0 {
 			got = triple.String()
 		}
-		if got != tc.want || errors.Is(err, ErrConfigLimit) != strings.Contains(tc.want, "more than") {
+		if got != tc.want || errors.Is(err, ErrLimit) != strings.Contains(tc.want, "more than") {
 			t.Errorf("%s: got %q, want %q", name, got, tc.want)
 		}
 	}
 }
 
-// FuzzReadConfig compares the reader with the library's own decoder, wherever both take the file.
-func FuzzReadConfig(f *testing.F) {
+// FuzzRead compares the reader with the library's own decoder, wherever both take the file.
+func FuzzRead(f *testing.F) {
 	// The decoder's time grows with the square of a file's size.
 	const mostForTheDecoder = 2000
 	for _, tc := range configFiles {
 		f.Add(tc.file[:min(len(tc.file), mostForTheDecoder)])
 	}
 	f.Fuzz(func(t *testing.T, file string) {
-		got, err := readKueueConfig(file)
+		got, err := Read(kueue(), file)
 		if err != nil && (got != nil || len(err.Error()) > 200) {
 			t.Fatalf("got %v with the error %q", got, err)
 		}
@@ -94,7 +96,7 @@ func FuzzReadConfig(f *testing.F) {
 		want := timers.Values{}
 		for _, timer := range timers.TripleNames() {
 			// A key that is spelt with escapes is not looked for.
-			value, isDuration := Builtin().byName["kueue"].config.binding().parse(decoded.LeaderElection[string(timer)])
+			value, isDuration := kueue().Parse(decoded.LeaderElection[string(timer)])
 			if isDuration && (len(got) > 0 || strings.Contains(file, string(timer))) {
 				want[timer] = value
 			}

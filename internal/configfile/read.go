@@ -1,4 +1,4 @@
-package dialect
+package configfile
 
 import (
 	"errors"
@@ -8,6 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/leasetune/leasetune/policy/dialect"
 	"github.com/leasetune/leasetune/policy/timers"
 )
 
@@ -17,19 +18,19 @@ const (
 	maxConfigDepth = 100
 )
 
-// ErrConfigLimit is wrapped by the error for a config that is past a limit.
-var ErrConfigLimit = errors.New("which is more than leasetune reads")
+// ErrLimit is wrapped by the error for a config that is past a limit.
+var ErrLimit = errors.New("which is more than leasetune reads")
 
-// ReadConfig returns the timers that a file sets, in a time that is linear in its size. The dialect must have a config.
+// Read returns the timers that a file sets, in a time that is linear in its size.
 // The error has no subject, and none of the file's text: the caller puts the file's name in front of it.
-func (d *Dialect) ReadConfig(file string) (timers.Values, error) {
+func Read(config *dialect.ConfigEntry, file string) (timers.Values, error) {
 	values := timers.Values{}
 	mentions := func(key string) bool {
-		_, name := d.config.split(key)
+		_, name := config.Split(key)
 		return strings.Contains(file, name)
 	}
 	// A container also mounts files that are not YAML.
-	if !slices.ContainsFunc(d.config.Keys, mentions) {
+	if !slices.ContainsFunc(config.Keys, mentions) {
 		return values, nil
 	}
 	root, err := parseConfig(file)
@@ -37,8 +38,8 @@ func (d *Dialect) ReadConfig(file string) (timers.Values, error) {
 		return nil, err
 	}
 	for i, timer := range timers.TripleNames() {
-		key := d.config.Keys[i]
-		parents, name := d.config.split(key)
+		key := config.Keys[i]
+		parents, name := config.Split(key)
 		node := root
 		for _, step := range append(parents, name) {
 			var isMapping bool
@@ -50,7 +51,7 @@ func (d *Dialect) ReadConfig(file string) (timers.Values, error) {
 		if node == nil {
 			continue
 		}
-		value, ok := d.config.binding().parse(node.Value)
+		value, ok := config.Parse(node.Value)
 		if !ok {
 			return nil, fmt.Errorf("has a value of %s that is not written as in the lines that leasetune audit prints", key)
 		}
@@ -62,13 +63,13 @@ func (d *Dialect) ReadConfig(file string) (timers.Values, error) {
 // parseConfig returns the tree of a file's first document, or nil if that is empty. Aliases are not expanded.
 func parseConfig(file string) (*yaml.Node, error) {
 	if len(file) > maxConfigKiB<<10 {
-		return nil, fmt.Errorf("has over %d KiB, %w", maxConfigKiB, ErrConfigLimit)
+		return nil, fmt.Errorf("has over %d KiB, %w", maxConfigKiB, ErrLimit)
 	}
 	var document yaml.Node
 	switch err := yaml.Unmarshal([]byte(file), &document); {
 	// The library has a limit of its own, and no type for its error.
 	case err != nil && strings.Contains(err.Error(), "exceeded max depth"), depthOf(&document) > maxConfigDepth:
-		return nil, fmt.Errorf("is nested over %d deep, %w", maxConfigDepth, ErrConfigLimit)
+		return nil, fmt.Errorf("is nested over %d deep, %w", maxConfigDepth, ErrLimit)
 	case err != nil:
 		return nil, errors.New("is not valid YAML")
 	case len(document.Content) == 0:

@@ -1,4 +1,4 @@
-package dialect
+package detect
 
 import (
 	"flag"
@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/pflag"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/leasetune/leasetune/policy/dialect"
 	"github.com/leasetune/leasetune/policy/timers"
 )
 
@@ -69,17 +70,17 @@ func triple(prefix, rest string) []string {
 	return []string{prefix + "-lease-duration " + rest, prefix + "-renew-deadline " + rest, prefix + "-retry-period " + rest}
 }
 
-// detected sums up what Detect finds, and checks that a policy would accept the entry.
+// detected sums up what FromHelp finds, and checks that a policy would accept the entry.
 func detected(t *testing.T, help string) string {
 	t.Helper()
-	d, err := Detect(help)
+	d, err := FromHelp(help)
 	if err != nil {
 		return err.Error()
 	} else if d.Entry == nil {
 		return d.Generic
 	}
-	printed, err := yaml.Marshal([]*Entry{d.Entry})
-	if _, problems := Parse("origin", string(printed)); err != nil || problems != nil {
+	printed, err := yaml.Marshal([]*dialect.Entry{d.Entry})
+	if _, problems := dialect.Parse("origin", string(printed)); err != nil || problems != nil {
 		t.Fatalf("%s\nis refused: %v %q", printed, err, problems)
 	}
 	var words []string
@@ -158,7 +159,7 @@ func TestDetectReadsTheCommand(t *testing.T) {
 		"flag": `my-ctl [ctl] "" "flag"`, "pflag": `my-controller [] "" ""`,
 		"cobra": `my-ctl-serve [ctl] "serve" "cobra"`, "kingpin": `my-ctl-serve [ctl] "serve" "kingpin"`,
 	} {
-		d, err := Detect(helps[library])
+		d, err := FromHelp(helps[library])
 		if err != nil {
 			t.Fatal(err)
 		}

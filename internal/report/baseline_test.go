@@ -1,4 +1,4 @@
-package baseline
+package report
 
 import (
 	"encoding/json"
@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/leasetune/leasetune/internal/audit"
-	"github.com/leasetune/leasetune/internal/render"
+	"github.com/leasetune/leasetune/internal/manifest"
 	"github.com/leasetune/leasetune/policy/timers"
 )
 
@@ -68,7 +68,7 @@ func TestRegressions(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		b, err := Read(render.File{Name: "old.json", Text: string(saved)})
+		b, err := ReadBaseline(manifest.File{Name: "old.json", Text: string(saved)})
 		if err != nil {
 			t.Fatalf("%s: %v", name, err)
 		}
@@ -97,7 +97,7 @@ func TestWhatIsNoBaseline(t *testing.T) {
 		`{"leases":[],"summary":{"needSeconds":120}}`:               "old.json: it was made for another outage; pass --survive=120s --hanging=false, or save a new one",
 		`{"leases":[],"summary":{"needSeconds":60,"hanging":true}}`: "old.json: it was made for another outage; pass --survive=60s --hanging=true, or save a new one",
 	} {
-		b, err := Read(render.File{Name: "old.json", Text: text})
+		b, err := ReadBaseline(manifest.File{Name: "old.json", Text: text})
 		if err == nil {
 			err = b.CheckOutage(aMinute)
 		}

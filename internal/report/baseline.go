@@ -1,5 +1,4 @@
-// Package baseline compares an audit with an earlier one, which was saved as JSON.
-package baseline
+package report
 
 import (
 	"encoding/json"
@@ -10,7 +9,7 @@ import (
 	"time"
 
 	"github.com/leasetune/leasetune/internal/audit"
-	"github.com/leasetune/leasetune/internal/render"
+	"github.com/leasetune/leasetune/internal/manifest"
 	"github.com/leasetune/leasetune/policy/timers"
 )
 
@@ -42,8 +41,8 @@ func toSeconds(number float64) timers.Seconds {
 	return timers.Seconds(time.Duration(number * float64(time.Second)).Round(time.Millisecond))
 }
 
-// Read parses a saved audit. Its errors start with the file's name.
-func Read(file render.File) (*Baseline, error) {
+// ReadBaseline parses a saved audit. Its errors start with the file's name.
+func ReadBaseline(file manifest.File) (*Baseline, error) {
 	var saved struct {
 		Leases  []savedLease `json:"leases"`
 		Summary struct {

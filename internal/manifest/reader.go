@@ -1,5 +1,4 @@
-// Package input reads the files that a command is given, as their authors' editors and shells saved them.
-package input
+package manifest
 
 import (
 	"errors"
@@ -7,22 +6,13 @@ import (
 	"io"
 	"io/fs"
 	"os"
-
-	"golang.org/x/term"
-
-	"github.com/leasetune/leasetune/internal/render"
 )
 
 // Stdin is the path that stands for standard input.
 const Stdin = "-"
 
-// IsTerminal reports whether reading would wait for someone to type.
-func IsTerminal(stdin io.Reader) bool {
-	file, ok := stdin.(*os.File)
-	return ok && term.IsTerminal(int(file.Fd()))
-}
-
-// Reader reads files. LimitMiB bounds the total size of all the files that it reads.
+// Reader reads the files that a command is given, as their authors' editors and shells saved them.
+// LimitMiB bounds the total size of all the files that it reads.
 type Reader struct {
 	Stdin    io.Reader
 	LimitMiB int64
@@ -32,24 +22,24 @@ type Reader struct {
 }
 
 // Read returns the file at path, in UTF-8 with LF line ends. Its errors start with the file's name.
-func (r *Reader) Read(path string) (render.File, error) {
+func (r *Reader) Read(path string) (File, error) {
 	name := path
 	if path == Stdin {
 		name = "standard input"
 	}
 	data, err := r.readBytes(path)
 	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
-		return render.File{}, fmt.Errorf("%s: %w; name a file that can be read", name, pathError.Err)
+		return File{}, fmt.Errorf("%s: %w; name a file that can be read", name, pathError.Err)
 	}
 	if err != nil {
-		return render.File{}, fmt.Errorf("%s: %w", name, err)
+		return File{}, fmt.Errorf("%s: %w", name, err)
 	}
-	return render.NewFile(name, data)
+	return newFile(name, data)
 }
 
 // ReadAll returns the files at the paths, in order.
-func (r *Reader) ReadAll(paths []string) ([]render.File, error) {
-	var files []render.File
+func (r *Reader) ReadAll(paths []string) ([]File, error) {
+	var files []File
 	for _, path := range paths {
 		file, err := r.Read(path)
 		if err != nil {

@@ -1,4 +1,4 @@
-package helptext
+package detect
 
 import (
 	"regexp"

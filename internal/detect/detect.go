@@ -1,5 +1,5 @@
-// Package helptext reads from a program's --help how it takes its leader-election timers.
-package helptext
+// Package detect reads from a program's --help how it takes its leader-election timers.
+package detect
 
 import (
 	"errors"
@@ -9,67 +9,80 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/leasetune/leasetune/policy/cmdline"
+	"github.com/leasetune/leasetune/policy/dialect"
 	"github.com/leasetune/leasetune/policy/text"
 	"github.com/leasetune/leasetune/policy/timers"
 )
 
-// Program is what a help text says of its program. Either Generic is set, or the other fields are.
-type Program struct {
+// Detection is how a program takes its timers, according to its --help. One of Generic and Entry is set.
+type Detection struct {
 	// Generic names the generic dialect that the program speaks.
-	Generic string
-	// Name is a suggestion for the name of its dialect.
-	Name   string
-	Syntax cmdline.Syntax
-	// Flags has the lease duration and the renew deadline, and the retry period if the program has a flag for it.
-	Flags map[timers.Name]Flag
-}
-
-// Flag sets one timer. Its unit is empty for a Go duration.
-type Flag struct {
-	Name, Unit string
+	Generic string `json:"dialect,omitempty"`
+	// Entry describes a program that speaks no generic dialect. The entry lists no images.
+	Entry *dialect.Entry `json:"entry,omitempty"`
+	// Assumption, if set, names what Entry assumes without evidence from the help text.
+	Assumption string `json:"assumption,omitempty"`
 }
 
 var errNoTimerFlag = errors.New("no flag sets a leader-election timer; try the help of a subcommand, or look for variables and a config file")
 
-// Read parses the help text of Go's flag package, pflag or kingpin. generics lists the names of the generic dialects.
-// Its error says why the text does not settle how the program takes its timers.
-func Read(output string, generics []string) (Program, error) {
+// FromHelp reads the help text of Go's flag package, pflag or kingpin. Its error says why the text does not settle how
+// the program takes its timers.
+func FromHelp(output string) (Detection, error) {
 	h := parseHelp(output)
 	if len(h.flags) == 0 {
-		return Program{}, errors.New("the input lists no flags; many programs print their help to stderr, so run PROGRAM --help 2>&1")
+		return Detection{}, errors.New("the input lists no flags; many programs print their help to stderr, so run PROGRAM --help 2>&1")
 	}
 	families := h.elections()
 	if len(families) == 0 && slices.ContainsFunc(h.flags, helpFlag.turnsElectionOn) {
-		return Program{}, fmt.Errorf(`%w; if the program is yours, see "Make your operator tunable" in docs/recipes.md`, errNoTimerFlag)
+		return Detection{}, fmt.Errorf(`%w; if the program is yours, see "Make your operator tunable" in docs/recipes.md`, errNoTimerFlag)
 	}
 	flags, err := electionFamily(families)
 	if err != nil {
-		return Program{}, err
+		return Detection{}, err
 	}
-	if i := slices.IndexFunc(generics, flags.speaks); i >= 0 {
-		return Program{Generic: generics[i]}, nil
+	for _, name := range dialect.GenericNames() {
+		if flags.speaks(name) {
+			return Detection{Generic: name}, nil
+		}
 	}
 	// A retry period that is left at a long default would keep the program from starting.
 	doubtful := slices.DeleteFunc(slices.Clone(h.flags), helpFlag.cannotSetRetry)
 	if flags[timers.RetryPeriod] == nil && len(doubtful) > 0 {
-		return Program{}, ambiguous(timers.RetryPeriod, doubtful)
+		return Detection{}, ambiguous(timers.RetryPeriod, doubtful)
 	}
 
-	program := Program{Name: h.name(), Syntax: h.syntax, Flags: map[timers.Name]Flag{}}
+	return h.describe(flags)
+}
+
+// describe returns an entry for a program whose flags belong to no generic dialect.
+func (h help) describe(flags family) (Detection, error) {
+	d := Detection{Entry: &dialect.Entry{
+		Name:       h.name(),
+		Binaries:   h.syntax.Binaries,
+		Subcommand: strings.Join(h.syntax.Subcommand, " "),
+		Parser:     h.syntax.Parser,
+		Timers:     map[timers.Name]dialect.TimerEntry{timers.RetryPeriod: {Fixed: "2s"}},
+	}}
 	for _, name := range timers.TripleNames() {
 		if len(flags[name]) > 1 {
-			return Program{}, ambiguous(name, flags[name])
+			return Detection{}, ambiguous(name, flags[name])
 		}
 		for _, f := range flags[name] {
 			unit, isKnown := f.unit()
 			if !isKnown {
-				return Program{}, fmt.Errorf("the help does not say which unit %s takes; find it in the program's source, and write the entry by hand", f.name)
+				return Detection{}, fmt.Errorf("the help does not say which unit %s takes; find it in the program's source, and write the entry by hand", f.name)
 			}
-			program.Flags[name] = Flag{Name: f.name, Unit: unit}
+			d.Entry.Timers[name] = dialect.TimerEntry{Flag: f.name, Unit: unit}
 		}
 	}
-	return program, nil
+	if flags[timers.RetryPeriod] == nil {
+		d.Assumption = "no flag sets retryPeriod, so it is taken to be controller-runtime's 2s; check that in the program's source"
+	}
+	if err := d.Entry.Validate(); err != nil {
+		return Detection{}, err
+	}
+	return d, nil
 }
 
 // turnsElectionOn reports whether this is the flag that kubebuilder scaffolds to enable leader election, under either of
