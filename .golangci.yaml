@@ -20,20 +20,18 @@ linters:
   settings:
     depguard:
       rules:
-        # These two rules keep the injector below the tools around it. The table is in docs/contributing.md.
-        policy-is-at-the-bottom:
+        # A test checks the imports between our own packages against the table in docs/contributing.md.
+        policy-has-no-cluster-client:
           files: ["**/policy/**", "!$test"]
           deny:
-            - {pkg: k8s.io/client-go, desc: the folder policy has no cluster client}
-            - {pkg: sigs.k8s.io/controller-runtime, desc: the folder policy has no cluster client}
-            - {pkg: github.com/leasetune/leasetune/webhook, desc: the webhook stands above the policy}
-            - {pkg: github.com/leasetune/leasetune/internal, desc: the tools stand above the policy}
-        the-webhook-imports-only-policy:
-          files: ["**/webhook/**", "!$test"]
+            - {pkg: k8s.io/client-go, desc: the planner does no I/O}
+            - {pkg: sigs.k8s.io/controller-runtime, desc: the planner does no I/O}
+        rollout-only-compares:
+          files: ["**/internal/rollout/**", "!$test"]
           deny:
-            - {pkg: github.com/leasetune/leasetune/internal, desc: the tools stand above the webhook}
+            - {pkg: github.com/leasetune/leasetune/internal/audit, desc: no verdict may decide what is restarted}
         the-binary-stays-small:
-          files: ["!**/test/**", "!**/deploy/**", "!$test"]
+          files: ["!**/test/**", "!**/deploy/**", "!**/internal/fixture/**", "!$test"]
           deny:
             - {pkg: html/template, desc: it keeps the linker from dropping unused methods}
             - {pkg: text/template, desc: it keeps the linker from dropping unused methods}
@@ -41,6 +39,7 @@ linters:
             - {pkg: github.com/alecthomas/kingpin, desc: only tests need it}
             - {pkg: github.com/google/go-cmp, desc: only tests need it}
             - {pkg: github.com/leasetune/leasetune/test, desc: only tests need it}
+            - {pkg: github.com/leasetune/leasetune/internal/fixture, desc: only tests need it}
 formatters:
   enable: [gofmt, goimports]
   settings:

@@ -12,6 +12,8 @@ import (
 
 	"github.com/leasetune/leasetune/internal/audit"
 	"github.com/leasetune/leasetune/internal/report"
+	"github.com/leasetune/leasetune/internal/snapshot"
+	"github.com/leasetune/leasetune/internal/status"
 	"github.com/leasetune/leasetune/internal/terminal"
 	"github.com/leasetune/leasetune/policy/timers"
 )
@@ -65,23 +67,25 @@ func (o *auditOptions) run(cmd *cobra.Command) error {
 	if o.printsPlan() {
 		return o.printPlan(cmd, c)
 	}
-	audited, err := c.AuditFor(cmd.Context(), o.outage)
+	s, err := snapshot.Take(cmd.Context(), c.Cluster, snapshot.ForAudit())
 	if err != nil {
 		return err
 	}
+	audited := audit.New(s, o.outage)
 	if saved != nil {
 		if err := saved.CheckOutage(audited.Summary); err != nil {
 			return err
 		}
 	}
-	for _, note := range audited.Notes {
-		cmd.PrintErrln(terminal.Plain(note))
-	}
+	printNotes(cmd, audited.Notes)
 	if len(audited.Elections) == 0 && c.Namespace != "" {
 		cmd.PrintErrf("There is no leader election in %s. To look at every namespace, pass -A.\n", c.scope())
 	}
 	view := report.New(audited, c.Namespace)
-	view.Changes, view.SameFlags = o.preview.describe(audited.Changes), sameFlags(cmd)
+	view.SameFlags = sameFlags(cmd)
+	if s.IsPreview {
+		view.Changes = status.DescribeChanges(audited.Changes)
+	}
 	isFinding := !audited.IsClean()
 	if saved != nil {
 		regressions := saved.Regressions(audited)
@@ -132,7 +136,7 @@ func (o *auditOptions) print(out io.Writer, view report.View) (err error) {
 	return err
 }
 
-// printRegressions prints them in place of the report. If -o asks for the report, they go to standard error.
+// printRegressions prints the regressions in place of the report. If -o asks for the report, the regressions go to standard error.
 func (o *auditOptions) printRegressions(cmd *cobra.Command, view report.View, regressions []string) error {
 	text := "No leader is new and at risk, or worse than in the baseline.\n"
 	if regressions != nil {
@@ -154,14 +158,16 @@ func (o *auditOptions) printsPlan() bool {
 }
 
 func (o *auditOptions) printPlan(cmd *cobra.Command, c connection) error {
-	form := audit.PlanForm(o.output.format)
-	audited, plan, err := c.Plan(cmd.Context(), o.outage, form)
+	s, err := snapshot.Take(cmd.Context(), c.Cluster, snapshot.ForPlan())
 	if err != nil {
 		return err
 	}
-	for _, note := range audited.Notes {
-		cmd.PrintErrln(terminal.Plain(note))
+	audited, form := audit.New(s, o.outage), audit.PlanForm(o.output.format)
+	plan, err := audited.Plan(form)
+	if err != nil {
+		return err
 	}
+	printNotes(cmd, audited.Notes)
 	cmd.PrintErr(report.Notices(slices.Concat(plan.Warnings, plan.Obstacles)))
 	if plan.Text != "" {
 		_, err = io.WriteString(cmd.OutOrStdout(), report.New(audited, c.Namespace).PlanComments(form)+plan.Text)

@@ -17,10 +17,10 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
+	"github.com/leasetune/leasetune/internal/kube"
+
 	// Kubeconfigs may name an OIDC provider, as they may for kubectl.
 	_ "k8s.io/client-go/plugin/pkg/client/auth/oidc"
-
-	"github.com/leasetune/leasetune/internal/audit"
 )
 
 // defaultRequestTimeout keeps a command from hanging if the API server accepts the connection and never answers.
@@ -48,12 +48,27 @@ func (f *clusterFlags) add(flags *pflag.FlagSet) {
 	flags.BoolVarP(&f.allNamespaces, "all-namespaces", "A", false, "Look at every namespace")
 }
 
-// connection is a cluster to audit, and how it was reached.
+// connection is a cluster, and how it was reached.
 type connection struct {
-	audit.Cluster
+	kube.Cluster
 	config *rest.Config
 	// ownNamespace is the namespace from -n, or else from the kubeconfig's context. It is set even with -A.
 	ownNamespace string
+}
+
+// hiddenColumns returns how many leading columns a table leaves out. As with kubectl, only -A shows the namespace.
+func (c connection) hiddenColumns() int {
+	if c.Namespace == "" {
+		return 0
+	}
+	return 1
+}
+
+func (c connection) scope() string {
+	if c.Namespace == "" {
+		return "any namespace"
+	}
+	return "the namespace " + c.Namespace
 }
 
 // connect creates the clients for the cluster. The connection covers all namespaces if -A is given, or if allByDefault

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/leasetune/leasetune/internal/audit"
+	"github.com/leasetune/leasetune/internal/doctor"
 	"github.com/leasetune/leasetune/internal/terminal"
 )
 
@@ -55,7 +55,7 @@ func (o *doctorOptions) run(cmd *cobra.Command) error {
 	}
 
 	if o.output.format == asJSON {
-		err = printJSON(cmd.OutOrStdout(), map[string][]audit.Check{"checks": checks})
+		err = printJSON(cmd.OutOrStdout(), map[string][]doctor.Check{"checks": checks})
 	} else {
 		lines := terminal.NewTable("RESULT", "CHECK", "MESSAGE")
 		for _, check := range checks {
@@ -70,11 +70,11 @@ func (o *doctorOptions) run(cmd *cobra.Command) error {
 }
 
 // awaitChecks runs the checks every second, until they all pass or --wait has elapsed. It returns the last results.
-func (o *doctorOptions) awaitChecks(ctx context.Context, c connection) ([]audit.Check, error) {
+func (o *doctorOptions) awaitChecks(ctx context.Context, c connection) ([]doctor.Check, error) {
 	deadline := time.Now().Add(o.wait)
 	tick := time.Tick(time.Second)
 	for {
-		checks, err := c.Doctor(ctx, c.ownNamespace)
+		checks, err := doctor.Run(ctx, c.Cluster, c.ownNamespace)
 		passed := err == nil && allPass(checks)
 		if passed || time.Now().After(deadline) {
 			return checks, err
@@ -83,11 +83,11 @@ func (o *doctorOptions) awaitChecks(ctx context.Context, c connection) ([]audit.
 	}
 }
 
-func allPass(checks []audit.Check) bool {
-	return !slices.ContainsFunc(checks, func(c audit.Check) bool { return !c.OK })
+func allPass(checks []doctor.Check) bool {
+	return !slices.ContainsFunc(checks, func(c doctor.Check) bool { return !c.OK })
 }
 
-func resultOf(check audit.Check) string {
+func resultOf(check doctor.Check) string {
 	switch {
 	case !check.OK:
 		return "FAIL"

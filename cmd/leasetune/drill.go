@@ -15,7 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/yaml"
 
-	"github.com/leasetune/leasetune/internal/audit"
+	"github.com/leasetune/leasetune/internal/drill"
 	"github.com/leasetune/leasetune/internal/terminal"
 )
 
@@ -72,18 +72,16 @@ func (o *drillOptions) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	drill, err := c.PrepareDrill(ctx, target, o.length, o.force)
+	prepared, err := drill.Prepare(ctx, c.Cluster, target, o.length, o.force)
 	if err != nil {
 		// A refusal names the workloads that claim a Lease.
 		return errors.New(terminal.Plain(err.Error()))
 	}
-	for _, note := range drill.Notes {
-		cmd.PrintErrln(terminal.Plain(note))
-	}
+	printNotes(cmd, prepared.Notes)
 	if o.dryRun {
-		return o.printObjects(cmd.OutOrStdout(), drill)
+		return o.printObjects(cmd.OutOrStdout(), prepared)
 	}
-	results, err := drill.Run(ctx, func(lease types.NamespacedName, message string) {
+	results, err := prepared.Run(ctx, func(lease types.NamespacedName, message string) {
 		cmd.PrintErrf("%s: %s\n", lease, terminal.Plain(message))
 	})
 	if err != nil {
@@ -93,26 +91,26 @@ func (o *drillOptions) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	switch {
-	case slices.ContainsFunc(results, func(r audit.DrillResult) bool { return r.Outcome == audit.DrillLost }):
+	case slices.ContainsFunc(results, func(r drill.Result) bool { return r.Outcome == drill.Lost }):
 		return errFinding
-	case slices.ContainsFunc(results, func(r audit.DrillResult) bool { return r.Outcome != audit.DrillSurvived }):
+	case slices.ContainsFunc(results, func(r drill.Result) bool { return r.Outcome != drill.Survived }):
 		return errors.New("the drill has proved nothing")
 	}
 	return nil
 }
 
-func (o *drillOptions) printObjects(out io.Writer, drill *audit.Drill) error {
+func (o *drillOptions) printObjects(out io.Writer, prepared *drill.Drill) error {
 	if o.output.format == asJSON {
-		return printJSON(out, drill.Objects())
+		return printJSON(out, prepared.Objects())
 	}
-	manifests, err := yaml.Marshal(drill.Objects())
+	manifests, err := yaml.Marshal(prepared.Objects())
 	if err == nil {
 		_, err = out.Write(manifests)
 	}
 	return err
 }
 
-func (o *drillOptions) print(cmd *cobra.Command, results []audit.DrillResult) error {
+func (o *drillOptions) print(cmd *cobra.Command, results []drill.Result) error {
 	var out strings.Builder
 	for _, r := range results {
 		if r.IsSurprise {
@@ -124,7 +122,7 @@ func (o *drillOptions) print(cmd *cobra.Command, results []audit.DrillResult) er
 		}
 	}
 	if o.output.format == asJSON {
-		return printJSON(cmd.OutOrStdout(), map[string][]audit.DrillResult{"drills": results})
+		return printJSON(cmd.OutOrStdout(), map[string][]drill.Result{"drills": results})
 	}
 	_, err := io.WriteString(cmd.OutOrStdout(), out.String())
 	return err

@@ -8,9 +8,12 @@ import (
 	"strings"
 	"time"
 
+	"github.com/spf13/cobra"
+
 	"github.com/spf13/pflag"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/leasetune/leasetune/internal/terminal"
 	"github.com/leasetune/leasetune/policy"
 	"github.com/leasetune/leasetune/policy/timers"
 )
@@ -76,6 +79,13 @@ func printJSON[T any](out io.Writer, report T) error {
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(report)
+}
+
+// printNotes prints what a command could not look at.
+func printNotes(cmd *cobra.Command, notes []string) {
+	for _, note := range notes {
+		cmd.PrintErrln(terminal.Plain(note))
+	}
 }
 
 // durationFlag parses a duration as a policy does, and gives the same error messages.

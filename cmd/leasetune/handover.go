@@ -56,7 +56,7 @@ func (o *handoverOptions) run() error {
 	if err != nil {
 		return err
 	}
-	policies, err := store.New(ctx, config, c.PolicyNamespace)
+	policies, err := store.New(config, c.PolicyNamespace)
 	if err != nil {
 		return err
 	}

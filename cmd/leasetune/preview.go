@@ -1,17 +1,13 @@
 package main
 
 import (
-	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/leasetune/leasetune/internal/audit"
 	"github.com/leasetune/leasetune/internal/render"
-	"github.com/leasetune/leasetune/internal/terminal"
 	"github.com/leasetune/leasetune/policy"
 )
 
@@ -52,19 +48,4 @@ func (p *previewFlag) connect(cmd *cobra.Command, flags *clusterFlags) (connecti
 		}
 	}
 	return c, nil
-}
-
-// describe returns a line for each change, or a line that says that nothing would change. Without --policy it returns "".
-func (p *previewFlag) describe(changes []audit.Change) string {
-	if p.paths == nil {
-		return ""
-	}
-	if len(changes) == 0 {
-		return "With that policy, no running Pod would need a restart.\n"
-	}
-	var out strings.Builder
-	for _, c := range changes {
-		fmt.Fprintf(&out, "%s %s\n", terminal.Plain(strings.TrimSpace(c.Namespace+" "+c.Workload.String()+" "+c.Container)), c)
-	}
-	return out.String()
 }

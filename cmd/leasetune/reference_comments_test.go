@@ -3,17 +3,12 @@ package main
 import (
 	"fmt"
 	"go/ast"
-	"go/doc/comment"
 	"go/parser"
 	"go/token"
 	"go/types"
-	"io/fs"
-	"maps"
-	"os"
-	"path"
+	"path/filepath"
 	"reflect"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -21,41 +16,18 @@ import (
 
 // The pages of this file are made from comments in the source, as Kubernetes' API reference is.
 
-// parseFolders returns the Go files of the checkout, by their folder.
-func parseFolders(t *testing.T) map[string][]*ast.File {
+// parseFolder returns the Go files of a folder of the checkout.
+func parseFolder(t *testing.T, folder string) (files []*ast.File) {
 	t.Helper()
-	folders := map[string][]*ast.File{}
-	for _, top := range []string{"cmd", "deploy", "internal", "policy", "test", "webhook"} {
-		err := fs.WalkDir(os.DirFS("../.."), top, func(name string, _ fs.DirEntry, err error) error {
-			if err != nil || path.Ext(name) != ".go" {
-				return err
-			}
-			file, err := parser.ParseFile(token.NewFileSet(), "../../"+name, nil, parser.ParseComments|parser.SkipObjectResolution)
-			folders[path.Dir(name)] = append(folders[path.Dir(name)], file)
-			return err
-		})
+	names, _ := filepath.Glob("../../" + folder + "/*.go")
+	for _, name := range names {
+		file, err := parser.ParseFile(token.NewFileSet(), name, nil, parser.ParseComments|parser.SkipObjectResolution)
 		if err != nil {
 			t.Fatal(err)
 		}
+		files = append(files, file)
 	}
-	return folders
-}
-
-func TestTheManualHasThePackages(t *testing.T) {
-	var page strings.Builder
-	page.WriteString("# Packages\n\n[Contributing](../contributing.md#the-code) says where to start.\n")
-	folders := parseFolders(t)
-	for _, folder := range slices.Sorted(maps.Keys(folders)) {
-		i := slices.IndexFunc(folders[folder], func(f *ast.File) bool {
-			return strings.HasPrefix(f.Doc.Text(), "Package ") || strings.HasPrefix(f.Doc.Text(), "Command ")
-		})
-		if i < 0 {
-			t.Fatalf("%s has no package comment", folder)
-		}
-		text := new(comment.Printer).Text(new(comment.Parser).Parse(folders[folder][i].Doc.Text()))
-		fmt.Fprintf(&page, "\n## %s\n\n%s", folder, text)
-	}
-	matchReference(t, "packages.md", page.String())
+	return files
 }
 
 func TestTheManualHasTheFieldsOfADialect(t *testing.T) {
@@ -77,7 +49,7 @@ func TestTheManualHasTheFieldsOfADialect(t *testing.T) {
 }
 
 func TestTheManualHasTheOutput(t *testing.T) {
-	const audit, cluster, explain = "internal/audit", "internal/", "internal/explain"
+	const audit, explain = "internal/audit", "internal/explain"
 	matchReference(t, "output.md", "# Output\n\nThese are the fields of `-o json`, and the words that the tables share with it.\n"+describe(t, []section{
 		{title: "Audit", folder: audit, name: "Report"},
 		{title: "Election", folder: audit, name: "Election"},
@@ -90,24 +62,24 @@ func TestTheManualHasTheOutput(t *testing.T) {
 		{title: "Kind of hazard", folder: audit, name: "HazardKind"},
 		{title: "Cause of a hazard", folder: audit, name: "HazardObject"},
 		{title: "Incident", folder: audit, name: "Incident"},
-		{title: "Status", folder: audit, name: "Status"},
-		{title: "Row", folder: audit, name: "Row"},
-		{title: "Lease", folder: audit, name: "Lease"},
-		{title: "Candidate", folder: audit, name: "Candidate"},
-		{title: "Change", folder: audit, name: "Change"},
+		{title: "Status", folder: "internal/status", name: "Status"},
+		{title: "Row", folder: "internal/status", name: "Row"},
+		{title: "Lease", folder: "internal/status", name: "Lease"},
+		{title: "Candidate", folder: "internal/status", name: "Candidate"},
+		{title: "Change", folder: "internal/status", name: "Change"},
 		{title: "NodeClaim", folder: "policy/nodeclaim", name: "Wait"},
 		{title: "Rollout", folder: "internal/rollout", name: "Plan"},
 		{title: "Step", folder: "internal/rollout", name: "Step"},
 		{title: "Result of a step", folder: "internal/rollout", name: "Result"},
-		{title: "Drill", folder: cluster + "drill", name: "Result"},
-		{title: "Exit", folder: cluster + "drill", name: "Exit"},
-		{title: "Doctor", folder: cluster + "doctor", name: "Check"},
+		{title: "Drill", folder: "internal/drill", name: "Result"},
+		{title: "Exit", folder: "internal/drill", name: "Exit"},
+		{title: "Doctor", folder: "internal/doctor", name: "Check"},
 		{title: "Explain", folder: explain, name: "Report"},
 		{title: "Profile", folder: explain, name: "Profile"},
 		{title: "Left alone", folder: explain, name: "LeftAlone"},
 		{title: "Status of a Pod", folder: "policy/inject", name: "status"},
 		{title: "Status of a container", folder: "policy/inject", name: "containerStatus"},
-		{title: "Workload", folder: cluster + "workload", name: "Workload"},
+		{title: "Workload", folder: "internal/workload", name: "Workload"},
 		{title: "Skip", folder: "policy/reason", name: "Skip"},
 	}))
 }
@@ -117,12 +89,11 @@ type section struct{ title, folder, name string }
 
 func describe(t *testing.T, sections []section) string {
 	t.Helper()
-	folders := parseFolders(t)
 	var page strings.Builder
 	for _, s := range sections {
 		var intro, rows string
 		head := "Value"
-		for _, file := range folders[s.folder] {
+		for _, file := range parseFolder(t, s.folder) {
 			ast.Inspect(file, func(node ast.Node) bool {
 				switch n := node.(type) {
 				case *ast.FuncDecl:

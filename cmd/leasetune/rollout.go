@@ -13,9 +13,12 @@ import (
 	"github.com/spf13/pflag"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/leasetune/leasetune/internal/audit"
+	"github.com/leasetune/leasetune/internal/kube"
 	"github.com/leasetune/leasetune/internal/rollout"
+	"github.com/leasetune/leasetune/internal/snapshot"
+	"github.com/leasetune/leasetune/internal/status"
 	"github.com/leasetune/leasetune/internal/terminal"
+	"github.com/leasetune/leasetune/internal/workload"
 )
 
 type rolloutOptions struct {
@@ -85,15 +88,15 @@ func (o *rolloutOptions) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	status, err := c.Status(ctx, false)
+	s, err := snapshot.Take(ctx, c.Cluster, snapshot.ForRollout())
 	if err != nil {
 		return err
 	}
-	status, err = status.Select(names, selector)
+	selected, err := status.New(s).Select(names, selector)
 	if err != nil {
 		return err
 	}
-	plan, err := rollout.New(ctx, c.Cluster, status)
+	plan, err := rollout.New(ctx, c.Cluster, selected)
 	if err != nil {
 		return err
 	}
@@ -102,7 +105,7 @@ func (o *rolloutOptions) run(cmd *cobra.Command, args []string) error {
 	}
 	var failure error
 	if !o.dryRun {
-		failure = plan.Run(ctx, rollout.Options{Timeout: o.timeout, Progress: func(w audit.Workload, message string) {
+		failure = plan.Run(ctx, rollout.Options{Timeout: o.timeout, Progress: func(w workload.Workload, message string) {
 			cmd.PrintErrf("%s %s: %s\n", w.Namespace, terminal.Plain(w.String()), terminal.Plain(message))
 		}})
 	}
@@ -111,7 +114,7 @@ func (o *rolloutOptions) run(cmd *cobra.Command, args []string) error {
 	switch {
 	case err != nil:
 		return err
-	case audit.LacksPermission(failure):
+	case kube.LacksPermission(failure):
 		return failure
 	case slices.ContainsFunc(plan.Steps, (*rollout.Step).IsLeftBehind) || o.preview.isInvalid:
 		return errFinding
@@ -124,7 +127,7 @@ func (o *rolloutOptions) print(cmd *cobra.Command, c connection, plan *rollout.P
 	case o.output.format == asJSON:
 		return printJSON(cmd.OutOrStdout(), plan)
 	case len(plan.Steps) == 0 && c.Preview != nil:
-		_, err := fmt.Fprint(cmd.OutOrStdout(), o.preview.describe(plan.Changes))
+		_, err := fmt.Fprint(cmd.OutOrStdout(), status.DescribeChanges(plan.Changes))
 		return err
 	case len(plan.Steps) == 0 && hasSelection:
 		cmd.PrintErrf("Nothing that was chosen in %s is Stale or Missed.\n", c.scope())
@@ -150,7 +153,7 @@ func (o *rolloutOptions) print(cmd *cobra.Command, c connection, plan *rollout.P
 	if c.Preview == nil {
 		return nil
 	}
-	_, err := fmt.Fprint(cmd.OutOrStdout(), "\n"+o.preview.describe(plan.Changes))
+	_, err := fmt.Fprint(cmd.OutOrStdout(), "\n"+status.DescribeChanges(plan.Changes))
 	return err
 }
 

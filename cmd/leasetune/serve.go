@@ -87,7 +87,7 @@ func (o serveOptions) serve() error {
 	if err != nil {
 		return fmt.Errorf("setting up the server: %w", err)
 	}
-	policies, err := store.New(ctx, config, o.policyNamespace)
+	policies, err := store.New(config, o.policyNamespace)
 	if err != nil {
 		return err
 	}

@@ -6,6 +6,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/leasetune/leasetune/internal/fixture"
+
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -16,16 +18,16 @@ func configMap(name string, data stringMap) []runtime.Object {
 }
 
 // mounting returns a change that mounts a volume in a Pod's first container.
-func mounting(source corev1.VolumeSource, path, subPath string) pods {
-	return pods{func(pod *corev1.Pod) {
+func mounting(source corev1.VolumeSource, path, subPath string) fixture.Pods {
+	return fixture.Pods{func(pod *corev1.Pod) {
 		pod.Spec.Volumes = []corev1.Volume{{Name: "config", VolumeSource: source}}
 		pod.Spec.Containers[0].VolumeMounts = []corev1.VolumeMount{{Name: "config", MountPath: path, SubPath: subPath}}
 	}}
 }
 
 // mountingOften returns a change that mounts the ConfigMap settings in many folders.
-func mountingOften(times int) pods {
-	return pods{func(pod *corev1.Pod) {
+func mountingOften(times int) fixture.Pods {
+	return fixture.Pods{func(pod *corev1.Pod) {
 		pod.Spec.Volumes = []corev1.Volume{{Name: "config", VolumeSource: fromSettings}}
 		for i := range times {
 			pod.Spec.Containers[0].VolumeMounts = append(pod.Spec.Containers[0].VolumeMounts, corev1.VolumeMount{Name: "config", MountPath: fmt.Sprint("/etc/", i)})
@@ -39,24 +41,24 @@ var (
 )
 
 func TestPastingTheLinesChangesTheVerdict(t *testing.T) {
-	gateway := app{containers: running("envoyproxy/gateway:v1.9.0 server --config-path=/config/envoy-gateway.yaml"), pods: mounting(fromSettings, "/config", "")}
+	gateway := fixture.App{Containers: fixture.Running("envoyproxy/gateway:v1.9.0 server --config-path=/config/envoy-gateway.yaml"), Pods: mounting(fromSettings, "/config", "")}
 	with := func(file string, seconds int32) *Election {
-		f := leading(gateway, lease{name: "5b9825d2.gateway.envoyproxy.io", seconds: seconds})
-		f.others = configMap("settings", stringMap{"envoy-gateway.yaml": "kind: EnvoyGateway\n" + file})
-		return f.election(t, 0)
+		f := fixture.Leading(gateway, fixture.Lease{Name: "5b9825d2.gateway.envoyproxy.io", Seconds: seconds})
+		f.Others = configMap("settings", stringMap{"envoy-gateway.yaml": "kind: EnvoyGateway\n" + file})
+		return electionOf(t, f, 0)
 	}
 	before := with("", 15)
-	same(t, "15s/10s/2s defaults 8s 23.8s", findingOf(before).Timers)
+	fixture.Same(t, "15s/10s/2s defaults 8s 23.8s", findingOf(before).Timers)
 	pasted := strings.Join(before.Fix.Lines, "\n")
 
-	same(t, &Fix{
+	fixture.Same(t, &Fix{
 		Kind: "NotConfigurable", Message: "its config has timers that survive, and its Lease does not show them yet; restart it",
 		Commands: []string{"kubectl rollout restart -n team deployment/a"},
 	}, with(pasted, 15).Fix)
 
 	restarted := with(pasted, 108)
-	same(t, Survives, restarted.Verdict)
-	same(t, "108s/65s/5s config 60s 130s", findingOf(restarted).Timers)
+	fixture.Same(t, Survives, restarted.Verdict)
+	fixture.Same(t, "108s/65s/5s config 60s 130s", findingOf(restarted).Timers)
 }
 
 func TestWhichFileIsAProgramsConfig(t *testing.T) {
@@ -75,7 +77,7 @@ func TestWhichFileIsAProgramsConfig(t *testing.T) {
 	}
 	for name, tc := range map[string]struct {
 		args       string
-		pods       pods
+		pods       fixture.Pods
 		data       stringMap
 		forbidden  []string
 		want, note string
@@ -128,7 +130,7 @@ func TestWhichFileIsAProgramsConfig(t *testing.T) {
 		},
 		"a file that is mounted over a folder's": {
 			args: "--config=/etc/c.yaml", data: stringMap{"c.yaml": "leaderElection: {leaseDuration: 75s}", "key": long}, want: survives,
-			pods: pods{func(pod *corev1.Pod) {
+			pods: fixture.Pods{func(pod *corev1.Pod) {
 				mounting(fromSettings, "/etc/c.yaml", "key")[0](pod)
 				pod.Spec.Containers[0].VolumeMounts = append(pod.Spec.Containers[0].VolumeMounts, corev1.VolumeMount{Name: "config", MountPath: "/etc"})
 			}},
@@ -139,46 +141,46 @@ func TestWhichFileIsAProgramsConfig(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			f := leading(app{containers: running("kueue:v0.14.0 " + tc.args), pods: tc.pods}, lease{name: "c1f6bfd2.kueue.x-k8s.io", seconds: 75})
-			f.others, f.forbidden = configMap("settings", tc.data), tc.forbidden
-			report := f.audit(t, 0)
+			f := fixture.Leading(fixture.App{Containers: fixture.Running("kueue:v0.14.0 " + tc.args), Pods: tc.pods}, fixture.Lease{Name: "c1f6bfd2.kueue.x-k8s.io", Seconds: 75})
+			f.Others, f.Forbidden = configMap("settings", tc.data), tc.forbidden
+			report := auditOf(t, f, 0)
 			e := report.Elections[0]
-			same(t, tc.want, string(e.Verdict)+" "+findingOf(e).Timers)
-			same(t, tc.note, strings.Join(report.Notes, "\n"))
+			fixture.Same(t, tc.want, string(e.Verdict)+" "+findingOf(e).Timers)
+			fixture.Same(t, tc.note, strings.Join(report.Notes, "\n"))
 		})
 	}
 }
 
 func TestAConfigMapThatIsReadThroughTheAPIServer(t *testing.T) {
-	knative := app{containers: running("knative.dev/serving/cmd/controller:v1.20.0")}
-	verdict := func(f fixture, outage time.Duration) string {
-		e := f.election(t, outage)
+	knative := fixture.App{Containers: fixture.Running("knative.dev/serving/cmd/controller:v1.20.0")}
+	verdict := func(f fixture.Cluster, outage time.Duration) string {
+		e := electionOf(t, f, outage)
 		return string(e.Verdict) + " " + findingOf(e).Timers
 	}
-	f := leading(knative, lease{name: "controller.route.00-of-01", seconds: 60})
-	same(t, "Survives 60s/40s/10s defaults 30s 104s", verdict(f, 20*time.Second))
+	f := fixture.Leading(knative, fixture.Lease{Name: "controller.route.00-of-01", Seconds: 60})
+	fixture.Same(t, "Survives 60s/40s/10s defaults 30s 104s", verdict(f, 20*time.Second))
 
-	f.forbidden = []string{"team/configmaps"}
-	same(t, "Unknown ", verdict(f, 20*time.Second))
-	same(t, "Exposed 60s/40s/10s defaults 30s 104s", verdict(f, 40*time.Second))
+	f.Forbidden = []string{"team/configmaps"}
+	fixture.Same(t, "Unknown ", verdict(f, 20*time.Second))
+	fixture.Same(t, "Exposed 60s/40s/10s defaults 30s 104s", verdict(f, 40*time.Second))
 
-	knative.containers[0].Env = []corev1.EnvVar{{Name: "CONFIG_LEADERELECTION_NAME", Value: "own"}}
-	f = leading(knative, lease{name: "controller.route.00-of-01", seconds: 75})
-	f.others = configMap("own", stringMap{"lease-duration": "75s", "renew-deadline": "65s", "retry-period": "5s"})
-	same(t, "Survives 75s/65s/5s config 60s 97s", verdict(f, 0))
+	knative.Containers[0].Env = []corev1.EnvVar{{Name: "CONFIG_LEADERELECTION_NAME", Value: "own"}}
+	f = fixture.Leading(knative, fixture.Lease{Name: "controller.route.00-of-01", Seconds: 75})
+	f.Others = configMap("own", stringMap{"lease-duration": "75s", "renew-deadline": "65s", "retry-period": "5s"})
+	fixture.Same(t, "Survives 75s/65s/5s config 60s 97s", verdict(f, 0))
 }
 
 func TestAConfigMapIsReadOnce(t *testing.T) {
-	f := fixture{others: configMap("settings", stringMap{"c.yaml": "leaderElection: {leaseDuration: 75s, renewDeadline: 65s, retryPeriod: 5s}"})}
+	f := fixture.Cluster{Others: configMap("settings", stringMap{"c.yaml": "leaderElection: {leaseDuration: 75s, renewDeadline: 65s, retryPeriod: 5s}"})}
 	for _, name := range []string{"a", "b"} {
-		f.apps = append(f.apps, app{name: name, containers: running("kueue:v0.14.0"), pods: mountingOften(600)})
-		f.leases = append(f.leases, lease{name: name, holder: name + "-5d8f7b6c4-x2x2b", seconds: 75})
+		f.Apps = append(f.Apps, fixture.App{Name: name, Containers: fixture.Running("kueue:v0.14.0"), Pods: mountingOften(600)})
+		f.Leases = append(f.Leases, fixture.Lease{Name: name, Holder: name + "-5d8f7b6c4-x2x2b", Seconds: 75})
 	}
-	c := f.cluster()
-	report, err := c.Audit(t.Context(), 0)
+	c := f.Connect()
+	report, err := auditThrough(t, c)
 	if err != nil {
 		t.Fatal(err)
 	}
-	same(t, 2, report.Summary.Verdicts[Survives])
-	same(t, 1, requests(c, "get configmaps"))
+	fixture.Same(t, 2, report.Summary.Verdicts[Survives])
+	fixture.Same(t, 1, requests(c, "get configmaps"))
 }

@@ -3,35 +3,52 @@ package audit
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/leasetune/leasetune/internal/snapshot"
+	"github.com/leasetune/leasetune/internal/status"
+	"github.com/leasetune/leasetune/internal/workload"
 	"github.com/leasetune/leasetune/policy"
 	"github.com/leasetune/leasetune/policy/inject"
 )
-
-// Candidate is a workload that is not opted in, and would get timers if it were.
-type Candidate struct {
-	Workload
-	Containers []string `json:"containers"`
-	// Command opts the workload in. It may be empty where there is advice.
-	Command string `json:"command"`
-	// Advice is set if kubectl annotate is not enough, or would not last.
-	Advice string `json:"advice,omitempty"`
-}
 
 // discovery finds the candidates. It judges them as an audit with no flags does, so that the two commands agree.
 type discovery struct {
 	*plan
 	// worst has the worst election of each workload that holds a Lease.
-	worst map[Workload]*Election
+	worst map[workload.Workload]*Election
+}
+
+// Discover returns the workloads that are not opted in, and would get timers if they were. st must be the snapshot's status.
+func Discover(s *snapshot.Snapshot, st *status.Status) (candidates []status.Candidate) {
+	d := newDiscovery(s)
+	for _, replicas := range s.Replicas {
+		if replicas.Workload.Kind == workload.StaticPod {
+			candidates = d.appendCandidate(candidates, replicas.Workload, replicas.Pod(), nil)
+		}
+	}
+	// Another webhook may be what opts a workload's Pods in, so a workload with a Current container is no candidate.
+	hasTimers := map[workload.Workload]bool{}
+	for _, row := range st.Rows {
+		if row.CurrentPods > 0 {
+			hasTimers[row.Workload] = true
+		}
+	}
+	for w, owner := range s.Owners {
+		if !hasTimers[w] {
+			candidates = d.appendCandidate(candidates, w, &corev1.Pod{Spec: owner.Template.Spec}, &owner.Owner)
+		}
+	}
+	slices.SortFunc(candidates, func(a, b status.Candidate) int { return workload.Compare(a.Workload, b.Workload) })
+	return candidates
 }
 
 func newDiscovery(s *snapshot.Snapshot) discovery {
 	report := reportOf(s, Outage{})
-	d := discovery{plan: report.plan, worst: map[Workload]*Election{}}
+	d := discovery{plan: report.plan, worst: map[workload.Workload]*Election{}}
 	for _, e := range report.Elections {
 		isJudged := e.Verdict == Survives || e.Verdict == Unknown ||
 			(e.Verdict == Exposed && (e.Fix.Kind.givesTimers() || e.Fix.Kind == FixLivenessProbe))
@@ -43,13 +60,13 @@ func newDiscovery(s *snapshot.Snapshot) discovery {
 }
 
 // appendCandidate adds a workload that is neither opted in nor out, if it would get timers in a namespace that is opted in.
-func (d discovery) appendCandidate(candidates []Candidate, w Workload, pod *corev1.Pod, owner *inject.Owner) []Candidate {
+func (d discovery) appendCandidate(candidates []status.Candidate, w workload.Workload, pod *corev1.Pod, owner *inject.Owner) []status.Candidate {
 	ns := d.Policies.For(w.Namespace)
 	if inject.Inspect(pod, owner, ns).Containers != nil {
 		return candidates
 	}
 	ns = inject.NewNamespace(ns.Policies, policy.Enabled)
-	found := Candidate{Workload: w}
+	found := status.Candidate{Workload: w}
 	for _, c := range inject.Inspect(pod, owner, ns).Containers {
 		if c.Skip == nil {
 			found.Containers = append(found.Containers, c.Name)
@@ -59,7 +76,7 @@ func (d discovery) appendCandidate(candidates []Candidate, w Workload, pod *core
 		return candidates
 	}
 	switch fix := d.fixOf(w, pod, found.Containers[0]); {
-	case fix.Kind == FixOptIn && w.Kind == StaticPod:
+	case fix.Kind == FixOptIn && w.Kind == workload.StaticPod:
 		found.Command = "leasetune render --profile " + policy.DefaultProfile + " -f ITS-FILE-ON-THE-NODE"
 	case fix.Kind == FixOptIn && fix.Commands != nil && (adviser{plan: d.plan, workload: w}).keepsAnnotation():
 		found.Command = fix.Commands[0]
@@ -70,7 +87,7 @@ func (d discovery) appendCandidate(candidates []Candidate, w Workload, pod *core
 }
 
 // fixOf returns the fix for a workload by itself. If the workload holds no Lease, it goes by the program in a container.
-func (d discovery) fixOf(w Workload, pod *corev1.Pod, container string) *Fix {
+func (d discovery) fixOf(w workload.Workload, pod *corev1.Pod, container string) *Fix {
 	e := d.worst[w]
 	switch {
 	case e != nil && e.Verdict == Survives:
@@ -82,7 +99,7 @@ func (d discovery) fixOf(w Workload, pod *corev1.Pod, container string) *Fix {
 	case e != nil:
 		return e.Fix
 	}
-	program, _ := programIn(d.Snapshot, pod, container)
+	program, _ := d.ProgramIn(pod, container)
 	r, fix := d.remedyFor(w, pod, program)
 	if r == nil {
 		return cmp.Or(fix, &Fix{Kind: FixLivenessProbe, Message: program.Election.Probe.Advice(d.outage.Length)})

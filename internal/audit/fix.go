@@ -2,13 +2,11 @@ package audit
 
 import (
 	"fmt"
-	"regexp"
 	"time"
-
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/leasetune/leasetune/internal/holder"
 	"github.com/leasetune/leasetune/internal/snapshot"
+	"github.com/leasetune/leasetune/internal/workload"
 	"github.com/leasetune/leasetune/policy/election"
 	"github.com/leasetune/leasetune/policy/inject"
 	"github.com/leasetune/leasetune/policy/reason"
@@ -65,16 +63,10 @@ type Fix struct {
 
 const controlPlaneRecipe = `"Protect the control plane of kubeadm, k3s or RKE2" in docs/recipes.md`
 
-var controlPlaneLease = regexp.MustCompile(`^(kube-scheduler|kube-controller-manager|(k3s-|rke2-)?cloud-controller-manager|(k3s|rke2)(-etcd)?)$`)
-
-func isOfTheControlPlane(l snapshot.Lease) bool {
-	return l.Namespace == metav1.NamespaceSystem && controlPlaneLease.MatchString(l.Name)
-}
-
 // diagnose gives a leader that is at risk either a remedy or a fix. A leader that only its probe exposes gets neither.
 func (a auditor) diagnose(e *leader) {
 	l := e.lease
-	isControlPlane := isOfTheControlPlane(l)
+	isControlPlane := l.IsOfTheControlPlane()
 	switch {
 	case e.Verdict == Leaderless:
 		e.Fix = a.leaderlessFix(e)
@@ -83,7 +75,7 @@ func (a auditor) diagnose(e *leader) {
 		e.Fix = &Fix{Kind: FixControlPlane, Message: "if the control plane is yours, see " + controlPlaneRecipe + "; a managed one is its provider's"}
 	case l.Pod == nil:
 		e.Fix = &Fix{Kind: FixUnknownHolder, Message: a.whyUnknown(l)}
-	case isControlPlane && l.Pod.Workload.Kind == StaticPod && e.Program == "":
+	case isControlPlane && l.Pod.Workload.Kind == workload.StaticPod && e.Program == "":
 		e.Fix = &Fix{Kind: FixControlPlane, Message: "it is a static Pod of the control plane; see " + controlPlaneRecipe}
 	case e.program.Container != nil:
 		e.remedy, e.Fix = a.diagnoseProgram(l, e.program)
@@ -95,7 +87,7 @@ func (a auditor) diagnose(e *leader) {
 // diagnoseLikely handles a Lease whose holding container is unknown. It advises on the likely container, provided that
 // the Lease's duration matches that container's timers.
 func (a auditor) diagnoseLikely(l snapshot.Lease) (*remedy, *Fix) {
-	if likely, ok := programIn(a.Snapshot, l.Pod.Pod, l.Holder.Likely); ok {
+	if likely, ok := l.Pod.Program(l.Holder.Likely); ok {
 		if _, source := timersOf(likely, l); source != "" {
 			return a.diagnoseProgram(l, likely)
 		}
@@ -165,6 +157,14 @@ func (a auditor) whyUnknown(l snapshot.Lease) string {
 	return "no Pod is known to hold it, so set its timers where it runs; if that is a Pod, give its dialect the form of its holder"
 }
 
+// ambiguityFix has no command, since any claimant may have nothing to do with the Lease.
+func ambiguityFix(l snapshot.Lease) string {
+	if l.Holder.IsUnproven || l.IsOverBudget {
+		return l.WhyAmbiguous() + "; find out who writes the Lease, and set the timers there"
+	}
+	return l.WhyAmbiguous() + "; rename a Pod that has borrowed another's name, or give the holder's dialect this Lease among its leaseNames"
+}
+
 // takeoverTime is how long a released Lease may stay free before that is taken for a fault, and not for a takeover.
 const takeoverTime = 2 * time.Minute
 
@@ -174,7 +174,7 @@ func (a auditor) leaderlessFix(e *leader) *Fix {
 	free := a.At.Sub(l.Spec.RenewTime.Time).Truncate(time.Second)
 	fix := &Fix{Kind: FixNoLeader, Message: fmt.Sprintf("nobody has renewed its Lease for %s", free)}
 	if l.Pod == nil {
-		advice := ", and " + whyAmbiguous(l) + "; see why nobody leads, or delete the Lease if nobody uses it"
+		advice := ", and " + l.WhyAmbiguous() + "; see why nobody leads, or delete the Lease if nobody uses it"
 		fix.Message, fix.Brief = fix.Message+advice, "nobody renews its Lease"+advice
 		return fix
 	}
@@ -182,7 +182,7 @@ func (a auditor) leaderlessFix(e *leader) *Fix {
 	if e.Container != "" {
 		containers = "-c " + e.Container
 	}
-	fix.Commands = []string{a.kubectl(fmt.Sprintf("logs -n %s %s %s", l.Pod.Namespace, l.Pod.Name, containers))}
+	fix.Commands = []string{a.Kubectl(fmt.Sprintf("logs -n %s %s %s", l.Pod.Namespace, l.Pod.Name, containers))}
 	if e.Restarts > 0 {
 		fix.Message += fmt.Sprintf(", and its restarts have come to %d", e.Restarts)
 	}

@@ -5,13 +5,17 @@ import (
 	"testing"
 	"time"
 
+	"github.com/leasetune/leasetune/internal/fixture"
+
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/leasetune/leasetune/internal/workload"
 )
 
 const recipe = `"Protect the control plane of kubeadm, k3s or RKE2" in docs/recipes.md`
 
 type fixCase struct {
-	cluster fixture
+	cluster fixture.Cluster
 	outage  time.Duration
 	// want's Brief is compared only if it has one.
 	want Fix
@@ -20,11 +24,11 @@ type fixCase struct {
 func testFixes(t *testing.T, cases map[string]fixCase) {
 	for name, tc := range cases {
 		t.Run(name, func(t *testing.T) {
-			got := *tc.cluster.election(t, tc.outage).Fix
+			got := *electionOf(t, tc.cluster, tc.outage).Fix
 			if tc.want.Brief == "" {
 				got.Brief = ""
 			}
-			same(t, tc.want, got)
+			fixture.Same(t, tc.want, got)
 		})
 	}
 }
@@ -36,42 +40,42 @@ func TestTheFixOfALeaseWithoutALeader(t *testing.T) {
 	)
 	testFixes(t, map[string]fixCase{
 		"a container that keeps restarting": {
-			cluster: leading(app{pods: pods{exited(41, 1, "Error", time.Minute)}}, lease{renewedAgo: 3 * time.Hour}),
+			cluster: fixture.Leading(fixture.App{Pods: fixture.Pods{fixture.Exited(41, 1, "Error", time.Minute)}}, fixture.Lease{RenewedAgo: 3 * time.Hour}),
 			want: Fix{
 				Kind: FixNoLeader, Message: "nobody has renewed its Lease for 3h0m0s, and its restarts have come to 41" + advice,
-				Commands: []string{"kubectl logs -n team " + podOfA + " -c csi-attacher"},
+				Commands: []string{"kubectl logs -n team " + fixture.PodOfA + " -c csi-attacher"},
 			},
 		},
 		"a Pod in which the container is not known": {
-			cluster: leading(app{containers: running("acme/one", "acme/two")}, lease{name: "lock", renewedAgo: time.Minute}),
+			cluster: fixture.Leading(fixture.App{Containers: fixture.Running("acme/one", "acme/two")}, fixture.Lease{Name: "lock", RenewedAgo: time.Minute}),
 			want: Fix{
 				Kind: FixNoLeader, Message: "nobody has renewed its Lease for 1m0s" + advice,
-				Commands: []string{"kubectl logs -n team " + podOfA + " --all-containers"},
+				Commands: []string{"kubectl logs -n team " + fixture.PodOfA + " --all-containers"},
 			},
 		},
 		"a Ready Pod whose Lease has long been free": {
-			cluster: leading(app{pods: pods{ready}}, lease{renewedAgo: 2 * time.Hour}),
+			cluster: fixture.Leading(fixture.App{Pods: fixture.Pods{fixture.Ready}}, fixture.Lease{RenewedAgo: 2 * time.Hour}),
 			want: Fix{
 				Kind: FixNoLeader, Message: "nobody has renewed its Lease for 2h0m0s" + restart, Brief: "nobody renews its Lease" + restart,
-				Commands: []string{"kubectl logs -n team " + podOfA + " -c csi-attacher", "kubectl rollout restart -n team deployment/a"},
+				Commands: []string{"kubectl logs -n team " + fixture.PodOfA + " -c csi-attacher", "kubectl rollout restart -n team deployment/a"},
 			},
 		},
 		"a Ready Pod of a DaemonSet, in another context": {
-			cluster: leading(app{kind: DaemonSet, pods: pods{ready}}, lease{holder: "a-x2x2b", renewedAgo: time.Hour}).with(func(f *fixture) { f.context = "it's" }),
+			cluster: fixture.Leading(fixture.App{Kind: workload.DaemonSet, Pods: fixture.Pods{fixture.Ready}}, fixture.Lease{Holder: "a-x2x2b", RenewedAgo: time.Hour}).With(func(f *fixture.Cluster) { f.Context = "it's" }),
 			want: Fix{
 				Kind: FixNoLeader, Message: "nobody has renewed its Lease for 1h0m0s" + restart,
 				Commands: []string{`kubectl --context 'it'\''s' logs -n team a-x2x2b -c csi-attacher`, `kubectl --context 'it'\''s' delete pod -n team a-x2x2b`},
 			},
 		},
 		"a Ready Pod in a takeover": {
-			cluster: leading(app{pods: pods{ready}}, lease{renewedAgo: 20 * time.Second}),
+			cluster: fixture.Leading(fixture.App{Pods: fixture.Pods{fixture.Ready}}, fixture.Lease{RenewedAgo: 20 * time.Second}),
 			want: Fix{
 				Kind: FixNoLeader, Message: "nobody has renewed its Lease for 20s" + advice,
-				Commands: []string{"kubectl logs -n team " + podOfA + " -c csi-attacher"},
+				Commands: []string{"kubectl logs -n team " + fixture.PodOfA + " -c csi-attacher"},
 			},
 		},
 		"one of two workloads": {
-			cluster: fixture{apps: twoOnOneNode, leases: []lease{{holder: "node", renewedAgo: time.Minute}}},
+			cluster: fixture.Cluster{Apps: twoOnOneNode, Leases: []fixture.Lease{{Holder: "node", RenewedAgo: time.Minute}}},
 			want: Fix{Kind: FixNoLeader, Message: "nobody has renewed its Lease for 1m0s, and any of these could hold the Lease: team deployment/a, team deployment/b; " +
 				"see why nobody leads, or delete the Lease if nobody uses it"},
 		},
@@ -79,52 +83,52 @@ func TestTheFixOfALeaseWithoutALeader(t *testing.T) {
 }
 
 func TestTheFixOfALeaseWhoseHolderIsNotKnown(t *testing.T) {
-	elsewhere := []lease{{holder: "laptop"}}
-	scheduler := lease{namespace: "kube-system", name: "kube-scheduler", holder: "cp_uuid"}
+	elsewhere := []fixture.Lease{{Holder: "laptop"}}
+	scheduler := fixture.Lease{Namespace: "kube-system", Name: "kube-scheduler", Holder: "cp_uuid"}
 	testFixes(t, map[string]fixCase{
 		"no right to list Pods": {
-			cluster: fixture{leases: elsewhere, forbidden: []string{"pods"}},
+			cluster: fixture.Cluster{Leases: elsewhere, Forbidden: []string{"pods"}},
 			want:    Fix{Kind: FixUnknownHolder, Message: "its holder is not known; audit again with the right to list Pods"},
 		},
 		"two workloads that fit": {
-			cluster: fixture{apps: twoOnOneNode, leases: []lease{{holder: "node"}}},
+			cluster: fixture.Cluster{Apps: twoOnOneNode, Leases: []fixture.Lease{{Holder: "node"}}},
 			want: Fix{Kind: FixUnknownHolder, Message: "any of these could hold the Lease: team deployment/a, team deployment/b; " +
 				"rename a Pod that has borrowed another's name, or give the holder's dialect this Lease among its leaseNames"},
 		},
 		"no Pod in the one namespace that was read": {
-			cluster: fixture{leases: elsewhere, namespace: "team"},
+			cluster: fixture.Cluster{Leases: elsewhere, Namespace: "team"},
 			want:    Fix{Kind: FixUnknownHolder, Message: "no Pod of this namespace holds it; audit again with -A"},
 		},
 		"no Pod in any namespace": {
-			cluster: fixture{leases: elsewhere},
+			cluster: fixture.Cluster{Leases: elsewhere},
 			want: Fix{Kind: FixUnknownHolder, Message: "no Pod is known to hold it, so set its timers where it runs; " +
 				"if that is a Pod, give its dialect the form of its holder"},
 		},
 		"two containers that fit": {
-			cluster: leading(app{containers: running("acme/one", "acme/two")}, lease{name: "lock"}),
+			cluster: fixture.Leading(fixture.App{Containers: fixture.Running("acme/one", "acme/two")}, fixture.Lease{Name: "lock"}),
 			want: Fix{Kind: FixUnknownHolder, Message: "which of its containers holds this Lease is not known; " +
 				"describe that program in dialects.yaml, with the Lease among its leaseNames"},
 		},
 		"a likely container whose timers fit the Lease": {
-			cluster: leading(app{containers: running("acme/driver", "csi-provisioner:v6.2.0")}, lease{name: "efs-example"}),
+			cluster: fixture.Leading(fixture.App{Containers: fixture.Running("acme/driver", "csi-provisioner:v6.2.0")}, fixture.Lease{Name: "efs-example"}),
 			want: Fix{
 				Kind: FixOptIn, InPlan: true, Message: "its holder is likely the container csi-provisioner; " + byPlan,
 				Commands: []string{applyPlan, "leasetune rollout -n team deployment/a"},
 			},
 		},
 		"a likely container whose timers contradict the Lease": {
-			cluster: leading(app{containers: running("acme/driver", "csi-provisioner:v6.2.0")}, lease{name: "efs-example", seconds: 20}),
+			cluster: fixture.Leading(fixture.App{Containers: fixture.Running("acme/driver", "csi-provisioner:v6.2.0")}, fixture.Lease{Name: "efs-example", Seconds: 20}),
 			want: Fix{Kind: FixUnknownHolder, Message: "which of its containers holds this Lease is not known; " +
 				"describe that program in dialects.yaml, with the Lease among its leaseNames"},
 		},
 		"a control plane that runs in no Pod": {
-			cluster: fixture{leases: []lease{scheduler}},
+			cluster: fixture.Cluster{Leases: []fixture.Lease{scheduler}},
 			want:    Fix{Kind: FixControlPlane, Message: "if the control plane is yours, see " + recipe + "; a managed one is its provider's"},
 		},
 		"an unrecognized static Pod of the control plane": {
-			cluster: leading(app{
-				kind: StaticPod, namespace: "kube-system", name: "kube-scheduler-cp", containers: []corev1.Container{{Name: "kube-scheduler", Image: "acme/hardened"}},
-				pods: pods{onNode("cp")},
+			cluster: fixture.Leading(fixture.App{
+				Kind: workload.StaticPod, Namespace: "kube-system", Name: "kube-scheduler-cp", Containers: []corev1.Container{{Name: "kube-scheduler", Image: "acme/hardened"}},
+				Pods: fixture.Pods{fixture.OnNode("cp")},
 			}, scheduler),
 			want: Fix{Kind: FixControlPlane, Message: "it is a static Pod of the control plane; see " + recipe},
 		},
@@ -135,46 +139,46 @@ func TestTheFixOfAnOptedInLeader(t *testing.T) {
 	const older = "it is opted in, and its Pod is older than its timers; "
 	testFixes(t, map[string]fixCase{
 		"a Pod that missed the webhook": {
-			cluster: leading(app{profile: "default"}, lease{}),
+			cluster: fixture.Leading(fixture.App{Profile: "default"}, fixture.Lease{}),
 			want:    Fix{Kind: FixRestart, InPlan: true, Message: older + "restart it", Commands: []string{"leasetune rollout -n team deployment/a"}},
 		},
 		"a policy in another namespace": {
-			cluster: leading(app{profile: "default"}, lease{}).with(func(f *fixture) { f.policyNamespace = "other" }),
+			cluster: fixture.Leading(fixture.App{Profile: "default"}, fixture.Lease{}).With(func(f *fixture.Cluster) { f.PolicyNamespace = "other" }),
 			want:    Fix{Kind: FixRestart, InPlan: true, Message: older + "restart it", Commands: []string{"leasetune rollout -n team deployment/a --policy-namespace other"}},
 		},
 		"a Pod of a custom controller, which only an eviction replaces": {
-			cluster: leading(app{kind: "CloneSet", annotations: stringMap{"leasetune.io/profile": "default"}}, lease{holder: "a-x2x2b"}),
+			cluster: fixture.Leading(fixture.App{Kind: "CloneSet", Annotations: stringMap{"leasetune.io/profile": "default"}}, fixture.Lease{Holder: "a-x2x2b"}),
 			want:    Fix{Kind: FixRestart, InPlan: true, Message: older + "restart it", Commands: []string{"leasetune rollout -n team cloneset/a --evict"}},
 		},
 		"an owner whose name a shell would run": {
-			cluster: leading(app{kind: "CloneSet", name: "$(id)", annotations: stringMap{"leasetune.io/profile": "default"}, pods: pods{named("p")}}, lease{holder: "p"}),
+			cluster: fixture.Leading(fixture.App{Kind: "CloneSet", Name: "$(id)", Annotations: stringMap{"leasetune.io/profile": "default"}, Pods: fixture.Pods{named("p")}}, fixture.Lease{Holder: "p"}),
 			want:    Fix{Kind: FixRestart, InPlan: true, Message: older + "restart it", Commands: []string{"leasetune rollout -n team --evict"}},
 		},
 		"an owner whose kind a shell would run": {
-			cluster: leading(app{kind: "X;id", annotations: stringMap{"leasetune.io/profile": "default"}}, lease{holder: "a-x2x2b"}),
+			cluster: fixture.Leading(fixture.App{Kind: "X;id", Annotations: stringMap{"leasetune.io/profile": "default"}}, fixture.Lease{Holder: "a-x2x2b"}),
 			want:    Fix{Kind: FixRestart, InPlan: true, Message: older + "restart it", Commands: []string{"leasetune rollout -n team --evict"}},
 		},
 		"a bare Pod that missed the webhook": {
-			cluster: leading(app{kind: BarePod, profile: "default"}, lease{holder: "a"}),
+			cluster: fixture.Leading(fixture.App{Kind: workload.BarePod, Profile: "default"}, fixture.Lease{Holder: "a"}),
 			want:    Fix{Kind: FixRestart, Message: older + "create it again"},
 		},
 		"the Lease of an earlier Pod": {
-			cluster: leading(tuned, lease{holder: "a-5d8f7b6c4-zzzzz"}),
+			cluster: fixture.Leading(fixture.Tuned, fixture.Lease{Holder: "a-5d8f7b6c4-zzzzz"}),
 			want:    Fix{Kind: FixRestart, Message: "its Pods have timers that survive, and the Lease is still that of an earlier Pod; audit again once it has run out"},
 		},
 		"a program that ignores its flags": {
-			cluster: leading(tuned, lease{}),
+			cluster: fixture.Leading(fixture.Tuned, fixture.Lease{}),
 			want: Fix{Kind: FixOverridden, Message: "it is given timers that survive, and its Lease does not show them; " +
 				"look for a config file or a variable that overrides them, or for a second election with timers of its own"},
 		},
 		"a container that the annotation leaves out": {
-			cluster: leading(app{
-				containers: running(attacher, "csi-resizer:v1.13.0"), profile: "default", annotations: stringMap{"leasetune.io/containers": "csi-resizer"},
-			}, lease{}),
+			cluster: fixture.Leading(fixture.App{
+				Containers: fixture.Running(fixture.Attacher, "csi-resizer:v1.13.0"), Profile: "default", Annotations: stringMap{"leasetune.io/containers": "csi-resizer"},
+			}, fixture.Lease{}),
 			want: Fix{Kind: FixOptIn, Message: "its Pod is opted in, and leasetune.io/containers leaves it out; add csi-attacher there"},
 		},
 		"a profile that does not exist": {
-			cluster: leading(app{profile: "fasst"}, lease{}),
+			cluster: fixture.Leading(fixture.App{Profile: "fasst"}, fixture.Lease{}),
 			want:    Fix{Kind: "UnknownProfile", Message: `no profile is named "fasst"; add it to the leasetune-policy ConfigMap, or write "fast"`},
 		},
 	})
@@ -191,7 +195,7 @@ func TestTheFixOfALeaderThatNeedsALongerProfile(t *testing.T) {
 	ownTooShort := strings.Replace(tooShort, "default", "own", 1)
 	testFixes(t, map[string]fixCase{
 		"an annotated workload": {
-			cluster: leading(tuned.with(func(a *app) { a.profile = "own" }), lease{seconds: 75}).with(under(stringMap{"own.survive": "60s"})),
+			cluster: fixture.Leading(fixture.Tuned.With(func(a *fixture.App) { a.Profile = "own" }), fixture.Lease{Seconds: 75}).With(under(stringMap{"own.survive": "60s"})),
 			outage:  2 * time.Minute,
 			want: Fix{
 				Kind: FixLongerProfile, Message: ownTooShort + "add that profile, and opt it in",
@@ -199,7 +203,7 @@ func TestTheFixOfALeaderThatNeedsALongerProfile(t *testing.T) {
 			},
 		},
 		"a workload that the plan can reach": {
-			cluster: leading(app{}, lease{}).with(func(f *fixture) { f.context = "prod" }),
+			cluster: fixture.Leading(fixture.App{}, fixture.Lease{}).With(func(f *fixture.Cluster) { f.Context = "prod" }),
 			outage:  2 * time.Minute,
 			want: Fix{
 				Kind: FixLongerProfile, InPlan: true, Message: `the profile "default" is too short for it; the plan states a goal that it can meet`,
@@ -210,7 +214,7 @@ func TestTheFixOfALeaderThatNeedsALongerProfile(t *testing.T) {
 			},
 		},
 		"an annotated template": {
-			cluster: leading(app{annotations: stringMap{"leasetune.io/profile": "own"}}, lease{}).with(under(stringMap{"own.survive": "60s"})),
+			cluster: fixture.Leading(fixture.App{Annotations: stringMap{"leasetune.io/profile": "own"}}, fixture.Lease{}).With(under(stringMap{"own.survive": "60s"})),
 			outage:  2 * time.Minute,
 			want: Fix{
 				Kind: FixLongerProfile, Message: ownTooShort + "add that profile, and opt it in",
@@ -218,17 +222,17 @@ func TestTheFixOfALeaderThatNeedsALongerProfile(t *testing.T) {
 			},
 		},
 		"a static Pod": {
-			cluster: leading(app{kind: StaticPod}, lease{holder: "a"}),
+			cluster: fixture.Leading(fixture.App{Kind: workload.StaticPod}, fixture.Lease{Holder: "a"}),
 			outage:  2 * time.Minute,
 			want:    Fix{Kind: FixLongerProfile, Message: tooShort + "it is a static Pod, so give it 135s/125s/5s as in " + recipe},
 		},
 		"a failover that the profile states": {
-			cluster: leading(app{}, lease{}).with(func(f *fixture) { f.policy = stringMap{"survive": "60s", "failover": "2m"} }),
+			cluster: fixture.Leading(fixture.App{}, fixture.Lease{}).With(func(f *fixture.Cluster) { f.Policy = stringMap{"survive": "60s", "failover": "2m"} }),
 			outage:  2 * time.Minute,
 			want:    Fix{Kind: FixFailover, Message: "within the failover of 120s that its profile states, safe timers survive only 108s; raise that failover"},
 		},
 		"an outage that no timers survive": {
-			cluster: leading(app{}, lease{}),
+			cluster: fixture.Leading(fixture.App{}, fixture.Lease{}),
 			outage:  1000 * time.Hour,
 			want:    Fix{Kind: "InvalidTimers", Message: "no safe timers that it takes survive so long an outage"},
 		},
@@ -238,8 +242,8 @@ func TestTheFixOfALeaderThatNeedsALongerProfile(t *testing.T) {
 func TestTheFixOfALeaderThatLeasetuneCannotHelp(t *testing.T) {
 	const unrecognized = `no dialect lists image "acme/operator" with this command, and an unknown flag would crash it; ` +
 		"if its --help shows timer flags, name their dialect in leasetune.io/dialect, and since --help does not show variables, look for those in its manual"
-	inHouse := func(command ...string) fixture {
-		return leading(app{containers: []corev1.Container{{Name: "main", Image: "acme/operator", Command: command}}}, lease{name: "lock"})
+	inHouse := func(command ...string) fixture.Cluster {
+		return fixture.Leading(fixture.App{Containers: []corev1.Container{{Name: "main", Image: "acme/operator", Command: command}}}, fixture.Lease{Name: "lock"})
 	}
 	harm := Fix{Kind: "UnsafeTimers", Message: `a goal leaves it alone, since a lease of over 15s is unsafe for "kube-vip": ` +
 		"only the leader announces its address, which can be the API server's, so after a crash nothing answers there until the lease has run out; " +
@@ -252,32 +256,32 @@ func TestTheFixOfALeaderThatLeasetuneCannotHelp(t *testing.T) {
 			Lines: []string{"leaderElection:", "  leaseDuration: " + lease, "  renewDeadline: " + renew, "  retryPeriod: 5s"},
 		}
 	}
-	vip := leading(app{containers: running("kube-vip:v0.8.9 manager"), pods: pods{onNode("node")}}, lease{name: "plndr-cp-lock", holder: "node", seconds: 5})
-	kueue := leading(app{containers: running("kueue:v0.14.0")}, lease{name: "c1f6bfd2.kueue.x-k8s.io", holder: podOfA + "_uuid"})
+	vip := fixture.Leading(fixture.App{Containers: fixture.Running("kube-vip:v0.8.9 manager"), Pods: fixture.Pods{fixture.OnNode("node")}}, fixture.Lease{Name: "plndr-cp-lock", Holder: "node", Seconds: 5})
+	kueue := fixture.Leading(fixture.App{Containers: fixture.Running("kueue:v0.14.0")}, fixture.Lease{Name: "c1f6bfd2.kueue.x-k8s.io", Holder: fixture.PodOfA + "_uuid"})
 	testFixes(t, map[string]fixCase{
 		"an unrecognized program": {
 			cluster: inHouse("/manager"),
 			want: Fix{
 				Kind: "Unrecognized", Message: unrecognized,
-				Commands: []string{"kubectl exec -n team " + podOfA + " -c main -- /manager --help 2>&1 | leasetune detect"},
+				Commands: []string{"kubectl exec -n team " + fixture.PodOfA + " -c main -- /manager --help 2>&1 | leasetune detect"},
 			},
 		},
 		"an unrecognized program with a subcommand": {
 			cluster: inHouse("kamel", "operator", "--log-level", "debug"),
 			want: Fix{
 				Kind: "Unrecognized", Message: unrecognized,
-				Commands: []string{"kubectl exec -n team " + podOfA + " -c main -- kamel operator --help 2>&1 | leasetune detect"},
+				Commands: []string{"kubectl exec -n team " + fixture.PodOfA + " -c main -- kamel operator --help 2>&1 | leasetune detect"},
 			},
 		},
 		"a program with fixed timers": {
-			cluster: leading(app{containers: running("kuberay/operator:v1.4.2")}, lease{name: "ray-operator-leader"}),
+			cluster: fixture.Leading(fixture.App{Containers: fixture.Running("kuberay/operator:v1.4.2")}, fixture.Lease{Name: "ray-operator-leader"}),
 			want: Fix{
 				Kind: "NotConfigurable", Message: `"kuberay": its timers are fixed at 15s/10s/2s, with no setting; if your build has one, describe it in dialects.yaml`,
 				Brief: "its timers are fixed; ask its authors for a setting, or describe your own build in dialects.yaml",
 			},
 		},
 		"a program with no timeout, when requests hang": {
-			cluster: leading(tuned, lease{seconds: 75}).with(hanging),
+			cluster: fixture.Leading(fixture.Tuned, fixture.Lease{Seconds: 75}).With(fixture.Hanging),
 			want: Fix{Kind: FixNoRequestTimeout, Message: "it has no timeout for a renewal, so one request that hangs can end it, " +
 				"whatever its timers; ask its authors for a timeout of half the renew deadline"},
 		},
@@ -286,11 +290,11 @@ func TestTheFixOfALeaderThatLeasetuneCannotHelp(t *testing.T) {
 			want:    Fix{Kind: "Unrecognized", Message: unrecognized},
 		},
 		"a version without flags": {
-			cluster: leading(app{containers: running("csi-attacher:v3.0.0")}, lease{}),
+			cluster: fixture.Leading(fixture.App{Containers: fixture.Running("csi-attacher:v3.0.0")}, fixture.Lease{}),
 			want:    Fix{Kind: "UnsupportedVersion", Message: `"csi-attacher" takes timers in versions >=3.3.0, and this is 3.0.0; run one of those versions`},
 		},
 		"a default profile that is invalid": {
-			cluster: leading(app{}, lease{}).with(func(f *fixture) { f.policy = stringMap{"default.preset": "none"} }),
+			cluster: fixture.Leading(fixture.App{}, fixture.Lease{}).With(func(f *fixture.Cluster) { f.Policy = stringMap{"default.preset": "none"} }),
 			want: Fix{Kind: "InvalidPolicy", Message: `leasetune-system/leasetune-policy: default.preset "none" is not a preset; ` +
 				`write one of "default", "fast", "kubernetes", "openshift", "openshift-sno"`},
 		},
@@ -298,10 +302,10 @@ func TestTheFixOfALeaderThatLeasetuneCannotHelp(t *testing.T) {
 		"a program that a longer profile would harm":         {cluster: vip, outage: 2 * time.Minute, want: harm},
 		"a config file, for which the profile is enough":     {cluster: kueue, want: paste("108s", "65s")},
 		"a config file, for which the profile is too short":  {cluster: kueue, outage: 2 * time.Minute, want: paste("198s", "125s")},
-		"a config file, in which three timers would overlap": {cluster: kueue.with(withThreeTimers), want: paste("108s", "65s")},
-		"a program that three timers would harm":             {cluster: vip.with(withThreeTimers), want: harm},
+		"a config file, in which three timers would overlap": {cluster: kueue.With(fixture.WithThreeTimers), want: paste("108s", "65s")},
+		"a program that three timers would harm":             {cluster: vip.With(fixture.WithThreeTimers), want: harm},
 		"a build that counts its own lease": {
-			cluster: leading(app{containers: running("csi-attacher:v4.2.0")}, lease{}).with(withThreeTimers),
+			cluster: fixture.Leading(fixture.App{Containers: fixture.Running("csi-attacher:v4.2.0")}, fixture.Lease{}).With(fixture.WithThreeTimers),
 			want: Fix{Kind: "CountsOwnLease", Message: "a standby of this version counts its own lease and not the leader's, so replicas with different timers can lead together; " +
 				"run a newer version, or stop all its replicas and give it a profile of three timers"},
 		},

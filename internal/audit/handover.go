@@ -7,6 +7,7 @@ import (
 	"github.com/leasetune/leasetune/internal/holder"
 	"github.com/leasetune/leasetune/internal/release"
 	"github.com/leasetune/leasetune/internal/snapshot"
+	"github.com/leasetune/leasetune/internal/terminal"
 	"github.com/leasetune/leasetune/policy/timers"
 )
 
@@ -79,7 +80,7 @@ func (a auditor) recommendHandover(withoutHandover int) string {
 	if a.hasHandover() {
 		way = "opt their Pods in to the handover, with a namespace's label or an annotation"
 	}
-	leaders := countOfLeaders(withoutHandover) + " need"
+	leaders := terminal.Count(withoutHandover, "leader") + " need"
 	if withoutHandover == 1 {
 		leaders += "s"
 	}

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/leasetune/leasetune/internal/fixture"
+
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -28,38 +30,38 @@ func TestWhatTheHandoverWouldDoForALease(t *testing.T) {
 		optIn   = lead + "opt their Pods in to the handover, with a namespace's label or an annotation."
 	)
 	ready := handoverWith(1)
-	onHostNetwork := tuned.with(func(a *app) { a.pods = pods{onNode("node")} })
+	onHostNetwork := fixture.Tuned.With(func(a *fixture.App) { a.Pods = fixture.Pods{fixture.OnNode("node")} })
 	for name, tc := range map[string]struct {
-		app       app
-		lease     lease
+		app       fixture.App
+		lease     fixture.Lease
 		handover  *appsv1.Deployment
 		namespace string
 		// want is the scope, and the takeover with the handover.
 		want, recommendation string
 	}{
-		"a served container": {app: tuned, lease: lease{seconds: 75}, handover: ready, want: "Container 21.5s"},
+		"a served container": {app: fixture.Tuned, lease: fixture.Lease{Seconds: 75}, handover: ready, want: "Container 21.5s"},
 		"a served Pod with two unknown programs": {
-			app: app{profile: "default", isAdmitted: true, containers: running("acme/one", "acme/two")}, lease: lease{name: "lock", seconds: 75}, handover: ready, want: "Pod",
+			app: fixture.App{Profile: "default", IsAdmitted: true, Containers: fixture.Running("acme/one", "acme/two")}, lease: fixture.Lease{Name: "lock", Seconds: 75}, handover: ready, want: "Pod",
 		},
-		"no handover and a lease of 30s":     {lease: lease{seconds: 30}, recommendation: install},
-		"no handover and a shorter lease":    {lease: lease{seconds: 29}},
-		"a handover that is not ready":       {app: tuned, lease: lease{seconds: 75}, handover: handoverWith(0), recommendation: install},
-		"a handover that only logs":          {app: tuned, lease: lease{seconds: 75}, handover: handoverWith(1, "--dry-run"), recommendation: install},
-		"a handover for another namespace":   {app: tuned, lease: lease{seconds: 75}, handover: handoverWith(1, "-n", "other"), recommendation: optIn},
-		"a Pod that is not opted in":         {lease: lease{seconds: 75}, handover: ready, recommendation: optIn},
-		"a Lease that a former Pod holds":    {app: tuned, lease: lease{seconds: 75, holder: "a-5d8f7b6c4-zzzzz"}, handover: ready},
-		"a node's name, with every Pod read": {app: onHostNetwork, lease: lease{seconds: 75, holder: "node"}, handover: ready, want: "Container 21.5s"},
-		"a node's name, in one namespace":    {app: onHostNetwork, lease: lease{seconds: 75, holder: "node"}, handover: ready, namespace: "team"},
+		"no handover and a lease of 30s":     {lease: fixture.Lease{Seconds: 30}, recommendation: install},
+		"no handover and a shorter lease":    {lease: fixture.Lease{Seconds: 29}},
+		"a handover that is not ready":       {app: fixture.Tuned, lease: fixture.Lease{Seconds: 75}, handover: handoverWith(0), recommendation: install},
+		"a handover that only logs":          {app: fixture.Tuned, lease: fixture.Lease{Seconds: 75}, handover: handoverWith(1, "--dry-run"), recommendation: install},
+		"a handover for another namespace":   {app: fixture.Tuned, lease: fixture.Lease{Seconds: 75}, handover: handoverWith(1, "-n", "other"), recommendation: optIn},
+		"a Pod that is not opted in":         {lease: fixture.Lease{Seconds: 75}, handover: ready, recommendation: optIn},
+		"a Lease that a former Pod holds":    {app: fixture.Tuned, lease: fixture.Lease{Seconds: 75, Holder: "a-5d8f7b6c4-zzzzz"}, handover: ready},
+		"a node's name, with every Pod read": {app: onHostNetwork, lease: fixture.Lease{Seconds: 75, Holder: "node"}, handover: ready, want: "Container 21.5s"},
+		"a node's name, in one namespace":    {app: onHostNetwork, lease: fixture.Lease{Seconds: 75, Holder: "node"}, handover: ready, namespace: "team"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			report := fixture{apps: []app{tc.app}, leases: []lease{tc.lease}, handover: tc.handover, namespace: tc.namespace}.audit(t, 0)
+			report := auditOf(t, fixture.Cluster{Apps: []fixture.App{tc.app}, Leases: []fixture.Lease{tc.lease}, Handover: tc.handover, Namespace: tc.namespace}, 0)
 			e := report.Elections[0]
 			got := string(e.Handover)
 			if e.TakeoverWithHandover != nil {
 				got += fmt.Sprint(" ", e.TakeoverWithHandover)
 			}
-			same(t, tc.want, got)
-			same(t, tc.recommendation, report.Recommendation)
+			fixture.Same(t, tc.want, got)
+			fixture.Same(t, tc.recommendation, report.Recommendation)
 		})
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/leasetune/leasetune/internal/hazard"
 	"github.com/leasetune/leasetune/internal/snapshot"
 	"github.com/leasetune/leasetune/internal/terminal"
+	"github.com/leasetune/leasetune/internal/workload"
 	"github.com/leasetune/leasetune/policy/timers"
 )
 
@@ -67,7 +68,7 @@ func (a auditor) sharedLevels(leaders []*leader) []Hazard {
 	byLevel := map[hazard.Level][]*leader{}
 	for _, l := range leaders {
 		// Nothing says as whom a static Pod, or a program outside any Pod, calls the API server.
-		if l.lease.Pod == nil || l.Workload.Kind == StaticPod {
+		if l.lease.Pod == nil || l.Workload.Kind == workload.StaticPod {
 			continue
 		}
 		account := types.NamespacedName{Namespace: l.lease.Pod.Namespace, Name: l.lease.Pod.ServiceAccount}
@@ -87,7 +88,7 @@ func (a auditor) sharedLevels(leaders []*leader) []Hazard {
 	for _, level := range slices.SortedFunc(maps.Keys(byLevel), byFixAndName) {
 		hazards = append(hazards, Hazard{
 			Kind: SharedPriorityLevel, Object: HazardObject{Kind: "PriorityLevelConfiguration", Name: level.Name}, Leaders: namesOf(byLevel[level]),
-			Message: fmt.Sprintf("the priority level %s queues the renewals of %s behind other requests", level.Name, countOfLeaders(len(byLevel[level]))),
+			Message: fmt.Sprintf("the priority level %s queues the renewals of %s behind other requests", level.Name, terminal.Count(len(byLevel[level]), "leader")),
 			Fix:     priorityFix(level),
 		})
 	}
@@ -120,7 +121,7 @@ func (a auditor) webhookHazard(w hazard.Webhook, touched []*leader) Hazard {
 		}
 	}
 	h.Message = fmt.Sprintf("the webhook %s of %s %s (failurePolicy %s, timeout %s) intercepts the renewals of %s, whose shortest renew deadline %s",
-		w.Name, w.Kind, w.Configuration, w.FailurePolicy, h.Object.Timeout, countOfLeaders(len(h.Leaders)), deadline)
+		w.Name, w.Kind, w.Configuration, w.FailurePolicy, h.Object.Timeout, terminal.Count(len(h.Leaders), "leader"), deadline)
 	if w.HasOtherConditions {
 		h.Object.IsUncertain = true
 		h.Message += "; its match conditions were not evaluated"
@@ -142,7 +143,7 @@ func (a auditor) webhookFix(w hazard.Webhook) Fix {
 		// A strategic merge patch adds the condition to any that the webhook has. Strings can always be encoded.
 		conditions, _ := json.Marshal([]admissionv1.MatchCondition{condition})
 		patch := fmt.Sprintf(`{"webhooks":[{"name":%q,"matchConditions":%s}]}`, w.Name, strings.ReplaceAll(string(conditions), `\u0026`, "&"))
-		fix.Commands = []string{a.kubectl(fmt.Sprintf("patch %s %s -p '%s'", strings.ToLower(w.Kind), w.Configuration, patch))}
+		fix.Commands = []string{a.Kubectl(fmt.Sprintf("patch %s %s -p '%s'", strings.ToLower(w.Kind), w.Configuration, patch))}
 	}
 	return fix
 }
@@ -153,11 +154,4 @@ func namesOf(leaders []*leader) (names []string) {
 	}
 	slices.Sort(names)
 	return names
-}
-
-func countOfLeaders(n int) string {
-	if n == 1 {
-		return "1 leader"
-	}
-	return fmt.Sprintf("%d leaders", n)
 }

@@ -6,6 +6,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/leasetune/leasetune/internal/fixture"
+
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -25,14 +27,14 @@ func catchAll(name string, namespaces *metav1.LabelSelector) runtime.Object {
 }
 
 func TestAWebhookIsAHazardThatChangesNoVerdict(t *testing.T) {
-	f := fixture{
-		apps:   []app{tuned},
-		leases: []lease{{seconds: 75}, {name: "uninstalled", holder: "gone", renewedAgo: time.Hour}},
-		others: []runtime.Object{catchAll("guard", nil)},
+	f := fixture.Cluster{
+		Apps:   []fixture.App{fixture.Tuned},
+		Leases: []fixture.Lease{{Seconds: 75}, {Name: "uninstalled", Holder: "gone", RenewedAgo: time.Hour}},
+		Others: []runtime.Object{catchAll("guard", nil)},
 	}
-	report := f.audit(t, 0)
+	report := auditOf(t, f, 0)
 	const expression = `!(request.resource.group == "coordination.k8s.io" && request.resource.resource == "leases")`
-	same(t, []Hazard{{
+	fixture.Same(t, []Hazard{{
 		Kind:   WebhookOnLeases,
 		Object: HazardObject{Kind: "MutatingWebhookConfiguration", Name: "guard", Webhook: "all.example.com", FailurePolicy: admissionv1.Fail, Timeout: 10e9},
 		Message: "the webhook all.example.com of MutatingWebhookConfiguration guard (failurePolicy Fail, timeout 10s) " +
@@ -45,33 +47,33 @@ func TestAWebhookIsAHazardThatChangesNoVerdict(t *testing.T) {
 				`'{"webhooks":[{"name":"all.example.com","matchConditions":[{"name":"exempt-leases","expression":%q}]}]}'`, expression)},
 		},
 	}}, report.Hazards)
-	same(t, true, report.IsClean())
+	fixture.Same(t, true, report.IsClean())
 }
 
 func TestAClusterWithoutPriorityAndFairnessIsAuditedAllTheSame(t *testing.T) {
-	c := leading(app{}, lease{}).cluster()
+	c := fixture.Leading(fixture.App{}, fixture.Lease{}).Connect()
 	c.Client.(*fake.Clientset).PrependReactor("list", "flowschemas", func(action clienttesting.Action) (bool, runtime.Object, error) {
 		return true, nil, apierrors.NewNotFound(action.GetResource().GroupResource(), "")
 	})
-	report, err := c.Audit(t.Context(), time.Minute)
+	report, err := auditThrough(t, c)
 	if err != nil || len(report.Notes) != 1 || !strings.HasPrefix(report.Notes[0], "Whether renewals share a priority level") {
 		t.Errorf("got %+v, %v", report, err)
 	}
 }
 
 func TestAuditSaysWhichHazardsItCouldNotCheck(t *testing.T) {
-	f := leading(app{}, lease{})
-	f.others = []runtime.Object{catchAll("guard", &metav1.LabelSelector{MatchLabels: stringMap{"tier": "edge"}})}
-	same(t, nil, f.audit(t, 0).Hazards)
+	f := fixture.Leading(fixture.App{}, fixture.Lease{})
+	f.Others = []runtime.Object{catchAll("guard", &metav1.LabelSelector{MatchLabels: stringMap{"tier": "edge"}})}
+	fixture.Same(t, nil, auditOf(t, f, 0).Hazards)
 
-	f.forbidden = []string{"flowschemas", "validatingwebhookconfigurations", "namespaces"}
-	report := f.audit(t, 0)
+	f.Forbidden = []string{"flowschemas", "validatingwebhookconfigurations", "namespaces"}
+	report := auditOf(t, f, 0)
 	var notes []string
 	for _, note := range report.Notes[1:] {
 		consequence, _, _ := strings.Cut(note, ":")
 		notes = append(notes, consequence)
 	}
-	same(t, []string{
+	fixture.Same(t, []string{
 		"Whether renewals share a priority level with other requests was not checked",
 		"Admission webhooks that intercept Leases may be left out",
 		"A webhook is taken to select every namespace",

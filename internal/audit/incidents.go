@@ -18,8 +18,8 @@ type Incident struct {
 	// From is the time of the first exit.
 	From time.Time `json:"from"`
 	// Until is the time of the last.
-	Until     time.Time  `json:"until"`
-	Workloads []Workload `json:"workloads"`
+	Until     time.Time           `json:"until"`
+	Workloads []workload.Workload `json:"workloads"`
 	// OutageOver is the longest outage that any of the leaders was sure to survive, so only a longer outage explains
 	// every exit. It is absent if no leader's timers are known.
 	OutageOver *timers.Seconds `json:"outageOverSeconds,omitempty"`

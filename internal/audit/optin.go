@@ -16,7 +16,7 @@ import (
 // adviser says how to give a workload its remedy. The Pod may be only its template.
 type adviser struct {
 	*plan
-	workload Workload
+	workload workload.Workload
 	pod      *corev1.Pod
 	remedy   *remedy
 }
@@ -45,13 +45,13 @@ func (a adviser) fixByAnnotation() *Fix {
 	w, r := a.workload, a.remedy
 	fix := &Fix{Kind: r.kind}
 	switch {
-	case r.kind == FixRestart && (w.Kind == BarePod || w.Kind == StaticPod):
+	case r.kind == FixRestart && (w.Kind == workload.BarePod || w.Kind == workload.StaticPod):
 		fix.Message = olderThanItsTimers + "create it again"
 	case r.kind == FixRestart:
 		fix.Message, fix.Commands = olderThanItsTimers+"restart it", []string{a.rolloutCommand(w)}
 	case r.kind == FixOptIn:
 		fix.Message, fix.Commands = a.optIn()
-	case w.Kind == StaticPod:
+	case w.Kind == workload.StaticPod:
 		fix.Message = fmt.Sprintf("%sit is a static Pod, so give it %s as in %s", r.preamble(), r.running, controlPlaneRecipe)
 	default:
 		message, commands := a.optIn()
@@ -64,16 +64,16 @@ func (a adviser) fixByAnnotation() *Fix {
 // keepsAnnotation reports whether kubectl annotate would reach the workload's Pods, and no tool would undo it.
 func (a adviser) keepsAnnotation() bool {
 	w := a.workload
-	return workload.PassesAnnotationsOn(w.Kind) && terminal.IsShellWord(w.Name) && !isManaged(a.Owners[w].Meta)
+	return workload.PassesAnnotationsOn(w.Kind) && terminal.IsShellWord(w.Name) && !a.Owners[w].IsManaged()
 }
 
 // optIn returns advice and commands that give the workload the remedy's profile.
 func (a adviser) optIn() (message string, commands []string) {
 	annotation := inject.ProfileKey + ": " + a.remedy.profile
 	switch w := a.workload; {
-	case w.Kind == StaticPod:
+	case w.Kind == workload.StaticPod:
 		return "it is a static Pod, so write the timers into its file with leasetune render; see " + controlPlaneRecipe, nil
-	case w.Kind == BarePod:
+	case w.Kind == workload.BarePod:
 		return "create the Pod again with the annotation " + annotation, nil
 	case a.keepsAnnotation():
 		return "opt it in", []string{a.annotateCommand()}
@@ -124,9 +124,9 @@ func (a adviser) annotateCommand() string {
 	}
 	switch {
 	case onTemplate:
-		return a.kubectl(fmt.Sprintf(`patch %s -p '{"spec":{"template":{"metadata":{"annotations":{%q:%q}}}}}'`, target, inject.ProfileKey, profile))
+		return a.Kubectl(fmt.Sprintf(`patch %s -p '{"spec":{"template":{"metadata":{"annotations":{%q:%q}}}}}'`, target, inject.ProfileKey, profile))
 	case onWorkload || a.hasProfile():
 		target += " --overwrite"
 	}
-	return a.kubectl(fmt.Sprintf("annotate %s %s=%s", target, inject.ProfileKey, profile))
+	return a.Kubectl(fmt.Sprintf("annotate %s %s=%s", target, inject.ProfileKey, profile))
 }

@@ -3,8 +3,12 @@ package audit
 import (
 	"testing"
 
+	"github.com/leasetune/leasetune/internal/fixture"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/leasetune/leasetune/internal/workload"
 )
 
 const (
@@ -36,11 +40,11 @@ func TestNoCommandAnnotatesAWorkloadThatAToolKeeps(t *testing.T) {
 			if tc.undoesEdits {
 				rollout += " --evict"
 			}
-			cluster := leading(app{meta: tc.meta}, lease{})
-			same(t, &Fix{Kind: FixOptIn, InPlan: true, Message: byPlan, Commands: []string{applyPlan, rollout}}, cluster.election(t, 0).Fix)
+			cluster := fixture.Leading(fixture.App{Meta: tc.meta}, fixture.Lease{})
+			fixture.Same(t, &Fix{Kind: FixOptIn, InPlan: true, Message: byPlan, Commands: []string{applyPlan, rollout}}, electionOf(t, cluster, 0).Fix)
 
-			cluster.others = []runtime.Object{teamWith(stringMap{"leasetune.io/inject": "disabled"})}
-			same(t, &Fix{Kind: FixOptIn, Message: inItsManifest + "; or label its namespace leasetune.io/inject=enabled"}, cluster.election(t, 0).Fix)
+			cluster.Others = []runtime.Object{teamWith(stringMap{"leasetune.io/inject": "disabled"})}
+			fixture.Same(t, &Fix{Kind: FixOptIn, Message: inItsManifest + "; or label its namespace leasetune.io/inject=enabled"}, electionOf(t, cluster, 0).Fix)
 		})
 	}
 }
@@ -50,51 +54,53 @@ func TestTheWayToOptInSuitsTheWorkload(t *testing.T) {
 	ruledOut := stringMap{"rules.yaml": "- {programs: [csi-attacher], profile: none}"}
 	testFixes(t, map[string]fixCase{
 		"a Deployment that nothing manages": {
-			cluster: leading(app{}, lease{}),
+			cluster: fixture.Leading(fixture.App{}, fixture.Lease{}),
 			want:    Fix{Kind: FixOptIn, InPlan: true, Message: byPlan, Commands: []string{applyPlan, "leasetune rollout -n team deployment/a"}},
 		},
 		"a Deployment in an exempt namespace": {
-			cluster: leading(app{}, lease{}).with(func(f *fixture) { f.others = []runtime.Object{teamWith(stringMap{"leasetune.io/inject": "off"})} }),
-			want:    Fix{Kind: FixOptIn, Message: "opt it in", Commands: []string{"kubectl annotate deployment/a -n team leasetune.io/profile=default"}},
+			cluster: fixture.Leading(fixture.App{}, fixture.Lease{}).With(func(f *fixture.Cluster) {
+				f.Others = []runtime.Object{teamWith(stringMap{"leasetune.io/inject": "off"})}
+			}),
+			want: Fix{Kind: FixOptIn, Message: "opt it in", Commands: []string{"kubectl annotate deployment/a -n team leasetune.io/profile=default"}},
 		},
 		"a DaemonSet that has opted out": {
-			cluster: leading(app{kind: DaemonSet, profile: "none"}, lease{holder: "a-x2x2b"}),
+			cluster: fixture.Leading(fixture.App{Kind: workload.DaemonSet, Profile: "none"}, fixture.Lease{Holder: "a-x2x2b"}),
 			want:    Fix{Kind: FixOptIn, Message: "opt it in", Commands: []string{"kubectl annotate daemonset/a -n team --overwrite leasetune.io/profile=default"}},
 		},
 		"a Deployment that may not be read": {
-			cluster: leading(app{meta: byHelm}, lease{}).with(func(f *fixture) { f.forbidden = []string{"deployments"} }),
+			cluster: fixture.Leading(fixture.App{Meta: byHelm}, fixture.Lease{}).With(func(f *fixture.Cluster) { f.Forbidden = []string{"deployments"} }),
 			want:    Fix{Kind: FixOptIn, InPlan: true, Message: byPlan, Commands: []string{applyPlan, "leasetune rollout -n team deployment/a --evict"}},
 		},
 		"a static Pod": {
-			cluster: leading(app{kind: StaticPod}, lease{holder: "a"}),
+			cluster: fixture.Leading(fixture.App{Kind: workload.StaticPod}, fixture.Lease{Holder: "a"}),
 			want:    Fix{Kind: FixOptIn, Message: "it is a static Pod, so write the timers into its file with leasetune render; see " + recipe},
 		},
 		"a bare Pod": {
-			cluster: leading(app{kind: BarePod}, lease{holder: "a"}),
+			cluster: fixture.Leading(fixture.App{Kind: workload.BarePod}, fixture.Lease{Holder: "a"}),
 			want:    Fix{Kind: FixOptIn, Message: "create the Pod again with the annotation leasetune.io/profile: default"},
 		},
 		"a kind that passes no annotations on": {
-			cluster: leading(app{kind: "CloneSet"}, lease{holder: "a-x2x2b"}),
+			cluster: fixture.Leading(fixture.App{Kind: "CloneSet"}, fixture.Lease{Holder: "a-x2x2b"}),
 			want:    Fix{Kind: FixOptIn, InPlan: true, Message: byPlan, Commands: []string{applyPlan, "leasetune rollout -n team cloneset/a --evict"}},
 		},
 		"a StatefulSet whose name a shell would run": {
-			cluster: leading(app{kind: StatefulSet, name: "a;$(touch x)", pods: pods{named("p")}}, lease{holder: "p"}),
+			cluster: fixture.Leading(fixture.App{Kind: workload.StatefulSet, Name: "a;$(touch x)", Pods: fixture.Pods{named("p")}}, fixture.Lease{Holder: "p"}),
 			want:    Fix{Kind: FixOptIn, InPlan: true, Message: byPlan, Commands: []string{applyPlan, "leasetune rollout -n team"}},
 		},
 		"a kind that passes no annotations on, and that has opted out": {
-			cluster: leading(app{kind: "CloneSet", annotations: stringMap{"leasetune.io/profile": "none"}}, lease{holder: "a-x2x2b"}),
+			cluster: fixture.Leading(fixture.App{Kind: "CloneSet", Annotations: stringMap{"leasetune.io/profile": "none"}}, fixture.Lease{Holder: "a-x2x2b"}),
 			want:    Fix{Kind: FixOptIn, Message: inItsManifest},
 		},
 		"a chart that has opted out, which no label would override": {
-			cluster: leading(app{meta: byHelm, annotations: stringMap{"leasetune.io/profile": "none"}}, lease{}),
+			cluster: fixture.Leading(fixture.App{Meta: byHelm, Annotations: stringMap{"leasetune.io/profile": "none"}}, fixture.Lease{}),
 			want:    Fix{Kind: FixOptIn, Message: inItsManifest},
 		},
 		"a chart that a rule leaves out of a labelled namespace": {
-			cluster: leading(app{meta: byHelm}, lease{}).with(func(f *fixture) { f.policy, f.isLabelled = ruledOut, true }),
+			cluster: fixture.Leading(fixture.App{Meta: byHelm}, fixture.Lease{}).With(func(f *fixture.Cluster) { f.Policy, f.IsLabelled = ruledOut, true }),
 			want:    Fix{Kind: FixOptIn, Message: inItsManifest + orRule},
 		},
 		"a chart that a rule would leave out if its namespace were labelled": {
-			cluster: leading(app{meta: byHelm}, lease{}).with(func(f *fixture) { f.policy = ruledOut }),
+			cluster: fixture.Leading(fixture.App{Meta: byHelm}, fixture.Lease{}).With(func(f *fixture.Cluster) { f.Policy = ruledOut }),
 			want:    Fix{Kind: FixOptIn, Message: inItsManifest + orRule + ", and label its namespace leasetune.io/inject=enabled"},
 		},
 	})

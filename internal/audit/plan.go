@@ -9,6 +9,7 @@ import (
 
 	"github.com/leasetune/leasetune/internal/kube"
 	"github.com/leasetune/leasetune/internal/snapshot"
+	"github.com/leasetune/leasetune/internal/workload"
 	"github.com/leasetune/leasetune/policy"
 	"github.com/leasetune/leasetune/policy/election"
 	"github.com/leasetune/leasetune/policy/inject"
@@ -20,7 +21,7 @@ type plan struct {
 	auditor
 	leaders []*leader
 	// remedies has what each workload needs, whether or not the plan brings that about.
-	remedies map[Workload]*remedy
+	remedies map[workload.Workload]*remedy
 	// stored is the data of the cluster's policy, and data is what the plan makes of it.
 	stored, data map[string]string
 	// droppedRules has the profiles of the generated rules that the plan removes.
@@ -35,7 +36,7 @@ type plan struct {
 
 var errInvalidDraft = errors.New("with the plan's keys the policy would be invalid")
 
-func (a auditor) planFor(leaders []*leader, remedies map[Workload]*remedy) *plan {
+func (a auditor) planFor(leaders []*leader, remedies map[workload.Workload]*remedy) *plan {
 	p := &plan{auditor: a, leaders: leaders, remedies: remedies, stored: map[string]string{}, edited: a.Policies, err: a.whyNoPlan()}
 	if p.err != nil {
 		return p
@@ -143,12 +144,13 @@ func (p *plan) needsItsNamespace(l *leader) bool {
 	return rankOf(p.verdictIn(l, with)) > rankOf(p.verdictIn(l, without)) || (p.isRemediedIn(l, with) && !p.isRemediedIn(l, without))
 }
 
-// splitUnseen divides the unseen namespaces into those that a label would bring into the webhook's reach, and the others.
-func (p *plan) splitUnseen() (toLabel, leftOut []string) {
+// splitUnseen divides the unseen namespaces into those that need a label once the plan is applied in a form, and those that no
+// label would bring into the webhook's reach.
+func (p *plan) splitUnseen(form PlanForm) (toLabel, leftOut []string) {
 	for _, name := range p.unseen {
 		if p.Reach.LeavesOut(p.Policies.LabelsOf(name)) {
 			leftOut = append(leftOut, name)
-		} else {
+		} else if p.lacksComponent(form) {
 			toLabel = append(toLabel, name)
 		}
 	}

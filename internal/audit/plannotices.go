@@ -10,6 +10,7 @@ import (
 	"github.com/leasetune/leasetune/internal/kube"
 	"github.com/leasetune/leasetune/internal/snapshot"
 	"github.com/leasetune/leasetune/internal/terminal"
+	"github.com/leasetune/leasetune/internal/workload"
 	"github.com/leasetune/leasetune/policy"
 	"github.com/leasetune/leasetune/policy/timers"
 )
@@ -20,34 +21,34 @@ type Notice struct {
 	Commands []string
 }
 
-func (p *plan) pruningObstacles(prunable kube.Prunable, refusal error) (obstacles []Notice) {
-	if refusal != nil && p.Policies.Stored.IsTracked() {
+func (p *plan) pruningObstacles() (obstacles []Notice) {
+	if refusal := p.Forbidden[snapshot.Prunable]; refusal != nil && p.Policies.Stored.IsTracked() {
 		return []Notice{{Message: "A tool that prunes tracks the policy. A plan must see whether it tracks any Namespace too, which it would delete " +
 			"once this plan had replaced an earlier one: " + refusal.Error()}}
 	}
-	protections := slices.SortedFunc(maps.Keys(prunable.Tracked), func(a, b kube.Protection) int {
+	protections := slices.SortedFunc(maps.Keys(p.Prunable.Tracked), func(a, b kube.Protection) int {
 		return cmp.Or(cmp.Compare(a.Pruner, b.Pruner), cmp.Compare(a.Edit, b.Edit))
 	})
 	for _, protection := range protections {
-		names := prunable.Tracked[protection]
+		names := p.Prunable.Tracked[protection]
 		obstacles = append(obstacles, Notice{
 			Message: fmt.Sprintf("%s tracks %s together with the policy. If an earlier plan holds those Namespaces, replacing or removing that plan "+
 				"would delete them, with all their workloads. Leave that file as it is until you have protected them, and then plan again:",
 				protection.Pruner, someNamespaces(names)),
-			Commands: []string{p.kubectl(fmt.Sprintf("%s namespace %s %s", protection.Verb, strings.Join(names, " "), terminal.ShellWord(protection.Edit)))},
+			Commands: []string{p.Kubectl(fmt.Sprintf("%s namespace %s %s", protection.Verb, strings.Join(names, " "), terminal.ShellWord(protection.Edit)))},
 		})
 	}
 	return obstacles
 }
 
-func pruningWarnings(prunable kube.Prunable, refusal error) []Notice {
+func (p *plan) pruningWarnings() []Notice {
 	const danger = "If a file of an earlier plan holds such Namespaces, do not overwrite or remove it, and do not give it to kubectl delete: " +
 		"that, or a tool that prunes, would delete them with all their workloads. Write this plan to a new file."
 	switch {
-	case refusal != nil:
+	case p.Forbidden[snapshot.Prunable] != nil:
 		return []Notice{{Message: "Other namespaces may have the label " + policy.InjectLabel + ". " + danger}}
-	case prunable.Labelled != nil:
-		return []Notice{{Message: fmt.Sprintf("The label %s is on %s. %s", policy.InjectLabel, someNamespaces(prunable.Labelled), danger)}}
+	case p.Prunable.Labelled != nil:
+		return []Notice{{Message: fmt.Sprintf("The label %s is on %s. %s", policy.InjectLabel, someNamespaces(p.Prunable.Labelled), danger)}}
 	}
 	return nil
 }
@@ -81,8 +82,8 @@ func (p *plan) ownerWarnings(form PlanForm, data map[string]string) (warnings []
 }
 
 func (p *plan) reachObstacles(form PlanForm) (obstacles []Notice) {
-	toLabel, leftOut := p.splitUnseen()
-	if toLabel != nil && p.lacksComponent(form) {
+	toLabel, leftOut := p.splitUnseen(form)
+	if toLabel != nil {
 		obstacles = append(obstacles, Notice{
 			Message: fmt.Sprintf("The plan needs %s, where the installed webhook is not called. Either %s, or run this. Then plan again.",
 				someNamespaces(toLabel), p.howToSeeAll()),
@@ -101,7 +102,7 @@ func (p *plan) reachObstacles(form PlanForm) (obstacles []Notice) {
 	case p.Namespace != "" && p.Policies.Label(p.Namespace) == policy.Exempt:
 		obstacles = append(obstacles, Notice{
 			Message:  fmt.Sprintf("The plan would do nothing, since the label %s exempts the namespace %s. Remove that label, and plan again:", policy.InjectLabel, p.Namespace),
-			Commands: []string{p.kubectl(fmt.Sprintf("label namespace %s %s-", p.Namespace, policy.InjectLabel))},
+			Commands: []string{p.Kubectl(fmt.Sprintf("label namespace %s %s-", p.Namespace, policy.InjectLabel))},
 		})
 	case p.lacksComponent(form):
 		obstacles = append(obstacles, Notice{Message: fmt.Sprintf("The plan would do nothing, since the installed webhook is called only for annotated Pods and "+
@@ -136,13 +137,13 @@ func (p *plan) doubts(form PlanForm) []Notice {
 
 // mixObstacles name each workload whose next Pod could lead beside its present one because of the plan. Any drain would do that.
 func (p *plan) mixObstacles() (obstacles []Notice) {
-	whyUnsafe := func(l *leader, policies Policies) (why string) {
+	whyUnsafe := func(l *leader, policies kube.Policies) (why string) {
 		for _, c := range p.Owners[*l.Workload].Inspect(l.lease.Pod.Pod, policies.For(l.Workload.Namespace)).Containers {
 			why = cmp.Or(why, c.UnsafeRestart)
 		}
 		return why
 	}
-	named := map[Workload]bool{}
+	named := map[workload.Workload]bool{}
 	for _, l := range p.leaders {
 		if l.Workload == nil || named[*l.Workload] {
 			continue
@@ -161,13 +162,13 @@ func (p *plan) editWarnings(data map[string]string) (warnings []Notice) {
 	warn := func(format string, args ...any) {
 		warnings = append(warnings, Notice{Message: fmt.Sprintf(format, args...)})
 	}
-	goal := p.edited.For(p.PolicyNamespace).Policies.ClusterGoal().Survive
+	goal := p.edited.ClusterGoal().Survive
 	if p.droppedRules != nil {
 		warn("The plan removes the rules that an earlier plan generated for %s, so their programs get the goal of %s. If that plan was for a longer outage, "+
 			"pass that as --survive. To keep a rule that you have edited, first move it above the comment in %s.",
 			strings.Join(p.droppedRules, ", "), timers.Format(goal), policy.RulesKey)
 	}
-	if stored := p.clusterGoal().Survive; p.Namespace != "" && goal < stored {
+	if stored := p.Policies.ClusterGoal().Survive; p.Namespace != "" && goal < stored {
 		warn("The plan lowers survive from %s to %s for every namespace, and not only for %s.", timers.Format(stored), timers.Format(goal), p.Namespace)
 	}
 	if data[policy.NamespacesKey] != p.data[policy.NamespacesKey] {

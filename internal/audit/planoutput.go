@@ -1,14 +1,12 @@
 package audit
 
 import (
-	"context"
 	"maps"
 	"slices"
 
 	applycorev1 "k8s.io/client-go/applyconfigurations/core/v1"
 	"sigs.k8s.io/yaml"
 
-	"github.com/leasetune/leasetune/internal/kube"
 	"github.com/leasetune/leasetune/policy"
 )
 
@@ -31,32 +29,24 @@ type Plan struct {
 	Obstacles, Warnings []Notice
 }
 
-// Plan audits the cluster, and writes down the plan. It also lists every Namespace, to see whether a tool would prune one.
-func (c Cluster) Plan(ctx context.Context, outage Outage, form PlanForm) (*Report, Plan, error) {
-	report, err := c.AuditFor(ctx, outage)
-	if err != nil {
-		return nil, Plan{}, err
-	}
-	p := report.plan
+// Plan writes down the report's plan. The snapshot must have been taken for a plan.
+func (r *Report) Plan(form PlanForm) (_ Plan, err error) {
+	p := r.plan
 	if p.err != nil {
-		return nil, Plan{}, p.err
-	}
-	prunable, refusal := kube.Cluster(c).FindPrunable(ctx, *p.Policies.Stored)
-	if refusal != nil && !kube.LacksPermission(refusal) {
-		return nil, Plan{}, refusal
+		return Plan{}, p.err
 	}
 	written := Plan{
-		Obstacles: slices.Concat(p.pruningObstacles(prunable, refusal), p.ownerObstacles(form), p.reachObstacles(form), p.mixObstacles()),
-		Warnings:  pruningWarnings(prunable, refusal),
+		Obstacles: slices.Concat(p.pruningObstacles(), p.ownerObstacles(form), p.reachObstacles(form), p.mixObstacles()),
+		Warnings:  p.pruningWarnings(),
 	}
 	if written.Obstacles != nil {
-		return report, written, nil
+		return written, nil
 	}
 	data := p.dataIn(form)
 	written.Obstacles = p.doubts(form)
 	written.Warnings = slices.Concat(written.Warnings, p.ownerWarnings(form, data), p.editWarnings(data), p.lossWarnings())
 	written.Text, err = p.encode(form, data)
-	return report, written, err
+	return written, err
 }
 
 // lacksComponent reports whether the installed webhook would not act on the key namespaces, once the plan is applied in a form.

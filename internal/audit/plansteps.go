@@ -23,28 +23,28 @@ func (p *plan) form() PlanForm {
 func (a auditor) planCommand(form PlanForm) string {
 	var flags string
 	// A plan for requests that hang raises the cluster's goal, which the next audit would otherwise take as its outage.
-	if a.outage.Length != a.clusterGoal().Survive || a.outage.Hangs {
+	if a.outage.Length != a.Policies.ClusterGoal().Survive || a.outage.Hangs {
 		flags += " --survive " + timers.Format(a.outage.Length)
 	}
 	if a.outage.Hangs {
 		flags += " --hanging"
 	}
-	return a.leasetune("audit", a.Namespace, flags+" -o "+string(form))
+	return a.Leasetune("audit", a.Namespace, flags+" -o "+string(form))
 }
 
 func (a auditor) labelCommand(namespaces []string, value string) string {
-	return a.kubectl(fmt.Sprintf("label namespace %s --overwrite %s=%s", strings.Join(namespaces, " "), policy.InjectLabel, value))
+	return a.Kubectl(fmt.Sprintf("label namespace %s --overwrite %s=%s", strings.Join(namespaces, " "), policy.InjectLabel, value))
 }
 
 // applyCommands returns the commands that store the plan. Before them comes a label for the namespaces that need one.
 func (p *plan) applyCommands() (commands []string) {
-	if toLabel, _ := p.splitUnseen(); toLabel != nil && p.lacksComponent(p.form()) {
+	if toLabel, _ := p.splitUnseen(p.form()); toLabel != nil {
 		commands = append(commands, p.labelCommand(toLabel, "enabled"))
 	}
 	if p.form() == AsValues {
 		return append(commands, p.planCommand(AsValues))
 	}
-	return append(commands, p.planCommand(AsManifest)+" | "+p.kubectl("apply --server-side -f -"))
+	return append(commands, p.planCommand(AsManifest)+" | "+p.Kubectl("apply --server-side -f -"))
 }
 
 // steps returns the commands that carry the plan out, and the sentences that introduce them, up to their colon. There are none if the
@@ -55,10 +55,10 @@ func (p *plan) steps() (introduction string, commands []string) {
 		return "", nil
 	}
 	var evict string
-	if slices.ContainsFunc(helped, func(l *leader) bool { return p.needsEviction(*l.Workload) }) {
+	if slices.ContainsFunc(helped, func(l *leader) bool { return p.NeedsEviction(*l.Workload) }) {
 		evict = "--evict"
 	}
-	rollout := p.leasetune("rollout", p.Namespace, evict)
+	rollout := p.Leasetune("rollout", p.Namespace, evict)
 	isEdited := slices.ContainsFunc(helped, func(l *leader) bool { return !p.isRemediedIn(l, p.Policies.For(l.Workload.Namespace)) })
 	if !isEdited && p.unseen == nil && p.Reach.IsInstalled() {
 		return "Run this", []string{rollout}
@@ -68,11 +68,11 @@ func (p *plan) steps() (introduction string, commands []string) {
 
 func (p *plan) introduction() string {
 	var sentences []string
-	toLabel, leftOut := p.splitUnseen()
+	toLabel, leftOut := p.splitUnseen(p.form())
 	if leftOut != nil {
 		sentences = append(sentences, fmt.Sprintf("First remove the component without-kube-system, or whatever else keeps the webhook out of %s.", someNamespaces(leftOut)))
 	}
-	if toLabel != nil && p.lacksComponent(p.form()) {
+	if toLabel != nil {
 		sentences = append(sentences, fmt.Sprintf("No label is needed if you %s.", p.howToSeeAll()))
 	}
 	switch {

@@ -9,6 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/leasetune/leasetune/internal/workload"
 	"github.com/leasetune/leasetune/policy"
 	"github.com/leasetune/leasetune/policy/election"
 	"github.com/leasetune/leasetune/policy/inject"
@@ -47,7 +48,7 @@ func (r *remedy) asksMoreThan(other *remedy) bool {
 
 // remedyFor returns the remedy for a program in a workload's Pod. If no profile would help, it returns a fix instead. It
 // returns neither for a program that only needs its probe mended.
-func (a auditor) remedyFor(w Workload, pod *corev1.Pod, program inject.Program) (*remedy, *Fix) {
+func (a auditor) remedyFor(w workload.Workload, pod *corev1.Pod, program inject.Program) (*remedy, *Fix) {
 	labelled := a.inspectIfLabelled(w, pod)
 	if isWholePodSkipped := len(labelled.Containers) > 0 && labelled.Containers[0].Name == ""; isWholePodSkipped {
 		return nil, skipFix(labelled.Containers[0].Skip, program)
@@ -84,13 +85,13 @@ func (a auditor) remedyFor(w Workload, pod *corev1.Pod, program inject.Program) 
 }
 
 // inspectIfLabelled is like Inspect, as if the workload's namespace were opted in.
-func (a auditor) inspectIfLabelled(w Workload, pod *corev1.Pod) inject.Inspection {
+func (a auditor) inspectIfLabelled(w workload.Workload, pod *corev1.Pod) inject.Inspection {
 	return a.Owners[w].Inspect(pod, inject.NewNamespace(a.Policies.For(w.Namespace).Policies, policy.Enabled))
 }
 
 // hasChosenProfile reports whether a rule or an annotation gives a workload its profile. Advice does not overrule such a choice
 // while its timers are long enough.
-func (a auditor) hasChosenProfile(w Workload, pod *corev1.Pod, in inject.Inspection) bool {
+func (a auditor) hasChosenProfile(w workload.Workload, pod *corev1.Pod, in inject.Inspection) bool {
 	ns := inject.NewNamespace(a.Policies.For(w.Namespace).Policies, policy.Exempt)
 	return in.Rule != 0 || a.Owners[w].Inspect(pod, ns).Profile != ""
 }

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/leasetune/leasetune/internal/snapshot"
+	"github.com/leasetune/leasetune/internal/status"
+	"github.com/leasetune/leasetune/internal/workload"
 	"github.com/leasetune/leasetune/policy/election"
 	"github.com/leasetune/leasetune/policy/timers"
 )
@@ -33,11 +35,11 @@ type Election struct {
 	IsOutside bool `json:"outside,omitempty"`
 
 	// Workload is the holder's workload. It, the Pod, the container and the program are set only if they are known.
-	Workload  *Workload `json:"workload,omitempty"`
-	Pod       string    `json:"pod,omitempty"`
-	Container string    `json:"container,omitempty"`
+	Workload  *workload.Workload `json:"workload,omitempty"`
+	Pod       string             `json:"pod,omitempty"`
+	Container string             `json:"container,omitempty"`
 	// Claimants are set if the holder is ambiguous. They are the first five workloads that could hold the Lease.
-	Claimants []Workload `json:"claimants,omitempty"`
+	Claimants []workload.Workload `json:"claimants,omitempty"`
 	// Program is the name of a dialect.
 	Program string `json:"program,omitempty"`
 	// PriorityLevel is the level of API Priority and Fairness in which its ServiceAccount renews the Lease.
@@ -121,7 +123,7 @@ type Report struct {
 	Incidents []Incident `json:"incidents,omitempty"`
 	// Changes are set only in a preview. The verdicts then describe what runs now, while the fixes follow the previewed
 	// policies.
-	Changes []Change `json:"changes,omitempty"`
+	Changes []status.Change `json:"changes,omitempty"`
 	// Recommendation is set if a long Lease would not be released by the handover component.
 	Recommendation string `json:"recommendation,omitempty"`
 	// PlanCommands apply the plan, and restart the workloads. They are absent if the plan helps no leader.
@@ -139,17 +141,23 @@ func (r *Report) IsClean() bool {
 	return r.Summary.Verdicts[Exposed]+r.Summary.Verdicts[Leaderless] == 0
 }
 
-// Audit judges the Leases that were read for the status, against an outage that is zero for the cluster's own. It makes no
-// request, so it knows of no config file, no hazard and no lock but a Lease, and not whether the handover component runs.
-func (s *Status) Audit(outage time.Duration) *Report {
-	return reportOf(s.snapshot, Outage{Length: outage})
+// New judges every election of a snapshot against an outage. In a preview it also says what the previewed policies would change.
+func New(s *snapshot.Snapshot, outage Outage) *Report {
+	r := reportOf(s, outage)
+	if s.IsPreview {
+		r.Changes = status.New(s).Changes
+		for _, l := range r.plan.leaders {
+			l.PreviewedVerdict = r.plan.verdictAfterRollout(l, s.Policies)
+		}
+	}
+	return r
 }
 
-// reportOf judges every election of a snapshot against an outage.
+// reportOf judges what runs now.
 func reportOf(s *snapshot.Snapshot, outage Outage) *Report {
 	a := newAuditor(s, outage)
 	r := &Report{
-		At: s.At.UTC().Truncate(time.Second), Elections: []*Election{}, Notes: notesOf(s),
+		At: s.At.UTC().Truncate(time.Second), Elections: []*Election{}, Notes: s.Notes(),
 		Summary: Summary{Need: timers.Seconds(a.outage.Length), Hanging: outage.Hangs, Verdicts: map[Verdict]int{}},
 	}
 	for _, verdict := range Verdicts() {
@@ -157,7 +165,7 @@ func reportOf(s *snapshot.Snapshot, outage Outage) *Report {
 	}
 	var leaders []*leader
 	// A Pod has one profile, so a workload's remedy is the longest that any of its leaders needs.
-	remedies := map[Workload]*remedy{}
+	remedies := map[workload.Workload]*remedy{}
 	for _, l := range s.Leases {
 		e := a.judge(l)
 		a.diagnose(e)
@@ -170,7 +178,7 @@ func reportOf(s *snapshot.Snapshot, outage Outage) *Report {
 	if errors.Is(r.plan.err, errInvalidDraft) {
 		r.Notes = append(r.Notes, "There is no plan, since "+r.plan.err.Error())
 	}
-	r.Notes = appendWhyMissed(r.Notes, s.Reach.WhyMissed(s.Policies, r.plan.unseen))
+	r.Notes = s.AppendWhyMissed(r.Notes, r.plan.unseen)
 	withoutHandover, isNoted := 0, map[string]bool{"": true}
 	for _, e := range leaders {
 		r.plan.finishFix(e)

@@ -20,13 +20,8 @@ type Outage struct {
 
 // newAuditor returns an auditor whose outage has a length.
 func newAuditor(s *snapshot.Snapshot, outage Outage) auditor {
-	a := auditor{Snapshot: s, outage: outage}
-	a.outage.Length = cmp.Or(outage.Length, a.clusterGoal().Survive)
-	return a
-}
-
-func (a auditor) clusterGoal() election.Goal {
-	return a.Policies.For(a.PolicyNamespace).Policies.ClusterGoal()
+	outage.Length = cmp.Or(outage.Length, s.Policies.ClusterGoal().Survive)
+	return auditor{Snapshot: s, outage: outage}
 }
 
 // survival is the longest outage that a leader survives.

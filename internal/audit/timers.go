@@ -5,8 +5,6 @@ import (
 	"slices"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/leasetune/leasetune/internal/snapshot"
 	"github.com/leasetune/leasetune/policy/dialect"
 	"github.com/leasetune/leasetune/policy/inject"
@@ -28,17 +26,6 @@ const (
 	FromConfig TimersSource = "config"
 )
 
-// programIn returns the program that runs in a container of a Pod. It reports false if there is no such container, as
-// for an empty name.
-func programIn(s *snapshot.Snapshot, pod *corev1.Pod, container string) (inject.Program, bool) {
-	programs := inject.Programs(pod, s.Policies.Dialects())
-	i := slices.IndexFunc(programs, func(p inject.Program) bool { return p.Container.Name == container })
-	if i < 0 {
-		return inject.Program{}, false
-	}
-	return programs[i], true
-}
-
 // timersOf returns the timers with which a program holds a Lease. The source is empty if the timers are unknown. That
 // includes a Lease with an unexpected duration, which shows that something else sets the timers, or that the program
 // started before its config was edited.
@@ -53,7 +40,7 @@ func timersOf(program inject.Program, l snapshot.Lease) (timers.Triple, TimersSo
 	if isReadable && program.Entry.Describes(program.Container.Image) {
 		defaults = program.Entry.Election().Defaults
 	}
-	possible := slices.DeleteFunc(dialect.OverDefaults(own, defaults), func(t timers.Triple) bool { return !agrees(l, t.Lease) })
+	possible := slices.DeleteFunc(dialect.OverDefaults(own, defaults), func(t timers.Triple) bool { return !l.Lasts(t.Lease) })
 	if len(possible) != 1 {
 		return timers.Triple{}, ""
 	}
@@ -73,13 +60,13 @@ const commonLease = 15 * time.Second
 
 // confirmLikely returns the container that is the likely holder of a Lease, if the Lease has exactly the duration in
 // that container's spec. The common duration confirms nothing, since any unrecognized container may use it.
-func (a auditor) confirmLikely(l snapshot.Lease) string {
-	program, ok := programIn(a.Snapshot, l.Pod.Pod, l.Holder.Likely)
+func confirmLikely(l snapshot.Lease) string {
+	program, ok := l.Pod.Program(l.Holder.Likely)
 	if !ok {
 		return ""
 	}
 	given := program.Dialect.Read(program.Container)[timers.LeaseDuration]
-	if given == 0 || given == commonLease || !agrees(l, given) {
+	if given == 0 || given == commonLease || !l.Lasts(given) {
 		return ""
 	}
 	return l.Holder.Likely

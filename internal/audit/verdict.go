@@ -13,6 +13,7 @@ import (
 	"github.com/leasetune/leasetune/internal/holder"
 	"github.com/leasetune/leasetune/internal/kube"
 	"github.com/leasetune/leasetune/internal/snapshot"
+	"github.com/leasetune/leasetune/internal/workload"
 	"github.com/leasetune/leasetune/policy/inject"
 	"github.com/leasetune/leasetune/policy/timers"
 )
@@ -92,9 +93,9 @@ func (a auditor) judge(l snapshot.Lease) *leader {
 	if l.Pod != nil && !l.HasRunOut {
 		a.checkFailover(e)
 	}
-	e.Claimants = claimantsOf(l)
+	e.Claimants = l.FirstClaimants()
 	if e.Claimants != nil && e.Verdict == Unknown {
-		e.note = fmt.Sprintf("The holder of %s/%s is ambiguous: %s", l.Namespace, l.Name, whyAmbiguous(l))
+		e.note = fmt.Sprintf("The holder of %s/%s is ambiguous: %s", l.Namespace, l.Name, l.WhyAmbiguous())
 	}
 	return e
 }
@@ -102,7 +103,7 @@ func (a auditor) judge(l snapshot.Lease) *leader {
 // checkFailover notes a takeover that is longer than the failover of the leader's profile, or of the cluster's default if the
 // leader is not opted in. Where the timers are not known, the lease is the least that a takeover takes.
 func (a auditor) checkFailover(e *leader) {
-	goal := a.clusterGoal()
+	goal := a.Policies.ClusterGoal()
 	if name := a.Inspect(*e.Workload, e.lease.Pod.Pod).Profile; name != "" {
 		profile, _ := a.Policies.For(e.Workload.Namespace).Policies.Resolve(name)
 		goal = profile.Goal
@@ -118,7 +119,7 @@ func (a auditor) isOutside(l snapshot.Lease) bool {
 	case l.Pod != nil || l.IsAmbiguous():
 		return false
 	case a.LacksPods():
-		return isOfTheControlPlane(l)
+		return l.IsOfTheControlPlane()
 	}
 	// The controllers of any namespace may keep their Leases in kube-system.
 	return !l.HasRunOut || a.Namespace == metav1.NamespaceSystem
@@ -128,12 +129,12 @@ func (a auditor) isOutside(l snapshot.Lease) bool {
 func (a auditor) describeHolder(e *leader) {
 	l := e.lease
 	e.Workload = &l.Pod.Workload
-	e.Container = cmp.Or(l.Holder.Container, a.confirmLikely(l))
+	e.Container = cmp.Or(l.Holder.Container, confirmLikely(l))
 	if l.Holder.Certainty != holder.OfWorkload {
 		e.Pod = l.Pod.Name
 	}
 	e.addRestarts(a.RestartsAround(l.Pod))
-	e.program, _ = programIn(a.Snapshot, l.Pod.Pod, e.Container)
+	e.program, _ = l.Pod.Program(e.Container)
 	if e.program.Entry == nil {
 		return
 	}
@@ -162,7 +163,7 @@ func (a auditor) describeHolder(e *leader) {
 // timersAfterRollout returns the timers that a program in a leader's Pod would have after a rollout in a namespace.
 // They are zero if the program would go back to timers of its own.
 func (a auditor) timersAfterRollout(l *leader, program inject.Program, ns inject.Namespace) (t timers.Triple, isChanged bool) {
-	if program.Container == nil || l.Workload.Kind == StaticPod || l.Workload.Kind == BarePod {
+	if program.Container == nil || l.Workload.Kind == workload.StaticPod || l.Workload.Kind == workload.BarePod {
 		return l.timers, false
 	}
 	for _, c := range a.Owners[*l.Workload].Inspect(l.lease.Pod.Pod, ns).Containers {
@@ -176,7 +177,7 @@ func (a auditor) timersAfterRollout(l *leader, program inject.Program, ns inject
 }
 
 // verdictAfterRollout predicts what an audit would say after a rollout under the policies.
-func (a auditor) verdictAfterRollout(l *leader, policies Policies) Verdict {
+func (a auditor) verdictAfterRollout(l *leader, policies kube.Policies) Verdict {
 	if l.Workload == nil {
 		return l.Verdict
 	}

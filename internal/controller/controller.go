@@ -10,7 +10,11 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/leasetune/leasetune/internal/audit"
+	"github.com/leasetune/leasetune/internal/kube"
 	"github.com/leasetune/leasetune/internal/rollout"
+	"github.com/leasetune/leasetune/internal/snapshot"
+	"github.com/leasetune/leasetune/internal/status"
+	"github.com/leasetune/leasetune/internal/workload"
 )
 
 // Options are the controller's flags.
@@ -23,7 +27,9 @@ type Options struct {
 // Controller lists at an interval and caches nothing, so its memory does not grow with the cluster's Pods.
 type Controller struct {
 	Options
-	cluster audit.Cluster
+	cluster kube.Cluster
+	// notes are those of the latest reading.
+	notes []string
 
 	// The gauges have no series until the controller leads, so a standby reports nothing.
 	containers, disagreeing, leases, readAt *prometheus.GaugeVec
@@ -31,7 +37,7 @@ type Controller struct {
 }
 
 // New returns a controller that does nothing until it is started.
-func New(cluster audit.Cluster, o Options, registry prometheus.Registerer) *Controller {
+func New(cluster kube.Cluster, o Options, registry prometheus.Registerer) *Controller {
 	gauge := func(name, help string, labels ...string) *prometheus.GaugeVec {
 		return prometheus.NewGaugeVec(prometheus.GaugeOpts{Name: name, Help: help}, labels)
 	}
@@ -61,10 +67,12 @@ func (c *Controller) Start(ctx context.Context) error {
 	// running receives the result of the rollout in progress. It is nil while there is no rollout.
 	var running chan error
 	for {
-		status, err := c.cluster.Status(ctx, false)
+		s, err := snapshot.Take(ctx, c.cluster, snapshot.ForRollout().WithVerdicts())
 		if err == nil {
-			c.publish(status)
-			due := pacer.Due(status, time.Now())
+			st := status.New(s)
+			c.logNewNotes(s.Notes())
+			c.publish(st, audit.New(s, audit.Outage{Length: c.Survive}).Summary)
+			due := pacer.Due(st, time.Now())
 			if due != nil && c.Rollout && running == nil {
 				running = make(chan error, 1)
 				go func(ended chan<- error) { ended <- c.roll(ctx, due) }(running)
@@ -86,26 +94,37 @@ func (c *Controller) Start(ctx context.Context) error {
 	}
 }
 
-func (c *Controller) publish(status *audit.Status) {
-	counts := map[audit.State]float64{}
+// logNewNotes logs what could not be looked at, unless the reading before had the same note. A missing permission can make the
+// metrics differ from an audit.
+func (c *Controller) logNewNotes(notes []string) {
+	for _, note := range notes {
+		if !slices.Contains(c.notes, note) {
+			log.Log.Info("Could not read everything", "note", note)
+		}
+	}
+	c.notes = notes
+}
+
+func (c *Controller) publish(st *status.Status, summary audit.Summary) {
+	counts := map[status.State]float64{}
 	var disagreeing float64
-	for _, row := range status.Rows {
+	for _, row := range st.Rows {
 		counts[row.State]++
 		if row.Lease != nil && row.Lease.Disagrees {
 			disagreeing++
 		}
 	}
-	for _, state := range audit.States() {
+	for _, state := range status.States() {
 		c.containers.WithLabelValues(string(state)).Set(counts[state])
 	}
-	for verdict, count := range status.Audit(c.Survive).Summary.Verdicts {
+	for verdict, count := range summary.Verdicts {
 		c.leases.WithLabelValues(string(verdict)).Set(float64(count))
 	}
 	c.disagreeing.WithLabelValues().Set(disagreeing)
 	c.readAt.WithLabelValues().SetToCurrentTime()
 }
 
-func (c *Controller) roll(ctx context.Context, due *audit.Status) error {
+func (c *Controller) roll(ctx context.Context, due *status.Status) error {
 	plan, err := rollout.New(ctx, c.cluster, due)
 	if err != nil {
 		log.Log.Error(err, "Could not plan a rollout")
@@ -114,7 +133,7 @@ func (c *Controller) roll(ctx context.Context, due *audit.Status) error {
 	if c.Evict {
 		plan.AllowEviction()
 	}
-	err = plan.Run(ctx, rollout.Options{Timeout: c.Timeout, Progress: func(w audit.Workload, message string) {
+	err = plan.Run(ctx, rollout.Options{Timeout: c.Timeout, Progress: func(w workload.Workload, message string) {
 		log.Log.Info("Rolling out", "namespace", w.Namespace, "workload", w.String(), "progress", message)
 	}})
 	hasFailed := func(step *rollout.Step) bool { return step.Result == rollout.Failed }

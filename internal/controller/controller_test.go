@@ -17,7 +17,9 @@ import (
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
-	"github.com/leasetune/leasetune/internal/audit"
+	"github.com/leasetune/leasetune/internal/kube"
+	"github.com/leasetune/leasetune/internal/status"
+	"github.com/leasetune/leasetune/internal/workload"
 )
 
 // logged receives each line of the log. The logger is global and can be set only once, so the tests share it.
@@ -29,7 +31,7 @@ func TestMain(m *testing.M) {
 }
 
 // clusterThatIsDown fails every request, except that it may list the metadata of Pods.
-func clusterThatIsDown(t *testing.T, listsPods bool) audit.Cluster {
+func clusterThatIsDown(t *testing.T, listsPods bool) kube.Cluster {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", "application/json")
 		body := `{"apiVersion":"meta.k8s.io/v1","kind":"PartialObjectMetadataList"}`
@@ -41,7 +43,7 @@ func clusterThatIsDown(t *testing.T, listsPods bool) audit.Cluster {
 	}))
 	t.Cleanup(server.Close)
 	config := &rest.Config{Host: server.URL}
-	return audit.Cluster{Client: kubernetes.NewForConfigOrDie(config), Metadata: metadata.NewForConfigOrDie(config)}
+	return kube.Cluster{Client: kubernetes.NewForConfigOrDie(config), Metadata: metadata.NewForConfigOrDie(config)}
 }
 
 func failedRestarts(t *testing.T, registry prometheus.Gatherer) (count float64) {
@@ -67,12 +69,12 @@ func TestWhatARolloutReports(t *testing.T) {
 		FailedRestarts float64
 	}
 	for name, tc := range map[string]struct {
-		kind      audit.Kind
+		kind      workload.Kind
 		listsPods bool
 		want      report
 	}{
 		"the workload cannot be read": {
-			kind: audit.Deployment, want: report{Log: []string{`"msg"="Could not plan a rollout" "error"="etcd is down"`}, Halts: true},
+			kind: workload.Deployment, want: report{Log: []string{`"msg"="Could not plan a rollout" "error"="etcd is down"`}, Halts: true},
 		},
 		"the Pods to evict cannot be listed": {
 			kind: "ReplicaSet", want: report{Log: []string{`"msg"="Could not begin a rollout" "error"="etcd is down"`}, Halts: true},
@@ -82,7 +84,7 @@ func TestWhatARolloutReports(t *testing.T) {
 			want: report{Log: []string{leftBehind + `"workload"="replicaset/a" "result"="Failed" "why"="etcd is down"`}, Halts: true, FailedRestarts: 1},
 		},
 		"a workload cannot be restarted": {
-			kind: audit.BarePod,
+			kind: workload.BarePod,
 			want: report{Log: []string{leftBehind + `"workload"="pod/a" "result"="CannotRestart" "why"="it has no controller; delete it and create it again"`}},
 		},
 	} {
@@ -90,7 +92,7 @@ func TestWhatARolloutReports(t *testing.T) {
 			var got report
 			logged = func(line string) { got.Log = append(got.Log, line) }
 			registry := prometheus.NewRegistry()
-			due := &audit.Status{Rows: []*audit.Row{{Workload: audit.Workload{Namespace: "ns", Kind: tc.kind, Name: "a"}, State: audit.Stale}}}
+			due := &status.Status{Rows: []*status.Row{{Workload: workload.Workload{Namespace: "ns", Kind: tc.kind, Name: "a"}, State: status.Stale}}}
 
 			err := New(clusterThatIsDown(t, tc.listsPods), Options{Evict: true}, registry).roll(t.Context(), due)
 			got.Halts, got.FailedRestarts = err != nil, failedRestarts(t, registry)

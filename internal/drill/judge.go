@@ -34,7 +34,7 @@ var (
 
 // judge follows a Lease and its holder's Pod from the start of the outage, until it knows the outcome.
 type judge struct {
-	*drill
+	*trial
 	*held
 	window window
 	// lift removes the policy.

@@ -42,7 +42,7 @@ func findExisting(ctx context.Context, c kube.Cluster) (e existing, err error) {
 }
 
 // clearTheWay removes all leftovers, and refuses a Lease that another drill has not finished with.
-func clearTheWay(ctx context.Context, c kube.Cluster, subjects []Subject) error {
+func clearTheWay(ctx context.Context, c kube.Cluster, subjects []subject) error {
 	e, err := findExisting(ctx, c)
 	if err == nil {
 		err = remove(ctx, c, e.policies, e.bindings)

@@ -54,8 +54,8 @@ func (h *held) local(t time.Time) time.Time {
 }
 
 // observe watches the holder renew, which shows its retry period and its clock.
-func (d *drill) observe(ctx context.Context) (*held, error) {
-	c, name := d.cluster, d.Lease
+func (t *trial) observe(ctx context.Context) (*held, error) {
+	c, name := t.cluster, t.Lease
 	leases := c.Client.CoordinationV1().Leases(name.Namespace)
 	lease, err := leases.Get(ctx, name.Name, metav1.GetOptions{})
 	if err != nil {
@@ -65,7 +65,7 @@ func (d *drill) observe(ctx context.Context) (*held, error) {
 		return nil, errors.New("nobody holds its Lease; try again once somebody does")
 	}
 	h := &held{last: lease}
-	if h.identity() != d.Holder || holder.DurationOf(lease) != d.Duration {
+	if h.identity() != t.Holder || holder.DurationOf(lease) != t.Duration {
 		return nil, errChangedHands
 	}
 	// The watcher would log each request that ends, though it resumes without a gap.
@@ -81,7 +81,7 @@ func (d *drill) observe(ctx context.Context) (*held, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := h.learnPeriod(ctx, &d.narrator); err != nil {
+	if err := h.learnPeriod(ctx, &t.narrator); err != nil {
 		return nil, err
 	}
 	if skew := (h.ahead - time.Until(c.Time())).Abs(); skew > maxSkew {

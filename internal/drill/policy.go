@@ -96,12 +96,12 @@ func (w window) probe() time.Time {
 	return w.from.Add(time.Microsecond)
 }
 
-// Objects returns the objects of drills that would start now. A real drill times its window by the renewals that it has watched.
-func Objects(c kube.Cluster, subjects []Subject, length time.Duration) metav1.List {
+// Objects returns what the drill would create now, as a List. A real drill times its window by the renewals that it has watched.
+func (d *Drill) Objects() metav1.List {
 	list := metav1.List{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "List"}}
-	from := c.Time().Add(leadTime).Truncate(time.Second)
-	for _, s := range subjects {
-		r := newRefusal(c, s.Lease, newWindow(from, length, s.Duration))
+	from := d.cluster.Time().Add(leadTime).Truncate(time.Second)
+	for _, s := range d.subjects {
+		r := newRefusal(d.cluster, s.Lease, newWindow(from, d.length, s.Duration))
 		list.Items = append(list.Items, runtime.RawExtension{Object: r.policy}, runtime.RawExtension{Object: r.binding})
 	}
 	return list

@@ -17,7 +17,7 @@ import (
 type right = authorizationv1.ResourceAttributes
 
 // checkRights names every right that the caller lacks, so that no drill starts which could not be judged or removed.
-func checkRights(ctx context.Context, c kube.Cluster, subjects []Subject) error {
+func checkRights(ctx context.Context, c kube.Cluster, subjects []subject) error {
 	var needed []right
 	need := func(r right, verbs ...string) {
 		for _, r.Verb = range verbs {

@@ -17,6 +17,7 @@ import (
 	"github.com/leasetune/leasetune/internal/release"
 	"github.com/leasetune/leasetune/policy"
 	"github.com/leasetune/leasetune/policy/dialect"
+	"github.com/leasetune/leasetune/policy/inject"
 )
 
 // requestTimeout bounds each method of the client. The clientset has no timeout of its own, which would end its watches.
@@ -28,25 +29,17 @@ type client struct {
 	// namespace is the only namespace whose Pods count as opted in. It is empty for all namespaces.
 	namespace  string
 	namespaces cache.Store
-	// policies is nil if only the built-in dialects apply.
-	policies Policies
-}
-
-func (c *client) view(namespace string) policy.View {
-	if c.policies == nil {
-		return policy.View{}
-	}
-	return c.policies.View(namespace)
+	policies   Policies
 }
 
 func (c *client) dialects() *dialect.Set {
-	return c.view("").Dialects()
+	return c.policies.View("").Dialects()
 }
 
 // describe reduces a Pod to what the rules need, by the current dialects. No Pod has to be described again when the
 // dialects change, since a termination always comes with a new version of its Pod.
 func (c *client) describe(pod *corev1.Pod) *release.Pod {
-	return release.Describe(pod, c.dialects())
+	return release.Describe(pod, inject.Programs(pod, c.dialects()))
 }
 
 func (c *client) isOptedIn(p *release.Pod) bool {
@@ -58,7 +51,7 @@ func (c *client) isOptedIn(p *release.Pod) bool {
 		// The watch has yet to show the namespace, whose label may exempt it.
 		return p.IsOptedIn(policy.NotOptedIn)
 	}
-	return p.IsOptedIn(c.view(p.Namespace).OptIn(policy.LabelOf(ns.(*corev1.Namespace).Labels)))
+	return p.IsOptedIn(c.policies.View(p.Namespace).OptIn(policy.LabelOf(ns.(*corev1.Namespace).Labels)))
 }
 
 func (c *client) listPodsWithSameName(ctx context.Context, p *release.Pod, naming holder.Naming) (pods []*release.Pod, err error) {

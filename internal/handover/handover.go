@@ -2,7 +2,7 @@
 // expire.
 //
 // It watches Pods and Leases, and notes by its own clock when each write and each termination arrives. Whether a Lease
-// may be released is decided by policy/internal/cluster/release, and docs/handover.md has the rules.
+// may be released is decided by the package release, and docs/handover.md has the rules.
 package handover
 
 import (
@@ -39,7 +39,7 @@ type Policies interface {
 type Options struct {
 	// Client must have no timeout, because a timeout would end its watches.
 	Client kubernetes.Interface
-	// Policies is started by the caller. If it is nil, only the built-in dialects apply.
+	// Policies is started by the caller.
 	Policies Policies
 	// Namespace limits the Pods whose Leases are released. It is empty for all namespaces. Every Pod is watched either
 	// way.
@@ -80,9 +80,7 @@ func New(o Options) (*Controller, error) {
 		return nil, err
 	}
 	c.informersSynced = []cache.InformerSynced{podEvents.HasSynced, leaseEvents.HasSynced, namespaces.HasSynced}
-	if o.Policies != nil {
-		c.policiesSynced = []cache.InformerSynced{o.Policies.Synced}
-	}
+	c.policiesSynced = []cache.InformerSynced{o.Policies.Synced}
 	return c, nil
 }
 

@@ -8,7 +8,6 @@ import (
 
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
-	metainternal "k8s.io/apimachinery/pkg/apis/meta/internalversion"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -17,6 +16,8 @@ import (
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/leasetune/leasetune/internal/kube"
 )
 
 // podsPerPage bounds how many whole Pods are in memory at once.
@@ -43,22 +44,8 @@ func retryEverySecond(start cache.WatchFuncWithContext) cache.WatchFuncWithConte
 // newPodInformer returns an informer that stores a small release.Pod in place of each corev1.Pod.
 func newPodInformer(c *client) cache.SharedInformer {
 	pods := c.CoreV1().Pods(metav1.NamespaceAll)
-	// The list ignores the informer's options, since the API server may not page a list from the resourceVersion 0.
 	list := func(ctx context.Context, _ metav1.ListOptions) (runtime.Object, error) {
-		all := &metainternal.List{}
-		for {
-			page, err := pods.List(ctx, metav1.ListOptions{Limit: podsPerPage, Continue: all.Continue})
-			if err != nil {
-				return nil, err
-			}
-			for i := range page.Items {
-				all.Items = append(all.Items, c.describe(&page.Items[i]))
-			}
-			all.ListMeta = page.ListMeta
-			if all.Continue == "" {
-				return all, nil
-			}
-		}
+		return kube.ListReduced(ctx, pods.List, metav1.ListOptions{Limit: podsPerPage}, func(pod *corev1.Pod) runtime.Object { return c.describe(pod) })
 	}
 	return cache.NewSharedInformer(&cache.ListWatch{ListWithContextFunc: list, WatchFuncWithContext: retryEverySecond(pods.Watch)}, &corev1.Pod{}, 0)
 }

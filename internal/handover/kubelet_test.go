@@ -10,7 +10,6 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/leasetune/leasetune/internal/release"
-	"github.com/leasetune/leasetune/policy/dialect"
 )
 
 const namespace = "ns"
@@ -85,7 +84,7 @@ func (p *simulatedPod) String() string {
 
 // publish stores a version of the Pod, and sends it down each watch.
 func (p *simulatedPod) publish(version *corev1.Pod) {
-	stored := release.Describe(version, dialect.Builtin())
+	stored := described(version)
 	p.stored = stored
 	for _, r := range p.world.replicas {
 		r.podWatch.send(p.world, func() { r.addPod(stored) })

@@ -1,11 +1,11 @@
 package handover
 
 import (
+	"cmp"
 	"slices"
-	"sync"
 	"time"
 
-	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/tools/cache"
 
 	"github.com/leasetune/leasetune/internal/release"
 )
@@ -19,83 +19,68 @@ const (
 	keepUnconfirmed = time.Hour
 )
 
-// podMemory holds the Pods that exist, and the Pods that were recently deleted. It is safe for concurrent use.
-type podMemory struct {
-	mu   sync.Mutex
-	pods map[types.UID]*release.Pod
-	// byKey indexes the Pods by each name that a holder identity may use for them.
-	byKey map[string][]types.UID
-	// forgetAt maps each deleted Pod to the time after which sweep removes it.
-	forgetAt map[types.UID]time.Time
+// byName indexes the Pods by each name that a holder identity may use for them.
+const byName = "name"
+
+// rememberedPod is the latest version of a Pod. It is never modified.
+type rememberedPod struct {
+	*release.Pod
+	// forgetAt is the time after which sweep removes the Pod. It is zero while the Pod exists.
+	forgetAt time.Time
 }
 
-func newPodMemory() *podMemory {
-	return &podMemory{pods: map[types.UID]*release.Pod{}, byKey: map[string][]types.UID{}, forgetAt: map[types.UID]time.Time{}}
+// podMemory holds the Pods that exist, and the Pods that were recently deleted, by UID. It is safe for one writer, beside sweep
+// and any number of readers.
+type podMemory struct {
+	store cache.ThreadSafeStore
+}
+
+func newPodMemory() podMemory {
+	return podMemory{cache.NewThreadSafeStore(cache.Indexers{
+		byName: func(object any) ([]string, error) { return object.(rememberedPod).Keys(), nil },
+	}, cache.Indices{})}
 }
 
 // put records a version of a Pod that has just arrived.
-func (m *podMemory) put(p *release.Pod) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	p = p.ArrivedAt(time.Now(), m.pods[p.UID])
-	m.remove(p.UID)
-	m.pods[p.UID] = p
-	for _, key := range p.Keys() {
-		m.byKey[key] = append(m.byKey[key], p.UID)
-	}
+func (m podMemory) put(p *release.Pod) {
+	m.putUntil(p, time.Time{})
 }
 
 // putGone records the last known state of a deleted Pod.
-func (m *podMemory) putGone(p *release.Pod) {
+func (m podMemory) putGone(p *release.Pod) {
 	gone := *p
 	gone.SeemsEnded = true
 	keep := keepUnconfirmed
 	if p.HasEnded || p.Node == "" {
 		keep = keepEnded
 	}
-	m.put(&gone)
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.forgetAt[p.UID] = time.Now().Add(keep)
+	m.putUntil(&gone, time.Now().Add(keep))
 }
 
-// remove forgets a Pod. The caller must hold m.mu.
-func (m *podMemory) remove(uid types.UID) {
-	if m.pods[uid] == nil {
-		return
-	}
-	for _, key := range m.pods[uid].Keys() {
-		m.byKey[key] = slices.DeleteFunc(m.byKey[key], func(other types.UID) bool { return other == uid })
-		if len(m.byKey[key]) == 0 {
-			delete(m.byKey, key)
-		}
-	}
-	delete(m.pods, uid)
-	delete(m.forgetAt, uid)
+func (m podMemory) putUntil(p *release.Pod, forgetAt time.Time) {
+	object, _ := m.store.Get(string(p.UID))
+	previous, _ := object.(rememberedPod)
+	m.store.Update(string(p.UID), rememberedPod{Pod: p.ArrivedAt(time.Now(), previous.Pod), forgetAt: forgetAt})
 }
 
 // sweep forgets the Pods that have been gone for long enough.
-func (m *podMemory) sweep() {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	for uid, at := range m.forgetAt {
-		if time.Now().After(at) {
-			m.remove(uid)
+func (m podMemory) sweep() {
+	for _, object := range m.store.List() {
+		if p := object.(rememberedPod); !p.forgetAt.IsZero() && time.Now().After(p.forgetAt) {
+			m.store.Delete(string(p.UID))
 		}
 	}
 }
 
-// find returns the Pods that have any of the keys.
-func (m *podMemory) find(keys []string) (found []*release.Pod) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	var uids []types.UID
+// find returns the Pods that have any of the keys, in the order of their UIDs.
+func (m podMemory) find(keys []string) (found []*release.Pod) {
 	for _, key := range keys {
-		uids = append(uids, m.byKey[key]...)
+		// This fails only if the index does not exist.
+		all, _ := m.store.ByIndex(byName, key)
+		for _, object := range all {
+			found = append(found, object.(rememberedPod).Pod)
+		}
 	}
-	slices.Sort(uids)
-	for _, uid := range slices.Compact(uids) {
-		found = append(found, m.pods[uid])
-	}
-	return found
+	slices.SortStableFunc(found, func(a, b *release.Pod) int { return cmp.Compare(a.UID, b.UID) })
+	return slices.CompactFunc(found, func(a, b *release.Pod) bool { return a.UID == b.UID })
 }

@@ -45,7 +45,7 @@ type judgment struct {
 // releaser gathers the facts that release.Judge needs, and releases a Lease if they allow it.
 type releaser struct {
 	cluster  cluster
-	pods     *podMemory
+	pods     podMemory
 	leases   leaseMemory
 	isDryRun bool
 }

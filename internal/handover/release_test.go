@@ -25,6 +25,7 @@ import (
 	"github.com/leasetune/leasetune/internal/release"
 	"github.com/leasetune/leasetune/policy/dialect"
 	"github.com/leasetune/leasetune/policy/election"
+	"github.com/leasetune/leasetune/policy/inject"
 	"github.com/leasetune/leasetune/policy/timers"
 )
 
@@ -90,6 +91,10 @@ func (c *scriptedCluster) renew() {
 	c.updateLease(old, c.lease)
 }
 
+func described(pod *corev1.Pod) *release.Pod {
+	return release.Describe(pod, inject.Programs(pod, dialect.Builtin()))
+}
+
 func endedPod(uid types.UID) *corev1.Pod {
 	return &corev1.Pod{
 		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "op-0", UID: uid},
@@ -116,7 +121,7 @@ func (c *scriptedCluster) releasedAfter(t *testing.T, period time.Duration, scri
 		}
 		_ = pause(t.Context(), time.Millisecond)
 		c.reportedAt = time.Now()
-		c.addPod(release.Describe(endedPod("uid"), dialect.Builtin()))
+		c.addPod(described(endedPod("uid")))
 		script()
 		_ = pause(t.Context(), time.Hour)
 		c.mu.Lock()
@@ -170,7 +175,7 @@ func TestTimeWithoutTheAPIServerIsNoSilence(t *testing.T) {
 func TestOneWriteAfterTheEndVetoesItForGood(t *testing.T) {
 	c := &scriptedCluster{}
 	got := c.releasedAfter(t, 2*time.Second, func() {
-		ended := release.Describe(endedPod("uid"), dialect.Builtin())
+		ended := described(endedPod("uid"))
 		<-time.After(2 * time.Second)
 		c.renew()
 		// The Lease now stays silent, and the same end is reported again, as with each later version of the Pod.
@@ -196,7 +201,7 @@ func TestTheReplacementOfAStatefulSetsPodPreventsNoRelease(t *testing.T) {
 		<-time.After(100 * time.Millisecond)
 		next := endedPod("next")
 		next.Spec.NodeName, next.Status = "other", corev1.PodStatus{}
-		c.addPod(release.Describe(next, dialect.Builtin()))
+		c.addPod(described(next))
 	})
 	if got != "3s" {
 		t.Errorf("it is released after %s", got)
@@ -228,7 +233,7 @@ func TestAPodsUpdateLooksOnlyAtTheLeasesOfItsOwnNode(t *testing.T) {
 		}
 		pod := endedPod("uid")
 		pod.Spec.HostNetwork, pod.Spec.NodeName = true, fmt.Sprintf(format, 1)
-		if got := fmt.Sprint(m.mayBeHeldBy(release.Describe(pod, dialect.Builtin()))); got != "[1]" {
+		if got := fmt.Sprint(m.mayBeHeldBy(described(pod))); got != "[1]" {
 			t.Errorf("on %s it looks at %s", pod.Spec.NodeName, got)
 		}
 	}
@@ -238,15 +243,15 @@ func TestAPodThatIsGoneIsForgottenInTime(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		m, ended, forced := newPodMemory(), endedPod("ended"), endedPod("forced")
 		forced.Status = corev1.PodStatus{}
-		m.putGone(release.Describe(ended, dialect.Builtin()))
-		m.putGone(release.Describe(forced, dialect.Builtin()))
+		m.putGone(described(ended))
+		m.putGone(described(forced))
 		var left []int
 		for _, d := range []time.Duration{time.Second, keepEnded, keepUnconfirmed} {
 			_ = pause(t.Context(), d)
 			m.sweep()
 			left = append(left, len(m.find([]string{ended.Name})))
 		}
-		if got := fmt.Sprint(left, len(m.byKey), len(m.forgetAt)); got != "[2 1 0] 0 0" {
+		if got := fmt.Sprint(left, len(m.store.ListIndexFuncValues(byName)), len(m.store.List())); got != "[2 1 0] 0 0" {
 			t.Errorf("got %s", got)
 		}
 	})

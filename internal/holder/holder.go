@@ -5,14 +5,7 @@
 // (pod.go), and a container in that Pod (container.go). If the evidence fits two candidates, it chooses neither.
 // Whoever creates a Pod chooses its name and its hostname, so neither outranks a node's name. And whoever writes a Lease
 // chooses the identity, so a Pod of another namespace is believed only if it may write the Lease (foreign.go).
-//
-//  1. The Pod is known if the identity contains its name or its host name, in a usual form or in one that its dialect
-//     lists. A node's name counts only together with the Lease's name. A record that is older than the Pod belongs to an
-//     earlier Pod.
-//  2. Only the workload is known if the identity names a Pod that is gone, or names no Pod, as with csi-provisioner 3.1
-//     to 6.1.
-//  3. The container is known if no other could hold the Lease, if its dialect lists the Lease's name or the identity's
-//     form, or if every other container has a Lease of its own.
+// docs/audit.md has the rules.
 package holder
 
 import (

@@ -3,7 +3,6 @@
 package kube
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"net/url"
@@ -12,27 +11,31 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/metadata"
-	"k8s.io/client-go/tools/cache"
-	"k8s.io/client-go/tools/pager"
 
 	"github.com/leasetune/leasetune/policy"
 )
 
-// Cluster has the same fields as audit.Cluster, which explains them.
+// Cluster is a connection to a cluster, and the part of the cluster that a command is about.
 type Cluster struct {
-	Client          kubernetes.Interface
-	Metadata        metadata.Interface
+	Client   kubernetes.Interface
+	Metadata metadata.Interface
+	// Namespace limits a command to one namespace. It is empty for all namespaces.
 	Namespace       string
 	PolicyNamespace string
-	Now             func() time.Time
-	Preview         map[string]*policy.Policy
-	PreviewLabels   map[string]policy.Label
-	Context         string
+	// Now returns the time against which Leases are checked for expiry. If Now is nil, this machine's clock is used.
+	Now func() time.Time
+	// Preview maps a namespace to a policy that replaces the stored policy. It is nil unless an edit is previewed.
+	Preview map[string]*policy.Policy
+	// PreviewLabels maps a namespace to a label that replaces its stored leasetune.io/inject.
+	PreviewLabels map[string]policy.Label
+	// Context is the kubeconfig's context that the printed commands must name. It is empty for the current context.
+	Context string
 }
+
+// Unfinished is a field selector for the Pods that have not reached a terminal phase.
+const Unfinished = "status.phase!=Succeeded,status.phase!=Failed"
 
 // FieldManager is the field manager of every write that leasetune makes. The name must not start with kubectl, because
 // Flux undoes the fields of such managers.
@@ -41,32 +44,6 @@ const FieldManager = "leasetune"
 // DryRun returns options that send an object through admission without storing it.
 func DryRun() metav1.CreateOptions {
 	return metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}, FieldManager: FieldManager}
-}
-
-// Each pages through a list, and holds no more than a few pages at a time. If the list takes so long that its continue token
-// expires, Each lists once more, and passes on only the items that it has not passed on before.
-func Each[Item any, List runtime.Object](
-	ctx context.Context, list func(context.Context, metav1.ListOptions) (List, error), options metav1.ListOptions, f func(*Item),
-) error {
-	p := pager.New(func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
-		return list(ctx, options)
-	})
-	p.PageBufferSize = 1
-	passedOn, isSecondList := sets.Set[string]{}, false
-	passOn := func(item runtime.Object) error {
-		name, err := cache.MetaNamespaceKeyFunc(item)
-		if err == nil && (!isSecondList || !passedOn.Has(name)) {
-			passedOn.Insert(name)
-			f(any(item).(*Item))
-		}
-		return err
-	}
-	err := p.EachListItem(ctx, options, passOn)
-	if apierrors.IsResourceExpired(err) {
-		isSecondList = true
-		err = p.EachListItem(ctx, options, passOn)
-	}
-	return Explained(err)
 }
 
 // LacksPermission reports whether a request was forbidden by authorization, as opposed to admission.

@@ -15,15 +15,14 @@ import (
 
 // WaitingClaims returns the NodeClaims that wait for their nodes, by name. A cluster without Karpenter has none.
 func (c Cluster) WaitingClaims(ctx context.Context, policies Policies) (waits []nodeclaim.Wait, err error) {
-	const group = "/apis/" + nodeclaim.Group + "/" + nodeclaim.Version
-	api := c.Client.Discovery().RESTClient()
+	const groupVersion = nodeclaim.Group + "/" + nodeclaim.Version
 	// Discovery needs no permission, so it comes first. A list can be forbidden even if the resource does not exist.
-	if err := api.Get().AbsPath(group).Do(ctx).Error(); apierrors.IsNotFound(err) {
+	if _, err := c.Client.Discovery().ServerResourcesForGroupVersionWithContext(ctx, groupVersion); apierrors.IsNotFound(err) {
 		return nil, nil
 	}
 	view := policies.For(c.PolicyNamespace).Policies
 	list := func(ctx context.Context, options metav1.ListOptions) (*unstructured.UnstructuredList, error) {
-		result := api.Get().AbsPath(group, nodeclaim.Resource).SetHeader("Accept", "application/json").
+		result := c.Client.Discovery().RESTClient().Get().AbsPath("/apis", groupVersion, nodeclaim.Resource).SetHeader("Accept", "application/json").
 			Param("limit", strconv.FormatInt(options.Limit, 10)).Param("continue", options.Continue).Do(ctx)
 		if err := result.Error(); err != nil {
 			return nil, err

@@ -17,6 +17,7 @@ import (
 
 	"github.com/leasetune/leasetune/policy"
 	"github.com/leasetune/leasetune/policy/dialect"
+	"github.com/leasetune/leasetune/policy/election"
 	"github.com/leasetune/leasetune/policy/inject"
 )
 
@@ -164,6 +165,11 @@ func (p Policies) Cluster() *policy.Policy {
 	return p.byNamespace[p.clusterNamespace]
 }
 
+// ClusterGoal returns the goal of the cluster's profile default, which is the outage to survive unless a flag states another.
+func (p Policies) ClusterGoal() election.Goal {
+	return p.view(p.clusterNamespace).ClusterGoal()
+}
+
 // WithClusterData returns the policies as they would be if the cluster's policy had this data.
 func (p Policies) WithClusterData(data map[string]string) Policies {
 	cm := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: p.clusterNamespace, Name: policy.ConfigMapName}, Data: data}
@@ -174,7 +180,7 @@ func (p Policies) WithClusterData(data map[string]string) Policies {
 
 // Dialects returns the cluster's own dialects in front of the built-in ones.
 func (p Policies) Dialects() *dialect.Set {
-	return p.For(p.clusterNamespace).Policies.Dialects()
+	return p.view(p.clusterNamespace).Dialects()
 }
 
 // Digest returns a value that changes whenever the data of a policy that applies to the namespace changes.

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/leasetune/leasetune/policy/dialect"
+	"github.com/leasetune/leasetune/policy/inject"
 )
 
 const uuid = "0b1c2d3e-0000-4000-8000-000000000001"
@@ -146,7 +147,7 @@ func (s *scene) asCase(t *testing.T) Case {
 		t.Fatal(problems)
 	}
 	s.lease.Spec.HolderIdentity = new(strings.NewReplacer("POD", s.pod.Name, "NODE", s.pod.Spec.NodeName).Replace(s.identity))
-	c := Case{Lease: s.lease, Silence: s.silence, Pod: Describe(s.pod, dialects).ArrivedAt(reported, nil), IsOptedIn: true, Dialects: dialects}
+	c := Case{Lease: s.lease, Silence: s.silence, Pod: described(s.pod, dialects).ArrivedAt(reported, nil), IsOptedIn: true, Dialects: dialects}
 	var previous *coordinationv1.Lease
 	for i := s.renewals; i >= 0; i-- {
 		earlier, version := time.Duration(i)*s.period, s.lease.DeepCopy()
@@ -157,7 +158,7 @@ func (s *scene) asCase(t *testing.T) Case {
 	}
 	c.Others = []*Pod{c.Pod}
 	for _, other := range s.others {
-		c.Others = append(c.Others, Describe(other, dialects))
+		c.Others = append(c.Others, described(other, dialects))
 	}
 	c.MayWrite = map[types.NamespacedName]bool{}
 	for _, p := range c.Others {
@@ -187,4 +188,8 @@ func (v verdicts) check(t *testing.T) {
 			t.Errorf("%s: got %q, want %q", name, got, tc.want)
 		}
 	}
+}
+
+func described(pod *corev1.Pod, dialects *dialect.Set) *Pod {
+	return Describe(pod, inject.Programs(pod, dialects))
 }

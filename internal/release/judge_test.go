@@ -369,12 +369,12 @@ func TestWhatIsSupposedOfARunningHolder(t *testing.T) {
 
 func TestAnEndThatIsReportedAgainKeepsItsTime(t *testing.T) {
 	s := newScene()
-	ended := Describe(s.pod, dialect.Builtin())
+	ended := described(s.pod, dialect.Builtin())
 	s.pod.Status.ContainerStatuses[0].State = runningSince(finished)
-	forgotten := Describe(s.pod, dialect.Builtin())
+	forgotten := described(s.pod, dialect.Builtin())
 	s.pod.Status.ContainerStatuses[0].State = exit("Error", 1)
 	s.pod.Status.ContainerStatuses[0].State.Terminated.FinishedAt = metav1.NewTime(finished.Add(time.Minute))
-	endedAgain := Describe(s.pod, dialect.Builtin())
+	endedAgain := described(s.pod, dialect.Builtin())
 
 	var known *Pod
 	var got []time.Duration
@@ -392,7 +392,7 @@ func TestAHolderThatOutlivesOneEndIsNotTakenForDeadAtTheNext(t *testing.T) {
 		first := newScene()
 		first.pod.Status.ContainerStatuses[0].State.Terminated.FinishedAt = metav1.NewTime(finished.Add(-time.Second))
 		c := newScene().asCase(t)
-		c.Pod = c.Pod.ArrivedAt(reported, Describe(first.pod, c.Dialects).ArrivedAt(firstReport, nil))
+		c.Pod = c.Pod.ArrivedAt(reported, described(first.pod, c.Dialects).ArrivedAt(firstReport, nil))
 		if got := Judge(c); got != want {
 			t.Errorf("with the first end reported %s earlier: got %q, want %q", reported.Sub(firstReport), got, want)
 		}
@@ -407,7 +407,7 @@ func TestNoArgumentOrVariableIsKept(t *testing.T) {
 	// The comparison visits every field, however deep or private.
 	var kept strings.Builder
 	everyField := cmp.Exporter(func(reflect.Type) bool { return true })
-	cmp.Equal(Describe(p, dialect.Builtin()), Describe(p, dialect.Builtin()), everyField, cmp.Comparer(func(a, _ string) bool {
+	cmp.Equal(described(p, dialect.Builtin()), described(p, dialect.Builtin()), everyField, cmp.Comparer(func(a, _ string) bool {
 		kept.WriteString(a + " ")
 		return true
 	}))

@@ -13,7 +13,6 @@ import (
 	"github.com/leasetune/leasetune/internal/holder"
 	"github.com/leasetune/leasetune/internal/workload"
 	"github.com/leasetune/leasetune/policy"
-	"github.com/leasetune/leasetune/policy/dialect"
 	"github.com/leasetune/leasetune/policy/inject"
 )
 
@@ -64,9 +63,8 @@ type run struct {
 	started, finished time.Time
 }
 
-// Describe takes from a Pod what the rules need.
-func Describe(pod *corev1.Pod, dialects *dialect.Set) *Pod {
-	programs := inject.Programs(pod, dialects)
+// Describe takes from a Pod, and from the programs in it, what the rules need.
+func Describe(pod *corev1.Pod, programs []inject.Program) *Pod {
 	p := &Pod{
 		Node:                   pod.Spec.NodeName,
 		HasEnded:               hasEnded(pod),

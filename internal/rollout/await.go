@@ -13,8 +13,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 
-	"github.com/leasetune/leasetune/internal/audit"
 	"github.com/leasetune/leasetune/internal/holder"
+	"github.com/leasetune/leasetune/internal/kube"
 	"github.com/leasetune/leasetune/internal/terminal"
 	"github.com/leasetune/leasetune/policy/election"
 	"github.com/leasetune/leasetune/policy/inject"
@@ -179,7 +179,7 @@ func (r *restart) pendingLeadership(ctx context.Context) (string, error) {
 		}
 		lease, err := r.cluster.Client.CoordinationV1().Leases(name.Namespace).Get(ctx, name.Name, metav1.GetOptions{})
 		if err != nil && !apierrors.IsNotFound(err) {
-			return "", audit.Explained(err)
+			return "", kube.Explained(err)
 		}
 		isHolder := func(pod corev1.Pod) bool { return holder.IsHeldBy(lease, &pod, r.policies.Dialects()) }
 		if len(r.live.pods) > 0 && !slices.ContainsFunc(r.live.pods, isHolder) {

@@ -14,7 +14,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/wait"
 
-	"github.com/leasetune/leasetune/internal/audit"
 	"github.com/leasetune/leasetune/internal/kube"
 	"github.com/leasetune/leasetune/internal/workload"
 	"github.com/leasetune/leasetune/policy/inject"
@@ -99,7 +98,7 @@ func (r *restart) checkDisruption(ctx context.Context) (string, error) {
 func pendingDisruption(live liveWorkload, wanted int, hasEvicted bool) (string, error) {
 	switch {
 	// IsRolledOut would not do here. A Deployment that adopts old ReplicaSets replaces Pods in its first generation.
-	case live.Workload.Kind == audit.Deployment && (!live.IsObserved || live.Updated < live.Existing):
+	case live.Workload.Kind == workload.Deployment && (!live.IsObserved || live.Updated < live.Existing):
 		return "its own rollout to end", nil
 	case live.terminatingPod != "":
 		return "the Pod " + live.terminatingPod + " to be gone", nil
@@ -193,5 +192,5 @@ func (r *restart) evict(ctx context.Context, pod *corev1.Pod) error {
 	case isDenial(err) || apierrors.IsInternalError(err):
 		return obstacle{fmt.Errorf("the eviction of its Pod %s is refused (%w); mend that, or restart it yourself", pod.Name, err)}
 	}
-	return audit.Explained(err)
+	return kube.Explained(err)
 }

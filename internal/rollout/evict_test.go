@@ -9,7 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/leasetune/leasetune/internal/audit"
+	"github.com/leasetune/leasetune/internal/workload"
 	"github.com/leasetune/leasetune/policy/inject"
 )
 
@@ -203,14 +203,14 @@ func TestARestartByEviction(t *testing.T) {
 				"to roll that out too, delete its Pods, one at a time",
 		},
 		"a DaemonSet needs no scale subresource": {
-			kind: audit.DaemonSet, answers: onDeleteDaemonSet(0), afterWrite: answers{"GET pods": podList(currentPod("new", ofDaemonSet))}, want: Restarted, wantWrites: 1,
+			kind: workload.DaemonSet, answers: onDeleteDaemonSet(0), afterWrite: answers{"GET pods": podList(currentPod("new", ofDaemonSet))}, want: Restarted, wantWrites: 1,
 		},
 		"a DaemonSet has a misscheduled Pod": {
-			kind: audit.DaemonSet, answers: onDeleteDaemonSet(1),
+			kind: workload.DaemonSet, answers: onDeleteDaemonSet(1),
 			want: CannotRestart, wantMessage: "it has Pods on nodes where it would not create them again, so none is evicted; see its tolerations and node selector",
 		},
 		"an OnDelete template that lacks its annotations is written first": {
-			kind: audit.StatefulSet,
+			kind: workload.StatefulSet,
 			answers: answers{
 				"GET statefulsets/a":   statefulSet(updateOnDelete, func(s *appsv1.StatefulSet) { s.Annotations = map[string]string{inject.RevisionKey: "1"} }),
 				"PATCH statefulsets/a": statefulSet(),
@@ -219,7 +219,7 @@ func TestARestartByEviction(t *testing.T) {
 			want:       Current, wantWrites: 1,
 		},
 		"a Deployment's owner undoes the revision": {
-			kind: audit.Deployment,
+			kind: workload.Deployment,
 			answers: answers{
 				"GET deployments/a": deployment(), "PATCH deployments/a dry-run": deployment(), "GET pods": podList(missedPod("old")),
 				"GET replicasets/a-hash": replicaSet(func(s *appsv1.ReplicaSet) { s.UID = "a-hash" }),

@@ -11,7 +11,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/leasetune/leasetune/internal/audit"
+	"github.com/leasetune/leasetune/internal/kube"
+	"github.com/leasetune/leasetune/internal/workload"
 	"github.com/leasetune/leasetune/policy/inject"
 )
 
@@ -56,8 +57,8 @@ func edited[T any](object *T, edits ...func(*T)) *T {
 	return object
 }
 
-func workloadOf(kind audit.Kind) audit.Workload {
-	return audit.Workload{Namespace: "ns", Kind: kind, Name: "a"}
+func workloadOf(kind workload.Kind) workload.Workload {
+	return workload.Workload{Namespace: "ns", Kind: kind, Name: "a"}
 }
 
 func objectMeta() metav1.ObjectMeta {
@@ -159,7 +160,7 @@ func ownedBy(apiVersion, kind, name string) func(*corev1.Pod) {
 }
 
 // builtIn is a namespace without a policy or a label.
-var builtIn = audit.Policies{}.For("ns")
+var builtIn = kube.Policies{}.For("ns")
 
 // withPods returns a workload as it is read. A nil object stands for a workload of another kind.
 func withPods(object runtime.Object, pods ...corev1.Pod) liveWorkload {

@@ -4,7 +4,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/leasetune/leasetune/internal/audit"
+	"github.com/leasetune/leasetune/internal/status"
+	"github.com/leasetune/leasetune/internal/workload"
 )
 
 // maxBackoff is how often the pause after failures may double, starting from the quiet period.
@@ -18,7 +19,7 @@ type Pacer struct {
 
 	notBefore time.Time
 	failures  int
-	behind    map[audit.Workload]sighting
+	behind    map[workload.Workload]sighting
 }
 
 // sighting records when a workload was first seen to lack the timers of the policies with the given digest.
@@ -28,15 +29,15 @@ type sighting struct {
 }
 
 // Due must be called with each status that is read. It returns the part of the status to roll out now, or nil.
-func (p *Pacer) Due(status *audit.Status, now time.Time) *audit.Status {
-	p.recordSightings(status, now)
-	isEarly := func(w audit.Workload) bool {
+func (p *Pacer) Due(st *status.Status, now time.Time) *status.Status {
+	p.recordSightings(st, now)
+	isEarly := func(w workload.Workload) bool {
 		seen, isBehind := p.behind[w]
 		return !isBehind || now.Sub(seen.at) < p.Quiet
 	}
-	due := *status
-	due.Rows = slices.DeleteFunc(slices.Clone(status.Rows), func(row *audit.Row) bool { return isEarly(row.Workload) })
-	if now.Before(p.notBefore) || slices.ContainsFunc(status.Restarting, isEarly) || len(due.Rows)+len(due.Restarting) == 0 {
+	due := *st
+	due.Rows = slices.DeleteFunc(slices.Clone(st.Rows), func(row *status.Row) bool { return isEarly(row.Workload) })
+	if now.Before(p.notBefore) || slices.ContainsFunc(st.Restarting, isEarly) || len(due.Rows)+len(due.Restarting) == 0 {
 		return nil
 	}
 	return &due
@@ -44,11 +45,11 @@ func (p *Pacer) Due(status *audit.Status, now time.Time) *audit.Status {
 
 // recordSightings notes since when each workload has needed a restart. A policy edit restarts the quiet period of the
 // workloads that it applies to, and ends the pause after failures.
-func (p *Pacer) recordSightings(status *audit.Status, now time.Time) {
-	behind := map[audit.Workload]sighting{}
-	for _, w := range needingRestart(status) {
+func (p *Pacer) recordSightings(st *status.Status, now time.Time) {
+	behind := map[workload.Workload]sighting{}
+	for _, w := range needingRestart(st) {
 		seen, wasBehind := p.behind[w]
-		digest := status.Policies.Digest(w.Namespace)
+		digest := st.Policies.Digest(w.Namespace)
 		isEdited := wasBehind && seen.digest != digest
 		if !wasBehind || isEdited {
 			seen = sighting{digest: digest, at: now}

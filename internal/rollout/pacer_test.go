@@ -7,29 +7,30 @@ import (
 	"testing"
 	"time"
 
-	"github.com/leasetune/leasetune/internal/audit"
+	"github.com/leasetune/leasetune/internal/kube"
+	"github.com/leasetune/leasetune/internal/status"
 )
 
 // dueAt reads a status every ten seconds for an hour, and returns the seconds at which a rollout is due.
 // A rollout that succeeds makes the workload Current until the next edit.
 func dueAt(edits []int, staleFrom int, outcome error) (due []int) {
-	pacer, version, state := Pacer{Quiet: time.Minute}, 0, audit.Current
+	pacer, version, state := Pacer{Quiet: time.Minute}, 0, status.Current
 	for second := 0; second < 3600; second += 10 {
 		if slices.Contains(edits, second) {
-			version, state = version+1, audit.Stale
+			version, state = version+1, status.Stale
 		} else if second == staleFrom {
-			state = audit.Missed
+			state = status.Missed
 		}
 		now := time.Unix(int64(1000+second), 0)
 		// Another namespace's policy is edited all the time.
 		digests := map[string]string{"": strconv.Itoa(version), "other": strconv.Itoa(second)}
-		status := &audit.Status{Policies: audit.Policies{Digests: digests}, Rows: []*audit.Row{{State: state}}}
-		if pacer.Due(status, now) == nil {
+		st := &status.Status{Policies: kube.Policies{Digests: digests}, Rows: []*status.Row{{State: state}}}
+		if pacer.Due(st, now) == nil {
 			continue
 		}
 		due = append(due, second)
 		if pacer.Ended(outcome, now); outcome == nil {
-			state = audit.Current
+			state = status.Current
 		}
 	}
 	return due

@@ -15,7 +15,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/dynamic"
 
-	"github.com/leasetune/leasetune/internal/audit"
+	"github.com/leasetune/leasetune/internal/kube"
+	"github.com/leasetune/leasetune/internal/workload"
 	"github.com/leasetune/leasetune/policy/text"
 )
 
@@ -77,7 +78,7 @@ func (r *restart) controllerOf(ctx context.Context, pod *corev1.Pod) (c podContr
 	if apierrors.IsNotFound(err) {
 		return c, notRecreated
 	} else if err != nil {
-		return c, audit.Explained(err)
+		return c, kube.Explained(err)
 	}
 	resource := replicatingResource(served.APIResources, owner.Kind)
 	if resource == "" || pod.Spec.RestartPolicy != corev1.RestartPolicyAlways {
@@ -86,12 +87,12 @@ func (r *restart) controllerOf(ctx context.Context, pod *corev1.Pod) (c podContr
 	answer := r.cluster.Client.Discovery().RESTClient().Get().AbsPath(dynamic.LegacyAPIPathResolverFunc(kind), kind.Group, kind.Version).
 		Namespace(pod.Namespace).Resource(resource).Name(owner.Name).SetHeader("Accept", runtime.ContentTypeJSON).Do(ctx)
 	switch err := answer.Error(); {
-	case audit.LacksPermission(err):
-		return c, obstacle{audit.Explained(err)}
+	case kube.LacksPermission(err):
+		return c, obstacle{kube.Explained(err)}
 	case apierrors.IsNotFound(err):
 		return c, notRecreated
 	case err != nil:
-		return c, audit.Explained(err)
+		return c, kube.Explained(err)
 	}
 	body, _ := answer.Raw()
 	if json.Unmarshal(body, &c) != nil || c.wantedPods() == nil || len(c.Spec.Template.Spec.Containers) == 0 {
@@ -109,7 +110,7 @@ func replicatingResource(served []metav1.APIResource, kind string) string {
 	for _, resource := range served {
 		isOfKind := resource.Kind == kind && !strings.Contains(resource.Name, "/")
 		isItsScale := func(sub metav1.APIResource) bool { return sub.Name == resource.Name+"/scale" }
-		if isOfKind && (kind == string(audit.DaemonSet) || slices.ContainsFunc(served, isItsScale)) {
+		if isOfKind && (kind == string(workload.DaemonSet) || slices.ContainsFunc(served, isItsScale)) {
 			return resource.Name
 		}
 	}
@@ -120,8 +121,8 @@ func replicatingResource(served []metav1.APIResource, kind string) string {
 //
 // A Deployment is only inferred from the name of its Pods' ReplicaSet. That ReplicaSet may live on with no Deployment,
 // as after kubectl delete --cascade=orphan. A ReplicaSet that cannot be read counts as such an orphan.
-func (p *Plan) mayHaveOrphanedReplicaSet(ctx context.Context, w audit.Workload) bool {
-	if w.Kind != audit.Deployment {
+func (p *Plan) mayHaveOrphanedReplicaSet(ctx context.Context, w workload.Workload) bool {
+	if w.Kind != workload.Deployment {
 		return false
 	}
 	var live liveWorkload
@@ -132,6 +133,6 @@ func (p *Plan) mayHaveOrphanedReplicaSet(ctx context.Context, w audit.Workload) 
 			return !apierrors.IsNotFound(err)
 		}
 		owner := metav1.GetControllerOf(set)
-		return owner == nil || owner.Kind != string(audit.Deployment)
+		return owner == nil || owner.Kind != string(workload.Deployment)
 	})
 }

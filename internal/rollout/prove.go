@@ -14,8 +14,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/leasetune/leasetune/internal/audit"
 	"github.com/leasetune/leasetune/internal/kube"
+	"github.com/leasetune/leasetune/internal/workload"
 	"github.com/leasetune/leasetune/policy/inject"
 )
 
@@ -23,7 +23,7 @@ const leftAlone = "so it is left alone; run leasetune doctor"
 
 // isDenial reports whether admission has refused a request. A webhook may give any status code, or none.
 func isDenial(err error) bool {
-	if err == nil || audit.LacksPermission(err) {
+	if err == nil || kube.LacksPermission(err) {
 		return false
 	}
 	return apierrors.IsForbidden(err) || apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) || strings.Contains(err.Error(), "denied the request")
@@ -62,7 +62,7 @@ func (r *restart) provePod(ctx context.Context, live liveWorkload, old *corev1.P
 	if isDenial(err) {
 		return nil, obstacle{fmt.Errorf("in a dry run its new Pod is refused (%w); mend that, or restart it yourself", err)}
 	} else if err != nil {
-		return nil, audit.Explained(err)
+		return nil, kube.Explained(err)
 	}
 	// A dry-run Pod is made from the current template, however far the rollout has come.
 	live.IsRolledOut = true
@@ -86,7 +86,7 @@ func (r *restart) provePod(ctx context.Context, live liveWorkload, old *corev1.P
 // unlessLeftOut turns a failed dry run into an obstacle if the webhook is never called in the workload's namespace.
 // The webhook is not at fault then, so the run can go on with other namespaces.
 func (r *restart) unlessLeftOut(ctx context.Context, err error) error {
-	reach, readErr := kube.Cluster(r.cluster).ReadReach(ctx)
+	reach, readErr := r.cluster.ReadReach(ctx)
 	if readErr != nil || !reach.IsInstalled() {
 		return err
 	}
@@ -106,7 +106,7 @@ var controllerLabels = []string{
 }
 
 // newPod returns a Pod as the workload's controller would create it in place of the old Pod, which may be nil.
-func newPod(w audit.Workload, live liveWorkload, old *corev1.Pod) *corev1.Pod {
+func newPod(w workload.Workload, live liveWorkload, old *corev1.Pod) *corev1.Pod {
 	pod := &corev1.Pod{
 		ObjectMeta: metav1.ObjectMeta{Namespace: w.Namespace, GenerateName: "leasetune-dry-run-", Labels: live.Template.Labels, Annotations: live.Template.Annotations},
 		Spec:       *live.Template.Spec.DeepCopy(),

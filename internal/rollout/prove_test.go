@@ -8,7 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/leasetune/leasetune/internal/audit"
+	"github.com/leasetune/leasetune/internal/workload"
 )
 
 func TestWhichErrorsAreDenials(t *testing.T) {
@@ -59,7 +59,7 @@ func TestThePodOfADryRun(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			pod := newPod(workloadOf(audit.StatefulSet), withPods(tc.workload), tc.old)
+			pod := newPod(workloadOf(workload.StatefulSet), withPods(tc.workload), tc.old)
 			expect(t, tc.want, parts{Labels: pod.Labels, Owners: pod.OwnerReferences, Volumes: pod.Spec.Volumes})
 		})
 	}

@@ -13,7 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/leasetune/leasetune/internal/audit"
+	"github.com/leasetune/leasetune/internal/workload"
 	"github.com/leasetune/leasetune/policy/dialect"
 	"github.com/leasetune/leasetune/policy/inject"
 	"github.com/leasetune/leasetune/policy/text"
@@ -118,7 +118,7 @@ func comparableSpec(pod *corev1.Pod, live liveWorkload) corev1.PodSpec {
 		isInTemplate := slices.ContainsFunc(template.Tolerations, func(written corev1.Toleration) bool { return written.MatchToleration(&t) })
 		return strings.HasPrefix(t.Key, "node.kubernetes.io/") && !isInTemplate
 	})
-	if metav1.GetControllerOf(pod).Kind == string(audit.DaemonSet) {
+	if metav1.GetControllerOf(pod).Kind == string(workload.DaemonSet) {
 		// The DaemonSet controller pins each Pod to its node with a node affinity.
 		if spec.Affinity == nil {
 			spec.Affinity = &corev1.Affinity{}

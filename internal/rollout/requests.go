@@ -11,14 +11,13 @@ import (
 	"k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
 
-	"github.com/leasetune/leasetune/internal/audit"
 	"github.com/leasetune/leasetune/internal/kube"
 	"github.com/leasetune/leasetune/internal/workload"
 	"github.com/leasetune/leasetune/policy/kinds"
 )
 
 // send sends a request about a workload, and reads the workload from the answer. It returns errDeleted if there is none.
-func (p *Plan) send(ctx context.Context, w audit.Workload, request *rest.Request) (liveWorkload, error) {
+func (p *Plan) send(ctx context.Context, w workload.Workload, request *rest.Request) (liveWorkload, error) {
 	object, err := request.Namespace(w.Namespace).Resource(kinds.Named(string(w.Kind)).Resource).Name(w.Name).Do(ctx).Get()
 	if apierrors.IsNotFound(err) {
 		err = errDeleted
@@ -27,7 +26,7 @@ func (p *Plan) send(ctx context.Context, w audit.Workload, request *rest.Request
 }
 
 // get reads a workload without its Pods. It sends no request for a kind that a new revision cannot restart.
-func (p *Plan) get(ctx context.Context, w audit.Workload) (liveWorkload, error) {
+func (p *Plan) get(ctx context.Context, w workload.Workload) (liveWorkload, error) {
 	if !workload.PassesAnnotationsOn(w.Kind) {
 		return liveWorkload{}, nil
 	}
@@ -35,8 +34,8 @@ func (p *Plan) get(ctx context.Context, w audit.Workload) (liveWorkload, error) 
 }
 
 // listPods adds the workload's Pods to live.
-func (p *Plan) listPods(ctx context.Context, w audit.Workload, live *liveWorkload) error {
-	options := metav1.ListOptions{FieldSelector: audit.Unfinished}
+func (p *Plan) listPods(ctx context.Context, w workload.Workload, live *liveWorkload) error {
+	options := metav1.ListOptions{FieldSelector: kube.Unfinished}
 	if live.Selector != nil {
 		options.LabelSelector = metav1.FormatLabelSelector(live.Selector)
 	}

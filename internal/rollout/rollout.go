@@ -11,7 +11,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/leasetune/leasetune/internal/audit"
+	"github.com/leasetune/leasetune/internal/kube"
+	"github.com/leasetune/leasetune/internal/status"
 	"github.com/leasetune/leasetune/internal/workload"
 )
 
@@ -39,14 +40,14 @@ const (
 
 // Step is one workload of a plan.
 type Step struct {
-	audit.Workload
+	workload.Workload
 	Result Result `json:"result"`
 	// Message says why the workload failed or cannot be restarted, and what to do.
 	Message string `json:"message,omitempty"`
 	// Warning is set if the workload's own strategy stops all of its Pods at once.
 	Warning string `json:"warning,omitempty"`
 
-	rows []*audit.Row
+	rows []*status.Row
 	// needsEviction is set if a new revision would not restart the workload's Pods.
 	needsEviction bool
 	// isOtherKind is set if the workload is not a Deployment, a StatefulSet or a DaemonSet.
@@ -68,10 +69,10 @@ func (s *Step) IsLeftBehind() bool {
 type Plan struct {
 	Steps []*Step `json:"workloads"`
 	// Changes are set only in a preview.
-	Changes []audit.Change `json:"changes,omitempty"`
+	Changes []status.Change `json:"changes,omitempty"`
 
-	cluster  audit.Cluster
-	policies audit.Policies
+	cluster  kube.Cluster
+	policies kube.Policies
 	mayEvict bool
 	// evictable has the Pods that existed when the run began, and that the run has not evicted yet.
 	evictable sets.Set[types.UID]
@@ -79,20 +80,20 @@ type Plan struct {
 
 // New plans the restart of each workload that the status shows as Stale or Missed. An unfinished earlier restart comes
 // first, so that no other workload is touched until that restart has succeeded.
-func New(ctx context.Context, cluster audit.Cluster, status *audit.Status) (*Plan, error) {
-	p := &Plan{Steps: []*Step{}, Changes: status.Changes, cluster: cluster, policies: status.Policies}
-	rows := map[audit.Workload][]*audit.Row{}
-	for _, row := range status.Rows {
+func New(ctx context.Context, cluster kube.Cluster, st *status.Status) (*Plan, error) {
+	p := &Plan{Steps: []*Step{}, Changes: st.Changes, cluster: cluster, policies: st.Policies}
+	rows := map[workload.Workload][]*status.Row{}
+	for _, row := range st.Rows {
 		rows[row.Workload] = append(rows[row.Workload], row)
 	}
-	for _, w := range needingRestart(status) {
+	for _, w := range needingRestart(st) {
 		live, err := p.get(ctx, w)
 		if err != nil && !errors.Is(err, errDeleted) {
 			return nil, err
 		}
 		step := &Step{Workload: w, Result: Deleted}
 		if err == nil || p.mayHaveOrphanedReplicaSet(ctx, w) {
-			step = stepFor(w, live, slices.Contains(status.Restarting, w))
+			step = stepFor(w, live, slices.Contains(st.Restarting, w))
 		}
 		step.rows = rows[w]
 		step.refuseUnsafeRestart()
@@ -102,10 +103,10 @@ func New(ctx context.Context, cluster audit.Cluster, status *audit.Status) (*Pla
 }
 
 // needingRestart lists the workloads whose restart is unfinished, and then those that are Stale or Missed.
-func needingRestart(status *audit.Status) []audit.Workload {
-	workloads := slices.Clone(status.Restarting)
-	for _, row := range status.Rows {
-		if row.State.IsBehind() && !slices.Contains(status.Restarting, row.Workload) {
+func needingRestart(st *status.Status) []workload.Workload {
+	workloads := slices.Clone(st.Restarting)
+	for _, row := range st.Rows {
+		if row.State.IsBehind() && !slices.Contains(st.Restarting, row.Workload) {
 			workloads = append(workloads, row.Workload)
 		}
 	}
@@ -114,13 +115,13 @@ func needingRestart(status *audit.Status) []audit.Workload {
 
 // stepFor decides whether a workload can be restarted. An unfinished restart is Pending despite any obstacle, so that
 // the run halts there.
-func stepFor(w audit.Workload, live liveWorkload, isRestarting bool) *Step {
+func stepFor(w workload.Workload, live liveWorkload, isRestarting bool) *Step {
 	const deleteItsPods = "delete its Pods, so that their controller makes new ones"
 	step := &Step{Workload: w, Result: CannotRestart}
 	switch {
-	case w.Kind == audit.StaticPod:
+	case w.Kind == workload.StaticPod:
 		step.Message = "it is a static Pod; write the timers into its file with leasetune render"
-	case w.Kind == audit.BarePod:
+	case w.Kind == workload.BarePod:
 		step.Message = "it has no controller; delete it and create it again"
 	case !workload.PassesAnnotationsOn(w.Kind):
 		step.Message = "it is not a Deployment, a StatefulSet or a DaemonSet; " + deleteItsPods
@@ -139,7 +140,7 @@ func stepFor(w audit.Workload, live liveWorkload, isRestarting bool) *Step {
 // refuseUnsafeRestart leaves a workload alone if a new Pod could lead beside an old one. Only stopping all its replicas
 // together would be safe, and that is for a person to decide.
 func (s *Step) refuseUnsafeRestart() {
-	i := slices.IndexFunc(s.rows, func(row *audit.Row) bool { return row.UnsafeRestart != "" })
+	i := slices.IndexFunc(s.rows, func(row *status.Row) bool { return row.UnsafeRestart != "" })
 	if i >= 0 && s.Result != Deleted {
 		s.Result, s.Warning, s.needsEviction = CannotRestart, "", false
 		s.Message = fmt.Sprintf("a restart could give its container %s two leaders: %s", s.rows[i].Container, s.rows[i].UnsafeRestart)
@@ -162,7 +163,7 @@ type Options struct {
 	// timeout.
 	Timeout time.Duration
 	// Progress is called with a message at each stage of a restart.
-	Progress func(w audit.Workload, message string)
+	Progress func(w workload.Workload, message string)
 }
 
 // Run restarts the Pending workloads, and halts at the first failure. It sets the result of each step that it reaches,

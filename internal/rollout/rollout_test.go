@@ -10,7 +10,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
-	"github.com/leasetune/leasetune/internal/audit"
+	"github.com/leasetune/leasetune/internal/status"
+	"github.com/leasetune/leasetune/internal/workload"
 	"github.com/leasetune/leasetune/policy/inject"
 )
 
@@ -28,43 +29,43 @@ func TestWhichStepAWorkloadGets(t *testing.T) {
 		CanEvict         bool
 	}
 	for name, tc := range map[string]struct {
-		kind         audit.Kind
+		kind         workload.Kind
 		object       runtime.Object
 		isRestarting bool
 		want         step
 	}{
-		"a Deployment":                       {kind: audit.Deployment, object: deployment(), want: step{Result: Pending}},
-		"a DaemonSet":                        {kind: audit.DaemonSet, object: daemonSet(), want: step{Result: Pending}},
-		"a StatefulSet whose partition is 0": {kind: audit.StatefulSet, object: partition(0), want: step{Result: Pending}},
+		"a Deployment":                       {kind: workload.Deployment, object: deployment(), want: step{Result: Pending}},
+		"a DaemonSet":                        {kind: workload.DaemonSet, object: daemonSet(), want: step{Result: Pending}},
+		"a StatefulSet whose partition is 0": {kind: workload.StatefulSet, object: partition(0), want: step{Result: Pending}},
 		"a Deployment with Recreate": {
-			kind: audit.Deployment, object: deployment(recreate), want: step{Result: Pending, Warning: "its strategy Recreate stops all of its Pods at once"},
+			kind: workload.Deployment, object: deployment(recreate), want: step{Result: Pending, Warning: "its strategy Recreate stops all of its Pods at once"},
 		},
 		"a paused Deployment has an obstacle and no warning": {
-			kind: audit.Deployment, object: deployment(pause, recreate), want: step{Result: CannotRestart, Message: paused},
+			kind: workload.Deployment, object: deployment(pause, recreate), want: step{Result: CannotRestart, Message: paused},
 		},
-		"a paused Deployment whose restart is unfinished": {kind: audit.Deployment, object: deployment(pause), isRestarting: true, want: step{Result: Pending}},
+		"a paused Deployment whose restart is unfinished": {kind: workload.Deployment, object: deployment(pause), isRestarting: true, want: step{Result: Pending}},
 		"a StatefulSet with a partition": {
-			kind: audit.StatefulSet, object: partition(1),
+			kind: workload.StatefulSet, object: partition(1),
 			want: step{Result: CannotRestart, Message: "its partition holds some Pods back; lower that to 0, and run this again"},
 		},
 		"a StatefulSet with OnDelete": {
-			kind: audit.StatefulSet, object: statefulSet(updateOnDelete), want: step{Result: CannotRestart, Message: onDelete, CanEvict: true},
+			kind: workload.StatefulSet, object: statefulSet(updateOnDelete), want: step{Result: CannotRestart, Message: onDelete, CanEvict: true},
 		},
 		"a DaemonSet with OnDelete": {
-			kind: audit.DaemonSet, object: daemonSet(func(d *appsv1.DaemonSet) { d.Spec.UpdateStrategy.Type = appsv1.OnDeleteDaemonSetStrategyType }),
+			kind: workload.DaemonSet, object: daemonSet(func(d *appsv1.DaemonSet) { d.Spec.UpdateStrategy.Type = appsv1.OnDeleteDaemonSetStrategyType }),
 			want: step{Result: CannotRestart, Message: onDelete, CanEvict: true},
 		},
 		"a StatefulSet with OnDelete that was annotated while the webhook was down": {
-			kind: audit.StatefulSet, object: statefulSet(updateOnDelete, func(s *appsv1.StatefulSet) { s.Annotations = map[string]string{inject.ProfileKey: "fast"} }),
+			kind: workload.StatefulSet, object: statefulSet(updateOnDelete, func(s *appsv1.StatefulSet) { s.Annotations = map[string]string{inject.ProfileKey: "fast"} }),
 			want: step{Result: CannotRestart, CanEvict: true, Message: "its update strategy is OnDelete; " +
 				"give it any new leasetune.io/revision to mend its template, and then delete its Pods, one at a time"},
 		},
-		"a static Pod": {kind: audit.StaticPod, want: step{Result: CannotRestart, Message: "it is a static Pod; write the timers into its file with leasetune render"}},
-		"a bare Pod":   {kind: audit.BarePod, want: step{Result: CannotRestart, Message: "it has no controller; delete it and create it again"}},
+		"a static Pod": {kind: workload.StaticPod, want: step{Result: CannotRestart, Message: "it is a static Pod; write the timers into its file with leasetune render"}},
+		"a bare Pod":   {kind: workload.BarePod, want: step{Result: CannotRestart, Message: "it has no controller; delete it and create it again"}},
 		"a ReplicaSet": {kind: "ReplicaSet", want: step{Result: CannotRestart, Message: otherKind, CanEvict: true}},
 		"a custom kind that is named StatefulSet": {kind: "StatefulSet.apps.kruise.io", want: step{Result: CannotRestart, Message: otherKind, CanEvict: true}},
 		"a Deployment that has left its ReplicaSet behind": {
-			kind: audit.Deployment, want: step{Result: CannotRestart, Message: "its ReplicaSet has no Deployment" + deleteItsPods, CanEvict: true},
+			kind: workload.Deployment, want: step{Result: CannotRestart, Message: "its ReplicaSet has no Deployment" + deleteItsPods, CanEvict: true},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -81,17 +82,17 @@ func TestWhichStepAWorkloadGets(t *testing.T) {
 }
 
 func TestAnUnfinishedRestartComesFirstAndEachWorkloadOnce(t *testing.T) {
-	row := func(name string, state audit.State) *audit.Row {
-		return &audit.Row{Workload: audit.Workload{Name: name}, State: state}
+	row := func(name string, state status.State) *status.Row {
+		return &status.Row{Workload: workload.Workload{Name: name}, State: state}
 	}
-	status := &audit.Status{
-		Rows: []*audit.Row{
-			row("current", audit.Current), row("missed", audit.Missed), row("missed", audit.Stale), row("skipped", audit.Skipped),
-			row("stale", audit.Stale), row("unfinished", audit.Stale),
+	st := &status.Status{
+		Rows: []*status.Row{
+			row("current", status.Current), row("missed", status.Missed), row("missed", status.Stale), row("skipped", status.Skipped),
+			row("stale", status.Stale), row("unfinished", status.Stale),
 		},
-		Restarting: []audit.Workload{{Name: "unfinished"}},
+		Restarting: []workload.Workload{{Name: "unfinished"}},
 	}
-	expect(t, []audit.Workload{{Name: "unfinished"}, {Name: "missed"}, {Name: "stale"}}, needingRestart(status))
+	expect(t, []workload.Workload{{Name: "unfinished"}, {Name: "missed"}, {Name: "stale"}}, needingRestart(st))
 }
 
 func TestWhetherAWorkloadThatIsNotFoundIsDeleted(t *testing.T) {
@@ -101,18 +102,18 @@ func TestWhetherAWorkloadThatIsNotFoundIsDeleted(t *testing.T) {
 	terminating := missedPod("old")
 	terminating.DeletionTimestamp = new(metav1.Now())
 	for name, tc := range map[string]struct {
-		kind    audit.Kind
+		kind    workload.Kind
 		answers answers
 		want    Result
 	}{
-		"a StatefulSet": {kind: audit.StatefulSet, want: Deleted},
-		"a Deployment whose Pods are terminating":        {kind: audit.Deployment, answers: answers{"GET pods": podList(terminating), "GET replicasets/a-hash": adopted}, want: Deleted},
-		"a Deployment whose ReplicaSet is gone":          {kind: audit.Deployment, answers: answers{"GET pods": pods}, want: Deleted},
-		"a Deployment whose ReplicaSet will follow it":   {kind: audit.Deployment, answers: answers{"GET pods": pods, "GET replicasets/a-hash": owned}, want: Deleted},
-		"a Deployment whose ReplicaSet is an orphan":     {kind: audit.Deployment, answers: answers{"GET pods": pods, "GET replicasets/a-hash": appsv1.ReplicaSet{}}, want: CannotRestart},
-		"a Deployment whose ReplicaSet another kind has": {kind: audit.Deployment, answers: answers{"GET pods": pods, "GET replicasets/a-hash": adopted}, want: CannotRestart},
-		"a Deployment whose ReplicaSet cannot be read":   {kind: audit.Deployment, answers: answers{"GET pods": pods, "GET replicasets/a-hash": unauthorized}, want: CannotRestart},
-		"a Deployment whose Pods cannot be read":         {kind: audit.Deployment, answers: answers{"GET pods": unauthorized}, want: CannotRestart},
+		"a StatefulSet": {kind: workload.StatefulSet, want: Deleted},
+		"a Deployment whose Pods are terminating":        {kind: workload.Deployment, answers: answers{"GET pods": podList(terminating), "GET replicasets/a-hash": adopted}, want: Deleted},
+		"a Deployment whose ReplicaSet is gone":          {kind: workload.Deployment, answers: answers{"GET pods": pods}, want: Deleted},
+		"a Deployment whose ReplicaSet will follow it":   {kind: workload.Deployment, answers: answers{"GET pods": pods, "GET replicasets/a-hash": owned}, want: Deleted},
+		"a Deployment whose ReplicaSet is an orphan":     {kind: workload.Deployment, answers: answers{"GET pods": pods, "GET replicasets/a-hash": appsv1.ReplicaSet{}}, want: CannotRestart},
+		"a Deployment whose ReplicaSet another kind has": {kind: workload.Deployment, answers: answers{"GET pods": pods, "GET replicasets/a-hash": adopted}, want: CannotRestart},
+		"a Deployment whose ReplicaSet cannot be read":   {kind: workload.Deployment, answers: answers{"GET pods": pods, "GET replicasets/a-hash": unauthorized}, want: CannotRestart},
+		"a Deployment whose Pods cannot be read":         {kind: workload.Deployment, answers: answers{"GET pods": unauthorized}, want: CannotRestart},
 	} {
 		t.Run(name, func(t *testing.T) {
 			plan, err := (&script{answers: tc.answers}).plan(t, missed(workloadOf(tc.kind)))
@@ -125,7 +126,7 @@ func TestWhetherAWorkloadThatIsNotFoundIsDeleted(t *testing.T) {
 }
 
 func TestThereIsNoPlanForAWorkloadThatCannotBeRead(t *testing.T) {
-	_, err := (&script{answers: answers{"GET deployments/a": unauthorized}}).plan(t, missed(workloadOf(audit.Deployment)))
+	_, err := (&script{answers: answers{"GET deployments/a": unauthorized}}).plan(t, missed(workloadOf(workload.Deployment)))
 	expect(t, verdict{Error: askForPermission}, verdictOf("", err))
 }
 
@@ -157,13 +158,13 @@ func TestWhatHaltsARun(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				before, after := revisionAnswers()
 				s := &script{answers: before.with(answers{"GET daemonsets/a": daemonSet()}).with(tc.answers), afterWrite: after}
-				plan, err := s.plan(t, missed(workloadOf(audit.Deployment), workloadOf(audit.DaemonSet)))
+				plan, err := s.plan(t, missed(workloadOf(workload.Deployment), workloadOf(workload.DaemonSet)))
 				if err != nil {
 					t.Fatal(err)
 				}
 				ctx, interrupt := context.WithCancel(t.Context())
 				defer interrupt()
-				err = plan.Run(ctx, Options{Timeout: time.Minute, Progress: func(audit.Workload, string) {
+				err = plan.Run(ctx, Options{Timeout: time.Minute, Progress: func(workload.Workload, string) {
 					if tc.isInterrupted {
 						interrupt()
 					}

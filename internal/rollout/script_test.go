@@ -19,7 +19,9 @@ import (
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
 
-	"github.com/leasetune/leasetune/internal/audit"
+	"github.com/leasetune/leasetune/internal/kube"
+	"github.com/leasetune/leasetune/internal/status"
+	"github.com/leasetune/leasetune/internal/workload"
 )
 
 // answers maps a request, such as "GET deployments/a" or "POST pods dry-run", to an object, an error, or a list inTurn.
@@ -66,9 +68,9 @@ func (s *script) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 	code := http.StatusOK
 	if refusal, ok := answer.(*apierrors.StatusError); ok {
-		status := refusal.Status()
-		status.APIVersion, status.Kind = "v1", "Status"
-		answer, code = status, int(status.Code)
+		st := refusal.Status()
+		st.APIVersion, st.Kind = "v1", "Status"
+		answer, code = st, int(st.Code)
 	} else if request.Method != http.MethodGet && !isDryRun {
 		if request.Method == http.MethodPatch {
 			patch, _ := io.ReadAll(request.Body)
@@ -82,25 +84,25 @@ func (s *script) RoundTrip(request *http.Request) (*http.Response, error) {
 }
 
 // plan makes the plan for a status, with the policies that the script has at first.
-func (s *script) plan(t *testing.T, status *audit.Status) (*Plan, error) {
+func (s *script) plan(t *testing.T, st *status.Status) (*Plan, error) {
 	t.Helper()
 	s.answers = answers{"GET /api/v1/configmaps": corev1.ConfigMapList{}, "GET /api/v1/namespaces": corev1.NamespaceList{}}.with(s.answers)
 	config := &rest.Config{Host: "http://script.invalid", QPS: -1, Transport: s}
-	cluster := audit.Cluster{Client: kubernetes.NewForConfigOrDie(config), Metadata: metadata.NewForConfigOrDie(config), PolicyNamespace: "system"}
+	cluster := kube.Cluster{Client: kubernetes.NewForConfigOrDie(config), Metadata: metadata.NewForConfigOrDie(config), PolicyNamespace: "system"}
 	policies, err := cluster.ReadPolicies(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}
-	status.Policies = policies
-	return New(t.Context(), cluster, status)
+	st.Policies = policies
+	return New(t.Context(), cluster, st)
 }
 
-func missed(workloads ...audit.Workload) *audit.Status {
-	status := &audit.Status{}
+func missed(workloads ...workload.Workload) *status.Status {
+	st := &status.Status{}
 	for _, w := range workloads {
-		status.Rows = append(status.Rows, &audit.Row{Workload: w, State: audit.Missed})
+		st.Rows = append(st.Rows, &status.Row{Workload: w, State: status.Missed})
 	}
-	return status
+	return st
 }
 
 func podList(pods ...corev1.Pod) corev1.PodList {
@@ -131,7 +133,7 @@ const askForPermission = `User "u" cannot do that; ask for that permission`
 // runCase is a run of one workload, with a timeout of 2s.
 type runCase struct {
 	// kind is Deployment by default.
-	kind                          audit.Kind
+	kind                          workload.Kind
 	isRestarting, hasLease, evict bool
 	// answers and afterWrite are changes to those of a run that succeeds.
 	answers, afterWrite answers
@@ -147,18 +149,18 @@ type runCase struct {
 func (tc runCase) run(t *testing.T, usual, usualAfterWrite answers) (writes []string) {
 	synctest.Test(t, func(t *testing.T) {
 		s := &script{answers: usual.with(tc.answers), afterWrite: usualAfterWrite.with(tc.afterWrite)}
-		status := missed(workloadOf(audit.Deployment))
-		row := status.Rows[0]
+		st := missed(workloadOf(workload.Deployment))
+		row := st.Rows[0]
 		if tc.kind != "" {
 			row.Kind = tc.kind
 		}
 		if tc.isRestarting {
-			status.Restarting = []audit.Workload{row.Workload}
+			st.Restarting = []workload.Workload{row.Workload}
 		}
 		if tc.hasLease {
-			row.Lease = &audit.Lease{Namespace: "ns", Name: "lease"}
+			row.Lease = &status.Lease{Namespace: "ns", Name: "lease"}
 		}
-		plan, err := s.plan(t, status)
+		plan, err := s.plan(t, st)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -166,7 +168,7 @@ func (tc runCase) run(t *testing.T, usual, usualAfterWrite answers) (writes []st
 			plan.AllowEviction()
 		}
 		var progress []string
-		err = plan.Run(t.Context(), Options{Timeout: 2 * time.Second, Progress: func(_ audit.Workload, message string) { progress = append(progress, message) }})
+		err = plan.Run(t.Context(), Options{Timeout: 2 * time.Second, Progress: func(_ workload.Workload, message string) { progress = append(progress, message) }})
 
 		step := plan.Steps[0]
 		expect(t, tc.want, step.Result)

@@ -11,7 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
-	"github.com/leasetune/leasetune/internal/audit"
+	"github.com/leasetune/leasetune/internal/status"
 	"github.com/leasetune/leasetune/internal/workload"
 	"github.com/leasetune/leasetune/policy/inject"
 )
@@ -112,7 +112,7 @@ func (live liveWorkload) containersBehind(pod corev1.Pod) string {
 	var names []string
 	in := live.Inspect(&pod, live.namespace)
 	for _, c := range in.Containers {
-		if state := audit.StateOf(in, c); state.IsBehind() {
+		if state := status.StateOf(in, c); state.IsBehind() {
 			names = append(names, fmt.Sprintf("%s is %s", c.Name, state))
 		}
 	}

@@ -2,6 +2,8 @@ package snapshot
 
 import (
 	"context"
+	"regexp"
+	"time"
 
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -10,7 +12,6 @@ import (
 
 	"github.com/leasetune/leasetune/internal/holder"
 	"github.com/leasetune/leasetune/internal/kube"
-	"github.com/leasetune/leasetune/internal/workload"
 	"github.com/leasetune/leasetune/policy/election"
 )
 
@@ -34,18 +35,16 @@ func (l Lease) IsAmbiguous() bool {
 	return l.Claimants != nil
 }
 
-// Pod is a Pod that may hold a Lease. It has its names, and the fields that a plan reads.
-type Pod struct {
-	*corev1.Pod
-	Workload       workload.Workload
-	ServiceAccount string
-	IsTerminating  bool
-	IsReady        bool
-	// Configs has an item for each container whose program reads its timers from a file or a ConfigMap.
-	Configs map[string]*Config
+var controlPlaneLease = regexp.MustCompile(`^(kube-scheduler|kube-controller-manager|(k3s-|rke2-)?cloud-controller-manager|(k3s|rke2)(-etcd)?)$`)
 
-	// rivals is the key that the Pod shares with the Pods that compete in the same elections.
-	rivals workload.Workload
+// IsOfTheControlPlane reports whether the Lease has a name that the programs of a control plane use.
+func (l Lease) IsOfTheControlPlane() bool {
+	return l.Namespace == metav1.NamespaceSystem && controlPlaneLease.MatchString(l.Name)
+}
+
+// Lasts reports whether a program with this lease duration would write the Lease's leaseDurationSeconds.
+func (l Lease) Lasts(duration time.Duration) bool {
+	return duration.Truncate(time.Second) == holder.DurationOf(l.Lease)
 }
 
 // listLeases lists the Leases of leader elections. It also looks in kube-system, where controllers of other namespaces

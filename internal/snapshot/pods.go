@@ -19,47 +19,80 @@ import (
 	"github.com/leasetune/leasetune/policy/inject"
 )
 
-// Unfinished is a field selector for the Pods that have not reached a terminal phase.
-const Unfinished = "status.phase!=Succeeded,status.phase!=Failed"
+// Pod is a Pod that may hold a Lease. It has its names, and the fields that a plan reads.
+type Pod struct {
+	*corev1.Pod
+	Workload       workload.Workload
+	ServiceAccount string
+	IsTerminating  bool
+	IsReady        bool
+	// Programs has an item for each container and each native sidecar.
+	Programs []inject.Program
+	// Configs has an item for each container whose program reads its timers from a file or a ConfigMap.
+	Configs map[string]*Config
+
+	// rivals is the key that the Pod shares with the Pods that compete in the same elections.
+	rivals workload.Workload
+}
+
+// Program returns the program that runs in a container. It reports false if there is no such container, as for an empty name.
+func (p *Pod) Program(container string) (inject.Program, bool) {
+	return programNamed(p.Programs, container)
+}
+
+// ProgramIn is like Pod.Program, for a Pod template, or for a Pod that holds no Lease.
+func (s *Snapshot) ProgramIn(pod *corev1.Pod, container string) (inject.Program, bool) {
+	return programNamed(inject.Programs(pod, s.Policies.Dialects()), container)
+}
+
+func programNamed(programs []inject.Program, container string) (inject.Program, bool) {
+	i := slices.IndexFunc(programs, func(p inject.Program) bool { return p.Container.Name == container })
+	if i < 0 {
+		return inject.Program{}, false
+	}
+	return programs[i], true
+}
 
 // readPods looks for the holders of the Leases while the pages go by, so that it need not keep the other Pods. It adds
 // the Leases to the snapshot even if the Pods cannot be listed.
 func (s *Snapshot) readPods(ctx context.Context, client kubernetes.Interface, leases []*coordinationv1.Lease, needs Needs) error {
 	dialects := s.Policies.Dialects()
 	matcher := holder.NewMatcher(leases, dialects, s.At)
-	candidates, specs := map[*holder.Pod]*Pod{}, sharedSpecs{}
+	candidates, alike := map[*holder.Pod]*Pod{}, alikePods{}
 	named := newNamedInReleased(leases)
 	s.restarts = map[workload.Workload][]Restarts{}
-	if needs.Handover {
+	if needs.handover {
 		realLeases := slices.DeleteFunc(slices.Clone(leases), func(l *coordinationv1.Lease) bool { return s.locks[l] != "" })
 		s.namesakes = newNamesakes(realLeases, dialects)
 	}
-	err := kube.Each(ctx, client.CoreV1().Pods(s.Namespace).List, metav1.ListOptions{FieldSelector: Unfinished}, func(pod *corev1.Pod) {
+	err := kube.Each(ctx, client.CoreV1().Pods(s.Namespace).List, metav1.ListOptions{FieldSelector: kube.Unfinished}, func(pod *corev1.Pod) {
 		w := s.workloadOf(pod)
 		rivals := rivalsOf(w, pod)
 		isTerminating := pod.DeletionTimestamp != nil
-		var programs []inject.Program
+		programs := inject.Programs(pod, dialects)
+		// mayHold has the programs among which the holder of a Lease is looked for.
+		var mayHold []inject.Program
 		isWithinLimit := len(pod.Spec.Containers)+len(pod.Spec.InitContainers) <= maxContainers
 		if isWithinLimit {
-			programs = inject.Programs(pod, dialects)
+			mayHold = programs
 		}
 		keep := func() *Pod {
-			return &Pod{
-				Pod: specs.share(trimmed(pod)), Workload: w, ServiceAccount: cmp.Or(pod.Spec.ServiceAccountName, "default"),
-				IsTerminating: isTerminating, IsReady: !isTerminating && workload.IsReady(pod), Configs: configsOf(pod, programs), rivals: rivals,
-			}
+			return alike.share(&Pod{
+				Pod: trimmed(pod), Workload: w, ServiceAccount: cmp.Or(pod.Spec.ServiceAccountName, "default"), Programs: programs,
+				IsTerminating: isTerminating, IsReady: !isTerminating && workload.IsReady(pod), Configs: configsOf(pod, mayHold), rivals: rivals,
+			})
 		}
-		described := holder.Describe(pod, rivals.Namespace+" "+rivals.String(), programs)
+		described := holder.Describe(pod, rivals.Namespace+" "+rivals.String(), mayHold)
 		if matcher.Consider(described) {
 			candidates[described] = keep()
 		}
 		named.consider(w, pod, keep)
-		if needs.Handover && isWithinLimit {
-			s.namesakes.add(pod, described.Keys())
+		if needs.handover && isWithinLimit {
+			s.namesakes.add(pod, programs, described.Keys())
 		}
 		s.addRestarts(rivals, pod)
 		s.addAnnotatedProfiles(pod.Annotations)
-		if needs.Replicas && !isTerminating {
+		if needs.replicas && !isTerminating {
 			s.addReplica(w, pod)
 		}
 	})
@@ -92,15 +125,20 @@ func rivalsOf(w workload.Workload, pod *corev1.Pod) workload.Workload {
 	return w
 }
 
-// sharedSpecs lets Pods that are alike share their containers, which take most of a kept Pod's memory.
-type sharedSpecs map[unique.Handle[string]]corev1.PodSpec
+// alikePods lets Pods that are alike share their containers and their programs, which take most of a kept Pod's memory.
+type alikePods map[likeness]*Pod
 
-func (s sharedSpecs) share(pod *corev1.Pod) *corev1.Pod {
-	key := encoded(&pod.Spec)
-	if spec, isKnown := s[key]; isKnown {
-		pod.Spec = spec
+// likeness is all that decides the programs of a Pod.
+type likeness struct {
+	annotations, spec unique.Handle[string]
+}
+
+func (a alikePods) share(pod *Pod) *Pod {
+	key := likeness{annotations: encoded(&metav1.ObjectMeta{Annotations: pod.Annotations}), spec: encoded(&pod.Spec)}
+	if first := a[key]; first != nil {
+		pod.Spec, pod.Programs = first.Spec, first.Programs
 	} else {
-		s[key] = pod.Spec
+		a[key] = pod
 	}
 	return pod
 }

@@ -1,4 +1,4 @@
-// Package snapshot reads what status and audit need from a cluster. It reads each list once, in pages, and keeps only the
+// Package snapshot reads what the commands need from a cluster. It reads each list once, in pages, and keeps only the
 // fields in use. Whatever is derived from a snapshot needs no further request.
 package snapshot
 
@@ -13,6 +13,7 @@ import (
 	"github.com/leasetune/leasetune/internal/workload"
 	"github.com/leasetune/leasetune/policy/election"
 	"github.com/leasetune/leasetune/policy/inject"
+	"github.com/leasetune/leasetune/policy/nodeclaim"
 )
 
 // Snapshot is one reading of a cluster. It is not modified once Take has returned it.
@@ -22,6 +23,8 @@ type Snapshot struct {
 	PolicyNamespace string
 	// Context is the kubeconfig's context that was read. It is empty for the current context.
 	Context string
+	// IsPreview is set if the policies of files stand in for stored policies.
+	IsPreview bool
 	// At is the time against which the Leases were checked for expiry.
 	At time.Time
 	// Policies are read first, because their dialects say how to recognize the holder of a Lease among the Pods.
@@ -36,14 +39,18 @@ type Snapshot struct {
 	Handover *kube.Handover
 	// Hazards are read only if they were asked for.
 	Hazards Hazards
-	// Reach is read with the Hazards. It is empty if it was not read.
+	// Reach is empty if it was not read.
 	Reach kube.Reach
+	// NodeClaims are Karpenter's claims that wait for their nodes. They are read only if they were asked for.
+	NodeClaims []nodeclaim.Wait
+	// Prunable has the Namespaces that a plan must warn of. It is read only if it was asked for.
+	Prunable kube.Prunable
 	// AnnotatedProfiles has the profiles that an annotation of a Pod or an Owner names.
 	AnnotatedProfiles map[string]bool
 	// Forbidden has the API server's refusal of each optional part that could not be read, or not in full.
 	Forbidden map[Part]error
 
-	optional []Part
+	required []Part
 	// longNamed lists the Deployments whose ReplicaSets may have only the start of the Deployment's name.
 	longNamed []workload.Object
 	restarts  map[workload.Workload][]Restarts
@@ -52,84 +59,78 @@ type Snapshot struct {
 	locks map[*coordinationv1.Lease]election.Lock
 }
 
-// Part is a part of a snapshot that needs permissions of its own.
-type Part int
-
-// The parts. SystemLeases are the Leases in kube-system, in a snapshot of another namespace. Locks are the elections
-// that are recorded in ConfigMaps and Endpoints. Writers is whether Pods may write the Leases of other namespaces, which is
-// always optional. The last three are the fields of Hazards.
-const (
-	Policies Part = iota
-	Owners
-	SystemLeases
-	Pods
-	Handover
-	Locks
-	Writers
-	Reach
-	Priorities
-	Webhooks
-	NamespaceLabels
-)
-
-// Needs says what a command needs of a snapshot, beyond the Leases and their holders.
-type Needs struct {
-	// Replicas, Handover and Hazards ask for the fields of the same names.
-	Replicas, Handover, Hazards bool
-	// Locks adds them to the Leases, and Configs reads each leader's Config.
-	Locks, Configs bool
-	// Optional lists the parts that the command can do without. Any other missing permission is an error.
-	Optional []Part
-}
-
 // Take reads a snapshot. It makes one request for each page of a list, and none for an individual Pod or Lease, unless the two
 // are in different namespaces.
 func Take(ctx context.Context, c kube.Cluster, needs Needs) (*Snapshot, error) {
-	s := &Snapshot{Namespace: c.Namespace, PolicyNamespace: c.PolicyNamespace, Context: c.Context, Forbidden: map[Part]error{}, optional: needs.Optional}
-	s.AnnotatedProfiles = map[string]bool{}
-	var err error
-	s.Policies, err = c.ReadPolicies(ctx)
-	if err := s.unlessOptional(Policies, err); err != nil {
+	s := &Snapshot{
+		Namespace: c.Namespace, PolicyNamespace: c.PolicyNamespace, Context: c.Context, IsPreview: c.Preview != nil,
+		AnnotatedProfiles: map[string]bool{}, Forbidden: map[Part]error{}, required: needs.required,
+	}
+	// A preview says what would become of the running Pods.
+	needs.replicas = needs.replicas || s.IsPreview
+	if err := s.readElections(ctx, c, needs); err != nil {
 		return nil, err
 	}
-	if err := s.unlessOptional(Owners, s.readOwners(ctx, c.Client)); err != nil {
+	if err := s.readOtherParts(ctx, c, needs); err != nil {
 		return nil, err
+	}
+	return s, nil
+}
+
+// readElections reads the policies, the workloads and the Leases, and finds the holders among the Pods.
+func (s *Snapshot) readElections(ctx context.Context, c kube.Cluster, needs Needs) (err error) {
+	s.Policies, err = c.ReadPolicies(ctx)
+	if err := s.unlessOptional(Policies, err); err != nil {
+		return err
+	}
+	if err := s.unlessOptional(Owners, s.readOwners(ctx, c.Client)); err != nil {
+		return err
 	}
 	// The time is taken first, so that a Lease cannot seem to run out while the list is read.
 	s.At = c.Time()
 	leases, err := s.listLeases(ctx, c.Client)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if needs.Locks {
+	if needs.locks {
 		leases, err = s.addLocks(ctx, c.Metadata, leases)
 		if err := s.unlessOptional(Locks, err); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	if err := s.unlessOptional(Pods, s.readPods(ctx, c.Client, leases, needs)); err != nil {
-		return nil, err
+	return s.unlessOptional(Pods, s.readPods(ctx, c.Client, leases, needs))
+}
+
+// readOtherParts reads each further part that is needed, up to the first error.
+func (s *Snapshot) readOtherParts(ctx context.Context, c kube.Cluster, needs Needs) (err error) {
+	if needs.configs {
+		err = s.readConfigs(ctx, c.Client)
 	}
-	if needs.Configs {
-		if err := s.readConfigs(ctx, c.Client); err != nil {
-			return nil, err
-		}
+	if err == nil && needs.hazards {
+		err = s.readHazards(ctx, c.Client)
 	}
-	if needs.Hazards {
-		if err := s.readHazards(ctx, c.Client); err != nil {
-			return nil, err
-		}
+	if err == nil && needs.reach && s.Policies.For(s.PolicyNamespace).Policies.ListsNamespaces() {
+		s.Reach, err = c.ReadReach(ctx)
+		err = s.unlessOptional(Reach, err)
 	}
-	if !needs.Handover {
-		return s, nil
+	if err == nil && needs.handover {
+		s.Handover, err = c.FindHandover(ctx)
+		err = s.unlessOptional(Handover, err)
 	}
-	s.Handover, err = c.FindHandover(ctx)
-	return s, s.unlessOptional(Handover, err)
+	if err == nil && needs.nodeClaims {
+		s.NodeClaims, err = c.WaitingClaims(ctx, s.Policies)
+		err = s.unlessOptional(NodeClaims, err)
+	}
+	if err == nil && needs.prunable {
+		s.Prunable, err = c.FindPrunable(ctx, *s.Policies.Stored)
+		err = s.unlessOptional(Prunable, err)
+	}
+	return err
 }
 
 // unlessOptional records that an optional part was forbidden, and then returns nil. It returns any other error unchanged.
 func (s *Snapshot) unlessOptional(part Part, err error) error {
-	if !kube.LacksPermission(err) || !slices.Contains(s.optional, part) {
+	if !kube.LacksPermission(err) || slices.Contains(s.required, part) {
 		return err
 	}
 	s.Forbidden[part] = err

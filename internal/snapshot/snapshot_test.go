@@ -44,7 +44,7 @@ func TestReplicasAreKeptOnceAndWithOnlyTheFieldsThatAPlanReads(t *testing.T) {
 	notOptedIn.Annotations, upgraded.Spec.Containers[0].Image = nil, "acme/main:v2"
 	client := fake.NewClientset(replica(0), replica(1), replica(2), notOptedIn, upgraded)
 
-	replicas := take(t, client, Needs{Replicas: true}).Replicas
+	replicas := take(t, client, ForRollout()).Replicas
 	if len(replicas) != 2 || replicas[0].Count != 3 || replicas[1].Count != 1 {
 		t.Fatalf("got %+v, want three equal Pods and the upgraded Pod", replicas)
 	}
@@ -71,7 +71,7 @@ func TestEachListIsReadOnceAndInPages(t *testing.T) {
 		}
 		return true, list, nil
 	})
-	s := take(t, client, Needs{Replicas: true})
+	s := take(t, client, ForRollout())
 
 	var requests []string
 	for _, action := range client.Actions() {

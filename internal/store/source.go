@@ -5,11 +5,11 @@ import (
 	"hash/maphash"
 
 	corev1 "k8s.io/api/core/v1"
-	metainternal "k8s.io/apimachinery/pkg/apis/meta/internalversion"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/watch"
 
+	"github.com/leasetune/leasetune/internal/kube"
 	"github.com/leasetune/leasetune/policy"
 )
 
@@ -65,25 +65,9 @@ func hashOf(cm *corev1.ConfigMap) (sum uint64) {
 	return sum
 }
 
-// list parses each small page before it asks for the next page. The informer's own list would decode every ConfigMap
-// first. list ignores the informer's options, since the API server does not page a list from the resourceVersion 0.
 func (s *Store) list(ctx context.Context, _ metav1.ListOptions) (runtime.Object, error) {
-	all := &metainternal.List{}
 	options := metav1.ListOptions{FieldSelector: byName, Limit: policy.PageSize}
-	for {
-		page, err := s.configMaps.List(ctx, options)
-		if err != nil {
-			return nil, err
-		}
-		for i := range page.Items {
-			all.Items = append(all.Items, s.parse(&page.Items[i]))
-		}
-		all.ResourceVersion = page.ResourceVersion
-		options.Continue = page.Continue
-		if page.Continue == "" {
-			return all, nil
-		}
-	}
+	return kube.ListReduced(ctx, s.configMaps.List, options, func(cm *corev1.ConfigMap) runtime.Object { return s.parse(cm) })
 }
 
 func (s *Store) watch(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {

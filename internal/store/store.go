@@ -25,7 +25,7 @@ type Store struct {
 
 // New returns a Store that fills once it is started. The cluster's policy is the one in clusterNamespace.
 // It does not contact the API server, so the webhook can start while the API server is unavailable.
-func New(_ context.Context, config *rest.Config, clusterNamespace string) (*Store, error) {
+func New(config *rest.Config, clusterNamespace string) (*Store, error) {
 	// The store makes one request at a time, and client-go's rate limit would only slow down the pages of a long list.
 	config = rest.CopyConfig(config)
 	config.QPS = -1

@@ -2,6 +2,7 @@
 package terminal
 
 import (
+	"fmt"
 	"io"
 	"os"
 	"regexp"
@@ -33,6 +34,14 @@ func ClipTo(text string, limit int) string {
 		return text
 	}
 	return strings.ToValidUTF8(text[:limit], "") + "…"
+}
+
+// Count returns a number with its noun, as in "1 Lease" and "2 Leases".
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
 }
 
 var shellWord = regexp.MustCompile(`^[A-Za-z0-9_./][A-Za-z0-9_./:=@,+-]*$`)

@@ -10,7 +10,7 @@ const pageHead = `<!-- This page is written by: make bench BENCH_FLAGS=-update -
 
 # Benchmark
 
-[Performance](../performance.md) explains these figures, and [the package's comment](packages.md#testbench) has the method.
+[Performance](../performance.md) explains these figures, and has [the method](../performance.md#the-method).
 
 ![Added latency, CPU a Pod and memory of each contender](benchmark.svg)
 

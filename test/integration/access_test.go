@@ -59,7 +59,7 @@ func TestUnrelatedConfigMapsNeverEnterTheStore(t *testing.T) {
 	applyPolicy(t, team, stringMap{"preset": "fast"})
 
 	ctx, stop := context.WithCancel(t.Context())
-	policies, err := store.New(ctx, control.Config, cluster.Namespace)
+	policies, err := store.New(control.Config, cluster.Namespace)
 	check(t, err)
 	if !policies.View(team).Unsynced {
 		t.Error("a store that has not started claims to know the policies")

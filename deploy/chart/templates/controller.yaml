@@ -13,10 +13,9 @@ metadata: {{- include "leasetune.clusterScoped" (list "leasetune-controller" . $
 rules:
   - apiGroups: [""]
     resources: [configmaps]
-    resourceNames: [leasetune-policy]
-    verbs: [list]
+    verbs: [get, list]
   - apiGroups: [""]
-    resources: [namespaces, pods]
+    resources: [endpoints, namespaces, pods]
     verbs: [list]
   - apiGroups: [apps]
     resources: [deployments, statefulsets, daemonsets]

@@ -15,12 +15,12 @@ metadata:
     app.kubernetes.io/name: leasetune
     app.kubernetes.io/component: controller
 rules:
+  # The policies, the config files from which leaders take their timers, and the locks of older electors are ConfigMaps.
   - apiGroups: [""]
     resources: [configmaps]
-    resourceNames: [leasetune-policy]
-    verbs: [list]
+    verbs: [get, list]
   - apiGroups: [""]
-    resources: [namespaces, pods]
+    resources: [endpoints, namespaces, pods]
     verbs: [list]
   - apiGroups: [apps]
     resources: [deployments, statefulsets, daemonsets]

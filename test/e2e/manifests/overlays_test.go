@@ -183,13 +183,14 @@ func checkHandover(t *testing.T, objects, others []runtime.Object) {
 func checkController(t *testing.T, objects, others []runtime.Object) {
 	pod, role := checkOwnAccount(t, objects, others), find[*rbacv1.ClusterRole](t, objects)
 	same(t, "the controller's own election is bound", len(all[*rbacv1.RoleBinding](objects)), 1)
-	same(t, "what the controller may read", fmt.Sprint(role.Rules[0].ResourceNames), "[leasetune-policy]")
-	writes := slices.ContainsFunc(role.Rules, func(rule rbacv1.PolicyRule) bool {
+	same(t, "what the controller may read of the core group", fmt.Sprint(role.Rules[0].Resources, role.Rules[0].Verbs, role.Rules[1].Resources),
+		"[configmaps] [get list] [endpoints namespaces pods]")
+	writes := slices.ContainsFunc(role.Rules[1:], func(rule rbacv1.PolicyRule) bool {
 		// Creating a review stores nothing.
 		isReview := fmt.Sprint(rule.APIGroups, rule.Resources, rule.Verbs) == "[authorization.k8s.io] [subjectaccessreviews] [create]"
 		return !isReview && !slices.Equal(rule.Verbs, []string{"list"})
 	})
-	same(t, "the controller may do more than list and review", writes, slices.Contains(pod.Spec.Containers[0].Args, "--rollout"))
+	same(t, "the controller may do more than read and review", writes, slices.Contains(pod.Spec.Containers[0].Args, "--rollout"))
 }
 
 func checkCertificates(t *testing.T, objects []runtime.Object) {

@@ -57,7 +57,7 @@ func TestPathsAndMakeTargetsExist(t *testing.T) {
 	}
 	targets := all(`(?m)^([a-z0-9-]+):.*## `, string(makefile))
 	for page, text := range pages(t) {
-		for _, name := range all("[ `>](?:\\./)?((?:cmd/leasetune|deploy/|policy/|test/|webhook/)(?:[\\w./-]*\\w)?)", text) {
+		for _, name := range all("[ `>](?:\\./)?((?:cmd/leasetune|deploy/|internal/|policy/|test/|webhook/)(?:[\\w./-]*\\w)?)", text) {
 			if !exists(t, name) {
 				t.Errorf("%s names %s, which is not there", page, name)
 			}

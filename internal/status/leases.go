@@ -1,15 +1,11 @@
-package audit
+package status
 
 import (
 	"cmp"
 	"time"
 
-	coordinationv1 "k8s.io/api/coordination/v1"
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/leasetune/leasetune/internal/holder"
 	"github.com/leasetune/leasetune/internal/snapshot"
-	"github.com/leasetune/leasetune/policy/dialect"
 	"github.com/leasetune/leasetune/policy/timers"
 )
 
@@ -23,16 +19,6 @@ type Lease struct {
 	Disagrees bool `json:"disagrees,omitempty"`
 }
 
-// Holds reports whether a Lease names this Pod as its holder, and not an earlier or a different Pod with the same name.
-func Holds(pod *corev1.Pod, lease *coordinationv1.Lease) bool {
-	return holder.IsHeldBy(lease, pod, dialect.Builtin())
-}
-
-// agrees reports whether a program with the given lease duration would write the Lease's leaseDurationSeconds.
-func agrees(l snapshot.Lease, given time.Duration) bool {
-	return given.Truncate(time.Second) == holder.DurationOf(l.Lease)
-}
-
 // showLeases gives each row its Lease, and counts the Leases that are held by Pods which have no row.
 func (b *statusBuilder) showLeases() {
 	type holding struct {
@@ -42,6 +28,10 @@ func (b *statusBuilder) showLeases() {
 	var order []holding
 	shown := map[holding]*Lease{}
 	for _, l := range b.snapshot.Leases {
+		if l.Lock != "" {
+			// A row's Lease is one that a rollout can wait for, and a lock in a ConfigMap is no such object.
+			continue
+		}
 		row, lease := b.rowOf(l)
 		belongsToAPod := l.Pod != nil || (l.IsAmbiguous() && !l.HasRunOut)
 		if row == nil && belongsToAPod {
@@ -85,7 +75,7 @@ func (b *statusBuilder) rowOf(l snapshot.Lease) (*Row, *Lease) {
 			given = c.Running[timers.LeaseDuration]
 		}
 	}
-	differs := given != 0 && !agrees(l, given)
+	differs := given != 0 && !l.Lasts(given)
 	if differs && l.Holder.Container == "" {
 		// The container was only a guess, and the Lease's duration contradicts the guess.
 		return nil, nil

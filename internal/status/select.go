@@ -1,10 +1,12 @@
-package audit
+package status
 
 import (
 	"fmt"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/leasetune/leasetune/internal/workload"
 )
 
 // Select returns the part of a status about the workloads that match the selector and, if names are given, have one of
@@ -19,7 +21,7 @@ func (s *Status) Select(names []string, selector labels.Selector) (*Status, erro
 			return nil, fmt.Errorf("there is no %q here; name a workload as leasetune status does, and its namespace with -n", name)
 		}
 	}
-	isLeftOut := func(w Workload) bool {
+	isLeftOut := func(w workload.Workload) bool {
 		matchesNames := len(names) == 0 || slices.Contains(names, w.String())
 		return !matchesNames || !selector.Matches(s.labels[w])
 	}

@@ -1,4 +1,4 @@
-package audit
+package status
 
 import (
 	"cmp"
@@ -11,13 +11,15 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/leasetune/leasetune/internal/snapshot"
+	"github.com/leasetune/leasetune/internal/terminal"
+	"github.com/leasetune/leasetune/internal/workload"
 	"github.com/leasetune/leasetune/policy/reason"
 	"github.com/leasetune/leasetune/policy/timers"
 )
 
 // Change is a container that would not be Current under the policies of a preview.
 type Change struct {
-	Workload
+	workload.Workload
 	Container string `json:"container,omitempty"`
 	State     State  `json:"state"`
 	// From holds the timers that run now. It is empty for the program's own.
@@ -41,16 +43,28 @@ func (c Change) String() string {
 	return sentence
 }
 
+// DescribeChanges returns a line for each change of a preview, or a line that says that nothing would change.
+func DescribeChanges(changes []Change) string {
+	if len(changes) == 0 {
+		return "With that policy, no running Pod would need a restart.\n"
+	}
+	var out strings.Builder
+	for _, c := range changes {
+		fmt.Fprintf(&out, "%s %s\n", terminal.Plain(strings.TrimSpace(c.Namespace+" "+c.Workload.String()+" "+c.Container)), c)
+	}
+	return out.String()
+}
+
 func describe(values timers.Values) string {
 	if len(values) == 0 {
 		return "its own timers"
 	}
-	return FormatTimers(values)
+	return formatTimers(values)
 }
 
-// FormatTimers formats timers as 75s/65s/5s, with a dash for a timer that is not set. Any further timers follow by
+// formatTimers formats timers as 75s/65s/5s, with a dash for a timer that is not set. Any further timers follow by
 // name.
-func FormatTimers(values timers.Values) string {
+func formatTimers(values timers.Values) string {
 	var triple, parts []string
 	for _, name := range timers.TripleNames() {
 		if d, ok := values[name]; ok {
@@ -87,7 +101,7 @@ func changesOf(rows []*Row) (changes []Change) {
 
 // defaultLease returns the lease of a container's program when it is given no timers, or 0 if that is not known.
 func defaultLease(s *snapshot.Snapshot, pod *corev1.Pod, container string) time.Duration {
-	program, ok := programIn(s, pod, container)
+	program, ok := s.ProgramIn(pod, container)
 	if !ok || program.Entry == nil || len(program.Entry.Election().Defaults) == 0 {
 		return 0
 	}

@@ -1,26 +1,27 @@
-package audit
+package snapshot
 
 import (
 	"fmt"
 	"strings"
 
-	"github.com/leasetune/leasetune/internal/snapshot"
+	"github.com/leasetune/leasetune/internal/workload"
 )
 
 // maxClaimants is how many of a Lease's claimants a report names.
 const maxClaimants = 5
 
-func claimantsOf(l snapshot.Lease) (workloads []Workload) {
+// FirstClaimants returns the workloads of the first few claimants.
+func (l Lease) FirstClaimants() (workloads []workload.Workload) {
 	for _, pod := range l.Claimants[:min(len(l.Claimants), maxClaimants)] {
 		workloads = append(workloads, pod.Workload)
 	}
 	return workloads
 }
 
-// whyAmbiguous says who claims a Lease, and why none of them is taken for its holder. The Lease must have claimants.
-func whyAmbiguous(l snapshot.Lease) string {
+// WhyAmbiguous says who claims the Lease, and why none of them is taken for its holder. The Lease must have claimants.
+func (l Lease) WhyAmbiguous() string {
 	var names []string
-	for _, w := range claimantsOf(l) {
+	for _, w := range l.FirstClaimants() {
 		names = append(names, w.Namespace+" "+w.String())
 	}
 	if others := len(l.Claimants) - len(names); others > 0 {
@@ -36,12 +37,4 @@ func whyAmbiguous(l snapshot.Lease) string {
 	default:
 		return "any of these could hold the Lease: " + list
 	}
-}
-
-// ambiguityFix has no command, since any claimant may have nothing to do with the Lease.
-func ambiguityFix(l snapshot.Lease) string {
-	if l.Holder.IsUnproven || l.IsOverBudget {
-		return whyAmbiguous(l) + "; find out who writes the Lease, and set the timers there"
-	}
-	return whyAmbiguous(l) + "; rename a Pod that has borrowed another's name, or give the holder's dialect this Lease among its leaseNames"
 }

@@ -1,4 +1,5 @@
-package audit
+// Package status compares the running Pods of a snapshot with its policies, and says what a previewed policy would change.
+package status
 
 import (
 	"cmp"
@@ -9,8 +10,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/leasetune/leasetune/internal/kube"
 	"github.com/leasetune/leasetune/internal/snapshot"
 	"github.com/leasetune/leasetune/internal/workload"
+	"github.com/leasetune/leasetune/policy"
 	"github.com/leasetune/leasetune/policy/inject"
 	"github.com/leasetune/leasetune/policy/nodeclaim"
 	"github.com/leasetune/leasetune/policy/reason"
@@ -36,7 +39,7 @@ func States() []State {
 // Row describes one container of a workload, over all the workload's Pods. If the Pods differ, the row shows the worst
 // state.
 type Row struct {
-	Workload
+	workload.Workload
 	// Container is empty if the whole Pod is skipped.
 	Container string `json:"container,omitempty"`
 	Profile   string `json:"profile,omitempty"`
@@ -66,9 +69,20 @@ func (s State) IsBehind() bool {
 	return s == Stale || s == Missed
 }
 
+// Candidate is a workload that is not opted in, and would get timers if it were.
+type Candidate struct {
+	workload.Workload
+	Containers []string `json:"containers"`
+	// Command opts the workload in. It may be empty where there is advice.
+	Command string `json:"command"`
+	// Advice is set if kubectl annotate is not enough, or would not last.
+	Advice string `json:"advice,omitempty"`
+}
+
 // Status compares the opted-in workloads with the policies. It is the output of `leasetune status -o json`.
 type Status struct {
-	Rows       []*Row      `json:"workloads"`
+	Rows []*Row `json:"workloads"`
+	// Candidates are set only with `--discover`.
 	Candidates []Candidate `json:"discovered,omitempty"`
 	// Changes are set only in a preview.
 	Changes []Change `json:"changes,omitempty"`
@@ -79,15 +93,14 @@ type Status struct {
 	// Notes say what could not be looked at.
 	Notes []string `json:"notes,omitempty"`
 
-	Policies Policies `json:"-"`
+	Policies kube.Policies `json:"-"`
 	// Restarting are the workloads whose restart by rollout has yet to succeed.
-	Restarting []Workload `json:"-"`
+	Restarting []workload.Workload `json:"-"`
 
-	cluster  Cluster
 	snapshot *snapshot.Snapshot
 	// labels holds the labels of each Deployment, StatefulSet and DaemonSet. For any other workload with a row, it
 	// holds the labels of one of the workload's Pods.
-	labels map[Workload]labels.Set
+	labels map[workload.Workload]labels.Set
 }
 
 // IsClean reports whether every container is Current or loses nothing by its skip, and no Lease disagrees.
@@ -97,32 +110,20 @@ func (s *Status) IsClean() bool {
 	})
 }
 
-// statusOf compares the Pods and the workloads of a snapshot with its policies.
-func statusOf(s *snapshot.Snapshot, discover bool) *Status {
+// New compares the Pods and the workloads of a snapshot with its policies.
+func New(s *snapshot.Snapshot) *Status {
 	b := statusBuilder{
-		Status:    &Status{Rows: []*Row{}, Notes: notesOf(s), Policies: s.Policies, snapshot: s, labels: map[Workload]labels.Set{}},
+		Status:    &Status{Rows: []*Row{}, NodeClaims: s.NodeClaims, Policies: s.Policies, snapshot: s, labels: map[workload.Workload]labels.Set{}},
 		rows:      map[rowKey]*Row{},
-		hasTimers: map[Workload]bool{},
 		values:    map[string]timers.Values{},
 		labelSets: map[string]labels.Set{},
 	}
-	var d discovery
-	if discover {
-		d = newDiscovery(s)
-	}
 	for _, replicas := range s.Replicas {
-		w, pod := replicas.Workload, replicas.Pod()
-		b.addPods(w, pod, replicas.Count)
-		if discover && w.Kind == StaticPod {
-			b.Candidates = d.appendCandidate(b.Candidates, w, pod, nil)
-		}
+		b.addPods(replicas.Workload, replicas.Pod(), replicas.Count)
 	}
 	for w, owner := range s.Owners {
 		if !owner.HasPods {
 			b.addTemplate(w, &owner.Owner)
-		}
-		if discover && !b.hasTimers[w] {
-			b.Candidates = d.appendCandidate(b.Candidates, w, &corev1.Pod{Spec: owner.Template.Spec}, &owner.Owner)
 		}
 		b.labels[w] = owner.Meta.Labels
 		if owner.IsRestarting {
@@ -133,13 +134,32 @@ func statusOf(s *snapshot.Snapshot, discover bool) *Status {
 	slices.SortFunc(b.Rows, func(a, b *Row) int {
 		return cmp.Or(workload.Compare(a.Workload, b.Workload), cmp.Compare(a.Container, b.Container))
 	})
-	slices.SortFunc(b.Candidates, func(a, b Candidate) int { return workload.Compare(a.Workload, b.Workload) })
 	slices.SortFunc(b.Restarting, workload.Compare)
+	b.Notes = b.notes()
+	if s.IsPreview {
+		b.Changes = changesOf(b.Rows)
+	}
 	return b.Status
 }
 
+// notes says what could not be looked at, and why the webhook misses the Pods of a namespace that the policy lists.
+func (s *Status) notes() []string {
+	var missed []string
+	for _, r := range s.Rows {
+		if r.State.IsBehind() && s.Policies.OptIn(r.Namespace) == policy.ByPolicy {
+			missed = append(missed, r.Namespace)
+		}
+	}
+	notes := s.snapshot.Notes()
+	if missed != nil {
+		const unchecked = "Whether the webhook is called for the namespaces that the policy lists was not checked"
+		notes = s.snapshot.AppendWhyMissed(snapshot.AppendRefusal(notes, unchecked, s.snapshot.Forbidden[snapshot.Reach]), missed)
+	}
+	return snapshot.AppendRefusal(notes, "NodeClaims are left out", s.snapshot.Forbidden[snapshot.NodeClaims])
+}
+
 type rowKey struct {
-	Workload
+	workload.Workload
 	container string
 }
 
@@ -147,8 +167,6 @@ type rowKey struct {
 type statusBuilder struct {
 	*Status
 	rows map[rowKey]*Row
-	// hasTimers has the workloads with a Current container. Another webhook may be what opts their Pods in.
-	hasTimers map[Workload]bool
 	// Most rows have the same few timers and labels, and a map for each would be half of the memory of a large status.
 	values    map[string]timers.Values
 	labelSets map[string]labels.Set
@@ -166,7 +184,7 @@ func shared[M ~map[K]V, K comparable, V any](seen map[string]M, m M) M {
 	return seen[key]
 }
 
-func (b *statusBuilder) ensureRow(w Workload, in inject.Inspection, c inject.InspectedContainer) *Row {
+func (b *statusBuilder) ensureRow(w workload.Workload, in inject.Inspection, c inject.InspectedContainer) *Row {
 	key := rowKey{w, c.Name}
 	if b.rows[key] == nil {
 		b.rows[key] = &Row{Workload: w, Container: c.Name, Profile: in.Profile, Source: in.Source, Rule: in.Rule, Wanted: shared(b.values, c.Wanted)}
@@ -195,7 +213,7 @@ func StateOf(in inject.Inspection, c inject.InspectedContainer) State {
 	return Missed
 }
 
-func (b *statusBuilder) addPods(w Workload, pod *corev1.Pod, count int) {
+func (b *statusBuilder) addPods(w workload.Workload, pod *corev1.Pod, count int) {
 	in := b.snapshot.Inspect(w, pod)
 	for _, c := range in.Containers {
 		r := b.ensureRow(w, in, c)
@@ -204,7 +222,6 @@ func (b *statusBuilder) addPods(w Workload, pod *corev1.Pod, count int) {
 		r.Pods += count
 		if state == Current {
 			r.CurrentPods += count
-			b.hasTimers[w] = true
 		}
 		if slices.Index(States(), state) > slices.Index(States(), r.State) {
 			r.State, r.Skip = state, c.Skip
@@ -217,7 +234,7 @@ func (b *statusBuilder) addPods(w Workload, pod *corev1.Pod, count int) {
 }
 
 // addTemplate adds the rows of a workload that has no Pods, by inspecting its Pod template.
-func (b *statusBuilder) addTemplate(w Workload, owner *inject.Owner) {
+func (b *statusBuilder) addTemplate(w workload.Workload, owner *inject.Owner) {
 	in := inject.Inspect(&corev1.Pod{Spec: owner.Template.Spec}, owner, b.Policies.For(w.Namespace))
 	for _, c := range in.Containers {
 		r := b.ensureRow(w, in, c)

@@ -3,7 +3,10 @@ package audit
 import (
 	"fmt"
 	"testing"
-	"time"
+
+	"github.com/leasetune/leasetune/internal/fixture"
+	"github.com/leasetune/leasetune/internal/snapshot"
+	"github.com/leasetune/leasetune/internal/status"
 )
 
 func TestAMissingPermissionIsANoteOrAnError(t *testing.T) {
@@ -19,56 +22,56 @@ func TestAMissingPermissionIsANoteOrAnError(t *testing.T) {
 	)
 	noSystemLeases := "Leases in kube-system are left out: " + refusal("leases.coordination.k8s.io", "list")
 	for name, tc := range map[string]struct {
-		cluster fixture
+		cluster fixture.Cluster
 		// audit and status are each command's notes, or else its error.
 		audit, status []string
 	}{
 		"every permission": {},
 		"no Leases": {
-			cluster: fixture{forbidden: []string{"leases"}},
+			cluster: fixture.Cluster{Forbidden: []string{"leases"}},
 			audit:   []string{"error: " + refusal("leases.coordination.k8s.io", "list")},
 			status:  []string{"error: " + refusal("leases.coordination.k8s.io", "list")},
 		},
 		"no Leases in kube-system": {
-			cluster: fixture{namespace: "team", forbidden: []string{"kube-system/leases"}},
+			cluster: fixture.Cluster{Namespace: "team", Forbidden: []string{"kube-system/leases"}},
 			audit:   []string{noSystemLeases},
 			status:  []string{noSystemLeases},
 		},
 		"no Pods": {
-			cluster: fixture{forbidden: []string{"pods"}},
+			cluster: fixture.Cluster{Forbidden: []string{"pods"}},
 			audit:   []string{noPods + refusal("pods", "list")},
 			status:  []string{"error: " + refusal("pods", "list")},
 		},
 		"no StatefulSets and no DaemonSets": {
-			cluster: fixture{forbidden: []string{"statefulsets", "daemonsets"}},
+			cluster: fixture.Cluster{Forbidden: []string{"statefulsets", "daemonsets"}},
 			audit:   []string{noOwners + refusal("statefulsets.apps", "list") + "; " + refusal("daemonsets.apps", "list")},
 			status:  []string{"error: " + refusal("statefulsets.apps", "list") + "\n" + refusal("daemonsets.apps", "list")},
 		},
 		"no policies and no Pods": {
-			cluster: fixture{forbidden: []string{"configmaps", "pods"}},
+			cluster: fixture.Cluster{Forbidden: []string{"configmaps", "pods"}},
 			audit:   []string{noPolicies + refusal("configmaps", "list"), noLocks + refusal("configmaps", "list"), noPods + refusal("pods", "list")},
 			status:  []string{"error: " + refusal("configmaps", "list")},
 		},
 		"no Deployment of the handover": {
-			cluster: fixture{namespace: "team", forbidden: []string{"leasetune-system/deployments"}},
+			cluster: fixture.Cluster{Namespace: "team", Forbidden: []string{"leasetune-system/deployments"}},
 		},
 		"a policy namespace that does not exist": {
-			cluster: fixture{policyNamespace: "nope"},
+			cluster: fixture.Cluster{PolicyNamespace: "nope"},
 			audit:   []string{noNamespace},
 			status:  []string{noNamespace},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			report, err := tc.cluster.cluster().Audit(t.Context(), time.Minute)
+			report, err := auditThrough(t, tc.cluster.Connect())
 			if err != nil {
 				report = &Report{Notes: []string{fmt.Sprint("error: ", err)}}
 			}
-			same(t, tc.audit, report.Notes)
-			status, err := tc.cluster.cluster().Status(t.Context(), false)
-			if err != nil {
-				status = &Status{Notes: []string{fmt.Sprint("error: ", err)}}
+			fixture.Same(t, tc.audit, report.Notes)
+			if s, err := snapshot.Take(t.Context(), tc.cluster.Connect(), snapshot.ForRollout()); err != nil {
+				fixture.Same(t, tc.status, []string{fmt.Sprint("error: ", err)})
+			} else {
+				fixture.Same(t, tc.status, status.New(s).Notes)
 			}
-			same(t, tc.status, status.Notes)
 		})
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/leasetune/leasetune/internal/holder"
 	"github.com/leasetune/leasetune/internal/release"
 	"github.com/leasetune/leasetune/policy/dialect"
+	"github.com/leasetune/leasetune/policy/inject"
 )
 
 // namesakes finds the Pods and the other Leases that have a name in common with a Lease's holder.
@@ -42,14 +43,14 @@ func newNamesakes(leases []*coordinationv1.Lease, dialects *dialect.Set) namesak
 const maxNamesakes = 16
 
 // add keeps a Pod, if one of its keys is that of a Lease.
-func (n namesakes) add(pod *corev1.Pod, keys []string) {
+func (n namesakes) add(pod *corev1.Pod, programs []inject.Program, keys []string) {
 	var described *release.Pod
 	for _, key := range keys {
 		if kept, isOfALease := n.pods[key]; !isOfALease || len(kept) == maxNamesakes {
 			continue
 		}
 		if described == nil {
-			described = release.Describe(pod, n.dialects)
+			described = release.Describe(pod, programs)
 		}
 		n.pods[key] = append(n.pods[key], described)
 	}
