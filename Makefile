@@ -30,8 +30,9 @@ test: ## Run the tests, with a real control plane. RACE=true adds the race detec
 	@assets=$$(test/tools.sh control-plane) && export KUBEBUILDER_ASSETS="$$assets" && \
 		$(GO_TEST) ./... && cd test/e2e && $(GO_TEST) ./manifests
 
-test-unit: ## Run the tests that need no control plane
-	@$(PLAIN_TEST) ./cmd/... ./deploy/... ./internal/... ./policy/... ./webhook/... ./test/internal/...
+# These tests start no program, so Go's test cache sees all that they depend on.
+test-unit: ## Run the tests that need no control plane, unless nothing has changed since they passed
+	@$(STATIC) go test ./cmd/... ./deploy/... ./internal/... ./policy/... ./webhook/... ./test/internal/...
 
 test-oldest: ## Run the control-plane tests on the oldest Kubernetes that leasetune supports
 	@assets=$$(test/tools.sh oldest-control-plane) && export KUBEBUILDER_ASSETS="$$assets" && \

@@ -18,14 +18,14 @@ import (
 	"github.com/leasetune/leasetune/policy/reason"
 )
 
-// Policies returns the policies that apply to a namespace, without an API call.
-type Policies interface {
+// PolicySource returns the policies that apply to a namespace, without an API call.
+type PolicySource interface {
 	View(namespace string) policy.View
 }
 
 // Config is what the webhooks work with.
 type Config struct {
-	Policies Policies
+	Policies PolicySource
 	// PolicyNamespace holds the cluster's policy.
 	PolicyNamespace string
 	// Events must never block. The recorder from NewRecorder meets that requirement.

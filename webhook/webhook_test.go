@@ -40,7 +40,7 @@ func parsePolicy(namespace string, data map[string]string) *policy.Policy {
 	return policy.Parse(&corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: policy.ConfigMapName}, Data: data}, "system")
 }
 
-func handlersOver(policies Policies) map[string]http.Handler {
+func handlersOver(policies PolicySource) map[string]http.Handler {
 	return Handlers(Config{Policies: policies, PolicyNamespace: "system", Events: &record.FakeRecorder{}, Metrics: prometheus.NewRegistry()})
 }
 

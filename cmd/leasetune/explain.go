@@ -90,7 +90,7 @@ func (o *explainOptions) report(cmd *cobra.Command, args []string) (*explain.Rep
 		return nil, err
 	}
 	if len(args) == 0 {
-		return explain.Policies(policies), nil
+		return explain.ForPolicies(policies), nil
 	}
 	var cluster policy.View
 	if given := policies[o.policyNamespace]; given != nil {

@@ -63,10 +63,10 @@ func TestPastingTheLinesChangesTheVerdict(t *testing.T) {
 
 func TestWhichFileIsAProgramsConfig(t *testing.T) {
 	const (
-		long     = "leaderElection: {leaseDuration: 75s, renewDeadline: 65s, retryPeriod: 5s}"
-		survives = "Survives 75s/65s/5s config 60s 97s"
-		unread   = "The timers in the config of team deployment/a are not known: "
-		unseen   = unread + "no ConfigMap that its container mounts has them, and leasetune reads no Secret and no image"
+		long      = "leaderElection: {leaseDuration: 75s, renewDeadline: 65s, retryPeriod: 5s}"
+		survives  = "Survives 75s/65s/5s config 60s 97s"
+		unread    = "The timers in the config of team deployment/a are not known: "
+		unreached = unread + "no ConfigMap that its container mounts has them, and leasetune reads no Secret and no image"
 	)
 	renamed := corev1.VolumeSource{Projected: &corev1.ProjectedVolumeSource{Sources: []corev1.VolumeProjection{
 		{ConfigMap: &corev1.ConfigMapProjection{LocalObjectReference: settings, Items: []corev1.KeyToPath{{Key: "key", Path: "sub/c.yaml"}}}},
@@ -95,11 +95,11 @@ func TestWhichFileIsAProgramsConfig(t *testing.T) {
 			want: "Exposed 75s/10s/2s config 8s 83.8s",
 		},
 		"a file that the flag does not name": {
-			args: "--config=/own/c.yaml", pods: mounting(fromSettings, "/etc", ""), data: stringMap{"c.yaml": long}, want: "Unknown ", note: unseen,
+			args: "--config=/own/c.yaml", pods: mounting(fromSettings, "/etc", ""), data: stringMap{"c.yaml": long}, want: "Unknown ", note: unreached,
 		},
 		"a Secret": {
 			args: "--config=/etc/c.yaml", pods: mounting(corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{SecretName: "settings"}}, "/etc", ""),
-			data: stringMap{"c.yaml": long}, want: "Unknown ", note: unseen,
+			data: stringMap{"c.yaml": long}, want: "Unknown ", note: unreached,
 		},
 		"two files that disagree": {
 			pods: mounting(fromSettings, "/etc", ""), data: stringMap{"a.yaml": long, "b.yaml": "leaderElection: {leaseDuration: 75s}"},

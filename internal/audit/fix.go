@@ -63,7 +63,7 @@ type Fix struct {
 
 const controlPlaneRecipe = `"Protect the control plane of kubeadm, k3s or RKE2" in docs/recipes.md`
 
-// diagnose gives a leader that is at risk either a remedy or a fix. A leader that only its probe exposes gets neither.
+// diagnose gives a leader that is at risk either a remedy or a fix. If only its probe exposes the leader, finishFix gives it its fix.
 func (a auditor) diagnose(e *leader) {
 	l := e.lease
 	isControlPlane := l.IsOfTheControlPlane()

@@ -36,7 +36,7 @@ type Hazard struct {
 	Message string       `json:"message"`
 	// Leaders are the Leases that it touches, each as NAMESPACE/NAME.
 	Leaders []string `json:"leaders"`
-	// Fix has the hazard's kind as its own.
+	// Fix has the same kind as the hazard.
 	Fix Fix `json:"fix"`
 }
 
@@ -109,7 +109,7 @@ func (a auditor) webhookHazard(w hazard.Webhook, touched []*leader) Hazard {
 		Kind: WebhookOnLeases, Leaders: namesOf(touched), Fix: a.webhookFix(w),
 		Object: HazardObject{Kind: w.Kind, Name: w.Configuration, Webhook: w.Name, FailurePolicy: w.FailurePolicy, Timeout: timers.Seconds(w.Timeout)},
 	}
-	// Where the renew deadline is not known, the lease is a bound on it. Releasing a Lease overwrites that.
+	// Where the renew deadline is not known, the lease is its upper bound. A released Lease no longer records its duration.
 	deadline := "is not known"
 	if held := slices.DeleteFunc(touched, func(l *leader) bool { return l.Holder == "" }); len(held) > 0 {
 		shortest := slices.MinFunc(held, func(a, b *leader) int {

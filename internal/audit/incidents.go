@@ -17,7 +17,7 @@ const incidentWindow = 90 * time.Second
 type Incident struct {
 	// From is the time of the first exit.
 	From time.Time `json:"from"`
-	// Until is the time of the last.
+	// Until is the time of the last exit.
 	Until     time.Time           `json:"until"`
 	Workloads []workload.Workload `json:"workloads"`
 	// OutageOver is the longest outage that any of the leaders was sure to survive, so only a longer outage explains

@@ -28,7 +28,7 @@ func (a adviser) fixByPlan() *Fix {
 	w, r := a.workload, a.remedy
 	fix := &Fix{Kind: r.kind, InPlan: true, Commands: append(a.applyCommands(), a.rolloutCommand(w))}
 	switch {
-	case slices.Contains(a.unseen, w.Namespace) && r.kind == FixRestart:
+	case slices.Contains(a.unreached, w.Namespace) && r.kind == FixRestart:
 		fix.Message = "it is opted in, and the webhook is not called for its Pods; carry out the plan"
 	case r.kind == FixRestart:
 		fix.Message, fix.Commands = olderThanItsTimers+"restart it", []string{a.rolloutCommand(w)}

@@ -20,16 +20,16 @@ import (
 type plan struct {
 	auditor
 	leaders []*leader
-	// remedies has what each workload needs, whether or not the plan brings that about.
+	// remedies has what each workload needs, whether or not the plan provides it.
 	remedies map[workload.Workload]*remedy
-	// stored is the data of the cluster's policy, and data is what the plan makes of it.
+	// stored is the data of the cluster's policy, and data is the same policy once the plan has edited it.
 	stored, data map[string]string
 	// droppedRules has the profiles of the generated rules that the plan removes.
 	droppedRules []string
 	// edited are the policies once the plan is applied.
 	edited kube.Policies
-	// unseen has the namespaces in which a leader needs the plan, and for whose Pods the installed webhook is not called.
-	unseen []string
+	// unreached has the namespaces in which a leader needs the plan, and for whose Pods the installed webhook is not called.
+	unreached []string
 	// err says why there is no plan.
 	err error
 }
@@ -55,14 +55,14 @@ func (a auditor) planFor(leaders []*leader, remedies map[workload.Workload]*reme
 	}
 	p.edited = edited
 	for _, l := range leaders {
-		if p.isUnseen(l) {
-			p.unseen = append(p.unseen, l.Workload.Namespace)
+		if p.isUnreached(l) {
+			p.unreached = append(p.unreached, l.Workload.Namespace)
 		}
 	}
 	if p.Namespace != "" && p.optsNothingIn() && p.Policies.Label(p.Namespace) != policy.Exempt {
-		p.unseen = append(p.unseen, p.Namespace)
+		p.unreached = append(p.unreached, p.Namespace)
 	}
-	p.unseen = slices.Compact(slices.Sorted(slices.Values(p.unseen)))
+	p.unreached = slices.Compact(slices.Sorted(slices.Values(p.unreached)))
 	return p
 }
 
@@ -108,9 +108,9 @@ func (p *plan) isRemediedIn(l *leader, ns inject.Namespace) bool {
 	return isChanged && p.isAsLongAsItsProbeAllows(l.remedy.program, after)
 }
 
-// isUnseen reports whether a leader needs the installed webhook to get its timers, or to keep them, and the webhook would not
+// isUnreached reports whether a leader needs the installed webhook to get its timers, or to keep them, and the webhook would not
 // be called for its Pod.
-func (p *plan) isUnseen(l *leader) bool {
+func (p *plan) isUnreached(l *leader) bool {
 	if l.Workload == nil || !p.Reach.IsInstalled() {
 		return false
 	}
@@ -123,7 +123,7 @@ func (p *plan) isUnseen(l *leader) bool {
 }
 
 // optsNothingIn reports whether the installed webhook would give timers to no Pod of the audited namespaces, now or later,
-// since it sees none but annotated ones, and none is annotated.
+// since the webhook sees only annotated Pods, and no Pod is annotated.
 func (p *plan) optsNothingIn() bool {
 	audited := []string{p.Namespace}
 	if p.Namespace == "" {
@@ -144,10 +144,10 @@ func (p *plan) needsItsNamespace(l *leader) bool {
 	return rankOf(p.verdictIn(l, with)) > rankOf(p.verdictIn(l, without)) || (p.isRemediedIn(l, with) && !p.isRemediedIn(l, without))
 }
 
-// splitUnseen divides the unseen namespaces into those that need a label once the plan is applied in a form, and those that no
+// splitUnreached divides the unreached namespaces into those that need a label once the plan is applied in a form, and those that no
 // label would bring into the webhook's reach.
-func (p *plan) splitUnseen(form PlanForm) (toLabel, leftOut []string) {
-	for _, name := range p.unseen {
+func (p *plan) splitUnreached(form PlanForm) (toLabel, leftOut []string) {
+	for _, name := range p.unreached {
 		if p.Reach.LeavesOut(p.Policies.LabelsOf(name)) {
 			leftOut = append(leftOut, name)
 		} else if p.lacksComponent(form) {

@@ -12,7 +12,7 @@ import (
 )
 
 // A stored policy may hold rules and profiles that a plan generated for single programs. They would outrank the goal, so the
-// plan removes them. It goes by their place and their exact layout. A user's edit within that layout cannot be told from them, so
+// plan removes them. The plan knows them by their place and their exact layout. A user's edit within that layout looks the same, so
 // the plan warns of what it removes.
 
 // generatedMarker starts the generated part of rules.yaml.

@@ -82,7 +82,7 @@ func (p *plan) ownerWarnings(form PlanForm, data map[string]string) (warnings []
 }
 
 func (p *plan) reachObstacles(form PlanForm) (obstacles []Notice) {
-	toLabel, leftOut := p.splitUnseen(form)
+	toLabel, leftOut := p.splitUnreached(form)
 	if toLabel != nil {
 		obstacles = append(obstacles, Notice{
 			Message: fmt.Sprintf("The plan needs %s, where the installed webhook is not called. Either %s, or run this. Then plan again.",
@@ -118,8 +118,8 @@ func (p *plan) howToSeeAll() string {
 	return "install " + kube.AllNamespaces
 }
 
-// doubts are the obstacles to a plan that is printed all the same, since it does no harm, and may be kept for later.
-func (p *plan) doubts(form PlanForm) []Notice {
+// harmlessObstacles keep a plan from working yet. The plan is printed all the same, since it does no harm, and may be kept for later.
+func (p *plan) harmlessObstacles(form PlanForm) []Notice {
 	switch refusal := p.Forbidden[snapshot.Reach]; {
 	case form == AsValues:
 	case refusal != nil && slices.ContainsFunc(p.leaders, p.needsItsNamespace):
@@ -135,7 +135,7 @@ func (p *plan) doubts(form PlanForm) []Notice {
 	return nil
 }
 
-// mixObstacles name each workload whose next Pod could lead beside its present one because of the plan. Any drain would do that.
+// mixObstacles name each workload whose next Pod could lead beside its present Pod because of the plan. Any drain would start such a Pod.
 func (p *plan) mixObstacles() (obstacles []Notice) {
 	whyUnsafe := func(l *leader, policies kube.Policies) (why string) {
 		for _, c := range p.Owners[*l.Workload].Inspect(l.lease.Pod.Pod, policies.For(l.Workload.Namespace)).Containers {

@@ -43,7 +43,7 @@ func (r *Report) Plan(form PlanForm) (_ Plan, err error) {
 		return written, nil
 	}
 	data := p.dataIn(form)
-	written.Obstacles = p.doubts(form)
+	written.Obstacles = p.harmlessObstacles(form)
 	written.Warnings = slices.Concat(written.Warnings, p.ownerWarnings(form, data), p.editWarnings(data), p.lossWarnings())
 	written.Text, err = p.encode(form, data)
 	return written, err
@@ -55,7 +55,8 @@ func (p *plan) lacksComponent(form PlanForm) bool {
 	return p.Reach.IsInstalled() && !p.Reach.HasAllNamespaces() && (form == AsManifest || p.Reach.IsLabelledOnly())
 }
 
-// dataIn leaves the key namespaces as it is stored, where the labels do all the work and the key could do none.
+// dataIn returns the data to print in a form. Without the component all-namespaces the key namespaces has no effect, so the key
+// stays as it is stored.
 func (p *plan) dataIn(form PlanForm) map[string]string {
 	data := maps.Clone(p.data)
 	if p.lacksComponent(form) {

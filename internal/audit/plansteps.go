@@ -38,7 +38,7 @@ func (a auditor) labelCommand(namespaces []string, value string) string {
 
 // applyCommands returns the commands that store the plan. Before them comes a label for the namespaces that need one.
 func (p *plan) applyCommands() (commands []string) {
-	if toLabel, _ := p.splitUnseen(p.form()); toLabel != nil {
+	if toLabel, _ := p.splitUnreached(p.form()); toLabel != nil {
 		commands = append(commands, p.labelCommand(toLabel, "enabled"))
 	}
 	if p.form() == AsValues {
@@ -60,7 +60,7 @@ func (p *plan) steps() (introduction string, commands []string) {
 	}
 	rollout := p.Leasetune("rollout", p.Namespace, evict)
 	isEdited := slices.ContainsFunc(helped, func(l *leader) bool { return !p.isRemediedIn(l, p.Policies.For(l.Workload.Namespace)) })
-	if !isEdited && p.unseen == nil && p.Reach.IsInstalled() {
+	if !isEdited && p.unreached == nil && p.Reach.IsInstalled() {
 		return "Run this", []string{rollout}
 	}
 	return p.introduction(), append(p.applyCommands(), rollout)
@@ -68,7 +68,7 @@ func (p *plan) steps() (introduction string, commands []string) {
 
 func (p *plan) introduction() string {
 	var sentences []string
-	toLabel, leftOut := p.splitUnseen(p.form())
+	toLabel, leftOut := p.splitUnreached(p.form())
 	if leftOut != nil {
 		sentences = append(sentences, fmt.Sprintf("First remove the component without-kube-system, or whatever else keeps the webhook out of %s.", someNamespaces(leftOut)))
 	}

@@ -24,7 +24,7 @@ type remedy struct {
 	// kind is FixOptIn, FixLongerProfile or FixRestart.
 	kind    FixKind
 	profile string
-	// goal is that of the profile if it is a new one, and why says what is wrong with the one that it replaces.
+	// goal is set if the profile is a new one, and why then says what is wrong with the present profile.
 	goal    election.Goal
 	why     string
 	program inject.Program
@@ -41,13 +41,13 @@ func (r remedy) preamble() string {
 	return fmt.Sprintf("%s, and under %s a takeover can take %s; ", r.why, r.profile, timers.Format(timers.RoundUp(g.Failover, time.Second)))
 }
 
-// asksMoreThan reports whether the remedy's goal is the one that serves two programs of one Pod.
+// asksMoreThan reports whether the remedy's goal is the longer of two. A Pod with two programs needs the longer goal.
 func (r *remedy) asksMoreThan(other *remedy) bool {
 	return cmp.Or(cmp.Compare(r.goal.Survive, other.goal.Survive), cmp.Compare(r.goal.Failover, other.goal.Failover)) > 0
 }
 
 // remedyFor returns the remedy for a program in a workload's Pod. If no profile would help, it returns a fix instead. It
-// returns neither for a program that only needs its probe mended.
+// returns neither for a program whose only fault is its liveness probe.
 func (a auditor) remedyFor(w workload.Workload, pod *corev1.Pod, program inject.Program) (*remedy, *Fix) {
 	labelled := a.inspectIfLabelled(w, pod)
 	if isWholePodSkipped := len(labelled.Containers) > 0 && labelled.Containers[0].Name == ""; isWholePodSkipped {

@@ -17,7 +17,7 @@ import (
 // Election is one Lease, with its holder and the verdict on it.
 type Election struct {
 	Namespace string `json:"namespace"`
-	// Name is that of the Lease.
+	// Name is the Lease's name.
 	Name string `json:"name"`
 	// Lock is configmaps or endpoints if the election is recorded in such an object, and not in a Lease.
 	Lock election.Lock `json:"lock,omitempty"`
@@ -65,7 +65,7 @@ type Election struct {
 
 	// Handover is set if the handover component would release the Lease.
 	Handover HandoverScope `json:"handover,omitempty"`
-	// TakeoverWithHandover is set too if the timers are known.
+	// TakeoverWithHandover is the longest takeover with that component. It is set if the timers are known too.
 	TakeoverWithHandover *timers.Seconds `json:"takeoverWithHandoverSeconds,omitempty"`
 
 	// Restarts counts the container's restarts over all Pods of the workload. If the container is unknown, it counts
@@ -178,7 +178,7 @@ func reportOf(s *snapshot.Snapshot, outage Outage) *Report {
 	if errors.Is(r.plan.err, errInvalidDraft) {
 		r.Notes = append(r.Notes, "There is no plan, since "+r.plan.err.Error())
 	}
-	r.Notes = s.AppendWhyMissed(r.Notes, r.plan.unseen)
+	r.Notes = s.AppendWhyMissed(r.Notes, r.plan.unreached)
 	withoutHandover, isNoted := 0, map[string]bool{"": true}
 	for _, e := range leaders {
 		r.plan.finishFix(e)
@@ -225,7 +225,7 @@ func (r *Report) count(e *leader) {
 	}
 }
 
-// lossRanks put a program that never leads again before one that exits, and that before one that only pauses.
+// lossRanks sort the programs that never lead again first, then those that exit, and last those that only pause.
 var lossRanks = map[election.Loss]int{election.Idles: -1, election.Rejoins: 1}
 
 func worstFirst(a, b *Election) int {

@@ -26,8 +26,8 @@ const (
 	FromConfig TimersSource = "config"
 )
 
-// timersOf returns the timers with which a program holds a Lease. The source is empty if the timers are unknown. That
-// includes a Lease with an unexpected duration, which shows that something else sets the timers, or that the program
+// timersOf returns the timers with which a program holds a Lease. The source is empty if the timers are unknown. They
+// are also unknown if the Lease has an unexpected duration, which shows that something else sets the timers, or that the program
 // started before its config was edited.
 func timersOf(program inject.Program, l snapshot.Lease) (timers.Triple, TimersSource) {
 	own, isReadable := program.Dialect.ReadAll(program.Container)

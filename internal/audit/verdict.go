@@ -184,7 +184,7 @@ func (a auditor) verdictAfterRollout(l *leader, policies kube.Policies) Verdict 
 	return a.verdictIn(l, policies.For(l.Workload.Namespace))
 }
 
-// verdictIn is like verdictAfterRollout, for a leader that has a workload.
+// verdictIn is like verdictAfterRollout, but is given the namespace in place of the policies. The leader must have a workload.
 func (a auditor) verdictIn(l *leader, ns inject.Namespace) Verdict {
 	program := l.program
 	if l.remedy != nil {

@@ -67,7 +67,7 @@ func (f *facts) checkNames() (string, error) {
 	return "no other ConfigMap is nearly named " + policy.ConfigMapName, nil
 }
 
-// checkNamespaces is for a policy that has the key namespaces.
+// checkNamespaces fails if the policy's key namespaces lists a namespace whose Pods the webhook does not see.
 func (f *facts) checkNamespaces() (string, error) {
 	reach := f.installation.reach
 	if !reach.HasAllNamespaces() {

@@ -37,7 +37,7 @@ type subject struct {
 	// Holder and Duration are those of the Lease when it was judged. No other holder is drilled, since it may have other timers.
 	Holder   string
 	Duration time.Duration
-	// Pod has no name if the holder's Pod is not known. Container is empty if the holder's container is not.
+	// Pod has no name if the holder's Pod is not known. Container is empty if the holder's container is not known.
 	Pod       types.NamespacedName
 	Container string
 	// Predicted is empty if the audit cannot tell. Prediction gives its reason.
@@ -62,7 +62,7 @@ type Result struct {
 	Message    string `json:"message"`
 	// From is the start of the window in which renewals were refused, by the holder's clock.
 	From time.Time `json:"from,omitzero"`
-	// Until is its end.
+	// Until is the end of that window.
 	Until time.Time `json:"until,omitzero"`
 	Exit  *Exit     `json:"exit,omitempty"`
 	// Successor is who took the Lease after the holder had lost it. A restarted holder may have the same identity.

@@ -35,7 +35,7 @@ var (
 // judge follows a Lease and its holder's Pod from the start of the outage, until it knows the outcome.
 type judge struct {
 	*trial
-	*held
+	*watchedLease
 	window window
 	// lift removes the policy.
 	lift func()
@@ -44,8 +44,8 @@ type judge struct {
 	silence time.Duration
 	// deadline is when the drill stops waiting for anyone to lead.
 	deadline time.Time
-	// said is how many tens of seconds of the outage the progress has told.
-	said time.Duration
+	// reportedSteps is how many steps of ten seconds of the outage the progress has reported.
+	reportedSteps time.Duration
 }
 
 // follow fills in the result. An error means that nothing was proved, unless the result says Lost already.
@@ -77,7 +77,7 @@ func (j *judge) follow(ctx context.Context) error {
 			if err != nil {
 				return err
 			}
-			if isOver, err := j.take(ctx, lease); isOver || err != nil {
+			if isOver, err := j.judgeWrite(ctx, lease); isOver || err != nil {
 				return err
 			}
 		}
@@ -99,29 +99,29 @@ func (j *judge) isEarly() bool {
 	return time.Now().Before(j.local(j.window.from))
 }
 
-// keepTime tells the progress, and removes the policy once its window has passed.
+// keepTime reports the progress, and removes the policy once its window has passed.
 func (j *judge) keepTime() {
 	const step = 10 * time.Second
 	switch passed := time.Since(j.local(j.window.from)); {
 	case j.result.Outcome == Lost:
 		j.await("a successor", j.deadline)
-	case j.said*step > j.length:
+	case j.reportedSteps*step > j.length:
 	case passed > j.length:
-		j.said = j.length/step + 1
+		j.reportedSteps = j.length/step + 1
 		j.await("its holder to renew", j.deadline)
 		j.say("the outage is over; waiting for two renewals")
 		j.lift()
-	case passed/step > j.said:
-		j.said = passed / step
-		j.say(fmt.Sprintf("%s of %s have passed", timers.Format(j.said*step), timers.Format(j.length)))
+	case passed/step > j.reportedSteps:
+		j.reportedSteps = passed / step
+		j.say(fmt.Sprintf("%s of %s have passed", timers.Format(j.reportedSteps*step), timers.Format(j.length)))
 	case passed > 0:
 		// The count of the seconds says what the drill waits for.
 		j.await("", time.Time{})
 	}
 }
 
-// take judges a new version of the Lease.
-func (j *judge) take(ctx context.Context, lease *coordinationv1.Lease) (isOver bool, err error) {
+// judgeWrite judges a new version of the Lease.
+func (j *judge) judgeWrite(ctx context.Context, lease *coordinationv1.Lease) (isOver bool, err error) {
 	previous, isRenewal, hadMissedTheRenewal := j.last, j.isRenewal(lease), j.hasMissedTheRenewalBefore()
 	isSameTerm := holder.ClippedIdentityOf(lease) == j.identity() && ptr.Equal(lease.Spec.LeaseTransitions, previous.Spec.LeaseTransitions) &&
 		(!j.keepsAcquireTime || lease.Spec.AcquireTime.Equal(previous.Spec.AcquireTime))
@@ -236,7 +236,7 @@ func (j *judge) changeHands(ctx context.Context, why string) {
 	j.result.Message += fmt.Sprintf("; %s led %s after the outage began", j.result.Successor, wholeSeconds(time.Since(j.local(j.window.from))))
 }
 
-// checkWatch returns an error unless the drill has seen the latest version of the Lease. A quiet watch does not show that.
+// checkWatch returns an error unless the drill has seen the latest version of the Lease. A quiet watch may also be one that has fallen behind.
 func (j *judge) checkWatch(ctx context.Context) error {
 	lease, err := j.cluster.Client.CoordinationV1().Leases(j.Lease.Namespace).Get(ctx, j.Lease.Name, metav1.GetOptions{})
 	if err != nil {

@@ -13,20 +13,20 @@ import (
 	"github.com/leasetune/leasetune/internal/kube"
 )
 
-// existing are the objects of other drills.
-type existing struct {
+// otherDrills holds the objects that other drills have created.
+type otherDrills struct {
 	// policies and bindings are left over: their windows have passed, by any holder's clock.
 	policies, bindings []metav1.ObjectMeta
 	// running maps the name of every other object to the end of its window.
 	running map[string]time.Time
 }
 
-func findExisting(ctx context.Context, c kube.Cluster) (e existing, err error) {
+func findOtherDrills(ctx context.Context, c kube.Cluster) (e otherDrills, err error) {
 	e.running = map[string]time.Time{}
 	add := func(leftovers *[]metav1.ObjectMeta, meta metav1.ObjectMeta) {
 		switch until, err := time.Parse(time.RFC3339Nano, meta.Annotations[untilKey]); {
 		case err != nil:
-			// No drill has made this.
+			// No drill has made this object.
 		case c.Time().After(until.Add(maxSkew)):
 			*leftovers = append(*leftovers, meta)
 		default:
@@ -43,7 +43,7 @@ func findExisting(ctx context.Context, c kube.Cluster) (e existing, err error) {
 
 // clearTheWay removes all leftovers, and refuses a Lease that another drill has not finished with.
 func clearTheWay(ctx context.Context, c kube.Cluster, subjects []subject) error {
-	e, err := findExisting(ctx, c)
+	e, err := findOtherDrills(ctx, c)
 	if err == nil {
 		err = remove(ctx, c, e.policies, e.bindings)
 	}
@@ -60,7 +60,7 @@ func clearTheWay(ctx context.Context, c kube.Cluster, subjects []subject) error 
 
 // Leftovers returns the names of the objects that drills have left behind.
 func Leftovers(ctx context.Context, c kube.Cluster) (names []string, err error) {
-	e, err := findExisting(ctx, c)
+	e, err := findOtherDrills(ctx, c)
 	for _, meta := range slices.Concat(e.policies, e.bindings) {
 		names = append(names, meta.Name)
 	}

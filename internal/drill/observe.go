@@ -25,14 +25,14 @@ const (
 	leadTime = 4 * time.Second
 	// shortestPeriod is below any retry period. A shorter gap follows the write with which client-go acquires a Lease.
 	shortestPeriod = 100 * time.Millisecond
-	// longestPeriod is how long a drill waits for one renewal, however long the Lease lasts. No goal gives a longer retry period.
-	longestPeriod = 2 * time.Minute
+	// longestWaitForRenewal is how long a drill waits for one renewal, however long the Lease lasts. No goal gives a longer retry period.
+	longestWaitForRenewal = 2 * time.Minute
 	// maxRenewals is how many renewals a drill watches, for two gaps in a row that agree.
 	maxRenewals = 8
 )
 
-// held is a Lease whose holder has been seen to renew it.
-type held struct {
+// watchedLease is a Lease whose holder has been seen to renew it.
+type watchedLease struct {
 	// last is the latest version of the Lease, and writes delivers the next ones.
 	last   *coordinationv1.Lease
 	writes watch.Interface
@@ -44,17 +44,17 @@ type held struct {
 	keepsAcquireTime bool
 }
 
-func (h *held) identity() string {
+func (h *watchedLease) identity() string {
 	return holder.ClippedIdentityOf(h.last)
 }
 
 // local returns when the holder's clock will show a time.
-func (h *held) local(t time.Time) time.Time {
+func (h *watchedLease) local(t time.Time) time.Time {
 	return t.Add(-h.ahead)
 }
 
 // observe watches the holder renew, which shows its retry period and its clock.
-func (t *trial) observe(ctx context.Context) (*held, error) {
+func (t *trial) observe(ctx context.Context) (*watchedLease, error) {
 	c, name := t.cluster, t.Lease
 	leases := c.Client.CoordinationV1().Leases(name.Namespace)
 	lease, err := leases.Get(ctx, name.Name, metav1.GetOptions{})
@@ -64,7 +64,7 @@ func (t *trial) observe(ctx context.Context) (*held, error) {
 	if !holder.IsElection(lease) || holder.IdentityOf(lease) == "" {
 		return nil, errors.New("nobody holds its Lease; try again once somebody does")
 	}
-	h := &held{last: lease}
+	h := &watchedLease{last: lease}
 	if h.identity() != t.Holder || holder.DurationOf(lease) != t.Duration {
 		return nil, errChangedHands
 	}
@@ -91,7 +91,7 @@ func (t *trial) observe(ctx context.Context) (*held, error) {
 }
 
 // learnPeriod waits until two gaps in a row agree. One gap is no retry period, since the holder may have paused.
-func (h *held) learnPeriod(ctx context.Context, n *narrator) error {
+func (h *watchedLease) learnPeriod(ctx context.Context, n *narrator) error {
 	var earlierGap, gap time.Duration
 	for renewals := range maxRenewals {
 		previous := h.last
@@ -106,7 +106,7 @@ func (h *held) learnPeriod(ctx context.Context, n *narrator) error {
 			earlierGap, gap = gap, h.last.Spec.RenewTime.Sub(previous.Spec.RenewTime.Time)
 		}
 		h.keepsAcquireTime = h.last.Spec.AcquireTime.Equal(previous.Spec.AcquireTime)
-		if shorter := min(earlierGap, gap); shorter >= shortestPeriod && shorter <= longestPeriod && (gap-earlierGap).Abs() <= shorter/4 {
+		if shorter := min(earlierGap, gap); shorter >= shortestPeriod && shorter <= longestWaitForRenewal && (gap-earlierGap).Abs() <= shorter/4 {
 			h.period, h.longerGap = shorter, max(earlierGap, gap)
 			return nil
 		}
@@ -115,8 +115,8 @@ func (h *held) learnPeriod(ctx context.Context, n *narrator) error {
 }
 
 // awaitRenewal waits for the next write that changes the renewTime.
-func (h *held) awaitRenewal(ctx context.Context, n *narrator) error {
-	patience := min(holder.DurationOf(h.last), longestPeriod)
+func (h *watchedLease) awaitRenewal(ctx context.Context, n *narrator) error {
+	patience := min(holder.DurationOf(h.last), longestWaitForRenewal)
 	n.await("its holder to renew", time.Now().Add(patience))
 	ctx, cancel := context.WithTimeoutCause(ctx, patience, fmt.Errorf("its holder did not renew it in %s, so there is no leader to drill", wholeSeconds(patience)))
 	defer cancel()
@@ -143,7 +143,7 @@ func (h *held) awaitRenewal(ctx context.Context, n *narrator) error {
 
 var errChangedHands = errors.New("its Lease changed hands before the outage; try again")
 
-func (h *held) isRenewal(lease *coordinationv1.Lease) bool {
+func (h *watchedLease) isRenewal(lease *coordinationv1.Lease) bool {
 	return lease.Spec.RenewTime != nil && !lease.Spec.RenewTime.Equal(h.last.Spec.RenewTime)
 }
 
@@ -172,17 +172,17 @@ func newWindow(from time.Time, length, longestGap time.Duration) window {
 }
 
 // headStart is how long before a renewal is due a window starts. That is the worst moment for the holder.
-func (h *held) headStart() time.Duration {
+func (h *watchedLease) headStart() time.Duration {
 	return min(h.period/4, 500*time.Millisecond)
 }
 
 // runsOutIn reports whether the Lease would run out in an outage, before the holder's first try after it.
-func (h *held) runsOutIn(length time.Duration) bool {
+func (h *watchedLease) runsOutIn(length time.Duration) bool {
 	return h.period+timers.RoundUp(length-h.headStart(), h.period) > holder.DurationOf(h.last)
 }
 
 // schedule returns the first window that starts after the lead time.
-func (h *held) schedule(lead, length time.Duration) window {
+func (h *watchedLease) schedule(lead, length time.Duration) window {
 	from := h.last.Spec.RenewTime.Add(-h.headStart())
 	for time.Until(h.local(from)) < lead {
 		from = from.Add(h.period)

@@ -47,8 +47,8 @@ func nameFor(lease types.NamespacedName) string {
 // A policy has no clock, so it goes by the time that a holder writes. It allows any write that leaves that time alone. So
 // a policy that is left behind cannot refuse any writer for longer than the window, whatever that writer's clock.
 //
-// It refuses nothing unless the stored renewal is from just before the window. So the API server itself sees to it that no
-// outage is added to one that the holder was in already, even while the drill is frozen. It also allows a release.
+// It refuses nothing unless the stored renewal is from just before the window. So the API server itself makes sure that the
+// drill never lengthens an outage that the holder was in already, even while the drill is frozen. The policy also allows a release.
 func newRefusal(c kube.Cluster, lease types.NamespacedName, w window) *refusal {
 	until := w.until.UTC().Format(time.RFC3339Nano)
 	meta := metav1.ObjectMeta{

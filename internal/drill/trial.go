@@ -95,7 +95,7 @@ func (t *trial) try(ctx context.Context, lead time.Duration) error {
 	}
 	t.result.From, t.result.Until = w.from.UTC(), w.until.UTC()
 	t.say(fmt.Sprintf("a dry run shows its admission policy in force; in %s it starts to refuse renewals for %s", wholeSeconds(time.Until(h.local(w.from))), timers.Format(t.length)))
-	return (&judge{trial: t, held: h, window: w, lift: lift}).follow(ctx)
+	return (&judge{trial: t, watchedLease: h, window: w, lift: lift}).follow(ctx)
 }
 
 func wholeSeconds(d time.Duration) string {

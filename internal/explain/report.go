@@ -70,11 +70,11 @@ type Profile struct {
 	HangingOutage seconds `json:"hangingOutageSurvivedSeconds"`
 	// Failover is the longest takeover after a crash.
 	Failover seconds `json:"takeoverAfterCrashSeconds"`
-	// Look is the longest takeover after the Lease was released.
-	Look seconds `json:"takeoverAfterReleaseSeconds"`
+	// AfterRelease is the longest takeover after the Lease was released.
+	AfterRelease seconds `json:"takeoverAfterReleaseSeconds"`
 	// Handover is the longest takeover with the handover component.
 	Handover seconds `json:"takeoverWithHandoverSeconds"`
-	// Margin is how long before a standby leads a leader that is cut off has stopped. It is negative if the two can overlap.
+	// Margin is the time from when a leader that is cut off has stopped until a standby leads. It is negative if the two can overlap.
 	Margin seconds `json:"marginSeconds"`
 	// ReleasingMargin is the same for a leader that also hangs in releasing its Lease, with the timers that it would have. Where
 	// a program was named, both margins count the release that it has.
@@ -93,7 +93,7 @@ func describe(name string, profile policy.Profile, b election.Behavior, t timers
 	return Profile{
 		Name: name, Source: profile.Source, Survive: seconds(profile.Goal.Survive), MaxFailover: seconds(profile.Goal.Failover),
 		Lease: seconds(t.Lease), Renew: seconds(t.Renew), Retry: seconds(t.Retry),
-		Outage: seconds(g.Outage), HangingOutage: seconds(g.HangingOutage), Failover: seconds(g.Failover), Look: seconds(g.MaxPollInterval),
+		Outage: seconds(g.Outage), HangingOutage: seconds(g.HangingOutage), Failover: seconds(g.Failover), AfterRelease: seconds(g.MaxPollInterval),
 		Handover: seconds(g.Handover), Margin: seconds(g.Margin), ReleasingMargin: seconds(g.Margin), WritesPerMinute: g.WritesPerMinute,
 	}
 }
@@ -160,8 +160,8 @@ func Timers(word string) (*Report, error) {
 	return r, nil
 }
 
-// Policies reports on each profile of the policies.
-func Policies(policies map[string]*render.Policy) *Report {
+// ForPolicies reports on each profile of the policies.
+func ForPolicies(policies map[string]*render.Policy) *Report {
 	r := newReport(inWords)
 	for _, namespace := range slices.Sorted(maps.Keys(policies)) {
 		p := policies[namespace]

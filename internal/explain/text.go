@@ -114,7 +114,7 @@ func (p Profile) words() string {
 
 	say("\nAfter a crash, a standby leads within %s.", p.Failover)
 	out.WriteString(p.takeoverTimeline())
-	say("If the program releases its Lease as it stops, which not all do, a standby leads within %s.", p.Look)
+	say("If the program releases its Lease as it stops, which not all do, a standby leads within %s.", p.AfterRelease)
 	say("With leasetune's handover it leads within %s of any end that the kubelet reports. A lost node still costs the whole lease.", p.Handover)
 
 	say("\nA leader that is cut off %s.", margin(p.Margin))
@@ -169,9 +169,9 @@ func (p Profile) outageTimeline() string {
 
 func (p Profile) takeoverTimeline() string {
 	t := timeline(p.Failover)
-	return row("it sees the last renewal", t.span(0, p.Look), "up to "+p.Look.String()) +
-		row("it waits out the lease", t.span(p.Look, p.Look+p.Lease), p.Lease.String()) +
-		row("it looks again", t.span(p.Look+p.Lease, p.Failover), "up to "+p.Look.String())
+	return row("it sees the last renewal", t.span(0, p.AfterRelease), "up to "+p.AfterRelease.String()) +
+		row("it waits out the lease", t.span(p.AfterRelease, p.AfterRelease+p.Lease), p.Lease.String()) +
+		row("it looks again", t.span(p.AfterRelease+p.Lease, p.Failover), "up to "+p.AfterRelease.String())
 }
 
 func (r *Report) table() string {
@@ -187,7 +187,7 @@ func (r *Report) table() string {
 		{"Outage survived", func(p Profile) string { return p.Outage.String() }},
 		{"  if requests hang (1)", func(p Profile) string { return "under " + p.HangingOutage.String() }},
 		{"Takeover after a crash", func(p Profile) string { return p.Failover.String() }},
-		{"  after a release", func(p Profile) string { return p.Look.String() }},
+		{"  after a release", func(p Profile) string { return p.AfterRelease.String() }},
 		{"  with handover (2)", func(p Profile) string { return p.Handover.String() }},
 		{"Margin against two leaders", func(p Profile) string { return p.Margin.String() }},
 		{"  if a release hangs (3)", func(p Profile) string { return p.ReleasingMargin.String() }},

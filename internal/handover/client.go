@@ -29,7 +29,7 @@ type client struct {
 	// namespace is the only namespace whose Pods count as opted in. It is empty for all namespaces.
 	namespace  string
 	namespaces cache.Store
-	policies   Policies
+	policies   PolicySource
 }
 
 func (c *client) dialects() *dialect.Set {
@@ -38,11 +38,11 @@ func (c *client) dialects() *dialect.Set {
 
 // describe reduces a Pod to what the rules need, by the current dialects. No Pod has to be described again when the
 // dialects change, since a termination always comes with a new version of its Pod.
-func (c *client) describe(pod *corev1.Pod) *release.Pod {
+func (c *client) describe(pod *corev1.Pod) *release.PodState {
 	return release.Describe(pod, inject.Programs(pod, c.dialects()))
 }
 
-func (c *client) isOptedIn(p *release.Pod) bool {
+func (c *client) isOptedIn(p *release.PodState) bool {
 	if c.namespace != "" && p.Namespace != c.namespace {
 		return false
 	}
@@ -54,7 +54,7 @@ func (c *client) isOptedIn(p *release.Pod) bool {
 	return p.IsOptedIn(c.policies.View(p.Namespace).OptIn(policy.LabelOf(ns.(*corev1.Namespace).Labels)))
 }
 
-func (c *client) listPodsWithSameName(ctx context.Context, p *release.Pod, naming holder.Naming) (pods []*release.Pod, err error) {
+func (c *client) listPodsWithSameName(ctx context.Context, p *release.PodState, naming holder.Naming) (pods []*release.PodState, err error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	// No field selector matches spec.hostname, so for a hostname the Pod's own namespace is listed. Pods in other

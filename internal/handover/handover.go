@@ -29,8 +29,8 @@ import (
 // maxRetries adds up to about five minutes, by which time a Lease of the longest preset has expired anyway.
 const maxRetries = 68
 
-// Policies gives the cluster's policy, of which the handover uses only the dialects and the namespaces. A store.Store implements it.
-type Policies interface {
+// PolicySource gives the cluster's policy, of which the handover uses only the dialects and the namespaces. A store.Store implements it.
+type PolicySource interface {
 	Synced() bool
 	View(namespace string) policy.View
 }
@@ -40,7 +40,7 @@ type Options struct {
 	// Client must have no timeout, because a timeout would end its watches.
 	Client kubernetes.Interface
 	// Policies is started by the caller.
-	Policies Policies
+	Policies PolicySource
 	// Namespace limits the Pods whose Leases are released. It is empty for all namespaces. Every Pod is watched either
 	// way.
 	Namespace string
@@ -123,14 +123,14 @@ func (c *Controller) IsReady() bool {
 }
 
 func (c *Controller) addPod(object any) {
-	c.releaser.pods.put(object.(*release.Pod))
-	c.enqueueLeasesOf(object.(*release.Pod))
+	c.releaser.pods.put(object.(*release.PodState))
+	c.enqueueLeasesOf(object.(*release.PodState))
 }
 
 // updatePod also handles a Pod that was replaced by another of the same name, which arrives as an update if the watch
 // missed the deletion.
 func (c *Controller) updatePod(old, object any) {
-	if old.(*release.Pod).UID != object.(*release.Pod).UID {
+	if old.(*release.PodState).UID != object.(*release.PodState).UID {
 		c.deletePod(old)
 	}
 	c.addPod(object)
@@ -140,13 +140,13 @@ func (c *Controller) deletePod(object any) {
 	if missed, ok := object.(cache.DeletedFinalStateUnknown); ok {
 		object = missed.Obj
 	}
-	if p, ok := object.(*release.Pod); ok {
+	if p, ok := object.(*release.PodState); ok {
 		c.releaser.pods.putGone(p)
 		c.enqueueLeasesOf(p)
 	}
 }
 
-func (c *Controller) enqueueLeasesOf(p *release.Pod) {
+func (c *Controller) enqueueLeasesOf(p *release.PodState) {
 	for _, key := range c.releaser.leases.mayBeHeldBy(p) {
 		c.queue.Add(key)
 	}

@@ -41,7 +41,7 @@ func retryEverySecond(start cache.WatchFuncWithContext) cache.WatchFuncWithConte
 	}
 }
 
-// newPodInformer returns an informer that stores a small release.Pod in place of each corev1.Pod.
+// newPodInformer returns an informer that stores a small release.PodState in place of each corev1.Pod.
 func newPodInformer(c *client) cache.SharedInformer {
 	pods := c.CoreV1().Pods(metav1.NamespaceAll)
 	list := func(ctx context.Context, _ metav1.ListOptions) (runtime.Object, error) {

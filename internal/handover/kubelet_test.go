@@ -34,7 +34,7 @@ type simulatedPod struct {
 	node  *node
 	// local has the status as the kubelet knows it, and stored is what the API server has.
 	local  *corev1.Pod
-	stored *release.Pod
+	stored *release.PodState
 	// processes has the latest elector of each container. It has nil for a container that has run none.
 	processes [2]*process
 	// isStopping is set once no container is to start again, and isSilent once no status is to be reported.

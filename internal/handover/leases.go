@@ -66,7 +66,7 @@ func (m leaseMemory) get(key string) (heldLease, bool) {
 }
 
 // mayBeHeldBy returns the keys of the Leases whose holder identity has one of the Pod's names.
-func (m leaseMemory) mayBeHeldBy(p *release.Pod) (keys []string) {
+func (m leaseMemory) mayBeHeldBy(p *release.PodState) (keys []string) {
 	for _, name := range p.Keys() {
 		// This fails only if the index does not exist.
 		found, _ := m.store.IndexKeys(byHolder, name)

@@ -24,7 +24,7 @@ const byName = "name"
 
 // rememberedPod is the latest version of a Pod. It is never modified.
 type rememberedPod struct {
-	*release.Pod
+	*release.PodState
 	// forgetAt is the time after which sweep removes the Pod. It is zero while the Pod exists.
 	forgetAt time.Time
 }
@@ -42,12 +42,12 @@ func newPodMemory() podMemory {
 }
 
 // put records a version of a Pod that has just arrived.
-func (m podMemory) put(p *release.Pod) {
+func (m podMemory) put(p *release.PodState) {
 	m.putUntil(p, time.Time{})
 }
 
 // putGone records the last known state of a deleted Pod.
-func (m podMemory) putGone(p *release.Pod) {
+func (m podMemory) putGone(p *release.PodState) {
 	gone := *p
 	gone.SeemsEnded = true
 	keep := keepUnconfirmed
@@ -57,10 +57,10 @@ func (m podMemory) putGone(p *release.Pod) {
 	m.putUntil(&gone, time.Now().Add(keep))
 }
 
-func (m podMemory) putUntil(p *release.Pod, forgetAt time.Time) {
+func (m podMemory) putUntil(p *release.PodState, forgetAt time.Time) {
 	object, _ := m.store.Get(string(p.UID))
 	previous, _ := object.(rememberedPod)
-	m.store.Update(string(p.UID), rememberedPod{Pod: p.ArrivedAt(time.Now(), previous.Pod), forgetAt: forgetAt})
+	m.store.Update(string(p.UID), rememberedPod{PodState: p.ArrivedAt(time.Now(), previous.PodState), forgetAt: forgetAt})
 }
 
 // sweep forgets the Pods that have been gone for long enough.
@@ -73,14 +73,14 @@ func (m podMemory) sweep() {
 }
 
 // find returns the Pods that have any of the keys, in the order of their UIDs.
-func (m podMemory) find(keys []string) (found []*release.Pod) {
+func (m podMemory) find(keys []string) (found []*release.PodState) {
 	for _, key := range keys {
 		// This fails only if the index does not exist.
 		all, _ := m.store.ByIndex(byName, key)
 		for _, object := range all {
-			found = append(found, object.(rememberedPod).Pod)
+			found = append(found, object.(rememberedPod).PodState)
 		}
 	}
-	slices.SortStableFunc(found, func(a, b *release.Pod) int { return cmp.Compare(a.UID, b.UID) })
-	return slices.CompactFunc(found, func(a, b *release.Pod) bool { return a.UID == b.UID })
+	slices.SortStableFunc(found, func(a, b *release.PodState) int { return cmp.Compare(a.UID, b.UID) })
+	return slices.CompactFunc(found, func(a, b *release.PodState) bool { return a.UID == b.UID })
 }

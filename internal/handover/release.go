@@ -25,10 +25,10 @@ const (
 type cluster interface {
 	// dialects returns the cluster's own dialects in front of the built-in ones.
 	dialects() *dialect.Set
-	isOptedIn(p *release.Pod) bool
+	isOptedIn(p *release.PodState) bool
 	// listPodsWithSameName lists the Pods that may share one kind of name with a Pod. It reads from the API server,
 	// not a cache.
-	listPodsWithSameName(ctx context.Context, p *release.Pod, naming holder.Naming) ([]*release.Pod, error)
+	listPodsWithSameName(ctx context.Context, p *release.PodState, naming holder.Naming) ([]*release.PodState, error)
 	// mayWrite reports whether a ServiceAccount may update or patch a Lease.
 	mayWrite(ctx context.Context, account types.NamespacedName, lease *coordinationv1.Lease) (bool, error)
 	// update fails with a conflict, in a dry run too, if the Lease has been written since its resourceVersion.
@@ -38,7 +38,7 @@ type cluster interface {
 // judgment is the result of considering a Lease. The holder is nil if no Pod that the Lease names seems to have
 // terminated.
 type judgment struct {
-	holder  *release.Pod
+	holder  *release.PodState
 	refusal release.Refusal
 }
 

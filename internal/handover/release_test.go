@@ -49,9 +49,9 @@ type scriptedCluster struct {
 
 func (*scriptedCluster) dialects() *dialect.Set { return dialect.Builtin() }
 
-func (*scriptedCluster) isOptedIn(*release.Pod) bool { return true }
+func (*scriptedCluster) isOptedIn(*release.PodState) bool { return true }
 
-func (*scriptedCluster) listPodsWithSameName(context.Context, *release.Pod, holder.Naming) ([]*release.Pod, error) {
+func (*scriptedCluster) listPodsWithSameName(context.Context, *release.PodState, holder.Naming) ([]*release.PodState, error) {
 	return nil, nil
 }
 
@@ -91,7 +91,7 @@ func (c *scriptedCluster) renew() {
 	c.updateLease(old, c.lease)
 }
 
-func described(pod *corev1.Pod) *release.Pod {
+func described(pod *corev1.Pod) *release.PodState {
 	return release.Describe(pod, inject.Programs(pod, dialect.Builtin()))
 }
 

@@ -79,9 +79,9 @@ func (r *replica) request(ctx context.Context, work func() error) error {
 
 func (*replica) dialects() *dialect.Set { return dialect.Builtin() }
 
-func (*replica) isOptedIn(*release.Pod) bool { return true }
+func (*replica) isOptedIn(*release.PodState) bool { return true }
 
-func (r *replica) listPodsWithSameName(ctx context.Context, _ *release.Pod, _ holder.Naming) (pods []*release.Pod, err error) {
+func (r *replica) listPodsWithSameName(ctx context.Context, _ *release.PodState, _ holder.Naming) (pods []*release.PodState, err error) {
 	err = r.request(ctx, func() error {
 		for _, p := range r.world.pods {
 			if !p.isGone {

@@ -77,7 +77,7 @@ func exemptsLeases(condition admissionv1.MatchCondition) bool {
 	return bare(condition.Expression) == bare(ExemptLeases)
 }
 
-// selectorOf takes a selector that is absent to match everything. So it does one that is invalid, which makes each call fail.
+// selectorOf lets an absent selector match everything. An invalid selector also counts as matching, because it fails every call.
 func selectorOf(written *metav1.LabelSelector) labels.Selector {
 	selector, err := metav1.LabelSelectorAsSelector(written)
 	if written == nil || err != nil {

@@ -36,7 +36,7 @@ const (
 
 // claim says that a Pod may be the holder of a Lease, and why.
 type claim struct {
-	pod      *Pod
+	pod      *PodFacts
 	evidence evidence
 	// predatesPod is set if the Lease was written before the Pod was created. The writer was then an earlier Pod on the
 	// same node.
@@ -93,8 +93,8 @@ type Matcher struct {
 	seenTemplates map[podTemplate]bool
 	// claimants lists the workloads that have made the same workload-wide claim.
 	claimants map[workloadClaim][]string
-	// namesakes counts the Pods of a namespace that go by one name.
-	namesakes map[types.NamespacedName]int
+	// podsPerName counts the Pods of a namespace that go by one name.
+	podsPerName map[types.NamespacedName]int
 }
 
 // namePrefix is the start of a holder's name, together with the namespace of the holder's Lease.
@@ -127,21 +127,21 @@ func (m *Matcher) addClaimant(key workloadClaim, workload string) bool {
 	return true
 }
 
-// maxNamesakes is how many Pods of one namespace may claim Leases under one name. It is more than run on a node. So many make a
-// Lease ambiguous already, and more would make the work grow with the square of what a tenant writes.
-const maxNamesakes = 128
+// maxPodsPerName is how many Pods of one namespace may claim Leases under one name. The limit is above the number of Pods on a node.
+// That many Pods make a Lease ambiguous already, and more Pods would make the work grow with the square of what a tenant writes.
+const maxPodsPerName = 128
 
-// admitsNamesake counts a Pod that goes by a name, and reports whether it is among the first of its namespace.
-func (m *Matcher) admitsNamesake(pod *Pod, name string) bool {
+// countUnderName counts a Pod that goes by a name, and reports whether the Pod is within the limit of its namespace.
+func (m *Matcher) countUnderName(pod *PodFacts, name string) bool {
 	key := types.NamespacedName{Namespace: pod.Namespace, Name: name}
-	m.namesakes[key]++
-	return m.namesakes[key] <= maxNamesakes
+	m.podsPerName[key]++
+	return m.podsPerName[key] <= maxPodsPerName
 }
 
 // readingsFor returns the readings of a name by which a Pod goes.
-func (m *Matcher) readingsFor(pod *Pod, name string) []reading {
+func (m *Matcher) readingsFor(pod *PodFacts, name string) []reading {
 	name = election.Normalize(name)
-	if m.readings[name] == nil || !m.admitsNamesake(pod, name) {
+	if m.readings[name] == nil || !m.countUnderName(pod, name) {
 		return nil
 	}
 	return m.readings[name]
@@ -157,7 +157,7 @@ func NewMatcher(leases []*coordinationv1.Lease, dialects *dialect.Set, now time.
 		anonymous:     map[string][]*claimedLease{},
 		seenTemplates: map[podTemplate]bool{},
 		claimants:     map[workloadClaim][]string{},
-		namesakes:     map[types.NamespacedName]int{},
+		podsPerName:   map[types.NamespacedName]int{},
 	}
 	for _, lease := range leases {
 		l := &claimedLease{Lease: lease, isExpired: HasRunOut(lease, now)}
@@ -248,7 +248,7 @@ func prefixesOf(namespace, generateName string, isOwnedByReplicaSet bool) []name
 
 // Consider records the claims of a Pod. It reports whether the Pod has any, and so whether a Holder may refer to the
 // Pod.
-func (m *Matcher) Consider(pod *Pod) (hasClaims bool) {
+func (m *Matcher) Consider(pod *PodFacts) (hasClaims bool) {
 	add := func(l *claimedLease, c claim) {
 		hasClaims = true
 		c.pod = pod
@@ -266,12 +266,12 @@ func (m *Matcher) Consider(pod *Pod) (hasClaims bool) {
 	return hasClaims
 }
 
-func (p *Pod) hasTemplateHash() bool {
+func (p *PodFacts) hasTemplateHash() bool {
 	return p.isOwnedByReplicaSet && replicaSetName.MatchString(p.generateName)
 }
 
 // ownNames returns the Pod's name and hostnames. The name of its node is not among them.
-func (p *Pod) ownNames() []string {
+func (p *PodFacts) ownNames() []string {
 	names := []string{p.Name}
 	if !p.onHostNetwork && p.hostname != p.Name {
 		names = append(names, p.hostname)
@@ -282,7 +282,7 @@ func (p *Pod) ownNames() []string {
 	return names
 }
 
-func (m *Matcher) claimByName(pod *Pod, add func(*claimedLease, claim)) {
+func (m *Matcher) claimByName(pod *PodFacts, add func(*claimedLease, claim)) {
 	for _, name := range pod.ownNames() {
 		isUnique := pod.hasUniqueName && name == pod.Name
 		for _, r := range m.readingsFor(pod, name) {
@@ -305,7 +305,7 @@ func (m *Matcher) claimByName(pod *Pod, add func(*claimedLease, claim)) {
 
 // claimByNode compares the node's name whole. Either that name or the identity may lack the domain that the other has,
 // but two names that merely start alike, such as cp1.east and cp1.west, are different nodes.
-func (m *Matcher) claimByNode(pod *Pod, add func(*claimedLease, claim)) {
+func (m *Matcher) claimByNode(pod *PodFacts, add func(*claimedLease, claim)) {
 	if !pod.onHostNetwork && !pod.writesForm(election.Form.NamesNode) {
 		return
 	}
@@ -321,7 +321,7 @@ func (m *Matcher) claimByNode(pod *Pod, add func(*claimedLease, claim)) {
 }
 
 // claimForWorkload makes the claims that any Pod of the workload would make.
-func (m *Matcher) claimForWorkload(pod *Pod, add func(*claimedLease, claim)) {
+func (m *Matcher) claimForWorkload(pod *PodFacts, add func(*claimedLease, claim)) {
 	for _, namespace := range slices.Compact([]string{pod.Namespace, metav1.NamespaceSystem}) {
 		m.claimByFormerPods(pod, namespace, add)
 		for _, c := range pod.containers {
@@ -338,7 +338,7 @@ func (m *Matcher) claimForWorkload(pod *Pod, add func(*claimedLease, claim)) {
 	m.claimByForm(pod, add)
 }
 
-func (m *Matcher) claimByFormerPods(pod *Pod, namespace string, add func(*claimedLease, claim)) {
+func (m *Matcher) claimByFormerPods(pod *PodFacts, namespace string, add func(*claimedLease, claim)) {
 	for _, prefix := range prefixesOf(namespace, election.Normalize(pod.generateName), pod.isOwnedByReplicaSet) {
 		leases := m.formerPods[prefix]
 		if leases == nil {
@@ -355,8 +355,8 @@ func (m *Matcher) claimByFormerPods(pod *Pod, namespace string, add func(*claime
 	}
 }
 
-func (m *Matcher) claimByForm(pod *Pod, add func(*claimedLease, claim)) {
-	if !pod.writesForm(election.Form.NamesNobody) || !m.admitsNamesake(pod, "") {
+func (m *Matcher) claimByForm(pod *PodFacts, add func(*claimedLease, claim)) {
+	if !pod.writesForm(election.Form.NamesNobody) || !m.countUnderName(pod, "") {
 		return
 	}
 	for _, l := range m.anonymous[pod.Namespace] {
@@ -376,17 +376,17 @@ func (m *Matcher) claimByLeaseName(c container, namespace string, add func(*clai
 
 // mayWrite reports whether a program in the Pod writes identities of this form. A nil form stands for the usual forms,
 // which any Pod may write.
-func (p *Pod) mayWrite(form *election.Form) bool {
+func (p *PodFacts) mayWrite(form *election.Form) bool {
 	return form == nil || slices.ContainsFunc(p.containers, func(c container) bool { return c.HasForm(*form) })
 }
 
 // writesForm reports whether a program in the Pod has an identity form of its own that fits.
-func (p *Pod) writesForm(fits func(election.Form) bool) bool {
+func (p *PodFacts) writesForm(fits func(election.Form) bool) bool {
 	return slices.ContainsFunc(p.containers, func(c container) bool { return slices.ContainsFunc(c.Holders, fits) })
 }
 
 // mayUseNamespaceOf reports whether the Lease is in a namespace where the Pod's programs would keep a Lease.
-func (p *Pod) mayUseNamespaceOf(l *claimedLease) bool {
+func (p *PodFacts) mayUseNamespaceOf(l *claimedLease) bool {
 	return l.Namespace == p.Namespace || l.Namespace == metav1.NamespaceSystem
 }
 
@@ -403,7 +403,7 @@ func filter[T any](items []T, fits func(T) bool) (found []T) {
 // predates reports whether the Lease was written before the Pod existed. A holder with a random part in its identity
 // acquires the Lease anew in each Pod, so acquireTime decides. A holder without a random part mistakes its
 // predecessor's Lease for its own and only renews it, so renewTime decides.
-func (l *claimedLease) predates(pod *Pod) bool {
+func (l *claimedLease) predates(pod *PodFacts) bool {
 	since := l.Spec.RenewTime
 	hasRandomPart := strings.Contains(IdentityOf(l.Lease), "_") || l.identityIsRandomIn(pod)
 	if hasRandomPart {
@@ -413,7 +413,7 @@ func (l *claimedLease) predates(pod *Pod) bool {
 }
 
 // identityIsRandomIn reports whether the identity has a form with a random part, which a program in the Pod writes.
-func (l *claimedLease) identityIsRandomIn(pod *Pod) bool {
+func (l *claimedLease) identityIsRandomIn(pod *PodFacts) bool {
 	return slices.ContainsFunc(l.forms, func(form election.Form) bool { return form.HasRandomPart() && pod.mayWrite(&form) })
 }
 

@@ -25,7 +25,7 @@ func (m *Matcher) chooseContainer(h *Holder, l *claimedLease, known holdings) {
 // likeliestContainer names the container that holds the Lease, by the first kind of evidence that fits any container.
 // It returns "" if that evidence fits several containers. Most of the evidence is names, which are enough for a report,
 // but not for acting: see couldHold.
-func (l *claimedLease) likeliestContainer(pod *Pod, known holdings) string {
+func (l *claimedLease) likeliestContainer(pod *PodFacts, known holdings) string {
 	if electing := filter(pod.containers, container.mayElect); len(electing) == 1 {
 		return electing[0].name
 	}
@@ -61,7 +61,7 @@ func (c container) mayElect() bool {
 // couldHold returns the containers that cannot be ruled out as the holder of a Lease. A container is ruled out only if
 // its program holds no election, or can take no Lease of this name whatever its settings. Lease names only tell
 // containers apart, so a name never rules out a Pod's only container.
-func (p *Pod) couldHold(lease string) []container {
+func (p *PodFacts) couldHold(lease string) []container {
 	// A Lease whose name has a CSI sidecar's fixed prefix cannot also be the Lease that is named after the driver.
 	isSidecarLease := slices.ContainsFunc(p.containers, func(c container) bool { return c.HasFixedNames && c.NamesLease(lease) })
 	return filter(p.containers, func(c container) bool {

@@ -8,15 +8,16 @@ import (
 // This file weighs the claims of Pods on the Leases of other namespaces. One tenant may have written the Lease, and another the Pod.
 
 // MayWrite reports whether a Pod is known to be allowed to write a Lease of another namespace.
-type MayWrite func(*Pod, *coordinationv1.Lease) bool
+type MayWrite func(*PodFacts, *coordinationv1.Lease) bool
 
 func (l *claimedLease) isLocal(c claim) bool {
 	return c.pod.Namespace == l.Namespace
 }
 
-// isBelieved reports whether a claim that nobody contests is enough to name the holder. No tenant writes the Leases of
-// kube-system, so less is asked there: that nobody holds the Lease, that the identity is no machine's name, or that the Pod is a
-// static one, whose credentials cannot be looked up. That is enough for a report, and proves nothing.
+// isBelieved reports whether a claim that nobody contests is enough to name the holder. A Pod of another namespace must be
+// allowed to write the Lease. No tenant writes the Leases of kube-system, so there the claim is also believed if the Lease has
+// expired, if the identity is the generated name of a Deployment's Pod, or if the Pod is a static Pod, whose credentials cannot be
+// looked up. Those three cases are enough for a report, and prove nothing.
 func (l *claimedLease) isBelieved(c claim, mayWrite MayWrite) bool {
 	isLikely := l.isExpired || c.isByGeneratedName || (c.pod.isStatic && l.isNamedFor(c.pod))
 	return l.isLocal(c) || (l.Namespace == metav1.NamespaceSystem && isLikely) || mayWrite(c.pod, l.Lease)

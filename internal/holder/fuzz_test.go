@@ -35,16 +35,16 @@ func fuzzedPod(name, hostname, node string, bits uint8) *corev1.Pod {
 	})
 }
 
-func describeAlone(pod *corev1.Pod) *Pod {
+func describeAlone(pod *corev1.Pod) *PodFacts {
 	return Describe(pod, pod.Namespace+"/"+pod.Name, inject.Programs(pod, dialect.Builtin()))
 }
 
-func holderAmong(lease *coordinationv1.Lease, pods ...*Pod) Holder {
+func holderAmong(lease *coordinationv1.Lease, pods ...*PodFacts) Holder {
 	m := NewMatcher([]*coordinationv1.Lease{lease}, dialect.Builtin(), now)
 	for _, pod := range pods {
 		m.Consider(pod)
 	}
-	return m.Holders(func(*Pod, *coordinationv1.Lease) bool { return false })[0]
+	return m.Holders(func(*PodFacts, *coordinationv1.Lease) bool { return false })[0]
 }
 
 // FuzzHolders ties a Lease to two Pods, neither of which is allowed to write the Leases of another namespace.
@@ -77,14 +77,14 @@ func FuzzHolders(f *testing.F) {
 		if h.Pod != nil && h.Pod.Namespace != lease.Namespace && lease.Namespace != "kube-system" {
 			t.Fatalf("a Pod of %s is taken for the holder of a Lease in %s", h.Pod.Namespace, lease.Namespace)
 		}
-		for _, pair := range [][2]*Pod{{one, other}, {other, one}} {
+		for _, pair := range [][2]*PodFacts{{one, other}, {other, one}} {
 			pod, rival := pair[0], pair[1]
 			alone := holderAmong(lease, pod)
 			if isSure := alone.Certainty == OfPod || alone.Certainty == OfContainer; isSure && h.Pod == rival && pod.Namespace == lease.Namespace {
 				t.Fatalf("%s holds the Lease, until %s takes it away", pod.Name, rival.Name)
 			}
 			// The handover finds a Lease's Pods by their keys.
-			tie, keys := TieTo(pod, lease, nil, dialect.Builtin()), KeysOf(lease, dialect.Builtin())
+			tie, keys := MatchPod(pod, lease, nil, dialect.Builtin()), KeysOf(lease, dialect.Builtin())
 			sharesAKey := slices.ContainsFunc(pod.Keys(), func(key string) bool { return slices.Contains(keys, key) })
 			if (tie.HasPodsName || tie.HasNodesName) && !sharesAKey {
 				t.Fatalf("the identity has a name of %s, and none of its keys %q is among %q", pod.Name, pod.Keys(), keys)

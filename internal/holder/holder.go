@@ -46,7 +46,7 @@ const (
 type Holder struct {
 	Certainty Certainty
 	// Pod is nil for OfNothing. For OfWorkload, it is just one of the workload's Pods, and need not be the holder.
-	Pod *Pod
+	Pod *PodFacts
 	// Container is set for OfContainer, and for OfWorkload where it is known.
 	Container string
 	// Likely is a guess that is made if Container is empty. It names the only recognized container that has no Lease of
@@ -55,15 +55,15 @@ type Holder struct {
 	// IsGone is set for OfWorkload if the Lease was last written by a Pod that no longer exists, or was released.
 	IsGone bool
 	// Claimants is set for OfNothing if Pods claim the Lease, and none is known to hold it. It has one Pod of each such workload.
-	Claimants []*Pod
+	Claimants []*PodFacts
 	// IsUnproven is set if the only claimant is in another namespace, and is not known to be allowed to write the Lease.
 	IsUnproven bool
 	// IsNoElection is set for a Lease that a Pod took for another purpose, such as a lock held by an init container.
 	IsNoElection bool
 }
 
-// Pod holds the parts of a Pod that a Matcher needs. It has no container arguments or environment variables.
-type Pod struct {
+// PodFacts holds the parts of a Pod that a Matcher needs. It has no container arguments or environment variables.
+type PodFacts struct {
 	Namespace, Name string
 	// Workload is any text that is the same for all Pods of one workload, and different for every other Pod.
 	Workload string
@@ -103,10 +103,10 @@ func (c container) isRecognized() bool {
 const maxHostname = 63
 
 // Describe takes from a Pod, and from the programs in it, what a Matcher needs.
-func Describe(pod *corev1.Pod, workloadKey string, programs []inject.Program) *Pod {
+func Describe(pod *corev1.Pod, workloadKey string, programs []inject.Program) *PodFacts {
 	controller := kinds.Named(cmp.Or(metav1.GetControllerOfNoCopy(pod), &metav1.OwnerReference{}).Kind)
 	nameIsReused := controller.ReusesPodNames || pod.Labels[appsv1.StatefulSetPodNameLabel] != ""
-	p := &Pod{
+	p := &PodFacts{
 		Namespace: pod.Namespace, Name: pod.Name, Workload: workloadKey,
 		generateName:        pod.GenerateName,
 		hostname:            cmp.Or(pod.Spec.Hostname, strings.TrimRight(pod.Name[:min(len(pod.Name), maxHostname)], "-.")),
@@ -157,7 +157,7 @@ func isNodeNameEnv(variable corev1.EnvVar) bool {
 
 // shortNodeName returns the node's name without its domain, which is the hostname of many nodes. It returns "" if the
 // name has no domain, as an IP address has none.
-func (p *Pod) shortNodeName() string {
+func (p *PodFacts) shortNodeName() string {
 	short, _, hasDot := strings.Cut(p.node, ".")
 	if !hasDot || isIPAddress(p.node) {
 		return ""

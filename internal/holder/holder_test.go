@@ -91,7 +91,7 @@ func summary(h Holder) string {
 }
 
 // mayWriteOther stands for RBAC that lets the Pods of ns write the Leases of the namespace other, and allows nothing else.
-func mayWriteOther(pod *Pod, lease *coordinationv1.Lease) bool {
+func mayWriteOther(pod *PodFacts, lease *coordinationv1.Lease) bool {
 	return pod.Namespace == "ns" && lease.Namespace == "other"
 }
 
@@ -301,15 +301,15 @@ func TestManyPodsOfOneNameMakeFewClaims(t *testing.T) {
 	leases := []*coordinationv1.Lease{newLease("kube-system/plndr-cp-lock node7"), newLease("ns/d 1700000000000-1-d")}
 	m := NewMatcher(leases, dialect.Builtin(), now)
 	consider := func(pod *corev1.Pod) { m.Consider(Describe(pod, pod.Name, inject.Programs(pod, dialect.Builtin()))) }
-	for i := range 3 * maxNamesakes {
+	for i := range 3 * maxPodsPerName {
 		consider(newPod(fmt.Sprintf("run-%05d", i), "csi-provisioner", borrowing("node7")))
 	}
 	consider(newPod("vip-x2x2x", "kube-vip", inSystem, func(pod *corev1.Pod) { pod.Spec.NodeName = "node7" }))
 	holders := m.Holders(mayWriteOther)
-	if got := holders[0].Claimants; len(got) != maxNamesakes+1 || got[0].Name != "vip-x2x2x" {
+	if got := holders[0].Claimants; len(got) != maxPodsPerName+1 || got[0].Name != "vip-x2x2x" {
 		t.Errorf("the first of %d claimants is %s, want kube-vip", len(got), got[0].Name)
 	}
-	if got := len(holders[1].Claimants); got != maxNamesakes {
+	if got := len(holders[1].Claimants); got != maxPodsPerName {
 		t.Errorf("the Lease that names no Pod has %d claimants", got)
 	}
 }

@@ -41,9 +41,9 @@ var unknownHolder = Holder{Certainty: OfNothing}
 // not depend on other Leases.
 func (l *claimedLease) byOwnEvidence(mayWrite MayWrite) Holder {
 	// A node's name is too little to name an unknown program as the holder. But it is enough to contest a Pod of that name.
-	hasNamesake := l.hasClaim(byName)
+	hasPodOfThatName := l.hasClaim(byName)
 	isOnTheNode := func(c claim) bool {
-		return c.evidence == byNode && ((hasNamesake && l.isLocal(c)) || l.isNamedFor(c.pod))
+		return c.evidence == byNode && ((hasPodOfThatName && l.isLocal(c)) || l.isNamedFor(c.pod))
 	}
 	for _, fits := range []func(claim) bool{
 		func(c claim) bool { return c.evidence == byName || isOnTheNode(c) },
@@ -62,7 +62,7 @@ func (l *claimedLease) byOwnEvidence(mayWrite MayWrite) Holder {
 // counts if it has the same name as the Lease, as the control plane's containers do in every distribution. In a static
 // Pod, the container's name may lack a prefix that the distribution adds to the Lease's name. A container that is told
 // the name of its Lease counts only for that name.
-func (l *claimedLease) isNamedFor(pod *Pod) bool {
+func (l *claimedLease) isNamedFor(pod *PodFacts) bool {
 	return slices.ContainsFunc(pod.containers, func(c container) bool {
 		isNamedLikeLease := c.name == l.Name || (pod.isStatic && strings.HasSuffix(l.Name, "-"+c.name))
 		return l.nameFits(c) || (isNamedLikeLease && !c.IsRenamed && pod.mayUseNamespaceOf(l))
@@ -120,7 +120,7 @@ func (m *Matcher) byElimination(holders []Holder, mayWrite MayWrite) {
 			}
 			holders[i] = m.leases[i].choose(claims, mayWrite)
 			if holders[i].Pod != nil && leasesClaimedBy[holders[i].Pod.Workload] > 1 {
-				holders[i] = Holder{Certainty: OfNothing, Claimants: []*Pod{holders[i].Pod}}
+				holders[i] = Holder{Certainty: OfNothing, Claimants: []*PodFacts{holders[i].Pod}}
 			}
 		}
 	}
@@ -149,8 +149,8 @@ func workloadsOf(claims []claim) (workloads []string) {
 
 // claimantsOf returns one Pod of each workload. Those of the Lease's own namespace come first, so that no tenant can push them
 // out of a message.
-func (l *claimedLease) claimantsOf(claims []claim) []*Pod {
-	var local, foreign []*Pod
+func (l *claimedLease) claimantsOf(claims []claim) []*PodFacts {
+	var local, foreign []*PodFacts
 	seen := map[string]bool{}
 	for _, c := range claims {
 		switch {

@@ -62,8 +62,8 @@ const (
 	NodeName
 )
 
-// Tie describes the holder of a Lease under the assumption that one given Pod is the only candidate.
-type Tie struct {
+// PodMatch describes the holder of a Lease under the assumption that one given Pod is the only candidate.
+type PodMatch struct {
 	Holder
 	// Naming is meaningful only for OfContainer and OfPod.
 	Naming Naming
@@ -87,10 +87,10 @@ type Tie struct {
 // UUID.
 var endsInUUID = regexp.MustCompile(`_` + uuidPattern + `$`)
 
-// TieTo ties a Lease to one Pod, by names alone, so its caller must ask whether the Pod may write the Lease. It ignores the Pod's creation time, which comes from a different clock
-// than the Lease's times. The neighbors are other Leases that the Pod may hold. The names of CSI sidecars' Leases end in
-// the driver's name, and so show which Lease belongs to the provisioner.
-func TieTo(pod *Pod, lease *coordinationv1.Lease, neighbors []*coordinationv1.Lease, dialects *dialect.Set) Tie {
+// MatchPod ties a Lease to one Pod, by names alone, so its caller must ask whether the Pod may write the Lease. It ignores the
+// Pod's creation time, which comes from a different clock than the Lease's times. The neighbors are other Leases that the Pod may
+// hold. The names of CSI sidecars' Leases end in the driver's name, and so show which Lease belongs to the provisioner.
+func MatchPod(pod *PodFacts, lease *coordinationv1.Lease, neighbors []*coordinationv1.Lease, dialects *dialect.Set) PodMatch {
 	withoutCreationTime := *pod
 	withoutCreationTime.created = time.Time{}
 	leases, suffix := []*coordinationv1.Lease{lease}, "-"+lease.Name
@@ -103,31 +103,31 @@ func TieTo(pod *Pod, lease *coordinationv1.Lease, neighbors []*coordinationv1.Le
 	m.Consider(&withoutCreationTime)
 	l := m.leases[0]
 	identity := IdentityOf(lease)
-	t := Tie{
-		Holder: m.Holders(func(*Pod, *coordinationv1.Lease) bool { return true })[0], CouldHold: map[string]election.Facts{},
+	match := PodMatch{
+		Holder: m.Holders(func(*PodFacts, *coordinationv1.Lease) bool { return true })[0], CouldHold: map[string]election.Facts{},
 		LooksRandom: endsInUUID.MatchString(identity) || l.identityIsRandomIn(pod), IsOnHostNetwork: pod.onHostNetwork, IsNamedForPod: l.isNamedFor(pod),
 	}
-	t.IsNewAtEachStart = t.LooksRandom
+	match.IsNewAtEachStart = match.LooksRandom
 	for _, c := range pod.couldHold(lease.Name) {
-		t.CouldHold[c.name] = c.Facts
-		t.IsNewAtEachStart = t.IsNewAtEachStart && l.isNewAtEachStartOf(c)
+		match.CouldHold[c.name] = c.Facts
+		match.IsNewAtEachStart = match.IsNewAtEachStart && l.isNewAtEachStartOf(c)
 	}
-	t.HasPodsName = slices.ContainsFunc(pod.ownNames(), func(name string) bool {
+	match.HasPodsName = slices.ContainsFunc(pod.ownNames(), func(name string) bool {
 		return slices.ContainsFunc(m.readings[election.Normalize(name)], func(read reading) bool { return read.lease == l })
 	})
-	t.HasNodesName = l.hasClaim(byNode)
+	match.HasNodesName = l.hasClaim(byNode)
 	switch {
 	case !l.hasClaim(byName):
-		t.Naming = NodeName
+		match.Naming = NodeName
 	case !strings.Contains(election.Normalize(identity), election.Normalize(pod.Name)):
-		t.Naming = Hostname
+		match.Naming = Hostname
 	case !pod.hasUniqueName:
-		t.Naming = ReusableName
+		match.Naming = ReusableName
 	}
-	return t
+	return match
 }
 
-// KeysOf returns the keys under which to index a Lease. If TieTo can tie the Lease to a Pod, then at least one of these
+// KeysOf returns the keys under which to index a Lease. If MatchPod can tie the Lease to a Pod, then at least one of these
 // keys is among the Pod's Keys.
 func KeysOf(lease *coordinationv1.Lease, dialects *dialect.Set) []string {
 	m := matcherWithoutExpiry(dialects, lease)
@@ -160,7 +160,7 @@ func anonymousKey(namespace string) string {
 const HostNetworkKey = "HostNetwork"
 
 // Keys returns the names by which a holder identity may refer to the Pod.
-func (p *Pod) Keys() []string {
+func (p *PodFacts) Keys() []string {
 	keys := p.ownNames()
 	maySeeNodeName := p.onHostNetwork || p.hasNodeNameEnv || p.writesForm(election.Form.NamesNode)
 	if maySeeNodeName {

@@ -79,7 +79,7 @@ func protectionFrom(pruner Pruner, ns *corev1.Namespace) (Protection, bool) {
 
 // Prunable is what might be deleted if a file that holds Namespaces beside the cluster's policy were replaced.
 type Prunable struct {
-	// Tracked has the Namespaces that a tool tracks together with the policy and would prune, under what protects them.
+	// Tracked has the Namespaces that a tool tracks together with the policy, and would prune. They are grouped by the edit that protects them.
 	Tracked map[Protection][]string
 	// Labelled has the Namespaces that opt in by their label, which some other tool may track.
 	Labelled []string
@@ -99,7 +99,7 @@ func (c Cluster) FindPrunable(ctx context.Context, stored StoredPolicy) (Prunabl
 			found.Labelled = append(found.Labelled, ns.Name)
 		}
 		if ns.Name == c.PolicyNamespace && label == policy.Unlabelled {
-			// It is tracked with the policy since it is part of the installation.
+			// This Namespace is part of the installation, which is why a tool tracks it with the policy.
 			return
 		}
 		for pruner, group := range trackersOf(&ns.ObjectMeta) {

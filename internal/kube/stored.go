@@ -14,12 +14,12 @@ import (
 // a ConfigMap that does not exist.
 type StoredPolicy struct {
 	Exists bool
-	// IsFromChart is set if the chart's value policy gives its data, through Helm or through Argo CD.
+	// IsFromChart is set if the ConfigMap's data comes from the chart's value policy, through Helm or through Argo CD.
 	IsFromChart bool
 	// Labels and Annotations are those that an earlier kubectl apply has written. The next apply deletes any that its
 	// manifest leaves out, so a manifest must state them again.
 	Labels, Annotations map[string]string
-	// OtherManagers maps each key of the data that a field manager other than kubectl apply owns to that manager.
+	// OtherManagers maps a key of the data to its field manager, if that manager is not kubectl apply.
 	OtherManagers map[string]string
 
 	// trackers has, for each tool that may prune the ConfigMap, the group of objects that the tool keeps it in.

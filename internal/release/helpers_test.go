@@ -156,7 +156,7 @@ func (s *scene) asCase(t *testing.T) Case {
 		}
 		c.Renewals, previous = c.Renewals.After(previous, version, s.lastArrival.Add(-earlier)), version
 	}
-	c.Others = []*Pod{c.Pod}
+	c.Others = []*PodState{c.Pod}
 	for _, other := range s.others {
 		c.Others = append(c.Others, described(other, dialects))
 	}
@@ -190,6 +190,6 @@ func (v verdicts) check(t *testing.T) {
 	}
 }
 
-func described(pod *corev1.Pod, dialects *dialect.Set) *Pod {
+func described(pod *corev1.Pod, dialects *dialect.Set) *PodState {
 	return Describe(pod, inject.Programs(pod, dialects))
 }

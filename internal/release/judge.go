@@ -59,11 +59,11 @@ type Case struct {
 	// was seen to admit writes to it.
 	Silence time.Duration
 
-	Pod       *Pod
+	Pod       *PodState
 	IsOptedIn bool
 	// Others must include every Pod, existing or deleted, that has one of the KeysOfRivals and existed when the Lease
 	// was written. It may include Pod too.
-	Others []*Pod
+	Others []*PodState
 	// MayWrite says whether a ServiceAccount may update or patch the Lease. A missing answer never allows a release.
 	MayWrite map[types.NamespacedName]bool
 
@@ -72,33 +72,33 @@ type Case struct {
 
 // Judge returns the first rule that forbids the release, or "" if the Lease may be released.
 func Judge(c Case) Refusal {
-	s := c.suspect(c.Pod)
-	couldHold := slices.Collect(maps.Values(s.tie.CouldHold))
+	w := c.asWriter(c.Pod)
+	couldHold := slices.Collect(maps.Values(w.match.CouldHold))
 	switch {
 	case !c.IsOptedIn:
 		return notOptedIn
-	case !holder.IsElection(c.Lease) || holder.IsCoordinated(c.Lease) || s.tie.IsNoElection:
+	case !holder.IsElection(c.Lease) || holder.IsCoordinated(c.Lease) || w.match.IsNoElection:
 		return notAnOrdinaryElection
-	case !s.isNamed() || len(couldHold) == 0:
+	case !w.isNamed() || len(couldHold) == 0:
 		return holderUnknown
-	case !s.hasProofOfEnd():
+	case !w.hasProofOfEnd():
 		return noProofOfEnd
-	case !s.HasEnded && (len(couldHold) > 1 || s.mayRunInitOrEphemeral):
+	case !w.HasEnded && (len(couldHold) > 1 || w.mayRunInitOrEphemeral):
 		// Silence would prove nothing. A live holder is silent too while it is stalled, and leads until its deadline.
 		return anotherContainerMayHold
 	case slices.ContainsFunc(couldHold, func(f election.Facts) bool { return f.IsInDoubt }):
 		return invalidPolicy
 	case slices.ContainsFunc(couldHold, gainsNothingByRelease):
 		return releaseWouldNotHelp
-	case !c.mayBeWrittenBy(s) || c.writerMayBeAliveIn(s, s):
+	case !c.mayBeWrittenBy(w) || c.writerMayBeAliveIn(w, w):
 		return writerMayBeAlive
 	case c.Renewals.Period() == 0 || c.Renewals.Period() > min(holder.DurationOf(c.Lease), longestPeriod):
 		return notSeenRenewed
-	case c.isWrittenAfterEndOf(s):
+	case c.isWrittenAfterEndOf(w):
 		return writtenAfterEnd
-	case slices.ContainsFunc(c.rivalsOf(s), c.mayCompete):
+	case slices.ContainsFunc(c.rivalsOf(w), c.mayCompete):
 		return writerMayBeAlive
-	case !c.MayWrite[s.serviceAccount]:
+	case !c.MayWrite[w.serviceAccount]:
 		return PodMayNotUpdate
 	case c.Silence < c.NeededSilence():
 		return NotSeenSilent
@@ -118,9 +118,9 @@ func gainsNothingByRelease(f election.Facts) bool {
 
 // Concerns reports whether the Pod resembles the Lease's holder enough for a refusal to be worth reporting.
 func (c Case) Concerns() bool {
-	tie := c.suspect(c.Pod).tie
-	isTied := tie.Certainty != holder.OfNothing && !tie.IsGone
-	return isTied || (tie.HasPodsName && c.Lease.Namespace == c.Pod.Namespace)
+	match := c.asWriter(c.Pod).match
+	isTied := match.Certainty != holder.OfNothing && !match.IsGone
+	return isTied || (match.HasPodsName && c.Lease.Namespace == c.Pod.Namespace)
 }
 
 // NeededSilence returns the least Silence that allows a release.
@@ -130,18 +130,18 @@ func (c Case) NeededSilence() time.Duration {
 
 // Naming says which of the Pod's names the holder identity has, and so where Others are to be found.
 func (c Case) Naming() holder.Naming {
-	return c.suspect(c.Pod).tie.Naming
+	return c.asWriter(c.Pod).match.Naming
 }
 
 // KeysOfRivals returns the keys by which to find Others.
 func (c Case) KeysOfRivals() []string {
-	return c.keysOfRivals(c.suspect(c.Pod))
+	return c.keysOfRivals(c.asWriter(c.Pod))
 }
 
 // ServiceAccounts returns the ServiceAccounts for which MayWrite needs an answer.
 func (c Case) ServiceAccounts() (accounts []types.NamespacedName) {
-	s := c.suspect(c.Pod)
-	for _, p := range append(c.rivalsOf(s), s) {
+	w := c.asWriter(c.Pod)
+	for _, p := range append(c.rivalsOf(w), w) {
 		if p.serviceAccount.Name != "" && !slices.Contains(accounts, p.serviceAccount) {
 			accounts = append(accounts, p.serviceAccount)
 		}

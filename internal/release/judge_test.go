@@ -376,9 +376,9 @@ func TestAnEndThatIsReportedAgainKeepsItsTime(t *testing.T) {
 	s.pod.Status.ContainerStatuses[0].State.Terminated.FinishedAt = metav1.NewTime(finished.Add(time.Minute))
 	endedAgain := described(s.pod, dialect.Builtin())
 
-	var known *Pod
+	var known *PodState
 	var got []time.Duration
-	for i, version := range []*Pod{ended, ended, forgotten, ended, endedAgain} {
+	for i, version := range []*PodState{ended, ended, forgotten, ended, endedAgain} {
 		known = version.ArrivedAt(reported.Add(time.Duration(i)*time.Second), known)
 		got = append(got, known.LastEndReportedAt().Sub(reported))
 	}

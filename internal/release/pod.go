@@ -16,9 +16,9 @@ import (
 	"github.com/leasetune/leasetune/policy/inject"
 )
 
-// Pod holds the parts of a Pod that the rules need. It has no annotations, arguments or environment variables, and is
+// PodState holds the parts of a Pod that the rules need. It has no annotations, arguments or environment variables, and is
 // never modified.
-type Pod struct {
+type PodState struct {
 	metav1.PartialObjectMetadata
 	Node string
 	// HasEnded is set if the kubelet has reported that every container has terminated, and that none will start again.
@@ -27,7 +27,7 @@ type Pod struct {
 	// proof.
 	SeemsEnded bool
 
-	holderPod *holder.Pod
+	holderPod *holder.PodFacts
 	// serviceAccount has no name for a static Pod, which has no ServiceAccount.
 	serviceAccount types.NamespacedName
 	// isOptedInByAnnotation says whether the Pod is opted in if its namespace is not, and isOptedInIfLabelled says
@@ -64,8 +64,8 @@ type run struct {
 }
 
 // Describe takes from a Pod, and from the programs in it, what the rules need.
-func Describe(pod *corev1.Pod, programs []inject.Program) *Pod {
-	p := &Pod{
+func Describe(pod *corev1.Pod, programs []inject.Program) *PodState {
+	p := &PodState{
 		Node:                   pod.Spec.NodeName,
 		HasEnded:               hasEnded(pod),
 		SeemsEnded:             hasTerminalPhase(pod),
@@ -169,7 +169,7 @@ func hasEnded(pod *corev1.Pod) bool {
 
 // ArrivedAt returns the Pod with the time at which each termination was first reported. This version of the Pod has
 // arrived now, and previous is the version before it, or nil. A termination that is reported again keeps its time.
-func (p *Pod) ArrivedAt(now time.Time, previous *Pod) *Pod {
+func (p *PodState) ArrivedAt(now time.Time, previous *PodState) *PodState {
 	arrived := *p
 	arrived.containers = slices.Clone(p.containers)
 	for i := range arrived.containers {
@@ -186,7 +186,7 @@ func (p *Pod) ArrivedAt(now time.Time, previous *Pod) *Pod {
 }
 
 // LastEndReportedAt returns when the latest termination of any container was first reported. It is zero if none was.
-func (p *Pod) LastEndReportedAt() time.Time {
+func (p *PodState) LastEndReportedAt() time.Time {
 	return lastEndReportedAt(p.containers)
 }
 
@@ -201,7 +201,7 @@ func lastEndReportedAt(containers []container) (last time.Time) {
 
 // IsOptedIn reports whether the handover acts for the Pod, given how its namespace is opted in. The policy can list every
 // namespace at once, so it counts only for a Pod whose timers leasetune has set.
-func (p *Pod) IsOptedIn(namespace policy.OptIn) bool {
+func (p *PodState) IsOptedIn(namespace policy.OptIn) bool {
 	if namespace == policy.ByLabel || (namespace == policy.ByPolicy && p.hasTimersFromLeasetune) {
 		return p.isOptedInIfLabelled
 	}
@@ -209,11 +209,11 @@ func (p *Pod) IsOptedIn(namespace policy.OptIn) bool {
 }
 
 // Keys returns the names by which a holder identity may refer to the Pod, to be compared with holder.KeysOf.
-func (p *Pod) Keys() []string {
+func (p *PodState) Keys() []string {
 	return p.holderPod.Keys()
 }
 
 // DeepCopyObject implements runtime.Object, so that an informer can store the Pod.
-func (p *Pod) DeepCopyObject() runtime.Object {
+func (p *PodState) DeepCopyObject() runtime.Object {
 	return new(*p)
 }

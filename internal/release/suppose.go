@@ -33,7 +33,7 @@ func (c Case) supposeEnd(wholePod bool) Case {
 	c.Silence = c.NeededSilence()
 	c.MayWrite = map[types.NamespacedName]bool{c.Pod.serviceAccount: c.Pod.serviceAccount.Name != ""}
 
-	tied, finished := c.suspect(c.Pod).tie.Container, renewed.Add(time.Second)
+	tied, finished := c.asWriter(c.Pod).match.Container, renewed.Add(time.Second)
 	ended := *c.Pod
 	ended.HasEnded, ended.containers = wholePod, slices.Clone(ended.containers)
 	for i, running := range ended.containers {

@@ -8,8 +8,8 @@ import (
 	"github.com/leasetune/leasetune/policy"
 )
 
-// policies holds the policies that were passed with --policy, by namespace.
-type policies struct {
+// givenPolicies holds the policies that were passed with --policy, by namespace.
+type givenPolicies struct {
 	clusterNamespace string
 	byNamespace      map[string]*Policy
 	// parsed has the same policies, as the planner takes them.
@@ -19,9 +19,9 @@ type policies struct {
 }
 
 // readPolicies reads o.Policies, and adds to r what the validating webhook would say of each policy.
-func readPolicies(o Options, r *Result) (policies, error) {
+func readPolicies(o Options, r *Result) (givenPolicies, error) {
 	byNamespace, err := ReadPolicies(o.Policies, o.PolicyNamespace)
-	p := policies{
+	p := givenPolicies{
 		clusterNamespace: o.PolicyNamespace,
 		byNamespace:      byNamespace,
 		parsed:           map[string]*policy.Policy{},
@@ -45,23 +45,23 @@ func readPolicies(o Options, r *Result) (policies, error) {
 	return p, err
 }
 
-func (p policies) has(namespace string) bool {
+func (p givenPolicies) has(namespace string) bool {
 	return p.byNamespace[namespace] != nil
 }
 
 // view returns the policies that apply to a namespace.
-func (p policies) view(namespace string) policy.View {
+func (p givenPolicies) view(namespace string) policy.View {
 	return policy.ViewOf(p.parsed, p.clusterNamespace, namespace)
 }
 
 // markUsed records that a workload is in the namespace.
-func (p policies) markUsed(namespace string) {
+func (p givenPolicies) markUsed(namespace string) {
 	p.used[namespace] = true
 }
 
 // reportUnused warns of each namespace policy that no workload used. Usually either the policy was meant as the
 // cluster's policy, or the manifests do not name their namespace.
-func (p policies) reportUnused(r *Result) {
+func (p givenPolicies) reportUnused(r *Result) {
 	for _, namespace := range slices.Sorted(maps.Keys(p.byNamespace)) {
 		if !p.used[namespace] && namespace != p.clusterNamespace {
 			r.report(p.byNamespace[namespace].object, fmt.Sprintf("it is not used, since no workload is in its namespace, %q; "+

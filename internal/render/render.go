@@ -26,8 +26,8 @@ type Options struct {
 	Namespace string
 	// Profile, unless it is empty, is given to every Pod and workload that is not annotated with a profile.
 	Profile string
-	// Inject acts as if every namespace were labelled, unless its Namespace among the manifests is exempt. Profile is then the profile that the label gives, and a skip
-	// makes the result Incomplete only if the skipped workload is annotated.
+	// Inject acts as if every namespace were labelled, unless its Namespace among the manifests is exempt. Profile is then
+	// the profile that the label gives, and a skip makes the result Incomplete only if the skipped workload is annotated.
 	Inject bool
 }
 
@@ -85,7 +85,7 @@ func Render(files []manifest.File, o Options) (*Result, error) {
 type renderer struct {
 	Options
 	*Result
-	policies policies
+	policies givenPolicies
 	// labelled has the Namespaces among the manifests that have the label leasetune.io/inject.
 	labelled   map[string]policy.Label
 	anyOptedIn bool

@@ -50,7 +50,7 @@ func (a *advice) firstCommands(count int) []string {
 	return append(slices.Clone(a.commands[:count]), "# -o wide has the commands for the others.")
 }
 
-// inFull gives each workload its own advice. Its containers that need the same fix, as CSI sidecars do, share that.
+// inFull gives each workload its own advice. Its containers that need the same fix, as CSI sidecars do, share one piece of advice.
 // It omits the plan's commands, which stand once elsewhere.
 func inFull(e *audit.Election) (key string, a advice) {
 	a = advice{message: e.Fix.Message, lines: e.Fix.Lines}
@@ -76,7 +76,7 @@ func ownerOf(e *audit.Election) string {
 	return e.Workload.Namespace + " " + e.Workload.String()
 }
 
-// subject names the workload of advice that is for only one, with the containers or the Leases that it is about.
+// subject names the workload, and the containers or the Leases that the advice is about. The advice must be for one workload.
 func (a *advice) subject() string {
 	var parts []string
 	for _, e := range a.elections {
@@ -85,7 +85,7 @@ func (a *advice) subject() string {
 	return terminal.Plain(ownerOf(a.elections[0]) + " " + strings.Join(parts, ","))
 }
 
-// sentence returns the message after the name of its workload. If several share it, the table's numbers say which.
+// sentence returns the message after the name of its workload. If several workloads share the advice, the table's numbers say which.
 func (a *advice) sentence() string {
 	first := a.elections[0]
 	switch {

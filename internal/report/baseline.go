@@ -70,7 +70,7 @@ func ReadBaseline(file manifest.File) (*Baseline, error) {
 	return b, nil
 }
 
-// CheckOutage refuses a baseline that was made for another outage than an audit's.
+// CheckOutage refuses a baseline whose outage differs from the outage of an audit.
 func (b *Baseline) CheckOutage(s audit.Summary) error {
 	if b.need != toSeconds(time.Duration(s.Need).Seconds()) || b.isHanging != s.Hanging {
 		return fmt.Errorf("%s: it was made for another outage; pass --survive=%s --hanging=%t, or save a new one", b.fileName, b.need, b.isHanging)

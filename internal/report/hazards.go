@@ -24,18 +24,18 @@ func (v View) briefHazards(prefix string) string {
 	// Hazards with the same fix follow one another.
 	for rest := v.Hazards; len(rest) > 0; {
 		fix := rest[0].Fix
-		like := slices.IndexFunc(rest, func(other audit.Hazard) bool { return other.Fix.Message != fix.Message })
-		if like < 0 {
-			like = len(rest)
+		sameFix := slices.IndexFunc(rest, func(other audit.Hazard) bool { return other.Fix.Message != fix.Message })
+		if sameFix < 0 {
+			sameFix = len(rest)
 		}
-		out.WriteString(wrapped(prefix+"- ", prefix+"  ", terminal.Plain(describeLike(rest[:like]))))
+		out.WriteString(wrapped(prefix+"- ", prefix+"  ", terminal.Plain(describeTogether(rest[:sameFix]))))
 		out.WriteString(wrapped(prefix+"  ", prefix+"  ", "Fix: "+terminal.Plain(fix.Message)) + indented(prefix+"    ", fix.Lines))
-		rest = rest[like:]
+		rest = rest[sameFix:]
 	}
 	return out.String()
 }
 
-func describeLike(hazards []audit.Hazard) string {
+func describeTogether(hazards []audit.Hazard) string {
 	if len(hazards) == 1 {
 		return hazards[0].Message
 	}

@@ -16,7 +16,7 @@ import (
 // width is where sentences are wrapped. Tables and commands are never wrapped.
 const width = 120
 
-// wrapped returns a text as lines, of which the first starts with one prefix and the others with another as long.
+// wrapped breaks a text into lines. The first line and the other lines each have a prefix, and both prefixes are equally long.
 func wrapped(first, others, text string) string {
 	return first + strings.ReplaceAll(wordwrap.WrapString(text, uint(width-len(first))), "\n", "\n"+others) + "\n"
 }

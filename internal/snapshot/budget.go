@@ -6,7 +6,7 @@ import (
 )
 
 // A Lease is judged by reading its Pod and its workload. Without these limits, the cost of a tenant's huge Pod with many Leases
-// would be the product of the two. No real Pod comes near them.
+// would be the Pod's size times the number of Leases. No real Pod comes near them.
 const (
 	// maxContainers is the most containers among which a Lease's holder is looked for.
 	maxContainers = 64
@@ -16,7 +16,7 @@ const (
 	bytesPerWorkload = 512 << 10
 )
 
-// untieOverBudget makes a mere claimant of the Pod of each Lease that is over its workload's budget.
+// untieOverBudget takes the holder from each Lease that is over its workload's budget. The Pod remains as a claimant.
 func (s *Snapshot) untieOverBudget() {
 	type account struct {
 		workload workload.Workload

@@ -30,7 +30,7 @@ type Config struct {
 	Unread error
 
 	entry *dialect.ConfigEntry
-	// configMap is set if the program reads that through the API server. Otherwise it reads a file of its mounts.
+	// configMap is set if the program reads a ConfigMap through the API server. Otherwise it reads a file of its mounts.
 	configMap string
 	volumes   volumes
 	mounts    []corev1.VolumeMount

@@ -58,12 +58,12 @@ func programNamed(programs []inject.Program, container string) (inject.Program, 
 func (s *Snapshot) readPods(ctx context.Context, client kubernetes.Interface, leases []*coordinationv1.Lease, needs Needs) error {
 	dialects := s.Policies.Dialects()
 	matcher := holder.NewMatcher(leases, dialects, s.At)
-	candidates, alike := map[*holder.Pod]*Pod{}, alikePods{}
+	candidates, alike := map[*holder.PodFacts]*Pod{}, alikePods{}
 	named := newNamedInReleased(leases)
 	s.restarts = map[workload.Workload][]Restarts{}
 	if needs.handover {
 		realLeases := slices.DeleteFunc(slices.Clone(leases), func(l *coordinationv1.Lease) bool { return s.locks[l] != "" })
-		s.namesakes = newNamesakes(realLeases, dialects)
+		s.sameNames = newSameNameIndex(realLeases, dialects)
 	}
 	err := kube.Each(ctx, client.CoreV1().Pods(s.Namespace).List, metav1.ListOptions{FieldSelector: kube.Unfinished}, func(pod *corev1.Pod) {
 		w := s.workloadOf(pod)
@@ -88,7 +88,7 @@ func (s *Snapshot) readPods(ctx context.Context, client kubernetes.Interface, le
 		}
 		named.consider(w, pod, keep)
 		if needs.handover && isWithinLimit {
-			s.namesakes.add(pod, programs, described.Keys())
+			s.sameNames.add(pod, programs, described.Keys())
 		}
 		s.addRestarts(rivals, pod)
 		s.addAnnotatedProfiles(pod.Annotations)
@@ -97,7 +97,7 @@ func (s *Snapshot) readPods(ctx context.Context, client kubernetes.Interface, le
 		}
 	})
 	w := newWriters(client)
-	mayWrite := func(pod *holder.Pod, l *coordinationv1.Lease) bool {
+	mayWrite := func(pod *holder.PodFacts, l *coordinationv1.Lease) bool {
 		return w.mayWrite(ctx, candidates[pod], Lease{Lease: l, Lock: s.locks[l]})
 	}
 	for i, h := range matcher.Holders(mayWrite) {

@@ -12,11 +12,11 @@ import (
 	"github.com/leasetune/leasetune/policy/inject"
 )
 
-// namesakes finds the Pods and the other Leases that have a name in common with a Lease's holder.
-type namesakes struct {
+// sameNameIndex finds the Pods and the other Leases that have a name in common with a Lease's holder.
+type sameNameIndex struct {
 	dialects *dialect.Set
 	// pods has an item for each key of each Lease, as holder.KeysOf gives them.
-	pods   map[string][]*release.Pod
+	pods   map[string][]*release.PodState
 	leases map[identityInNamespace][]*coordinationv1.Lease
 }
 
@@ -24,11 +24,11 @@ type identityInNamespace struct {
 	namespace, identity string
 }
 
-func newNamesakes(leases []*coordinationv1.Lease, dialects *dialect.Set) namesakes {
-	n := namesakes{dialects: dialects, pods: map[string][]*release.Pod{holder.HostNetworkKey: nil}, leases: map[identityInNamespace][]*coordinationv1.Lease{}}
+func newSameNameIndex(leases []*coordinationv1.Lease, dialects *dialect.Set) sameNameIndex {
+	n := sameNameIndex{dialects: dialects, pods: map[string][]*release.PodState{holder.HostNetworkKey: nil}, leases: map[identityInNamespace][]*coordinationv1.Lease{}}
 	for _, lease := range leases {
 		identity := identityInNamespace{lease.Namespace, holder.IdentityOf(lease)}
-		if len(n.leases[identity]) < maxNamesakes {
+		if len(n.leases[identity]) < maxWithSameName {
 			n.leases[identity] = append(n.leases[identity], lease)
 		}
 		for _, key := range holder.KeysOf(lease, dialects) {
@@ -38,15 +38,15 @@ func newNamesakes(leases []*coordinationv1.Lease, dialects *dialect.Set) namesak
 	return n
 }
 
-// maxNamesakes is how many Pods are kept under one key, and how many Leases under one identity. Among so many Pods, one nearly
+// maxWithSameName is how many Pods are kept under one key, and how many Leases under one identity. Among that many Pods, one nearly
 // always keeps the handover from a release.
-const maxNamesakes = 16
+const maxWithSameName = 16
 
 // add keeps a Pod, if one of its keys is that of a Lease.
-func (n namesakes) add(pod *corev1.Pod, programs []inject.Program, keys []string) {
-	var described *release.Pod
+func (n sameNameIndex) add(pod *corev1.Pod, programs []inject.Program, keys []string) {
+	var described *release.PodState
 	for _, key := range keys {
-		if kept, isOfALease := n.pods[key]; !isOfALease || len(kept) == maxNamesakes {
+		if kept, isOfALease := n.pods[key]; !isOfALease || len(kept) == maxWithSameName {
 			continue
 		}
 		if described == nil {
@@ -60,13 +60,13 @@ func (n namesakes) add(pod *corev1.Pod, programs []inject.Program, keys []string
 // have a Pod. The case has no Pod if the holder identity does not name that Pod, if too many Pods share the name, or
 // if the snapshot was taken without the Handover.
 func (s *Snapshot) CaseOf(l Lease) release.Case {
-	n, lease, pod := s.namesakes, l.Lease, l.Pod
+	n, lease, pod := s.sameNames, l.Lease, l.Pod
 	if n.pods == nil {
 		return release.Case{}
 	}
 	c := release.Case{Lease: lease, Neighbors: n.leases[identityInNamespace{lease.Namespace, holder.IdentityOf(lease)}], IsOptedIn: true, Dialects: n.dialects}
 	for _, key := range holder.KeysOf(lease, n.dialects) {
-		if i := slices.IndexFunc(n.pods[key], func(p *release.Pod) bool { return p.Namespace == pod.Namespace && p.Name == pod.Name }); i >= 0 {
+		if i := slices.IndexFunc(n.pods[key], func(p *release.PodState) bool { return p.Namespace == pod.Namespace && p.Name == pod.Name }); i >= 0 {
 			c.Pod = n.pods[key][i]
 		}
 	}
@@ -74,7 +74,7 @@ func (s *Snapshot) CaseOf(l Lease) release.Case {
 		return c
 	}
 	for _, key := range c.KeysOfRivals() {
-		if len(n.pods[key]) == maxNamesakes {
+		if len(n.pods[key]) == maxWithSameName {
 			return release.Case{}
 		}
 		c.Others = append(c.Others, n.pods[key]...)

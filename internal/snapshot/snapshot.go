@@ -54,7 +54,7 @@ type Snapshot struct {
 	// longNamed lists the Deployments whose ReplicaSets may have only the start of the Deployment's name.
 	longNamed []workload.Object
 	restarts  map[workload.Workload][]Restarts
-	namesakes namesakes
+	sameNames sameNameIndex
 	// locks says which of the Leases stand for another kind of object.
 	locks map[*coordinationv1.Lease]election.Lock
 }

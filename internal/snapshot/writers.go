@@ -12,15 +12,15 @@ import (
 	"github.com/leasetune/leasetune/policy/election"
 )
 
-// These bound the requests that a tenant can cause. Once the Pods of one namespace, or of all, have been denied so many Leases
-// of a namespace, they are taken to be denied the rest.
+// These bound the requests that a tenant can cause. Once the Pods of one namespace, or of all namespaces, have been denied that
+// many Leases of a namespace, they count as denied for its other Leases.
 const (
 	maxDenialsToOneNamespace = 10
 	maxDenials               = 200
 )
 
 // writers asks the API server whether Pods may write the Leases of other namespaces. It makes no request unless a Pod claims
-// such a Lease. After an error, no Pod may.
+// such a Lease. After an error, no further Pod counts as allowed.
 type writers struct {
 	client  kubernetes.Interface
 	answers map[question]bool

@@ -92,7 +92,7 @@ func Inspect(pod *corev1.Pod, owner *Owner, ns Namespace) Inspection {
 	if owner != nil {
 		h.template = &owner.Template.Spec
 	}
-	o := decideAfter(h, asNew, ns)
+	o := decideWithHistory(h, asNew, ns)
 	if o.status != nil {
 		in.Profile, in.Source, in.Rule = o.status.Profile, o.status.Source, o.status.Rule
 		if o.status.Skip != nil {

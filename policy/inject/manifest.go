@@ -30,7 +30,7 @@ func PlanManifest(workload *metav1.ObjectMeta, template *corev1.PodTemplateSpec,
 	if !namesProfile && profile != "" {
 		pod.Annotations[ProfileKey] = profile
 	}
-	o := decide(pod, ns)
+	o := decideAtAdmission(pod, ns)
 	warnings, lacksProfile := checkAnnotations(cmp.Or(workload, &metav1.ObjectMeta{}), template)
 	switch {
 	case o.status == nil && lacksProfile:

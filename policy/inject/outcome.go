@@ -25,13 +25,13 @@ type outcome struct {
 	isByLabelOnly bool
 }
 
-// decide returns the outcome for a Pod that is about to be created.
-func decide(pod *corev1.Pod, ns Namespace) outcome {
-	return decideAfter(history{recordedStatus: readStatus(pod.Annotations)}, pod, ns)
+// decideAtAdmission returns the outcome for a Pod that is about to be created.
+func decideAtAdmission(pod *corev1.Pod, ns Namespace) outcome {
+	return decideWithHistory(history{recordedStatus: readStatus(pod.Annotations)}, pod, ns)
 }
 
-// decideAfter returns the outcome for a Pod with a history.
-func decideAfter(h history, pod *corev1.Pod, ns Namespace) outcome {
+// decideWithHistory returns the outcome for a Pod with a history.
+func decideWithHistory(h history, pod *corev1.Pod, ns Namespace) outcome {
 	o := planContainers(h, pod, ns)
 	if o.status == nil && h.Images != nil {
 		// An earlier pass under this policy would have written no status for these images, so they come from a stale

@@ -61,7 +61,7 @@ func PlanPod(pod *corev1.Pod, ns Namespace) Plan {
 	if isMirror(pod) {
 		return Plan{}
 	}
-	return decide(pod, ns).plan(pod)
+	return decideAtAdmission(pod, ns).plan(pod)
 }
 
 // PlanFailure is the plan for a Pod on which PlanPod panicked. The Pod gets no timers. If its annotations asked for

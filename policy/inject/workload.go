@@ -34,7 +34,7 @@ func PlanWorkload(meta *metav1.ObjectMeta, template *corev1.PodTemplateSpec, pol
 	if needsLabel {
 		warnings = append(warnings, noProfileWarning)
 	}
-	o := decide(pod, Namespace{Policies: policies, OptedIn: needsLabel})
+	o := decideAtAdmission(pod, Namespace{Policies: policies, OptedIn: needsLabel})
 	return Plan{Patch: p, Warnings: append(warnings, o.warnings()...), Skips: o.status.skips()}
 }
 
