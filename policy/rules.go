@@ -94,12 +94,12 @@ func (p *Policy) ruleWarnings() (warnings []string) {
 		if r.profile == NoProfile {
 			continue
 		}
+		profile, _ := View{Cluster: p}.Resolve(r.profile)
 		for _, pattern := range r.programs {
-			if !p.dialects.TakesTimers(pattern) {
+			if !p.dialects.TakesTimers(pattern, profile.Timers.Has(timers.DeadConnection)) {
 				warn(fmt.Sprintf("names %s, whose timers leasetune cannot set; see why with leasetune dialects, and remove it from the rule", text.Quote(pattern)))
 			}
 		}
-		profile, _ := View{Cluster: p}.Resolve(r.profile)
 		if r.nodePools != nil && profile.Timers[timers.RegistrationTTL] == 0 {
 			warn(fmt.Sprintf("gives its node pools no TTL; add %s.%s%s, or write the profile none", r.profile, timerPrefix, timers.RegistrationTTL))
 		}

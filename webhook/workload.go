@@ -35,7 +35,7 @@ func (c Config) decideWorkload(req admission.Request) (decision, error) {
 	if w.Spec.Template == nil {
 		return decision{}, nil
 	}
-	plan := inject.PlanWorkload(&w.Metadata, w.Spec.Template, c.Policies.View(req.Namespace))
+	plan := inject.PlanWorkload(inject.Owner{Meta: &w.Metadata, Template: w.Spec.Template, IsDaemonSet: req.Kind.Kind == "DaemonSet"}, c.Policies.View(req.Namespace))
 	// kubectl rollout undo restores a Deployment's annotations with its template. For the other kinds it restores only
 	// the template, so the user needs a warning that the workload's annotations still apply.
 	if len(plan.Patch) > 0 && req.Operation == admissionv1.Update && req.Kind.Kind != "Deployment" {

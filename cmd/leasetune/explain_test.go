@@ -53,6 +53,7 @@ func TestExplainAsJSON(t *testing.T) {
       "renewDeadlineSeconds": 240,
       "retryPeriodSeconds": 60,
       "outageSurvivedSeconds": 180,
+      "outlivesDeadConnection": true,
       "hangingOutageSurvivedSeconds": 120,
       "takeoverAfterCrashSeconds": 534,
       "takeoverAfterReleaseSeconds": 132,
@@ -86,7 +87,7 @@ func TestExplainWarnsOfAnOverlapAndSucceeds(t *testing.T) {
 	got := runWith(nil, "explain", "11s/10s/8s")
 	for _, want := range []string{
 		"Warning: two leaders can overlap for up to 7s, ", "A leader that is cut off may still run 7s after a standby leads.",
-		"a leader survives 0s if", "If they hang, one request can end it, whatever the client.",
+		"a leader survives 0s.", "It does not outlive a connection that dies in silence, which its client drops only after 45s.\n",
 	} {
 		if got.status != 0 || !strings.Contains(got.stdout, want) {
 			t.Errorf("%v lacks %q", got, want)
@@ -149,14 +150,21 @@ func TestExplainAdvisesNothingThatItWouldRefuse(t *testing.T) {
 	}
 }
 
-func TestExplainJudgesAnOutageInWhichRequestsHang(t *testing.T) {
+func TestExplainJudgesADeadConnectionAndADarkPath(t *testing.T) {
 	for args, want := range map[string]commandResult{
-		"default --survive 40s":                {stdout: "This assumes that requests fail at once. If they hang, as with slow etcd, the leader would stop leading: see --hanging.\n"},
-		"default --survive 30s":                {stdout: "the leader needs a request timeout: see --hanging.\n"},
-		"default --survive 40s --hanging":      {status: 1, stdout: "No: if requests hang, a leader with 75s/65s/5s and controller-runtime's timeout survives under 32.5s, and the outage is 40s.\n"},
-		"135s/125s/5s --survive 40s --hanging": {stdout: "Yes: if requests hang, a leader with 135s/125s/5s and controller-runtime's timeout survives under 62.5s"},
-		"--survive 40s --hanging":              {stdout: "With controller-runtime's timeout it survives under 42.5s.\n"},
-		"default --hanging":                    {status: 2, stderr: "give its length with --survive"},
+		"default --survive 40s":                   {stdout: "Lease writes a minute: 12\n\nYes: a leader with 75s/65s/5s is sure to survive 60s, and the outage is 40s.\n"},
+		"kubernetes":                              {stdout: "It does not outlive a connection that dies in silence, which its client drops only after 45s. It would with timer.deadConnection: 4s in its profile.\n"},
+		"fast":                                    {stdout: "It would with timer.deadConnection: 2s in its profile.\n"},
+		"csi-attacher --survive 20s":              {stdout: "It survives 20s of an API server or etcd that is down, or that stalls.\nIt does not outlive a connection"},
+		"csi-attacher":                            {stdout: "It survives 60s of an API server or etcd that is down, or that stalls.\nAfter a crash"},
+		"default --survive 40s --hanging":         {stdout: "Yes: if nothing that it sends is ever answered, a leader with 75s/65s/5s survives 40s at worst, and the outage is 40s.\n"},
+		"default --survive 41s --hanging":         {status: 1, stdout: "No: if nothing that it sends is ever answered"},
+		"46s/43s/3s --survive 20s --hanging":      {status: 1, stdout: "a leader with 46s/43s/3s survives 0s at worst"},
+		"--survive 20s --hanging":                 {stdout: "a leader with 65s/56s/4s survives 41s at worst.\n"},
+		"--survive 90s --hanging":                 {stdout: "a leader with 135s/125s/5s survives 90s at worst.\n"},
+		"--survive 90s --failover 100s --hanging": {status: 1, stderr: "raise --failover to 131.4s, or lower --survive to 58s"},
+		"12s/10s/300ms --survive 9.5s":            {status: 1, stdout: "No: a leader with 12s/10s/0.3s is sure to survive 9.4s"},
+		"default --hanging":                       {status: 2, stderr: "give its length with --survive"},
 	} {
 		got := runWith(strings.NewReader(""), strings.Fields("explain "+args)...)
 		if got.status != want.status || !strings.Contains(got.stdout, want.stdout) || !strings.Contains(got.stderr, want.stderr) {

@@ -23,7 +23,7 @@ func addPolicyNamespaceFlag(flags *pflag.FlagSet, namespace *string) {
 }
 
 func addHangingFlag(flags *pflag.FlagSet, hanging *bool) {
-	flags.BoolVar(hanging, "hanging", false, "Judge for an outage that leaves requests unanswered, as slow etcd does, and not for one that refuses them")
+	flags.BoolVar(hanging, "hanging", false, "Judge for the worst case, which is a dark path: nothing that is sent in the outage is ever answered")
 }
 
 func checkNamespace(flag, namespace string) error {

@@ -13,6 +13,7 @@ import (
 	"github.com/leasetune/leasetune/internal/workload"
 	"github.com/leasetune/leasetune/policy"
 	"github.com/leasetune/leasetune/policy/inject"
+	"github.com/leasetune/leasetune/policy/timers"
 )
 
 // discovery finds the candidates. It judges them as an audit with no flags does, so that the two commands agree.
@@ -68,7 +69,8 @@ func (d discovery) appendCandidate(candidates []status.Candidate, w workload.Wor
 	ns = inject.NewNamespace(ns.Policies, policy.Enabled)
 	found := status.Candidate{Workload: w}
 	for _, c := range inject.Inspect(pod, owner, ns).Containers {
-		if c.Skip == nil {
+		// A program that takes no timer but deadConnection gains nothing against an outage.
+		if c.Skip == nil && (len(c.Wanted) != 1 || !c.Wanted.Has(timers.DeadConnection)) {
 			found.Containers = append(found.Containers, c.Name)
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"github.com/leasetune/leasetune/internal/holder"
 	"github.com/leasetune/leasetune/internal/snapshot"
 	"github.com/leasetune/leasetune/internal/workload"
-	"github.com/leasetune/leasetune/policy/election"
 	"github.com/leasetune/leasetune/policy/inject"
 	"github.com/leasetune/leasetune/policy/reason"
 )
@@ -39,8 +38,6 @@ const (
 	FixLivenessProbe FixKind = "LivenessProbe"
 	// FixFailover means that no safe timers survive the outage within the `failover` that its profile states.
 	FixFailover FixKind = "Failover"
-	// FixNoRequestTimeout means that it has no request timeout, so no timers help while requests hang.
-	FixNoRequestTimeout FixKind = "NoRequestTimeout"
 )
 
 func (k FixKind) givesTimers() bool {
@@ -97,10 +94,6 @@ func (a auditor) diagnoseLikely(l snapshot.Lease) (*remedy, *Fix) {
 }
 
 func (a auditor) diagnoseProgram(l snapshot.Lease, program inject.Program) (*remedy, *Fix) {
-	if a.outage.Hangs && program.Election.RequestTimeout == election.NoTimeout {
-		return nil, &Fix{Kind: FixNoRequestTimeout, Message: "it has no timeout for a renewal, so one request that hangs can end it, " +
-			"whatever its timers; ask its authors for a timeout of half the renew deadline"}
-	}
 	if config := configOf(l, program); config != nil {
 		return nil, a.configFix(l, program, config)
 	}
@@ -173,8 +166,13 @@ func (a auditor) leaderlessFix(e *leader) *Fix {
 	l := e.lease
 	free := a.At.Sub(l.Spec.RenewTime.Time).Truncate(time.Second)
 	fix := &Fix{Kind: FixNoLeader, Message: fmt.Sprintf("nobody has renewed its Lease for %s", free)}
+	// Until then, a leader that has lost its election may still be restarting.
+	isOverdue := free > max(takeoverTime, 2*holder.DurationOf(l.Lease))
 	if l.Pod == nil {
-		advice := ", and " + l.WhyAmbiguous() + "; see why nobody leads, or delete the Lease if nobody uses it"
+		advice := ", and " + l.WhyAmbiguous() + "; see why nobody leads"
+		if isOverdue {
+			advice += ", or delete the Lease if nobody uses it"
+		}
 		fix.Message, fix.Brief = fix.Message+advice, "nobody renews its Lease"+advice
 		return fix
 	}
@@ -187,14 +185,17 @@ func (a auditor) leaderlessFix(e *leader) *Fix {
 		fix.Message += fmt.Sprintf(", and its restarts have come to %d", e.Restarts)
 	}
 	advice := "; see why it does not lead"
-	if l.Pod.IsReady && free > max(takeoverTime, 2*holder.DurationOf(l.Lease)) {
+	if l.Pod.IsReady && isOverdue {
 		restart, commands := a.restartOf(l.Pod)
 		advice = "; its Pod is Ready, and may never compete again, so read its log and " + restart
 		fix.Commands = append(fix.Commands, commands...)
 	}
-	if l.Lock == "" {
+	switch {
+	case !isOverdue || !l.Holder.IsGone:
+		// The Pod that wrote the Lease may still use it.
+	case l.Lock == "":
 		advice += ", or delete the Lease if it is no longer used"
-	} else {
+	default:
 		advice += ", or remove the leader's annotation from the object if it is no longer used"
 	}
 	fix.Message += advice

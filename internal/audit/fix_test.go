@@ -35,8 +35,8 @@ func testFixes(t *testing.T, cases map[string]fixCase) {
 
 func TestTheFixOfALeaseWithoutALeader(t *testing.T) {
 	const (
-		advice  = "; see why it does not lead, or delete the Lease if it is no longer used"
-		restart = "; its Pod is Ready, and may never compete again, so read its log and restart it, or delete the Lease if it is no longer used"
+		advice  = "; see why it does not lead"
+		restart = "; its Pod is Ready, and may never compete again, so read its log and restart it"
 	)
 	testFixes(t, map[string]fixCase{
 		"a container that keeps restarting": {
@@ -77,7 +77,7 @@ func TestTheFixOfALeaseWithoutALeader(t *testing.T) {
 		"one of two workloads": {
 			cluster: fixture.Cluster{Apps: twoOnOneNode, Leases: []fixture.Lease{{Holder: "node", RenewedAgo: time.Minute}}},
 			want: Fix{Kind: FixNoLeader, Message: "nobody has renewed its Lease for 1m0s, and any of these could hold the Lease: team deployment/a, team deployment/b; " +
-				"see why nobody leads, or delete the Lease if nobody uses it"},
+				"see why nobody leads"},
 		},
 	})
 }
@@ -280,11 +280,6 @@ func TestTheFixOfALeaderThatLeasetuneCannotHelp(t *testing.T) {
 				Brief: "its timers are fixed; ask its authors for a setting, or describe your own build in dialects.yaml",
 			},
 		},
-		"a program with no timeout, when requests hang": {
-			cluster: fixture.Leading(fixture.Tuned, fixture.Lease{Seconds: 75}).With(fixture.Hanging),
-			want: Fix{Kind: FixNoRequestTimeout, Message: "it has no timeout for a renewal, so one request that hangs can end it, " +
-				"whatever its timers; ask its authors for a timeout of half the renew deadline"},
-		},
 		"an unrecognized program whose command a shell would run": {
 			cluster: inHouse("$(touch x)\t"),
 			want:    Fix{Kind: "Unrecognized", Message: unrecognized},
@@ -310,4 +305,23 @@ func TestTheFixOfALeaderThatLeasetuneCannotHelp(t *testing.T) {
 				"run a newer version, or stop all its replicas and give it a profile of three timers"},
 		},
 	})
+}
+
+func TestNoAdviceToDeleteTheLeaseOfALeaderThatMayBeRestarting(t *testing.T) {
+	const lock, earlierPod = "external-attacher-leader-disks", "a-5d8f7b6c4-zzzzz"
+	for name, tc := range map[string]struct {
+		cluster     fixture.Cluster
+		mayBeUnused bool
+	}{
+		"its Pod exists":                    {cluster: fixture.Leading(fixture.App{}, fixture.Lease{RenewedAgo: 40 * time.Second})},
+		"its Pod has crashed for an hour":   {cluster: fixture.Leading(fixture.App{}, fixture.Lease{RenewedAgo: time.Hour})},
+		"it has just released its Lease":    {cluster: fixture.Leading(fixture.App{}, fixture.Lease{Name: lock, Seconds: 1, IsReleased: true, RenewedAgo: 40 * time.Second})},
+		"its Pod has just been replaced":    {cluster: fixture.Leading(fixture.App{}, fixture.Lease{Holder: earlierPod, RenewedAgo: 40 * time.Second})},
+		"one of two Pods has just ended":    {cluster: fixture.Cluster{Apps: twoOnOneNode, Leases: []fixture.Lease{{Holder: "node", RenewedAgo: 40 * time.Second}}}},
+		"its Pod has been gone for an hour": {cluster: fixture.Leading(fixture.App{}, fixture.Lease{Holder: earlierPod, RenewedAgo: time.Hour}), mayBeUnused: true},
+	} {
+		if fix := electionOf(t, tc.cluster, 0).Fix; fix.Kind != FixNoLeader || strings.Contains(fix.Message+fix.Brief, "delete the Lease") != tc.mayBeUnused {
+			t.Errorf("%s: got %+v", name, fix)
+		}
+	}
 }

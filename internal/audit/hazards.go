@@ -25,6 +25,8 @@ type HazardKind string
 const (
 	// SharedPriorityLevel means that renewals wait in a queue with other requests.
 	SharedPriorityLevel HazardKind = "SharedPriorityLevel"
+	// OverriddenFlowSchema means that lease-priority takes renewals that a FlowSchema of yours was written for.
+	OverriddenFlowSchema HazardKind = "OverriddenFlowSchema"
 	// WebhookOnLeases means that an admission webhook is called for renewals.
 	WebhookOnLeases HazardKind = "WebhookOnLeases"
 )
@@ -54,7 +56,7 @@ type HazardObject struct {
 // hazardsOf returns the hazards of the leaders that renew a real Lease, and fills in their priority levels.
 func (a auditor) hazardsOf(leaders []*leader) []Hazard {
 	leaders = slices.DeleteFunc(slices.Clone(leaders), func(l *leader) bool { return l.Lock != "" || (l.lease.HasRunOut && l.Verdict != Leaderless) })
-	hazards := a.sharedLevels(leaders)
+	hazards := a.priorityHazards(leaders)
 	for _, w := range a.Hazards.Webhooks {
 		touched := slices.DeleteFunc(slices.Clone(leaders), func(l *leader) bool { return !w.Selects(l.lease.Labels, a.Hazards.NamespaceLabels[l.Namespace]) })
 		if len(touched) > 0 {
@@ -64,8 +66,8 @@ func (a auditor) hazardsOf(leaders []*leader) []Hazard {
 	return hazards
 }
 
-func (a auditor) sharedLevels(leaders []*leader) []Hazard {
-	byLevel := map[hazard.Level][]*leader{}
+func (a auditor) priorityHazards(leaders []*leader) []Hazard {
+	byLevel, overridden := map[hazard.Level][]*leader{}, map[string][]*leader{}
 	for _, l := range leaders {
 		// Nothing says as whom a static Pod, or a program outside any Pod, calls the API server.
 		if l.lease.Pod == nil || l.Workload.Kind == workload.StaticPod {
@@ -74,6 +76,9 @@ func (a auditor) sharedLevels(leaders []*leader) []Hazard {
 		account := types.NamespacedName{Namespace: l.lease.Pod.Namespace, Name: l.lease.Pod.ServiceAccount}
 		write := a.Hazards.Priorities.LevelOf(account, hazard.RenewalVerb(l.program.Election.Elector), l.Namespace)
 		l.PriorityLevel = write.Name
+		if name := write.OverriddenSchema; name != "" {
+			overridden[name] = append(overridden[name], l)
+		}
 		// Many electors read the Lease before each write.
 		if read := a.Hazards.Priorities.LevelOf(account, "get", l.Namespace); write.IsShared {
 			byLevel[write] = append(byLevel[write], l)
@@ -90,6 +95,14 @@ func (a auditor) sharedLevels(leaders []*leader) []Hazard {
 			Kind: SharedPriorityLevel, Object: HazardObject{Kind: "PriorityLevelConfiguration", Name: level.Name}, Leaders: namesOf(byLevel[level]),
 			Message: fmt.Sprintf("the priority level %s queues the renewals of %s behind other requests", level.Name, terminal.Count(len(byLevel[level]), "leader")),
 			Fix:     priorityFix(level),
+		})
+	}
+	for _, name := range slices.Sorted(maps.Keys(overridden)) {
+		hazards = append(hazards, Hazard{
+			Kind: OverriddenFlowSchema, Object: HazardObject{Kind: "FlowSchema", Name: name}, Leaders: namesOf(overridden[name]),
+			Message: fmt.Sprintf("your FlowSchema %s does not get the renewals of %s, since lease-priority matches them first", name, terminal.Count(len(overridden[name]), "leader")),
+			Fix: Fix{Kind: FixKind(OverriddenFlowSchema), Message: fmt.Sprintf(
+				"to keep your own level for them, lower the matchingPrecedence of %s below %d; otherwise remove its rule for Leases", name, hazard.OwnPrecedence)},
 		})
 	}
 	return hazards

@@ -104,8 +104,8 @@ func (p *plan) isRemediedIn(l *leader, ns inject.Namespace) bool {
 	if l.remedy == nil {
 		return false
 	}
-	after, isChanged := p.timersAfterRollout(l, l.remedy.program, ns)
-	return isChanged && p.isAsLongAsItsProbeAllows(l.remedy.program, after)
+	program, after, isChanged := p.afterRollout(l, l.remedy.program, ns)
+	return isChanged && p.isAsLongAsItsProbeAllows(program, after)
 }
 
 // isUnreached reports whether a leader needs the installed webhook to get its timers, or to keep them, and the webhook would not

@@ -101,9 +101,9 @@ func TestThePlan(t *testing.T) {
 			cluster: withLongNeighbor.With(fixture.WithThreeTimers).With(func(f *fixture.Cluster) { f.Forbidden = []string{"deployments"} }),
 			outage:  100 * time.Second, want: planned{merged(fixture.ThreeTimers, twoKeys, stringMap{"survive": "100s"}), 2},
 		},
-		"requests that hang need twice the outage, and a program with no timeout gets that too": {
+		"a dark path needs the time of a dial on top, with or without a request timeout": {
 			cluster: together([]fixture.App{{Containers: fixture.Running("kedacore/keda:2.20.2")}, {}}, fixture.Lease{Name: "operator.keda.sh"}, fixture.Lease{}).With(fixture.Hanging),
-			outage:  90 * time.Second, want: planned{merged(twoKeys, stringMap{"survive": "180s"}), 1},
+			outage:  90 * time.Second, want: planned{merged(twoKeys, stringMap{"survive": "120s"}), 2},
 		},
 		"the user's keys stay":        {cluster: plain.With(under(usersKeys)), outage: 2 * time.Minute, want: planned{merged(usersKeys, twoKeys, stringMap{"survive": "120s"}), 1}},
 		"so does the user's spelling": {cluster: plain.With(under(stringMap{"default.survive": "2m"})), want: planned{stringMap{"default.survive": "2m", "namespaces": "*"}, 1}},

@@ -22,7 +22,7 @@ func (p *plan) form() PlanForm {
 // planCommand returns the command that prints the plan for the same namespaces and the same outage.
 func (a auditor) planCommand(form PlanForm) string {
 	var flags string
-	// A plan for requests that hang raises the cluster's goal, which the next audit would otherwise take as its outage.
+	// A plan for a dark path raises the cluster's goal, which the next audit would otherwise take as its outage.
 	if a.outage.Length != a.Policies.ClusterGoal().Survive || a.outage.Hangs {
 		flags += " --survive " + timers.Format(a.outage.Length)
 	}

@@ -110,17 +110,22 @@ func (a auditor) isAsLongAsItsProbeAllows(program inject.Program, t timers.Tripl
 // states stays in force. If no goal will do, Fitted says why.
 func (a auditor) goalFor(program inject.Program, model election.Program, failover time.Duration) (goal election.Goal, fitted election.Fitted) {
 	length := timers.RoundUp(a.outage.Length, time.Second)
-	for _, survive := range []time.Duration{length, election.SurviveForHanging(length)} {
-		goal = election.Goal{Survive: survive, Failover: failover}
+	goal = election.Goal{Survive: length, Failover: failover}
+	// A program that derives its retry period needs a longer goal for a dark path than others do.
+	for range maxGoalsTried {
+		tried := goal
 		if fitted = election.Fit(model, goal); failover == 0 {
-			goal, fitted = goal.Reaching(model)
+			tried, fitted = goal.Reaching(model)
 		}
-		if !a.outage.Hangs || a.isLongEnough(program, fitted.Timers) {
-			break
+		if !a.outage.Hangs || fitted.Limit != "" || a.isLongEnough(program, fitted.Timers) {
+			return tried, fitted
 		}
+		goal.Survive = max(election.SurviveForHanging(length), timers.RoundUp(goal.Survive+goal.Survive/10, time.Second))
 	}
 	return goal, fitted
 }
+
+const maxGoalsTried = 16
 
 // longerProfile names the new profile after its goal, so that the same name always means the same goal.
 func (a auditor) longerProfile(program inject.Program, current policy.Profile, why string) (*remedy, *Fix) {

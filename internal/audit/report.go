@@ -52,6 +52,9 @@ type Election struct {
 	TimersFrom TimersSource  `json:"timersFrom,omitempty"`
 	// Survives is the longest outage that the leader is sure to survive. Each figure is absent where it cannot be promised.
 	Survives *timers.Seconds `json:"survivesSeconds,omitempty"`
+	// OutlivesDeadConnection says whether the leader outlives a connection that dies in silence. It is absent unless the leader's
+	// timers are known, and it elects with client-go.
+	OutlivesDeadConnection *bool `json:"outlivesDeadConnection,omitempty"`
 	// Takeover is the longest that a standby takes to lead after a crash.
 	Takeover *timers.Seconds `json:"takeoverSeconds,omitempty"`
 	// ExceedsFailover is the `failover` that the policy states for the leader, if its takeover can be longer than that.
@@ -82,7 +85,7 @@ type Election struct {
 type Summary struct {
 	// Need is the length of the outage.
 	Need timers.Seconds `json:"needSeconds"`
-	// Hanging is set if the outage leaves requests unanswered.
+	// Hanging is set if the outage is a dark path, on which nothing is ever answered.
 	Hanging bool `json:"hanging"`
 	// Leaders counts the Leases with any verdict but Abandoned.
 	Leaders  int             `json:"leaders"`
@@ -93,7 +96,7 @@ type Summary struct {
 	Outside int `json:"outside"`
 	// SurviveWithPlan counts the leaders that would survive after the plan and a rollout.
 	SurviveWithPlan int `json:"surviveWithPlan"`
-	// ExposedIfHanging counts the leaders that would be exposed if the outage left requests unanswered.
+	// ExposedIfHanging counts the leaders that would be exposed if the outage were a dark path.
 	ExposedIfHanging int `json:"exposedIfHanging"`
 }
 
@@ -101,7 +104,7 @@ type Summary struct {
 func (s Summary) String() string {
 	line := fmt.Sprintf("%d of %d leaders survive a %s outage", s.Verdicts[Survives], s.Leaders, s.Need)
 	if s.Hanging {
-		line += " in which requests hang"
+		line += " at its worst, in which nothing that they send is ever answered"
 	}
 	if n := s.Verdicts[Rejoins]; n > 0 {
 		line += fmt.Sprintf("; %d more can rejoin after it", n)

@@ -14,7 +14,8 @@ import (
 type Outage struct {
 	// Length is zero for the outage that the cluster's profile default states.
 	Length time.Duration
-	// Hangs is set if the API server leaves requests unanswered. Otherwise they fail at once.
+	// Hangs is set for a dark path, on which nothing that is sent in the outage is ever answered. Otherwise the API server or
+	// etcd is down, or stalls.
 	Hangs bool
 }
 
@@ -37,7 +38,7 @@ func (o Outage) survivalOf(facts election.Facts, t timers.Triple) survival {
 	switch g := facts.Guarantees(t); {
 	case t.Retry == 0 || !facts.IsModelled():
 	case o.Hangs:
-		s = survival{length: g.HangingOutage, isSure: facts.KnowsHanging()}
+		s = survival{length: g.HangingOutage, isSure: facts.UsesClientGo()}
 	default:
 		s = survival{length: g.Outage, isSure: true}
 	}

@@ -59,20 +59,26 @@ func TestWhatALeaderSurvives(t *testing.T) {
 		"requests that fail at once": {
 			cluster: fixture.Leading(scheduler("75s", "65s"), fixture.Lease{Name: "kube-scheduler", Seconds: 75}), outage: 40 * time.Second, want: "Survives 60s 97s -27.5s exits",
 		},
-		"requests that hang, and time out": {
-			cluster: fixture.Leading(scheduler("75s", "65s"), fixture.Lease{Name: "kube-scheduler", Seconds: 75}).With(fixture.Hanging), outage: 40 * time.Second, want: "Exposed 32.5s 97s -27.5s exits",
+		"a dark path that ends before the dead connection is dropped": {
+			cluster: fixture.Leading(scheduler("75s", "65s"), fixture.Lease{Name: "kube-scheduler", Seconds: 75}).With(fixture.Hanging), outage: 40 * time.Second, want: "Survives 40s 97s -27.5s exits",
 		},
-		"timers that are long enough for that": {
-			cluster: fixture.Leading(scheduler("135s", "125s"), fixture.Lease{Name: "kube-scheduler", Seconds: 135}).With(fixture.Hanging), outage: 40 * time.Second, want: "Survives 62.5s 157s -57.5s exits",
+		"timers that also outwait a dial": {
+			cluster: fixture.Leading(scheduler("135s", "125s"), fixture.Lease{Name: "kube-scheduler", Seconds: 135}).With(fixture.Hanging), outage: 40 * time.Second, want: "Survives 90s 157s -57.5s exits",
 		},
-		"requests that hang, with no timeout": {
-			cluster: fixture.Leading(withTimers(fixture.Attacher, "600s/500s/5s"), fixture.Lease{Seconds: 600}).With(fixture.Hanging), want: "Exposed 0s 622s 95s exits",
+		"a dark path, and no request timeout": {
+			cluster: fixture.Leading(withTimers(fixture.Attacher, "600s/500s/5s"), fixture.Lease{Seconds: 600}).With(fixture.Hanging), want: "Survives 465s 622s 95s exits",
 		},
-		"a timeout that is not known, and that could not be enough": {
-			cluster: fixture.Leading(withTimers("acme/operator", "75s/65s/5s"), fixture.Lease{Name: "lock", Seconds: 75}).With(fixture.Hanging), want: "Exposed under 32.5s 97s -60s -",
+		"a dark path is too long, whatever the request timeout": {
+			cluster: fixture.Leading(withTimers("acme/operator", "75s/65s/5s"), fixture.Lease{Name: "lock", Seconds: 75}).With(fixture.Hanging), want: "Exposed 40s 97s -60s -",
 		},
-		"a timeout that is not known, and that could be enough": {
-			cluster: fixture.Leading(withTimers("acme/operator", "135s/125s/5s"), fixture.Lease{Name: "lock", Seconds: 135}).With(fixture.Hanging), want: "Unknown under 62.5s 157s -120s -",
+		"a request timeout that is not known counts as none": {
+			cluster: fixture.Leading(withTimers("acme/operator", "135s/125s/5s"), fixture.Lease{Name: "lock", Seconds: 135}).With(fixture.Hanging), want: "Survives 90s 157s -120s -",
+		},
+		"csi-attacher drops a dead connection after 45 s": {
+			cluster: fixture.Leading(fixture.Tuned, fixture.Lease{Seconds: 75}).With(fixture.Hanging), outage: 40 * time.Second, want: "Survives 40s 97s 5s exits",
+		},
+		"timers that end before the dead connection is dropped": {
+			cluster: fixture.Leading(withTimers(fixture.Attacher, "46s/43s/3s"), fixture.Lease{Seconds: 46}).With(fixture.Hanging), outage: time.Second, want: "Exposed 0s 59.2s 0s exits",
 		},
 		"a probe that asks the API server": {
 			cluster: fixture.Leading(cilium(3, fixture.Flags("75s/65s/5s")...), fixture.Lease{Name: lock, Seconds: 75}), want: "Exposed 20s 97s -27.5s exits",
@@ -152,9 +158,13 @@ func TestWhatALossDoesOrdersTheReport(t *testing.T) {
 	fixture.Same(t, []string{"idles 8s", "exits 5s", "exits 25s", "rejoins 7.5s"}, got)
 }
 
+// For a dark path, fabric8 has only an upper bound.
 func TestALeaderThatOnlyMaySurviveIsNotCountedAsFixable(t *testing.T) {
-	summary := auditOf(t, fixture.Leading(withTimers("acme/operator", "15s/10s/2s"), fixture.Lease{Name: "lock"}).With(fixture.Hanging), 0).Summary
-	fixture.Same(t, "0 of 1 leaders survive a 60s outage in which requests hang", summary.String())
+	const none = "0 of 1 leaders survive a 60s outage at its worst, in which nothing that they send is ever answered"
+	strimzi := fixture.Leading(fixture.App{Containers: fixture.Running("strimzi/operator:1.2.0")}, fixture.Lease{Name: "strimzi-cluster-operator"})
+	fixture.Same(t, none, auditOf(t, strimzi.With(fixture.Hanging), 0).Summary.String())
+	clientGo := fixture.Leading(withTimers("acme/operator", "15s/10s/2s"), fixture.Lease{Name: "lock"})
+	fixture.Same(t, none+"; 1 more can with leasetune", auditOf(t, clientGo.With(fixture.Hanging), 0).Summary.String())
 }
 
 func TestALeaderThatRejoinsIsNotAtRisk(t *testing.T) {
@@ -207,4 +217,31 @@ func TestALeaderThatExceedsAWrittenFailoverIsNamed(t *testing.T) {
 			t.Errorf("%s: got %s, want %s", name, got, tc.want)
 		}
 	}
+}
+
+func TestWhoOutlivesADeadConnection(t *testing.T) {
+	pinging := fixture.Running(fixture.Attacher)
+	pinging[0].Env = []corev1.EnvVar{{Name: "HTTP2_READ_IDLE_TIMEOUT_SECONDS", Value: "2"}, {Name: "HTTP2_PING_TIMEOUT_SECONDS", Value: "2"}}
+	for name, tc := range map[string]struct {
+		cluster fixture.Cluster
+		want    *bool
+	}{
+		"the profile default":      {fixture.Leading(fixture.Tuned, fixture.Lease{Seconds: 75}), new(true)},
+		"the usual timers":         {fixture.Leading(fixture.App{}, fixture.Lease{}), new(false)},
+		"the same, with two pings": {fixture.Leading(fixture.App{Containers: pinging}, fixture.Lease{}), new(true)},
+		"unknown timers":           {cluster: fixture.Leading(fixture.App{Containers: fixture.Running("acme/operator")}, fixture.Lease{})},
+		"another elector":          {cluster: fixture.Leading(fixture.App{Containers: fixture.Running("strimzi/operator:0.50.0")}, fixture.Lease{Name: "strimzi-cluster-operator"})},
+	} {
+		t.Run(name, func(t *testing.T) { fixture.Same(t, tc.want, electionOf(t, tc.cluster, 0).OutlivesDeadConnection) })
+	}
+}
+
+func TestDeadConnectionChangesNoVerdictOfAProgramWithFixedTimers(t *testing.T) {
+	f := fixture.Leading(fixture.App{Containers: fixture.Running("kuberay/operator:v1.4.2")}, fixture.Lease{Name: "ray-operator-leader"})
+	f.Policy = stringMap{"survive": "60s", "timer.deadConnection": "4s", "namespaces": "*"}
+	for outage, want := range map[time.Duration]Verdict{5 * time.Second: Survives, time.Minute: Exposed} {
+		e := electionOf(t, f, outage)
+		fixture.Same(t, [2]Verdict{want, want}, [2]Verdict{e.Verdict, e.VerdictWithPlan})
+	}
+	fixture.Same(t, "NotConfigurable", electionOf(t, f, 0).Fix.Kind)
 }

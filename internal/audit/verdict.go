@@ -157,23 +157,34 @@ func (a auditor) describeHolder(e *leader) {
 	if g := facts.Guarantees(triple); facts.IsModelled() {
 		e.Takeover, e.Margin = new(timers.Seconds(g.Failover)), new(timers.Seconds(g.Margin))
 		e.IsOverlapAssumed = facts.IsOverlapAssumed(triple)
+		if facts.UsesClientGo() {
+			e.OutlivesDeadConnection = &g.OutlivesDeadConnection
+		}
 	}
 }
 
-// timersAfterRollout returns the timers that a program in a leader's Pod would have after a rollout in a namespace.
-// They are zero if the program would go back to timers of its own.
-func (a auditor) timersAfterRollout(l *leader, program inject.Program, ns inject.Namespace) (t timers.Triple, isChanged bool) {
+// afterRollout returns a program in a leader's Pod, and its timers, as they would be after a rollout in a namespace.
+// The timers are zero if the program would go back to timers of its own.
+func (a auditor) afterRollout(l *leader, program inject.Program, ns inject.Namespace) (_ inject.Program, t timers.Triple, isChanged bool) {
 	if program.Container == nil || l.Workload.Kind == workload.StaticPod || l.Workload.Kind == workload.BarePod {
-		return l.timers, false
+		return program, l.timers, false
 	}
 	for _, c := range a.Owners[*l.Workload].Inspect(l.lease.Pod.Pod, ns).Containers {
 		// A container that is skipped loses the timers that it was given earlier.
-		if c.Name == program.Container.Name && !c.Current && (c.Skip == nil || c.Running != nil) {
-			t, _ = c.Wanted.Triple()
-			return t, true
+		if c.Name != program.Container.Name || c.Current || (c.Skip != nil && c.Running == nil) {
+			continue
 		}
+		if c.Wanted.Has(timers.DeadConnection) || c.Running.Has(timers.DeadConnection) {
+			program.Election.DeadConnection = c.Wanted[timers.DeadConnection]
+		}
+		t, isWanted := c.Wanted.Triple()
+		if changesOthers := len(c.Wanted) > 0 || !c.Running.Has(timers.LeaseDuration); !isWanted && changesOthers && !program.HasTimersFromLeasetune() {
+			// Only some other timer changes.
+			t = l.timers
+		}
+		return program, t, true
 	}
-	return l.timers, false
+	return program, l.timers, false
 }
 
 // verdictAfterRollout predicts what an audit would say after a rollout under the policies.
@@ -191,7 +202,7 @@ func (a auditor) verdictIn(l *leader, ns inject.Namespace) Verdict {
 		// The holder may only be likely now, and the duration of its new Lease will confirm it.
 		program = l.remedy.program
 	}
-	switch t, isChanged := a.timersAfterRollout(l, program, ns); {
+	switch program, t, isChanged := a.afterRollout(l, program, ns); {
 	case !isChanged || l.lease.HasRunOut:
 		return l.Verdict
 	case t.IsZero() && !program.Model().RejoinsUnharmed():

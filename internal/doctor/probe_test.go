@@ -36,7 +36,7 @@ func admittedPod(durations ...string) corev1.Pod {
 
 func admittedDeployment() appsv1.Deployment {
 	d := appsv1.Deployment{ObjectMeta: probeMeta(), Spec: appsv1.DeploymentSpec{Template: probeTemplate()}}
-	patch := inject.PlanWorkload(&d.ObjectMeta, &d.Spec.Template, kube.Policies{}.For("default").Policies).Patch
+	patch := inject.PlanWorkload(inject.Owner{Meta: &d.ObjectMeta, Template: &d.Spec.Template}, kube.Policies{}.For("default").Policies).Patch
 	d.Spec.Template.Annotations = patch[0].Value.(map[string]string)
 	return d
 }

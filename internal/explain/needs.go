@@ -13,7 +13,7 @@ import (
 // Needs are what the command line asks of timers. A duration is zero where nothing is asked.
 type Needs struct {
 	Survive, Failover time.Duration
-	// IsHanging is set if requests hang during the outage.
+	// IsHanging is set if the outage is a dark path, on which nothing is ever answered.
 	IsHanging bool
 }
 
@@ -22,6 +22,10 @@ func ForNeeds(needs Needs) *Report {
 	r := newReport(toPaste)
 	if goal, isPossible := r.goalOf(needs); isPossible {
 		r.add("", policy.Profile{Goal: goal})
+		if needs.IsHanging {
+			r.Notes = append(r.Notes, fmt.Sprintf("If nothing that it sends is ever answered, a leader with %s survives %s at worst.",
+				r.Profiles[0].triple(), r.Profiles[0].HangingOutage))
+		}
 	}
 	return r
 }
@@ -44,7 +48,7 @@ func (r *Report) goalOf(needs Needs) (goal election.Goal, isPossible bool) {
 	case needs.Survive == 0:
 		r.Problems = []string{fmt.Sprintf("no goal fails over so soon; raise --failover to %s, or write three timers, as the preset fast has", r.ShortestFailover)}
 	case needs.IsHanging:
-		unmet.Survive, unmet.LongestSurvive = needs.Survive, unmet.LongestSurvive/2
+		unmet.Survive, unmet.LongestSurvive = needs.Survive, election.HangingWithin(unmet.LongestSurvive)
 		fallthrough
 	default:
 		r.Problems = []string{unmet.Describe("--survive", "--failover")}
@@ -70,16 +74,10 @@ func (r *Report) Check(needs Needs) {
 	r.MeetsNeeds = new(true)
 	switch need := seconds(needs.Survive); {
 	case needs.IsHanging:
-		r.addAnswer(p.HangingOutage >= need, fmt.Sprintf("if requests hang, a leader with %s and controller-runtime's timeout survives under %s, and the outage is %s.",
+		r.addAnswer(p.HangingOutage >= need, fmt.Sprintf("if nothing that it sends is ever answered, a leader with %s survives %s at worst, and the outage is %s.",
 			p.triple(), p.HangingOutage, need))
-		r.Notes = append(r.Notes, "A program with no timeout survives no outage in which requests hang. leasetune audit --hanging says which have one.")
 	case need != 0:
 		r.addAnswer(p.Outage >= need, fmt.Sprintf("a leader with %s is sure to survive %s, and the outage is %s.", p.triple(), p.Outage, need))
-		verdict := "would stop leading"
-		if p.HangingOutage >= need {
-			verdict = "needs a request timeout"
-		}
-		r.Notes = append(r.Notes, "This assumes that requests fail at once. If they hang, as with slow etcd, the leader "+verdict+": see --hanging.")
 	}
 	if need := seconds(needs.Failover); need != 0 {
 		r.addAnswer(p.Failover <= need, fmt.Sprintf("a standby with %s leads within %s of a crash, and the need is %s.", p.triple(), p.Failover, need))

@@ -91,6 +91,7 @@ func (r *Report) addProgram(p Program, name string, profile policy.Profile) {
 	}
 	running, _ := trial.Timers.Triple()
 	model := p.Model()
+	model.DeadConnection = p.Try(profile).Timers[timers.DeadConnection]
 	described := describe(name, profile, model.Behavior, running)
 	described.Program, described.Warnings = p.name, append([]string{}, trial.Warnings...)
 	described.Reasons = reasonsFor(model, profile, running)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/leasetune/leasetune/internal/render"
 	"github.com/leasetune/leasetune/policy"
+	"github.com/leasetune/leasetune/policy/dialect"
 	"github.com/leasetune/leasetune/policy/election"
 	"github.com/leasetune/leasetune/policy/timers"
 )
@@ -64,9 +65,11 @@ type Profile struct {
 	Lease seconds `json:"leaseDurationSeconds"`
 	Renew seconds `json:"renewDeadlineSeconds"`
 	Retry seconds `json:"retryPeriodSeconds"`
-	// Outage is the outage that a leader survives when its requests fail at once.
+	// Outage is how long a leader survives an API server or etcd that is down, or that stalls.
 	Outage seconds `json:"outageSurvivedSeconds"`
-	// HangingOutage is the bound when they hang, and the client times out at half the renew deadline.
+	// OutlivesDeadConnection says whether it also outlives a connection that dies in silence. It is absent for another elector than client-go.
+	OutlivesDeadConnection *bool `json:"outlivesDeadConnection,omitempty"`
+	// HangingOutage is the dark path that it survives at worst, on which nothing that it sends is ever answered.
 	HangingOutage seconds `json:"hangingOutageSurvivedSeconds"`
 	// Failover is the longest takeover after a crash.
 	Failover seconds `json:"takeoverAfterCrashSeconds"`
@@ -83,6 +86,8 @@ type Profile struct {
 	Warnings        []string `json:"warnings"`
 
 	outageWithRelease seconds
+	// deadConnection is a sentence about a dead connection. It is empty unless that ends the leader.
+	deadConnection string
 }
 
 type seconds = timers.Seconds
@@ -90,12 +95,22 @@ type seconds = timers.Seconds
 // describe returns what timers guarantee to a program.
 func describe(name string, profile policy.Profile, b election.Behavior, t timers.Triple) Profile {
 	g := b.Guarantees(t)
-	return Profile{
+	p := Profile{
 		Name: name, Source: profile.Source, Survive: seconds(profile.Goal.Survive), MaxFailover: seconds(profile.Goal.Failover),
 		Lease: seconds(t.Lease), Renew: seconds(t.Renew), Retry: seconds(t.Retry),
 		Outage: seconds(g.Outage), HangingOutage: seconds(g.HangingOutage), Failover: seconds(g.Failover), AfterRelease: seconds(g.MaxPollInterval),
 		Handover: seconds(g.Handover), Margin: seconds(g.Margin), ReleasingMargin: seconds(g.Margin), WritesPerMinute: g.WritesPerMinute,
 	}
+	if b.UsesClientGo() {
+		p.OutlivesDeadConnection = &g.OutlivesDeadConnection
+	}
+	if b.UsesClientGo() && !g.OutlivesDeadConnection {
+		p.deadConnection = fmt.Sprintf("It does not outlive a connection that dies in silence, which its client drops only after %s.", seconds(b.DropsDeadConnectionAfter()))
+		if key := b.AdviseOnDeadConnection(t); key != "" {
+			p.deadConnection += " It would with " + key + " in its profile."
+		}
+	}
+	return p
 }
 
 // add describes a profile for two kinds of program: one that never releases its Lease, and one of which nothing is known.
@@ -106,7 +121,9 @@ func (r *Report) add(name string, profile policy.Profile) {
 		t = election.Fit(election.Program{Behavior: election.NoRelease}, profile.Goal).Timers
 		withRelease = election.Fit(election.Program{}, profile.Goal).Timers
 	}
-	p := describe(name, profile, election.NoRelease, t)
+	behavior := election.NoRelease
+	_, behavior.DeadConnection = dialect.DeadConnectionEnv(profile.Timers[timers.DeadConnection])
+	p := describe(name, profile, behavior, t)
 	p.ReleasingMargin = seconds(election.Behavior{}.Guarantees(withRelease).Margin)
 	p.Warnings = append([]string{}, election.Warnings(t)...)
 	if profile.Goal.IsSet() && !withRelease.IsZero() {

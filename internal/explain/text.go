@@ -69,8 +69,11 @@ func (p Profile) wordsForProgram() string {
 		lines = append(lines, "Warning: "+warning)
 	}
 	lines = append(append(lines, ""), p.Reasons...)
-	lines = append(lines, "",
-		fmt.Sprintf("It survives an outage of %s, if its requests fail at once.", p.Outage),
+	lines = append(lines, "", fmt.Sprintf("It survives %s of an API server or etcd that is down, or that stalls.", p.Outage))
+	if p.deadConnection != "" {
+		lines = append(lines, p.deadConnection)
+	}
+	lines = append(lines,
 		fmt.Sprintf("After a crash, a standby leads within %s. With leasetune's handover it leads within %s, unless a node is lost.", p.Failover, p.Handover))
 	return strings.Join(lines, "\n") + "\n"
 }
@@ -103,13 +106,10 @@ func (p Profile) words() string {
 		say("Warning: %s", warning)
 	}
 
-	say("\nWhen the API server is away, a leader survives %s if its requests fail at once.", p.Outage)
+	say("\nWhen the API server or etcd is down, or stalls, a leader survives %s.", p.Outage)
 	out.WriteString(p.outageTimeline())
-	if p.HangingOutage > 0 {
-		say("If they hang, it depends on the client. With controller-runtime's timeout it survives under %s.", p.HangingOutage)
-		say("With no timeout, as in the CSI sidecars and cert-manager, one request that hangs can end it.")
-	} else {
-		say("If they hang, one request can end it, whatever the client.")
+	if p.deadConnection != "" {
+		say("%s", p.deadConnection)
 	}
 
 	say("\nAfter a crash, a standby leads within %s.", p.Failover)
@@ -174,6 +174,13 @@ func (p Profile) takeoverTimeline() string {
 		row("it looks again", t.span(p.AfterRelease+p.Lease, p.Failover), "up to "+p.AfterRelease.String())
 }
 
+func yesOrNo(isSo bool) string {
+	if isSo {
+		return "yes"
+	}
+	return "no"
+}
+
 func (r *Report) table() string {
 	var out strings.Builder
 	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
@@ -185,7 +192,8 @@ func (r *Report) table() string {
 		{"Goal", func(p Profile) string { return cmp.Or(p.goal(), "-") }},
 		{"lease/renew/retry", Profile.triple},
 		{"Outage survived", func(p Profile) string { return p.Outage.String() }},
-		{"  if requests hang (1)", func(p Profile) string { return "under " + p.HangingOutage.String() }},
+		{"  a dead connection", func(p Profile) string { return yesOrNo(*p.OutlivesDeadConnection) }},
+		{"  a dark path (1)", func(p Profile) string { return p.HangingOutage.String() }},
 		{"Takeover after a crash", func(p Profile) string { return p.Failover.String() }},
 		{"  after a release", func(p Profile) string { return p.AfterRelease.String() }},
 		{"  with handover (2)", func(p Profile) string { return p.Handover.String() }},
@@ -201,7 +209,7 @@ func (r *Report) table() string {
 		_, _ = fmt.Fprintln(table, strings.Join(cells, "\t"))
 	}
 	_ = table.Flush()
-	out.WriteString("\n(1) With controller-runtime's timeout. With none, as in the CSI sidecars and cert-manager, one hung request can end a leader.\n" +
+	out.WriteString("\n(1) The worst case, in which nothing that is sent in the outage is ever answered.\n" +
 		"(2) Where the kubelet reports the leader's end. A lost node still costs the whole lease.\n" +
 		"(3) Only for a program that releases its Lease as it stops. A goal gives such a program a longer lease.\n")
 	for _, p := range r.Profiles {

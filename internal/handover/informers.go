@@ -2,20 +2,14 @@ package handover
 
 import (
 	"context"
-	"errors"
-	"net/url"
-	"time"
 
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/util/wait"
-	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/tools/cache"
-	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/leasetune/leasetune/internal/kube"
 )
@@ -23,44 +17,25 @@ import (
 // podsPerPage bounds how many whole Pods are in memory at once.
 const podsPerPage = 200
 
-// retryEverySecond retries a watch every second while the API server is unreachable. An informer's own backoff grows to
-// a minute, which is too slow: the end of an outage is exactly when leaders turn out to have exited.
-func retryEverySecond(start cache.WatchFuncWithContext) cache.WatchFuncWithContext {
-	return func(ctx context.Context, options metav1.ListOptions) (w watch.Interface, err error) {
-		isLogged := false
-		_ = wait.PollUntilContextCancel(ctx, time.Second, true, func(context.Context) (bool, error) {
-			w, err = start(ctx, options)
-			_, isUnreachable := errors.AsType[*url.Error](err)
-			if isUnreachable && !isLogged && ctx.Err() == nil {
-				log.Log.Error(err, "Could not reach the API server, and will go on trying")
-				isLogged = true
-			}
-			return !isUnreachable, nil
-		})
-		return w, err
-	}
-}
-
 // newPodInformer returns an informer that stores a small release.PodState in place of each corev1.Pod.
 func newPodInformer(c *client) cache.SharedInformer {
 	pods := c.CoreV1().Pods(metav1.NamespaceAll)
 	list := func(ctx context.Context, _ metav1.ListOptions) (runtime.Object, error) {
 		return kube.ListReduced(ctx, pods.List, metav1.ListOptions{Limit: podsPerPage}, func(pod *corev1.Pod) runtime.Object { return c.describe(pod) })
 	}
-	return cache.NewSharedInformer(&cache.ListWatch{ListWithContextFunc: list, WatchFuncWithContext: retryEverySecond(pods.Watch)}, &corev1.Pod{}, 0)
+	return cache.NewSharedInformer(kube.Persistent(&cache.ListWatch{ListWithContextFunc: list, WatchFuncWithContext: pods.Watch}), &corev1.Pod{}, 0)
 }
 
 // newLeaseInformer leaves out the Leases of nodes, whose renewals are most of a cluster's writes.
 func newLeaseInformer(c kubernetes.Interface) cache.SharedInformer {
 	others := fields.OneTermNotEqualSelector("metadata.namespace", corev1.NamespaceNodeLease)
 	source := cache.NewListWatchFromClient(c.CoordinationV1().RESTClient(), "leases", metav1.NamespaceAll, others)
-	source.WatchFuncWithContext = retryEverySecond(source.WatchFuncWithContext)
-	return cache.NewSharedInformer(source, &coordinationv1.Lease{}, 0)
+	return cache.NewSharedInformer(kube.Persistent(source), &coordinationv1.Lease{}, 0)
 }
 
 func newNamespaceInformer(c kubernetes.Interface) cache.SharedInformer {
 	source := cache.NewListWatchFromClient(c.CoreV1().RESTClient(), "namespaces", metav1.NamespaceAll, fields.Everything())
-	return cache.NewSharedInformer(source, &corev1.Namespace{}, 0)
+	return cache.NewSharedInformer(kube.Persistent(source), &corev1.Namespace{}, 0)
 }
 
 // trim is the transform of every informer. Dropping a Lease's managedFields is safe, because an update without

@@ -24,6 +24,8 @@ type Level struct {
 	IsShared bool
 	// EarlySchema names the FlowSchema that chose the level, if that matches before the one of lease-priority would.
 	EarlySchema string
+	// OverriddenSchema names a FlowSchema that a user wrote for such requests, if the one of lease-priority matches before it.
+	OverriddenSchema string
 }
 
 // OwnPrecedence is the matchingPrecedence in deploy/components/lease-priority.
@@ -87,18 +89,35 @@ func (p Priorities) LevelOf(account types.NamespacedName, verb, namespace string
 	isRequest := func(r flowcontrolv1.ResourcePolicyRule) bool {
 		return lists(r.Verbs, verb) && lists(r.APIGroups, coordinationv1.GroupName) && lists(r.Resources, leases) && lists(r.Namespaces, namespace)
 	}
-	for _, schema := range p.schemas {
-		for _, rule := range schema.Spec.Rules {
-			if slices.ContainsFunc(rule.Subjects, isAccount) && slices.ContainsFunc(rule.ResourceRules, isRequest) {
-				level := p.levels[schema.Spec.PriorityLevelConfiguration.Name]
-				if schema.Spec.MatchingPrecedence <= OwnPrecedence {
-					level.EarlySchema = schema.Name
-				}
-				return level
-			}
-		}
+	matches := func(schema flowcontrolv1.FlowSchema) bool {
+		return slices.ContainsFunc(schema.Spec.Rules, func(rule flowcontrolv1.PolicyRulesWithSubjects) bool {
+			return slices.ContainsFunc(rule.Subjects, isAccount) && slices.ContainsFunc(rule.ResourceRules, isRequest)
+		})
 	}
-	return Level{}
+	first := slices.IndexFunc(p.schemas, matches)
+	if first < 0 {
+		return Level{}
+	}
+	schema, later := p.schemas[first], p.schemas[first+1:]
+	level := p.levels[schema.Spec.PriorityLevelConfiguration.Name]
+	if schema.Spec.MatchingPrecedence <= OwnPrecedence {
+		level.EarlySchema = schema.Name
+	}
+	if next := slices.IndexFunc(later, matches); next >= 0 && schema.Labels["app.kubernetes.io/name"] == "leasetune" && p.isMeantForLeases(later[next]) {
+		level.OverriddenSchema = later[next].Name
+	}
+	return level
+}
+
+// isMeantForLeases reports whether a schema names Leases, or keeps its requests out of every shared queue. Kubernetes' own schemas
+// that come after the one of lease-priority do neither.
+func (p Priorities) isMeantForLeases(schema flowcontrolv1.FlowSchema) bool {
+	namesLeases := slices.ContainsFunc(schema.Spec.Rules, func(rule flowcontrolv1.PolicyRulesWithSubjects) bool {
+		return slices.ContainsFunc(rule.ResourceRules, func(r flowcontrolv1.ResourcePolicyRule) bool {
+			return slices.Contains(r.Resources, leases) || slices.Contains(r.APIGroups, coordinationv1.GroupName)
+		})
+	})
+	return namesLeases || !p.levels[schema.Spec.PriorityLevelConfiguration.Name].IsShared
 }
 
 func isSubject(account types.NamespacedName, subject flowcontrolv1.Subject) bool {

@@ -81,6 +81,11 @@ func TestTheLevelOfARenewal(t *testing.T) {
 	health := schema("health", 2, "one", everyone, onlyLeases)
 	health.Spec.Rules[0] = flowcontrolv1.PolicyRulesWithSubjects{Subjects: []subject{everyone}, NonResourceRules: []flowcontrolv1.NonResourcePolicyRule{{}}}
 	elections := schema("elections", 1000, "one", everyone, onlyLeases)
+	ours := schema("ours", OwnPrecedence, "one", everyone, onlyLeases)
+	ours.Labels = map[string]string{"app.kubernetes.io/name": "leasetune"}
+	inOurs := func(overridden string) Level {
+		return Level{Name: "one", EarlySchema: "ours", OverriddenSchema: overridden}
+	}
 	for name, tc := range map[string]struct {
 		schemas schemas
 		want    Level
@@ -92,14 +97,18 @@ func TestTheLevelOfARenewal(t *testing.T) {
 		"the lower precedence comes first": {
 			schemas{elections, schema("z", 999, "two", everyone, onlyLeases)}, Level{Name: "two"},
 		},
-		"the name decides between equals":       {schemas{elections, schema("a", 1000, "two", everyone, onlyLeases)}, Level{Name: "two"}},
-		"a schema whose level does not exist":   {schemas{elections, schema("a", 1, "gone", everyone, everything)}, Level{Name: "one"}},
-		"other users' requests share the level": {schemas{elections, schema("a", 2000, "one", user("bob"), everything)}, Level{Name: "one", IsShared: true}},
-		"requests for a URL share the level":    {schemas{elections, health}, Level{Name: "one", IsShared: true}},
-		"older locks count as elections":        {schemas{schema("a", 1000, "one", everyone, rule("update", "*", "*", "leases", "configmaps", "endpoints"))}, Level{Name: "one"}},
-		"lists of ConfigMaps do not":            {schemas{elections, schema("a", 2000, "one", everyone, rule("list", "*", "*", "configmaps"))}, Level{Name: "one", IsShared: true}},
-		"a schema that may come before ours":    {schemas{schema("early", OwnPrecedence, "one", everyone, onlyLeases)}, Level{Name: "one", EarlySchema: "early"}},
-		"a schema that comes after ours":        {schemas{schema("late", OwnPrecedence+1, "one", everyone, onlyLeases)}, Level{Name: "one"}},
+		"the name decides between equals":                            {schemas{elections, schema("a", 1000, "two", everyone, onlyLeases)}, Level{Name: "two"}},
+		"a schema whose level does not exist":                        {schemas{elections, schema("a", 1, "gone", everyone, everything)}, Level{Name: "one"}},
+		"other users' requests share the level":                      {schemas{elections, schema("a", 2000, "one", user("bob"), everything)}, Level{Name: "one", IsShared: true}},
+		"requests for a URL share the level":                         {schemas{elections, health}, Level{Name: "one", IsShared: true}},
+		"older locks count as elections":                             {schemas{schema("a", 1000, "one", everyone, rule("update", "*", "*", "leases", "configmaps", "endpoints"))}, Level{Name: "one"}},
+		"lists of ConfigMaps do not":                                 {schemas{elections, schema("a", 2000, "one", everyone, rule("list", "*", "*", "configmaps"))}, Level{Name: "one", IsShared: true}},
+		"a schema that may come before ours":                         {schemas{schema("early", OwnPrecedence, "one", everyone, onlyLeases)}, Level{Name: "one", EarlySchema: "early"}},
+		"ours overrides a schema for Leases":                         {schemas{ours, schema("mine", 900, "two", everyone, onlyLeases)}, inOurs("mine")},
+		"ours overrides an exemption":                                {schemas{ours, schema("mine", 900, "exempt", everyone, everything)}, inOurs("mine")},
+		"ours takes renewals from a shared level, as it is meant to": {schemas{ours, schema("all", 900, "two", everyone, everything)}, inOurs("")},
+		"ours does not override another user's schema":               {schemas{ours, schema("mine", 900, "two", user("bob"), onlyLeases)}, inOurs("")},
+		"a schema that comes after ours":                             {schemas{schema("late", OwnPrecedence+1, "one", everyone, onlyLeases)}, Level{Name: "one"}},
 	} {
 		if got := levelUnder(tc.schemas); got != tc.want {
 			t.Errorf("%s: got %+v, want %+v", name, got, tc.want)

@@ -132,7 +132,7 @@ func (r *renderer) render(object *manifest.Object) error {
 			return fmt.Errorf("%s: the input has over %d containers; pass fewer at a time", object, maxContainers)
 		}
 		r.policies.markUsed(namespace)
-		w.plan = inject.PlanManifest(w.inherits, w.template, ns, profile)
+		w.plan = inject.PlanManifest(w.asOwner(), ns, profile)
 		w.part.Patch("", w.plan.Patch)
 		r.report(object, w.plan.Warnings...)
 		r.anyOptedIn = r.anyOptedIn || w.plan.OptedIn

@@ -61,7 +61,7 @@ func reportUnknownTemplates(object *manifest.Object, ns inject.Namespace, report
 		if optsOut[strings.TrimSuffix(part.Part, "/spec/template")+ownAnnotations] {
 			w.inherit(map[string]string{inject.ProfileKey: policy.NoProfile}, kinds.Inherited)
 		}
-		if plan := inject.PlanManifest(w.inherits, w.template, ns, ""); plan.OptedIn {
+		if plan := inject.PlanManifest(w.asOwner(), ns, ""); plan.OptedIn {
 			report(unknownPlace(part.Part), plan.Annotated)
 		}
 	}

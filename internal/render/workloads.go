@@ -32,7 +32,8 @@ func hasTooManyContainers(fields inject.PodFields) bool {
 
 // workload is one Pod template of an object of a known kind.
 type workload struct {
-	// part is the template among the manifests, and template is what a plan reads of it.
+	// part is the template among the manifests, and template is what a plan reads of it. part is nil for a template
+	// that render cannot reach.
 	part     *manifest.Object
 	template *corev1.PodTemplateSpec
 	// inherits has the annotations that the Pods inherit from the object. It is nil if they inherit nothing.
@@ -110,6 +111,10 @@ func currentAPIVersion(written schema.GroupKind) string {
 		return schema.GroupVersion{Group: known.Group, Version: "v1"}.String()
 	}
 	return ""
+}
+
+func (w *workload) asOwner() inject.Owner {
+	return inject.Owner{Meta: w.inherits, Template: w.template, IsDaemonSet: w.part != nil && w.part.Kind.Kind == "DaemonSet"}
 }
 
 // inherit gives a workload the annotations of its object.

@@ -48,7 +48,7 @@ func (v View) summary() g.Node {
 	return g.Group{
 		h.H1(g.Text(counts[0])),
 		g.Map(counts[1:], paragraph),
-		aside(strings.Join(append([]string{audited}, v.outage()...), " ")),
+		aside(audited),
 		h.Ul(h.Class("counts"), g.Map(audit.Verdicts(), count)),
 		g.Map(plainLines(v.Notes), func(note string) g.Node { return aside("Note: " + note) }),
 	}
@@ -64,8 +64,10 @@ func preformatted(text string) g.Node {
 
 func (v View) advice() g.Node {
 	sentence, commands := v.plan()
+	deadConnections := describeDeadConnections(v.Elections)
 	return g.Group{
 		g.Map(slices.Concat(v.remarks, v.preview()), paragraph),
+		g.If(deadConnections != "", paragraph(deadConnections)),
 		g.If(commands != nil, g.Group{h.H2(g.Text("The plan")), paragraph(sentence), g.Map(commands, preformatted)}),
 	}
 }

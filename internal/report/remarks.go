@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/leasetune/leasetune/internal/audit"
+	"github.com/leasetune/leasetune/internal/terminal"
 	"github.com/leasetune/leasetune/policy/timers"
 )
 
@@ -55,4 +56,19 @@ func describeSlowTakeovers(elections []*audit.Election) string {
 		}
 	}
 	return slow.sentence("A takeover can exceed the policy's failover: ", "can take over")
+}
+
+// describeDeadConnections names each leader whose timers do not outlive a dead connection. It returns "" if there is none.
+func describeDeadConnections(elections []*audit.Election) string {
+	var names []string
+	for _, e := range elections {
+		if e.OutlivesDeadConnection != nil && !*e.OutlivesDeadConnection && !hasExpired(e) {
+			names = append(names, e.Namespace+"/"+nameOf(e))
+		}
+	}
+	if names == nil {
+		return ""
+	}
+	return terminal.Plain(fmt.Sprintf("These leaders do not outlive a connection that dies in silence, as when one of several API servers vanishes: %s. "+
+		`See "A dead connection" in docs/why-leaders-die.md.`, strings.Join(names, ", ")))
 }

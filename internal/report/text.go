@@ -21,6 +21,13 @@ func wrapped(first, others, text string) string {
 	return first + strings.ReplaceAll(wordwrap.WrapString(text, uint(width-len(first))), "\n", "\n"+others) + "\n"
 }
 
+func wrappedIfAny(text string) string {
+	if text == "" {
+		return ""
+	}
+	return wrapped("", "", text)
+}
+
 func indented(prefix string, lines ...[]string) string {
 	var out strings.Builder
 	for _, line := range slices.Concat(lines...) {
@@ -29,9 +36,9 @@ func indented(prefix string, lines ...[]string) string {
 	return out.String()
 }
 
-// Headline returns the count, and then a line that says which outage it is for. In a preview, the previewed count comes first.
+// Headline returns the count. In a preview, the previewed count comes first.
 func (v View) Headline() string {
-	return indented("", v.previewedCount(), []string{v.count()}, v.outage())
+	return indented("", v.previewedCount(), []string{v.count()})
 }
 
 // Text returns the report at a glance: the count, a short row for each leader, the advice, and the plan.
@@ -95,7 +102,7 @@ func (v View) WideText() string {
 		}
 		paragraphs = append(paragraphs, s.heading()+rows.Text(0))
 	}
-	return v.finish(append(paragraphs, advice, v.fullHazards()))
+	return v.finish(append(paragraphs, advice, v.fullHazards(), wrappedIfAny(describeDeadConnections(v.Elections))))
 }
 
 // finish adds what follows the tables, and puts a blank line between the paragraphs.

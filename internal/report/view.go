@@ -88,15 +88,6 @@ func (s *section) add(e *audit.Election, cells ...string) {
 	s.rows = append(s.rows, row{Election: e, cells: plainLines(cells)})
 }
 
-// outage returns a sentence that says which outage the verdicts are for, unless that goes without saying.
-func (v View) outage() []string {
-	if v.Summary.Hanging || v.Summary.Leaders == 0 {
-		return nil
-	}
-	return []string{fmt.Sprintf("This assumes that requests fail at once. If they hang, as with slow etcd, %d of %d would stop leading: see --hanging.",
-		v.Summary.ExposedIfHanging, v.Summary.Leaders)}
-}
-
 // previewedCount returns the count that a previewed policy would give, or nothing outside a preview.
 func (v View) previewedCount() []string {
 	if v.Changes == "" {

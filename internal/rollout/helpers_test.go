@@ -120,7 +120,7 @@ func annotated(key, value string) func(*appsv1.Deployment) {
 func revised(revision string) func(*appsv1.Deployment) {
 	return func(d *appsv1.Deployment) {
 		annotated(inject.RevisionKey, revision)(d)
-		switch value := inject.PlanWorkload(&d.ObjectMeta, &d.Spec.Template, builtIn.Policies).Patch[0].Value.(type) {
+		switch value := inject.PlanWorkload(inject.Owner{Meta: &d.ObjectMeta, Template: &d.Spec.Template}, builtIn.Policies).Patch[0].Value.(type) {
 		case string:
 			d.Spec.Template.Annotations["leasetune.io/inherited"] = value
 		case map[string]string:

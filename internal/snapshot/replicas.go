@@ -45,7 +45,7 @@ func (s *Snapshot) addReplica(w workload.Workload, pod *corev1.Pod) {
 		return
 	}
 	pod = trimmed(pod)
-	meta, spec := encoded(&metav1.ObjectMeta{Labels: pod.Labels, Annotations: pod.Annotations}), encoded(&pod.Spec)
+	meta, spec := encoded(&metav1.ObjectMeta{Labels: pod.Labels, Annotations: pod.Annotations, OwnerReferences: pod.OwnerReferences}), encoded(&pod.Spec)
 	// Pods are listed by name, so the replicas of a workload follow one another.
 	if n := len(s.Replicas); n > 0 && s.Replicas[n-1].Workload == w && s.Replicas[n-1].meta == meta && s.Replicas[n-1].spec == spec {
 		s.Replicas[n-1].Count++

@@ -280,3 +280,14 @@ func TestALockInAConfigMapIsNotTheLeaseOfARow(t *testing.T) {
 	fixture.Same(t, linesOf(statusOf(t, f)), linesOf(New(s)))
 	fixture.Same(t, 0, New(s).UncoveredLeases)
 }
+
+func TestDeadConnectionIsATimerLikeAnyOther(t *testing.T) {
+	fixed := fixture.Running("kuberay/operator:v1.4.2")
+	f := fixture.Cluster{IsLabelled: true, Policy: stringMap{"survive": "60s", "timer.deadConnection": "4s"}, Apps: []fixture.App{
+		{Name: "fixed", Containers: fixed},
+		{Name: "everywhere", Kind: workload.DaemonSet, Containers: fixed},
+		{Name: "nowhere", Kind: workload.DaemonSet, Containers: fixed, Pods: fixture.Pods{}},
+		{Name: "from-secret", Containers: []corev1.Container{{Name: "a", Image: fixed[0].Image, EnvFrom: []corev1.EnvFromSource{{Prefix: "A"}}}}},
+	}}
+	fixture.Same(t, []string{"deployment/fixed operator deadConnection=4s - 0/1 Missed"}, linesOf(statusOf(t, f)))
+}

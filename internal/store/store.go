@@ -12,6 +12,7 @@ import (
 	"k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
+	"github.com/leasetune/leasetune/internal/kube"
 	"github.com/leasetune/leasetune/policy"
 )
 
@@ -34,7 +35,7 @@ func New(config *rest.Config, clusterNamespace string) (*Store, error) {
 		return nil, fmt.Errorf("creating the client for policies: %w", err)
 	}
 	s := &Store{clusterNamespace: clusterNamespace, configMaps: client.ConfigMaps(metav1.NamespaceAll)}
-	s.informer = cache.NewSharedInformer(&cache.ListWatch{ListWithContextFunc: s.list, WatchFuncWithContext: s.watch}, &corev1.ConfigMap{}, 0)
+	s.informer = cache.NewSharedInformer(kube.Persistent(&cache.ListWatch{ListWithContextFunc: s.list, WatchFuncWithContext: s.watch}), &corev1.ConfigMap{}, 0)
 	if err := s.informer.SetTransform(s.transform); err != nil {
 		return nil, fmt.Errorf("creating the policy informer: %w", err)
 	}

@@ -41,6 +41,7 @@ func ObjectOf(object runtime.Object) (o Object) {
 		s := w.Status
 		o.Workload.Kind, o.Meta, o.Template, o.Selector = DaemonSet, &w.ObjectMeta, &w.Spec.Template, w.Spec.Selector
 		o.Wanted, o.Existing, o.Updated, o.Available = s.DesiredNumberScheduled, s.CurrentNumberScheduled, s.UpdatedNumberScheduled, s.NumberAvailable
+		o.IsDaemonSet = true
 		// A DaemonSet is not rolled out while some node lacks a Pod of its current template.
 		observed, hasOldPods = s.ObservedGeneration, o.Updated < o.Wanted
 	default:

@@ -40,6 +40,7 @@ type Dialect struct {
 	locks      []lock
 	outages    []outage
 	harms      []harm
+	isDatabase bool
 	// config is nil unless the program reads its timers from a file or a ConfigMap.
 	config *ConfigEntry
 	// registration is nil for any program but one that creates NodeClaims.

@@ -71,6 +71,8 @@ type Entry struct {
 	// Harm says what a long lease does to the program. If your dialect has none, it inherits the catalog's for the same image,
 	// and `harm: []` clears that.
 	Harm []HarmEntry `yaml:"harm,omitempty" json:"harm,omitempty"`
+	// Database is true if the program is a database, which is never restarted for `timer.deadConnection`.
+	Database bool `yaml:"database,omitempty" json:"database,omitempty"`
 	// LeasePrefix is the start of its Lease's name. What follows a prefix that ends in a dash is taken for a CSI driver's
 	// name.
 	LeasePrefix string `yaml:"leasePrefix,omitempty" json:"leasePrefix,omitempty"`
@@ -110,7 +112,7 @@ type Entry struct {
 var (
 	entryFields = []string{
 		"name", "program", "images", "speaks", "timers", "binaries", "subcommand", "parser", "versions", "entrypoint",
-		"otherCommands", "requireVersion", "elector", "locks", "outage", "harm", "leasePrefix", "leaseNames", "fixedLeaseNames", "otherLeases",
+		"otherCommands", "requireVersion", "elector", "locks", "outage", "harm", "database", "leasePrefix", "leaseNames", "fixedLeaseNames", "otherLeases",
 		"holders", "defaults", "registration", "config", "fixed", "notConfigurable", "source", "ran",
 	}
 	parsers  = []cmdline.Parser{cmdline.GoFlag, cmdline.PFlag, cmdline.Cobra, cmdline.Kingpin}
@@ -161,6 +163,7 @@ func (e Entry) compile() (*Dialect, problems) {
 		notConfigurable: oneLine("notConfigurable", e.NotConfigurable, &p),
 		bindings:        e.bindings(&p),
 		election:        e.electionFacts(&p),
+		isDatabase:      e.Database,
 		config:          e.config(&p),
 		locks:           e.locks(&p),
 		outages:         e.outages(&p),

@@ -74,7 +74,7 @@ func (e Entry) outages(p *problems) (outages []outage) {
 // BehaviorIn returns what the program in a container does while the API server is away. A user's dialect for a program of
 // the catalog keeps each fact of the catalog's that it does not state.
 func (d *Dialect) BehaviorIn(c *corev1.Container) election.Behavior {
-	b := election.Behavior{Elector: d.election.Elector}
+	b := election.Behavior{Elector: d.election.Elector, DeadConnection: DeadConnectionIn(c)}
 	d.addBehavior(c, &b)
 	if listed := d.catalogEntryFor(c); listed != nil {
 		b.Elector = cmp.Or(b.Elector, listed.election.AsHint().Elector)

@@ -110,7 +110,7 @@ func WithoutTimers(c corev1.Container, dialects ...*Dialect) corev1.Container {
 		dialects = append(slices.Clip(dialects), Builtin().byName[name])
 	}
 	var flags []string
-	c.Env = slices.Clone(c.Env)
+	c.Env = slices.DeleteFunc(slices.Clone(c.Env), isPingVariable)
 	for _, d := range dialects {
 		flags = append(flags, d.flags()...)
 		for _, b := range d.bindings {

@@ -71,9 +71,9 @@ func (s *Set) NearestName(name string) (nearest string, ok bool) {
 	return text.Nearest(name, names)
 }
 
-// TimerNames returns the timers that some dialect describes, sorted.
+// TimerNames returns the timers that some program takes, sorted.
 func (s *Set) TimerNames() []timers.Name {
-	var names []timers.Name
+	names := []timers.Name{timers.DeadConnection}
 	for set := s; set != nil; set = set.next {
 		for _, d := range set.byName {
 			names = slices.AppendSeq(names, maps.Keys(d.bindings))
@@ -99,10 +99,11 @@ func (s *Set) ProgramNames() map[string]string {
 }
 
 // TakesTimers reports whether any dialect of a program that matches the pattern has timers to set.
-func (s *Set) TakesTimers(pattern string) bool {
+func (s *Set) TakesTimers(pattern string, withDeadConnection bool) bool {
 	for set := s; set != nil; set = set.next {
 		for _, d := range set.byName {
-			if !d.takesNoTimers() && d.program != "" && text.MatchesAny([]string{pattern}, d.program) {
+			takesAny := !d.takesNoTimers() || (withDeadConnection && d.TakesDeadConnection())
+			if takesAny && d.program != "" && text.MatchesAny([]string{pattern}, d.program) {
 				return true
 			}
 		}

@@ -16,6 +16,8 @@ type Behavior struct {
 	Standby        Standby
 	OnLoss         Loss
 	Probe          Probe
+	// DeadConnection is how soon its client drops a connection on which nothing arrives. It is zero for the usual 45 s.
+	DeadConnection time.Duration
 }
 
 // NoRelease is client-go's elector in a program that never releases its Lease. Timers that are written for no particular

@@ -9,10 +9,11 @@ import (
 // Guarantees describe the worst case of one program's leader election. They assume that successful requests are fast,
 // and that all clocks run at the same rate. docs/timers.md derives each figure.
 type Guarantees struct {
-	// Outage is the longest outage of the API server that the timers outlive, when requests fail at once. A liveness probe
-	// may end the program sooner.
+	// Outage is the longest time for which the API server or etcd may be down, or may stall. A liveness probe may end the program sooner.
 	Outage time.Duration
-	// HangingOutage is like Outage, but for requests that hang until the program's timeout.
+	// OutlivesDeadConnection is set if the leader also outlives a connection that dies in silence, where a new connection works.
+	OutlivesDeadConnection bool
+	// HangingOutage is like Outage for a dark path, on which nothing that is sent in the outage is ever answered.
 	HangingOutage time.Duration
 	// MaxPollInterval is the longest time between two reads of the Lease by a standby. It is therefore also the longest
 	// takeover after the Lease is released.
@@ -56,12 +57,13 @@ func (b Behavior) Guarantees(t timers.Triple) Guarantees {
 
 // IsModelled reports whether Guarantees knows the program's elector.
 func (b Behavior) IsModelled() bool {
-	return b.Elector == "" || b.Elector == ClientGo || b.Elector == Fabric8
+	return b.UsesClientGo() || b.Elector == Fabric8
 }
 
-// KnowsHanging reports whether Guarantees.HangingOutage is a promise. Otherwise it is the best that can be hoped for.
-func (b Behavior) KnowsHanging() bool {
-	return b.RequestTimeout != "" || b.Elector == Fabric8
+// UsesClientGo reports whether the program elects with client-go. Only then is anything known of its connections, so for any other
+// program Guarantees.HangingOutage is just the best that can be hoped for.
+func (b Behavior) UsesClientGo() bool {
+	return b.Elector == "" || b.Elector == ClientGo
 }
 
 // ReleaseHang returns how long a leader that is cut off goes on working while it tries to release its Lease. Before 0.31
@@ -101,9 +103,14 @@ func (b Behavior) underClientGo(t timers.Triple, g Guarantees) Guarantees {
 	expiry := t.Lease - unseenRenewals(t.Retry)
 	tries := min(timers.RoundUp(t.Renew, t.Retry), timers.RoundUp(expiry, t.Retry)-t.Retry) / t.Retry
 	g.Outage = max(tries-1, 0) * t.Retry
-	if timeout := halfTimeout(t); b.RequestTimeout != NoTimeout && timeout < t.Renew && t.Retry+timeout < expiry {
-		g.HangingOutage = timeout
+	window := min(t.Renew, expiry-t.Retry)
+	if t.Retry < 2*requestInterval {
+		// A try that fails sends two requests, so the tries outrun the rate limiter. It may then hold up the first try, and both
+		// requests of the last.
+		window = max(window-3*requestInterval, 0)
+		g.Outage = min(g.Outage, window)
 	}
+	g.OutlivesDeadConnection, g.HangingOutage = b.darkPath(t, window)
 	g.Failover = t.Lease + 2*g.MaxPollInterval
 	g.Margin = expiry - t.Retry - t.Renew - b.ReleaseHang(t)
 	return g
@@ -112,12 +119,6 @@ func (b Behavior) underClientGo(t timers.Triple, g Guarantees) Guarantees {
 // halfTimeout returns the request timeout of controller-runtime, and of Kubernetes' own programs.
 func halfTimeout(t timers.Triple) time.Duration {
 	return max(t.Renew/2, time.Second)
-}
-
-// SurviveForHanging returns the outage that timers must outlive while requests fail at once, so that they outlive the given
-// one while requests hang. A request that hangs uses up half the renew deadline, and at least a second.
-func SurviveForHanging(outage time.Duration) time.Duration {
-	return 2 * max(outage, time.Second)
 }
 
 // unseenRenewals returns how long a leader's renewals can go unnoticed by a standby, which compares renewal times in
@@ -129,9 +130,8 @@ func unseenRenewals(retry time.Duration) time.Duration {
 // These are the defaults of fabric8's HTTP client. It sends a failed request again ten times, after pauses that double
 // from 100 ms up to a limit.
 const (
-	fabric8LongestPause   = 3200 * time.Millisecond
-	fabric8AllPauses      = 19100 * time.Millisecond
-	fabric8RequestTimeout = 10 * time.Second
+	fabric8LongestPause = 3200 * time.Millisecond
+	fabric8AllPauses    = 19100 * time.Millisecond
 )
 
 // underFabric8 differs from underClientGo because fabric8 checks its deadline only between two attempts to renew.
@@ -142,7 +142,7 @@ func (b Behavior) underFabric8(t timers.Triple, g Guarantees) Guarantees {
 	givesUp := t.Retry + ((t.Renew-t.Retry)/attempt+1)*attempt
 
 	g.Outage = max(0, min(t.Renew-idle, t.Lease-max(fabric8LongestPause, idle))-t.Retry)
-	g.HangingOutage = max(0, min(g.Outage, t.Lease-fabric8RequestTimeout-fabric8LongestPause-t.Retry))
+	g.HangingOutage = g.Outage
 	g.Margin = t.Lease - givesUp - b.ReleaseHang(t)
 	// A standby counts the lease from the time in the record, and not from when it first saw the record.
 	g.Failover = t.Lease + g.MaxPollInterval

@@ -84,28 +84,22 @@ func survives(t *testing.T, triple timers.Triple, leader candidate) (survived bo
 
 func TestTheOutageSurvived(t *testing.T) {
 	forTriples(t, func(t *testing.T, triple timers.Triple, g Guarantees) {
-		for name, tc := range map[string]struct {
-			bound  time.Duration
-			client candidate
-		}{
-			"requests fail at once":           {bound: g.Outage, client: candidate{}},
-			"requests hang, and time out":     {bound: g.HangingOutage, client: candidate{hangs: true, timeout: max(triple.Renew/2, sec)}},
-			"requests hang, with no time out": {bound: 0, client: candidate{hangs: true}},
-		} {
-			everEnded := false
-			for _, phase := range phases(triple.Retry) {
-				leader := tc.client
-				leader.awayFrom = lastOfASecond(triple.Retry) + phase + instant
-				leader.awayUntil = leader.awayFrom + tc.bound
-				if !survives(t, triple, leader) {
-					t.Errorf("%s: an outage of %s at phase %s ends the leader", name, tc.bound, phase)
-				}
-				leader.awayUntil += tolerance(triple)
-				everEnded = everEnded || !survives(t, triple, leader)
+		everEnded := false
+		for _, phase := range phases(triple.Retry) {
+			leader := candidate{awayFrom: lastOfASecond(triple.Retry) + phase + instant}
+			leader.awayUntil = leader.awayFrom + g.Outage
+			if !survives(t, triple, leader) {
+				t.Errorf("an outage of %s at phase %s ends the leader", g.Outage, phase)
 			}
-			if !everEnded {
-				t.Errorf("%s: a longer outage than %s never ends the leader", name, tc.bound)
+			leader.awayUntil += tolerance(triple)
+			if triple.Retry < 2*requestInterval {
+				// This client has no rate limiter, for which the figure leaves room. transport_test.go tries the real client.
+				leader.awayUntil += 3 * requestInterval
 			}
+			everEnded = everEnded || !survives(t, triple, leader)
+		}
+		if !everEnded {
+			t.Errorf("a longer outage than %s never ends the leader", g.Outage)
 		}
 	})
 }
@@ -236,14 +230,15 @@ func TestTheWrites(t *testing.T) {
 func TestGuarantees(t *testing.T) {
 	for triple, want := range map[timers.Triple]Guarantees{
 		tripleOf(137*sec, 107*sec, 26*sec): {
-			Outage: 104 * sec, HangingOutage: 53500 * ms, MaxPollInterval: 57200 * ms, Failover: 251400 * ms, Handover: 99200 * ms, Margin: 4 * sec, WritesPerMinute: 60.0 / 26,
+			Outage: 104 * sec, OutlivesDeadConnection: true, HangingOutage: 51 * sec,
+			MaxPollInterval: 57200 * ms, Failover: 251400 * ms, Handover: 99200 * ms, Margin: 4 * sec, WritesPerMinute: 60.0 / 26,
 		},
 		// A standby can take the Lease before the third try, and cannot tell the renewals of one second apart.
 		tripleOf(11*sec, 10*sec, 4*sec): {
-			Outage: 4 * sec, HangingOutage: 5 * sec, MaxPollInterval: 8800 * ms, Failover: 28600 * ms, Handover: 17800 * ms, Margin: -3 * sec, WritesPerMinute: 15,
+			Outage: 4 * sec, MaxPollInterval: 8800 * ms, Failover: 28600 * ms, Handover: 17800 * ms, Margin: -3 * sec, WritesPerMinute: 15,
 		},
 		tripleOf(2*sec, 1500*ms, 100*ms): {
-			Outage: 900 * ms, HangingOutage: 0, MaxPollInterval: 220 * ms, Failover: 2440 * ms, Handover: 4220 * ms, Margin: -500 * ms, WritesPerMinute: 600,
+			Outage: 400 * ms, MaxPollInterval: 220 * ms, Failover: 2440 * ms, Handover: 4220 * ms, Margin: -500 * ms, WritesPerMinute: 600,
 		},
 	} {
 		if diff := cmp.Diff(want, NoRelease.Guarantees(triple)); diff != "" {
@@ -257,13 +252,13 @@ func TestGuarantees(t *testing.T) {
 
 func TestFabric8HasFiguresOfItsOwn(t *testing.T) {
 	for written, want := range map[string]string{
-		"75s/65s/5s":    "outage 60s, hanging 56.8s, failover 86s, margin -6.4s, with a release -25.5s",
-		"82s/72s/5s":    "outage 67s, hanging 63.8s, failover 93s, margin 0.6s, with a release -18.5s",
-		"15s/10s/2s":    "outage 8s, hanging 0s, failover 19.4s, margin -6.1s, with a release -25.2s",
-		"137s/107s/26s": "outage 74.1s, hanging 74.1s, failover 194.2s, margin 7s, with a release -12.1s",
+		"75s/65s/5s":    "outage 60s, failover 86s, margin -6.4s, with a release -25.5s",
+		"82s/72s/5s":    "outage 67s, failover 93s, margin 0.6s, with a release -18.5s",
+		"15s/10s/2s":    "outage 8s, failover 19.4s, margin -6.1s, with a release -25.2s",
+		"137s/107s/26s": "outage 74.1s, failover 194.2s, margin 7s, with a release -12.1s",
 	} {
 		g := Behavior{Elector: Fabric8, Release: Never}.Guarantees(parsed(written))
-		got := fmt.Sprintf("outage %s, hanging %s, failover %s, margin %s, with a release %s", timers.Seconds(g.Outage), timers.Seconds(g.HangingOutage),
+		got := fmt.Sprintf("outage %s, failover %s, margin %s, with a release %s", timers.Seconds(g.Outage),
 			timers.Seconds(g.Failover), timers.Seconds(g.Margin), timers.Seconds(Behavior{Elector: Fabric8}.Guarantees(parsed(written)).Margin))
 		if got != want {
 			t.Errorf("%s: got %s, want %s", written, got, want)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/leasetune/leasetune/policy"
+	"github.com/leasetune/leasetune/policy/dialect"
 	"github.com/leasetune/leasetune/policy/reason"
 	"github.com/leasetune/leasetune/policy/timers"
 )
@@ -17,6 +18,9 @@ type containerPlan struct {
 	status      containerStatus
 	patch       patch
 	choice      choice
+	settings    dialect.Settings
+	// electionSkip is the skip that the container would have, if it did not get the timer deadConnection.
+	electionSkip *reason.Skip
 }
 
 // choice is the timers that a profile gives one program.
@@ -35,6 +39,18 @@ type choice struct {
 // planContainer plans the edits that give a container the profile's timers. A program that takes none of those timers
 // is marked as a bystander, unless an annotation names its container or its dialect.
 func planContainer(r recognition, profile policy.Profile) containerPlan {
+	plan := planDialectTimers(r, profile).withDeadConnection(profile)
+	plan.patch.editWords(r.target, plan.settings.Edits)
+	plan.patch.setEnv(r.target, plan.settings.Env)
+	if len(plan.patch) > maxEdits {
+		return r.skipped(reason.Skipf(reason.InvalidTimers,
+			"it repeats its timers so often that setting them takes over %d edits; remove the repeats", maxEdits))
+	}
+	return plan
+}
+
+// planDialectTimers plans the timers that the container's dialect describes. The plan has settings, and no patch yet.
+func planDialectTimers(r recognition, profile policy.Profile) containerPlan {
 	if r.skip != nil {
 		return r.skipped(r.skip)
 	}
@@ -66,13 +82,6 @@ func planContainer(r recognition, profile policy.Profile) containerPlan {
 	case c.harm != "" && !r.annotated:
 		return r.skipped(&reason.Skip{Reason: reason.UnsafeTimers, Message: c.harm})
 	}
-	var p patch
-	p.editWords(r.target, settings.Edits)
-	p.setEnv(r.target, settings.Env)
-	if len(p) > maxEdits {
-		return r.skipped(reason.Skipf(reason.InvalidTimers,
-			"it repeats its timers so often that setting them takes over %d edits; remove the repeats", maxEdits))
-	}
 	warnings := slices.Concat(r.warnings, c.warnings)
 	if c.harm != "" {
 		warnings = slices.Insert(warnings, 0, c.harm)
@@ -83,7 +92,7 @@ func planContainer(r recognition, profile policy.Profile) containerPlan {
 	return containerPlan{
 		recognition: r,
 		status:      containerStatus{Name: r.Name, Dialect: r.dialect.Speaks(), Timers: c.timers, Own: own, Warnings: warnings},
-		patch:       p,
+		settings:    settings,
 		choice:      c,
 	}
 }

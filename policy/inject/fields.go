@@ -3,6 +3,7 @@ package inject
 import (
 	"encoding/json"
 	"maps"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -14,13 +15,19 @@ import (
 // templates take much memory, and a manifest may still hold placeholders, such as a port of ${PORT}.
 type PodFields struct {
 	Metadata struct {
-		Annotations map[string]string `json:"annotations"`
-		Labels      lenientLabels     `json:"labels"`
+		Annotations     map[string]string `json:"annotations"`
+		Labels          lenientLabels     `json:"labels"`
+		OwnerReferences []ownerFields     `json:"ownerReferences"`
 	} `json:"metadata"`
 	Spec struct {
 		InitContainers []ContainerFields `json:"initContainers"`
 		Containers     []ContainerFields `json:"containers"`
 	} `json:"spec"`
+}
+
+// ownerFields is the part of an owner reference that a plan reads.
+type ownerFields struct {
+	Kind string `json:"kind"`
 }
 
 // lenientLabels decodes a label whose value is not a string as an empty label, so that a manifest with a label such as
@@ -36,11 +43,13 @@ func (l *lenientLabels) UnmarshalJSON(data []byte) error {
 
 // ContainerFields is the part of a container that a plan reads.
 type ContainerFields struct {
-	Name          string                         `json:"name"`
-	Image         string                         `json:"image"`
-	Command       []string                       `json:"command"`
-	Args          []string                       `json:"args"`
-	Env           []corev1.EnvVar                `json:"env"`
+	Name    string          `json:"name"`
+	Image   string          `json:"image"`
+	Command []string        `json:"command"`
+	Args    []string        `json:"args"`
+	Env     []corev1.EnvVar `json:"env"`
+	// Of each item of EnvFrom, a plan reads only that it is there.
+	EnvFrom       []struct{}                     `json:"envFrom"`
 	RestartPolicy *corev1.ContainerRestartPolicy `json:"restartPolicy"`
 	LivenessProbe *lenientProbe                  `json:"livenessProbe"`
 }
@@ -57,8 +66,12 @@ func (p *lenientProbe) UnmarshalJSON(data []byte) error {
 
 // Template returns a Pod template that has these fields and no others.
 func (f PodFields) Template() *corev1.PodTemplateSpec {
+	var owners []metav1.OwnerReference
+	if slices.Contains(f.Metadata.OwnerReferences, ownerFields{Kind: daemonSet}) {
+		owners = []metav1.OwnerReference{{Kind: daemonSet}}
+	}
 	return &corev1.PodTemplateSpec{
-		ObjectMeta: metav1.ObjectMeta{Annotations: f.Metadata.Annotations, Labels: f.Metadata.Labels},
+		ObjectMeta: metav1.ObjectMeta{Annotations: f.Metadata.Annotations, Labels: f.Metadata.Labels, OwnerReferences: owners},
 		Spec:       corev1.PodSpec{InitContainers: asContainers(f.Spec.InitContainers), Containers: asContainers(f.Spec.Containers)},
 	}
 }
@@ -68,9 +81,12 @@ func (o Owner) Trimmed() *Owner {
 	var f PodFields
 	f.Metadata.Annotations = withoutLastApplied(o.Template.Annotations)
 	f.Metadata.Labels = o.Template.Labels
+	if isOfDaemonSet(&o.Template.ObjectMeta) {
+		f.Metadata.OwnerReferences = []ownerFields{{Kind: daemonSet}}
+	}
 	f.Spec.InitContainers = asFields(o.Template.Spec.InitContainers)
 	f.Spec.Containers = asFields(o.Template.Spec.Containers)
-	return &Owner{Meta: &metav1.ObjectMeta{Annotations: withoutLastApplied(o.Meta.Annotations)}, Template: f.Template()}
+	return &Owner{Meta: &metav1.ObjectMeta{Annotations: withoutLastApplied(o.Meta.Annotations)}, Template: f.Template(), IsDaemonSet: o.IsDaemonSet}
 }
 
 // withoutLastApplied drops the annotation in which kubectl apply keeps a copy of the whole object.
@@ -87,6 +103,9 @@ func asContainers(fields []ContainerFields) []corev1.Container {
 			Name: c.Name, Image: c.Image, Command: c.Command, Args: c.Args, Env: c.Env,
 			RestartPolicy: c.RestartPolicy, LivenessProbe: (*corev1.Probe)(c.LivenessProbe),
 		}
+		if len(c.EnvFrom) > 0 {
+			containers[i].EnvFrom = []corev1.EnvFromSource{{}}
+		}
 	}
 	return containers
 }
@@ -95,7 +114,7 @@ func asFields(containers []corev1.Container) []ContainerFields {
 	fields := make([]ContainerFields, len(containers))
 	for i, c := range containers {
 		fields[i] = ContainerFields{
-			Name: c.Name, Image: c.Image, Command: c.Command, Args: c.Args, Env: c.Env,
+			Name: c.Name, Image: c.Image, Command: c.Command, Args: c.Args, Env: c.Env, EnvFrom: make([]struct{}, len(c.EnvFrom)),
 			RestartPolicy: c.RestartPolicy, LivenessProbe: (*lenientProbe)(c.LivenessProbe),
 		}
 	}

@@ -101,12 +101,12 @@ func TestDecodingAndTrimmingChangeNoPlan(t *testing.T) {
 		t.Fatal(err)
 	}
 	ns := Namespace{Policies: testPolicies}
-	want := PlanManifest(whole.Meta, whole.Template, ns, "")
+	want := PlanManifest(whole, ns, "")
 	if len(want.Patch) != 8 {
 		t.Fatalf("three containers should get timers, and the patch is %v", want.Patch)
 	}
-	for name, owner := range map[string]*Owner{"decoded": {whole.Meta, decoded.Template()}, "trimmed": whole.Trimmed()} {
-		if diff := cmp.Diff(want, PlanManifest(owner.Meta, owner.Template, ns, "")); diff != "" {
+	for name, owner := range map[string]*Owner{"decoded": {Meta: whole.Meta, Template: decoded.Template()}, "trimmed": whole.Trimmed()} {
+		if diff := cmp.Diff(want, PlanManifest(*owner, ns, "")); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", name, diff)
 		}
 		if diff := cmp.Diff(decoded.Template(), owner.Template, cmpopts.EquateEmpty()); diff != "" {

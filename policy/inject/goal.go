@@ -35,7 +35,7 @@ func (c *choice) meetGoal(s subject, goal election.Goal) *reason.Skip {
 	case skip != nil && len(c.timers) == 0:
 		return skip
 	case skip != nil:
-		c.warnings = append(c.warnings, fmt.Sprintf("its leader election is left alone (%s): %s", skip.Reason, skip.Message))
+		c.warnings = append(c.warnings, describeLeftAlone(skip))
 		return nil
 	}
 	maps.Copy(c.timers, fitted.Timers.Values())
@@ -54,6 +54,11 @@ func (c *choice) meetGoal(s subject, goal election.Goal) *reason.Skip {
 			timers.Format(failover), timers.Format(goal.Failover)))
 	}
 	return nil
+}
+
+// describeLeftAlone returns the warning for a program that gets some timer, but no leader-election timers.
+func describeLeftAlone(skip *reason.Skip) string {
+	return fmt.Sprintf("its leader election is left alone (%s): %s", skip.Reason, skip.Message)
 }
 
 // whyLeftAlone says why no goal gives the program leader-election timers, or returns nil.

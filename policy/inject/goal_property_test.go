@@ -187,7 +187,7 @@ func TestEveryProgramUnderARangeOfGoals(t *testing.T) {
 				}
 				// render writes no status, so its second pass takes the fitted timers for the program's own.
 				rendered := &corev1.PodTemplateSpec{ObjectMeta: newPod(optedIn).ObjectMeta, Spec: patched.Spec}
-				if again := PlanManifest(nil, rendered, ns, "").Patch; len(again) > 0 {
+				if again := PlanManifest(Owner{Meta: nil, Template: rendered}, ns, "").Patch; len(again) > 0 {
 					fail("it gets %s, and rendering it again gives %v", got, again)
 				}
 				seen[fmt.Sprint("stays: ", got == p.Own.Longest, ", warned: ", len(in.Warnings) > 0)]++

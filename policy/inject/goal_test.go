@@ -232,7 +232,7 @@ func TestWhatAFreshPodWouldGet(t *testing.T) {
 	} {
 		var owner *Owner
 		if tc.template.Name != "" {
-			owner = &Owner{&metav1.ObjectMeta{Annotations: optedIn}, &corev1.PodTemplateSpec{Spec: corev1.PodSpec{Containers: containers{tc.template}}}}
+			owner = &Owner{Meta: &metav1.ObjectMeta{Annotations: optedIn}, Template: &corev1.PodTemplateSpec{Spec: corev1.PodSpec{Containers: containers{tc.template}}}}
 		}
 		if tc.isOut {
 			owner.Meta.Annotations = nil

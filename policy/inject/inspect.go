@@ -21,12 +21,14 @@ import (
 type Owner struct {
 	Meta     *metav1.ObjectMeta
 	Template *corev1.PodTemplateSpec
+	// IsDaemonSet is set if the owner has a Pod on every node.
+	IsDaemonSet bool
 }
 
 // InStep reports whether the template has inherited the workload's current annotations. It is false if they were
 // written while the webhook was down.
 func (o Owner) InStep() bool {
-	return podOf(o.Meta, o.Template).Annotations[inheritedKey] == o.Template.Annotations[inheritedKey]
+	return podOf(o).Annotations[inheritedKey] == o.Template.Annotations[inheritedKey]
 }
 
 // AsAdmitted returns the owner with the Pod's opt-in annotations added to its template. The Pod must have been created
@@ -44,7 +46,8 @@ func (o Owner) AsAdmitted(pod *corev1.Pod) *Owner {
 	}
 	template := *o.Template
 	template.Annotations = labels.Merge(o.Template.Annotations, own)
-	return &Owner{Meta: o.Meta, Template: &template}
+	o.Template = &template
+	return &o
 }
 
 // Inspection compares a Pod with what it would be given today.
@@ -79,7 +82,7 @@ type InspectedContainer struct {
 func Inspect(pod *corev1.Pod, owner *Owner, ns Namespace) Inspection {
 	asNew := pod
 	if owner != nil {
-		asNew = podOf(owner.Meta, owner.Template)
+		asNew = podOf(*owner)
 		asNew.Spec = pod.Spec
 		// The Pod's controller, or another webhook, adds labels that the template does not have.
 		asNew.Labels = labels.Merge(pod.Labels, owner.Template.Labels)
@@ -115,6 +118,14 @@ func (o outcome) inspect(c containerStatus) InspectedContainer {
 		plan = o.containers[i]
 	}
 	r := plan.recognition
+	switch isOnlyDeadConnection := r.recorded.hasOnlyDeadConnection(); {
+	case plan.electionSkip != nil && r.recorded.wasChanged() && !isOnlyDeadConnection:
+		// A restart for deadConnection would take its other timers away.
+		c.Skip = plan.electionSkip
+	case c.Skip != nil && isOnlyDeadConnection && r.hasOurDeadConnection() && r.electingEntry() != nil:
+		// The profile no longer has deadConnection, and a restart would only take that away.
+		return InspectedContainer{Name: c.Name, Running: timers.Values{timers.DeadConnection: dialect.DeadConnectionIn(r.Container)}}
+	}
 	if c.Skip == nil {
 		inspected := r.compareTimers(plan.choice)
 		inspected.Warnings, inspected.AddsOverlap = c.Warnings, plan.choice.addsOverlap
@@ -145,6 +156,9 @@ func (r recognition) compareTimers(wanted choice) InspectedContainer {
 		maps.DeleteFunc(expected, func(name timers.Name, value time.Duration) bool { return inTemplate[name] != value })
 	}
 	maps.Copy(expected, wanted.timers)
+	if inSpec := dialect.DeadConnectionIn(r.Container); inSpec != 0 && (r.hasOurDeadConnection() || wanted.timers.Has(timers.DeadConnection)) {
+		running[timers.DeadConnection] = inSpec
+	}
 	if wanted.keepsOwn {
 		// The program's defaults supply what its spec leaves out.
 		maps.Copy(running, wanted.timers.OnlyTriple())

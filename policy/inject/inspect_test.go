@@ -20,7 +20,7 @@ func TestInspect(t *testing.T) {
 		return pod
 	}
 	owner := func(a annotations, c corev1.Container) *Owner {
-		return &Owner{&metav1.ObjectMeta{Annotations: a}, &corev1.PodTemplateSpec{Spec: corev1.PodSpec{Containers: containers{c}}}}
+		return &Owner{Meta: &metav1.ObjectMeta{Annotations: a}, Template: &corev1.PodTemplateSpec{Spec: corev1.PodSpec{Containers: containers{c}}}}
 	}
 	for _, tc := range []struct {
 		name  string

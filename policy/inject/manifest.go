@@ -3,7 +3,6 @@ package inject
 import (
 	"cmp"
 
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
@@ -19,10 +18,10 @@ type ManifestPlan struct {
 }
 
 // PlanManifest plans the timers that the webhook would give the Pods of a template. The Pods inherit the annotations of
-// workload, which is nil for a kind that passes none on. If no annotation names a profile and the profile argument is not
+// owner.Meta, which is nil for a kind that passes none on. If no annotation names a profile and the profile argument is not
 // empty, the Pods are planned as if they were annotated with that profile. It modifies no argument.
-func PlanManifest(workload *metav1.ObjectMeta, template *corev1.PodTemplateSpec, ns Namespace, profile string) ManifestPlan {
-	pod := podOf(workload, template)
+func PlanManifest(owner Owner, ns Namespace, profile string) ManifestPlan {
+	pod := podOf(owner)
 	values, _ := withInherited(pod.Annotations)
 	_, hasProfileKey := values[ProfileKey]
 	// values is nil if leasetune.io/inherited is invalid, so the Pod's own annotation is checked too.
@@ -31,7 +30,7 @@ func PlanManifest(workload *metav1.ObjectMeta, template *corev1.PodTemplateSpec,
 		pod.Annotations[ProfileKey] = profile
 	}
 	o := decideAtAdmission(pod, ns)
-	warnings, lacksProfile := checkAnnotations(cmp.Or(workload, &metav1.ObjectMeta{}), template)
+	warnings, lacksProfile := checkAnnotations(cmp.Or(owner.Meta, &metav1.ObjectMeta{}), owner.Template)
 	switch {
 	case o.status == nil && lacksProfile:
 		return ManifestPlan{Plan: Plan{Warnings: append(warnings, noProfileWarning)}}

@@ -10,6 +10,7 @@ import (
 	"github.com/leasetune/leasetune/policy"
 	"github.com/leasetune/leasetune/policy/reason"
 	"github.com/leasetune/leasetune/policy/text"
+	"github.com/leasetune/leasetune/policy/timers"
 )
 
 // outcome is what was decided for a Pod.
@@ -55,9 +56,12 @@ func planContainers(h history, pod *corev1.Pod, ns Namespace) outcome {
 	targets, unknown := findTargets(pod, in)
 	all := make([]recognitions, len(targets))
 	for i, t := range targets {
+		t.isOfDaemonSet = isOfDaemonSet(&pod.ObjectMeta)
 		all[i] = recognizeByBothImages(h.addTo(t), h.Images[t.Name], dialects)
 	}
-	if in.isByLabelOnly && !slices.ContainsFunc(all, recognitions.isRelevant) {
+	// A bystander gets no timer but deadConnection, and is not reported unless it does.
+	hasOnlyBystanders := in.isByLabelOnly && !slices.ContainsFunc(all, recognitions.isRelevant)
+	if hasOnlyBystanders && !slices.ContainsFunc(all, recognitions.mayTakeDeadConnection) {
 		return outcome{}
 	}
 
@@ -75,6 +79,9 @@ func planContainers(h history, pod *corev1.Pod, ns Namespace) outcome {
 		return outcome{}
 	default:
 		profile, skip = ns.Policies.Resolve(name)
+	}
+	if hasOnlyBystanders && !profile.Timers.Has(timers.DeadConnection) {
+		return outcome{}
 	}
 	o := outcome{
 		isByLabelOnly: in.isByLabelOnly,

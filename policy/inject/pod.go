@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"gomodules.xyz/jsonpatch/v2"
 	corev1 "k8s.io/api/core/v1"
 
@@ -74,6 +76,13 @@ func PlanFailure(pod *corev1.Pod) Plan {
 	}
 	failure := reason.Skipf(reason.InternalError, "leasetune failed on this Pod; report it as a bug, with the webhook's log")
 	return outcome{status: &status{Skip: failure}}.plan(pod)
+}
+
+const daemonSet = "DaemonSet"
+
+// isOfDaemonSet also reports true for the custom resources of that name.
+func isOfDaemonSet(meta *metav1.ObjectMeta) bool {
+	return slices.ContainsFunc(meta.OwnerReferences, func(owner metav1.OwnerReference) bool { return owner.Kind == daemonSet })
 }
 
 // isMirror reports whether the Pod is the mirror of a static Pod. Patching a mirror Pod would not change what the kubelet runs.

@@ -28,7 +28,7 @@ type recognition struct {
 func recognize(t target, dialects *dialect.Set) recognition {
 	listed, listedSkip := dialects.ByImageIf(t.Container, func(d *dialect.Dialect) bool { return t.takesFlagsOf(d, dialects) })
 	r := recognition{target: t, listed: listed, entry: listed}
-	if listedSkip != nil && (t.forcedDialect != "" || t.exists) {
+	if listedSkip != nil {
 		r.entry = dialects.Program(t.Container)
 	}
 	switch {

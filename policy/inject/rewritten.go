@@ -54,6 +54,11 @@ func (rs recognitions) isRelevant() bool {
 	return !rs.current.bystander || (rs.first != nil && !rs.first.bystander)
 }
 
+// mayTakeDeadConnection reports whether, by either image, the container's program elects with client-go.
+func (rs recognitions) mayTakeDeadConnection() bool {
+	return rs.current.electingEntry() != nil || (rs.first != nil && rs.first.electingEntry() != nil)
+}
+
 // image returns the image to record in the status when the whole Pod is skipped.
 func (rs recognitions) image() string {
 	if rs.first != nil {
@@ -94,7 +99,8 @@ func (p containerPlan) hasTimersAlready() bool {
 	}
 	present := p.recognition.dialect.Read(p.recognition.Container)
 	for name := range p.choice.toWrite() {
-		if !present.Has(name) {
+		// No program fails on the variables of deadConnection.
+		if !present.Has(name) && name != timers.DeadConnection {
 			return false
 		}
 	}

@@ -149,7 +149,7 @@ func TestInspectGoesByTheFirstImage(t *testing.T) {
 	} {
 		pod := rewritten(t, newPod(on, tc.container), Namespace{}, tc.image)
 		template := &corev1.PodTemplateSpec{Spec: corev1.PodSpec{Containers: containers{tc.container}}}
-		for _, owner := range []*Owner{nil, {&metav1.ObjectMeta{Annotations: on}, template}} {
+		for _, owner := range []*Owner{nil, {Meta: &metav1.ObjectMeta{Annotations: on}, Template: template}} {
 			c, got := Inspect(pod, owner, tc.today).Containers[0], "behind"
 			if c.Skip != nil {
 				got = string(c.Skip.Reason)

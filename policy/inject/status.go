@@ -40,6 +40,8 @@ type containerStatus struct {
 	// Own are the leader-election timers that the program came with, from its spec and its defaults. Where its defaults are not
 	// certain, they are only those of its spec. They are absent where those cannot be read.
 	Own timers.Values `json:"own,omitzero"`
+	// HasOwnDeadConnection is set if `deadConnection` among the timers is what the container came with.
+	HasOwnDeadConnection bool `json:"ownDeadConnection,omitempty"`
 	// Warnings say where the timers may be wrong or harmful, and how far they fall short of what the profile asks for.
 	Warnings []string `json:"warnings,omitempty"`
 	// Skip is nil if the container gets timers. It is embedded only so that JSON has its fields at this level.
@@ -56,8 +58,9 @@ type recordedStatus struct {
 
 // recordedContainer is a container in a recordedStatus. Dialect is set only if the container was given timers.
 type recordedContainer struct {
-	Name, Dialect string
-	Timers, Own   timers.Values
+	Name, Dialect     string
+	Timers, Own       timers.Values
+	OwnDeadConnection bool
 	// isOmitted is set if the status had no room for some containers, and does not have this one.
 	isOmitted bool
 }
@@ -73,6 +76,11 @@ func (s recordedStatus) container(name string) recordedContainer {
 // wasChanged reports whether the container was given timers that it did not come with.
 func (c recordedContainer) wasChanged() bool {
 	return c.Dialect != "" && (c.Own == nil || !maps.Equal(c.Own, c.Timers))
+}
+
+// hasOnlyDeadConnection reports whether that is the only timer that the container was given.
+func (c recordedContainer) hasOnlyDeadConnection() bool {
+	return len(c.Timers) == 1 && c.Timers.Has(timers.DeadConnection)
 }
 
 // isPatchOf reports whether the leader-election timers in a container's spec are those that leasetune put in place of its own.
@@ -92,6 +100,14 @@ func readStatus(annotations map[string]string) recordedStatus {
 	}
 	if err := json.Unmarshal([]byte(value), &s); err != nil {
 		return recordedStatus{}
+	}
+	// What a container came with was not given to it.
+	for i, c := range s.Containers {
+		if c.OwnDeadConnection {
+			if delete(c.Timers, timers.DeadConnection); len(c.Timers) == 0 {
+				s.Containers[i].Dialect = ""
+			}
+		}
 	}
 	return s
 }

@@ -24,7 +24,8 @@ type target struct {
 	// fallbackDialect is the value of leasetune.io/dialect, where that applies to this container.
 	fallbackDialect string
 	// annotated is set where an annotation asks for this container's timers, and not just the namespace's label.
-	annotated bool
+	annotated     bool
+	isOfDaemonSet bool
 	// recorded is what the Pod's status says of the container, from an earlier admission.
 	recorded recordedContainer
 	// exists is set for a Pod that has been created. template is then the same container in its owner's template, if it has one.

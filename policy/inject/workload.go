@@ -17,11 +17,12 @@ const noProfileWarning = "this workload has no " + ProfileKey + "; add it, unles
 // PlanWorkload copies the annotations of a Deployment, StatefulSet or DaemonSet into leasetune.io/inherited on its Pod
 // template. It also returns the warnings that the Pods would get, because a warning about a Pod reaches only the
 // controller that creates the Pod. It modifies neither argument.
-func PlanWorkload(meta *metav1.ObjectMeta, template *corev1.PodTemplateSpec, policies policy.View) Plan {
+func PlanWorkload(o Owner, policies policy.View) Plan {
+	meta, template := o.Meta, o.Template
 	if meta.DeletionTimestamp != nil {
 		return Plan{}
 	}
-	pod := podOf(meta, template)
+	pod := podOf(o)
 	var p patch
 	fits := p.setAnnotation("/spec/template/metadata", &template.ObjectMeta, inheritedKey, pod.Annotations[inheritedKey])
 	if !fits {
@@ -34,8 +35,8 @@ func PlanWorkload(meta *metav1.ObjectMeta, template *corev1.PodTemplateSpec, pol
 	if needsLabel {
 		warnings = append(warnings, noProfileWarning)
 	}
-	o := decideAtAdmission(pod, Namespace{Policies: policies, OptedIn: needsLabel})
-	return Plan{Patch: p, Warnings: append(warnings, o.warnings()...), Skips: o.status.skips()}
+	decided := decideAtAdmission(pod, Namespace{Policies: policies, OptedIn: needsLabel})
+	return Plan{Patch: p, Warnings: append(warnings, decided.warnings()...), Skips: decided.status.skips()}
 }
 
 // UndoWarnings returns the warnings for an update that PlanWorkload has to patch. If the stored template already matched
@@ -50,9 +51,13 @@ func UndoWarnings(meta *metav1.ObjectMeta, stored *corev1.PodTemplateSpec) []str
 }
 
 // podOf returns the Pod that a workload would create once its template has inherited the workload's annotations.
-func podOf(meta *metav1.ObjectMeta, template *corev1.PodTemplateSpec) *corev1.Pod {
+func podOf(o Owner) *corev1.Pod {
+	meta, template := o.Meta, o.Template
 	pod := &corev1.Pod{Spec: template.Spec}
-	pod.Labels = template.Labels
+	pod.Labels, pod.OwnerReferences = template.Labels, template.OwnerReferences
+	if o.IsDaemonSet {
+		pod.OwnerReferences = []metav1.OwnerReference{{Kind: daemonSet}}
+	}
 	pod.Annotations = map[string]string{}
 	maps.Copy(pod.Annotations, template.Annotations)
 	if meta == nil {

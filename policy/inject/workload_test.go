@@ -55,7 +55,7 @@ func TestPlanWorkload(t *testing.T) {
 			want := d.DeepCopy()
 			want.Spec.Template.Annotations = tc.want
 
-			plan := PlanWorkload(&d.ObjectMeta, &d.Spec.Template, policy.View{})
+			plan := PlanWorkload(Owner{Meta: &d.ObjectMeta, Template: &d.Spec.Template}, policy.View{})
 			got := apply(t, d, plan)
 			if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
 				t.Errorf("(-want +got):\n%s", diff)
@@ -63,7 +63,7 @@ func TestPlanWorkload(t *testing.T) {
 			if got := strings.Join(plan.Warnings, "\n"); got != tc.warning {
 				t.Errorf("warnings:\ngot  %s\nwant %s", got, tc.warning)
 			}
-			if again := PlanWorkload(&got.ObjectMeta, &got.Spec.Template, policy.View{}).Patch; again != nil {
+			if again := PlanWorkload(Owner{Meta: &got.ObjectMeta, Template: &got.Spec.Template}, policy.View{}).Patch; again != nil {
 				t.Errorf("a second pass gives %v", again)
 			}
 		})

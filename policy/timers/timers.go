@@ -27,6 +27,9 @@ const (
 // RegistrationTTL is how long a new node may take to join the cluster.
 const RegistrationTTL Name = "registrationTTL"
 
+// DeadConnection is how soon client-go drops a connection to the API server on which nothing arrives.
+const DeadConnection Name = "deadConnection"
+
 // TripleNames returns the names of the leader-election timers, longest timer first.
 func TripleNames() []Name {
 	return []Name{LeaseDuration, RenewDeadline, RetryPeriod}

@@ -5,12 +5,11 @@ metadata: {{- include "leasetune.clusterScoped" (list "leasetune-leases" .) | ni
 spec:
   type: Limited
   limited:
-    nominalConcurrencyShares: 10
+    nominalConcurrencyShares: 30
     lendablePercent: 0
-    borrowingLimitPercent: 0
     limitResponse:
       type: Queue
-      queuing: {queues: 64, handSize: 4, queueLengthLimit: 50}
+      queuing: {queues: 128, handSize: 6, queueLengthLimit: 50}
 ---
 apiVersion: flowcontrol.apiserver.k8s.io/v1
 kind: FlowSchema

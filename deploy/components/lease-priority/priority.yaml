@@ -7,15 +7,15 @@ metadata:
 spec:
   type: Limited
   limited:
-    nominalConcurrencyShares: 10
+    # Of spare seats, a level gets a part in proportion to those that it does not lend. With these shares an idle level has more seats
+    # than workload-low, where renewals would otherwise be. Like that level, it may borrow without limit.
+    nominalConcurrencyShares: 30
     # It lends no seat, since it would wait up to ten seconds to get that back.
     lendablePercent: 0
-    # It borrows none, so that a flood of Leases fills only this level.
-    borrowingLimitPercent: 0
     limitResponse:
       type: Queue
-      # One user can fill four queues, and the others' renewals wait in the rest.
-      queuing: {queues: 64, handSize: 4, queueLengthLimit: 50}
+      # One user can fill six queues, and the others' renewals wait in the rest.
+      queuing: {queues: 128, handSize: 6, queueLengthLimit: 50}
 ---
 apiVersion: flowcontrol.apiserver.k8s.io/v1
 kind: FlowSchema
