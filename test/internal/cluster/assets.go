@@ -10,6 +10,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Root returns the top folder of the checkout that holds the working directory.
@@ -31,12 +32,17 @@ func Assets(ctx context.Context) (string, error) {
 	return Tool(ctx, "control-plane")
 }
 
+// installing keeps two tests from installing a tool into the same folder at once.
+var installing sync.Mutex
+
 // Tool returns the folder with one of the tools of test/tools.sh, installing it if need be.
 func Tool(ctx context.Context, name string) (string, error) {
 	root, err := Root()
 	if err != nil {
 		return "", err
 	}
+	installing.Lock()
+	defer installing.Unlock()
 	cmd := exec.CommandContext(ctx, filepath.Join(root, "test", "tools.sh"), name)
 	cmd.Stderr = os.Stderr
 	out, err := cmd.Output()

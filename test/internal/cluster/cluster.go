@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -27,11 +28,13 @@ type Cluster struct {
 
 	root, assets string
 	// dir holds everything that the cluster writes, apart from what envtest manages.
-	dir       string
-	env       *envtest.Environment
+	dir string
+	env *envtest.Environment
+
+	// mu lets tests start processes side by side, and lets a Ctrl-C stop the cluster meanwhile.
+	mu        sync.Mutex
 	processes []*Process
-	// starting lets subtests start processes side by side.
-	starting sync.Mutex
+	isStopped bool
 }
 
 // Start returns a running cluster, which the caller must stop. On an error nothing is left behind.
@@ -48,13 +51,13 @@ func Start(ctx context.Context, apiServerFlags ...string) (*Cluster, error) {
 	if c.dir, err = os.MkdirTemp("", "leasetune-"); err != nil {
 		return nil, err
 	}
-	if err := c.start(apiServerFlags); err != nil {
+	if err := c.start(ctx, apiServerFlags); err != nil {
 		return nil, errors.Join(err, c.Stop())
 	}
 	return c, nil
 }
 
-func (c *Cluster) start(apiServerFlags []string) error {
+func (c *Cluster) start(ctx context.Context, apiServerFlags []string) error {
 	logPath := filepath.Join(c.dir, "control-plane.log")
 	log, err := os.OpenFile(logPath, os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
 	if err != nil {
@@ -62,7 +65,19 @@ func (c *Cluster) start(apiServerFlags []string) error {
 	}
 	defer func() { _ = log.Close() }()
 
+	// envtest would pick ports that any other listener may be given before these programs bind them.
+	var apiServerAddress, etcdAddress, peerAddress string
+	if err := Reserve(ctx, &apiServerAddress, &etcdAddress, &peerAddress); err != nil {
+		return err
+	}
+	etcd := &envtest.Etcd{Path: filepath.Join(c.assets, "etcd"), URL: &url.URL{Scheme: "http", Host: etcdAddress}, Err: log}
+	etcd.Configure().Set("listen-peer-urls", "http://"+peerAddress)
+	// The data is thrown away, and a wait for a busy disk would delay the renewal of a Lease. envtest looks for this flag
+	// in the help, where etcd 3.4 does not list it.
+	etcd.Configure().Set("unsafe-no-fsync", "true")
+
 	apiServer := &envtest.APIServer{Path: filepath.Join(c.assets, "kube-apiserver"), Err: log}
+	apiServer.Address, apiServer.Port, _ = strings.Cut(apiServerAddress, ":")
 	// By default it would advertise the machine's outward address, and fail on a machine that has none.
 	apiServer.Configure().Set("advertise-address", "127.0.0.1").Set("endpoint-reconciler-type", "none")
 	for _, flag := range apiServerFlags {
@@ -75,7 +90,7 @@ func (c *Cluster) start(apiServerFlags []string) error {
 		ControlPlaneStopTimeout:  2 * time.Minute,
 		ControlPlane: envtest.ControlPlane{
 			APIServer:   apiServer,
-			Etcd:        &envtest.Etcd{Path: filepath.Join(c.assets, "etcd"), Err: log},
+			Etcd:        etcd,
 			KubectlPath: filepath.Join(c.assets, "kubectl"),
 		},
 	}
@@ -106,8 +121,14 @@ func (c *Cluster) StartComponent(program string, flags ...string) (*Process, err
 	return c.StartProgram(filepath.Join(c.assets, program), append([]string{"--kubeconfig=" + c.Kubeconfig, "--secure-port=0"}, flags...))
 }
 
-// Stop ends every process that the cluster started, and removes its files.
+// Stop ends every process that the cluster started, and removes its files. A second call only waits for the first.
 func (c *Cluster) Stop() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.isStopped {
+		return nil
+	}
+	c.isStopped = true
 	var errs []error
 	for _, p := range slices.Backward(c.processes) {
 		p.Kill()

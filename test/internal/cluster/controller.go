@@ -2,9 +2,11 @@ package cluster
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
@@ -32,17 +34,17 @@ func (c *Cluster) startOptional(ctx context.Context, overlay, component, binary 
 	if err != nil {
 		return nil, nil, err
 	}
+	var stream strings.Builder
 	for _, object := range manifests {
 		if object.GetLabels()["app.kubernetes.io/component"] != component {
 			continue
 		}
-		encoded, err := object.MarshalJSON()
-		if err == nil {
-			_, err = c.Kubectl(ctx, string(encoded), "apply", "--warnings-as-errors", "-f", "-")
-		}
-		if err != nil {
+		if err := json.NewEncoder(&stream).Encode(object.Object); err != nil {
 			return nil, nil, err
 		}
+	}
+	if _, err := c.Kubectl(ctx, stream.String(), "apply", "--warnings-as-errors", "-f", "-"); err != nil {
+		return nil, nil, err
 	}
 	deployment, err := c.Client.AppsV1().Deployments(Namespace).Get(ctx, "leasetune-"+component, metav1.GetOptions{})
 	if err != nil {

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -20,6 +21,11 @@ type Process struct {
 
 // StartProgram runs a program with these variables, and with none of the caller's but PATH.
 func (c *Cluster) StartProgram(path string, args []string, env ...string) (*Process, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.isStopped {
+		return nil, errors.New("the cluster has been stopped")
+	}
 	log, err := os.CreateTemp(c.dir, filepath.Base(path)+"-*.log")
 	if err != nil {
 		return nil, err
@@ -36,8 +42,6 @@ func (c *Cluster) StartProgram(path string, args []string, env ...string) (*Proc
 		p.err = p.cmd.Wait()
 		close(p.done)
 	}()
-	c.starting.Lock()
-	defer c.starting.Unlock()
 	c.processes = append(c.processes, p)
 	return p, nil
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"slices"
 
@@ -116,17 +115,4 @@ func get(ctx context.Context, address, path string) (string, error) {
 		return "", fmt.Errorf("%s answers %s: %s", path, response.Status, body)
 	}
 	return string(body), err
-}
-
-// Reserve finds a free loopback port for each address. It holds them all until it returns, so that they differ.
-func Reserve(ctx context.Context, addresses ...*string) error {
-	for _, address := range addresses {
-		listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
-		if err != nil {
-			return err
-		}
-		defer func() { _ = listener.Close() }()
-		*address = listener.Addr().String()
-	}
-	return nil
 }
