@@ -21,15 +21,17 @@ func errorOf[T any](_ T, err error) error {
 }
 
 func TestTheServiceAccountReadsPoliciesAndNothingElse(t *testing.T) {
-	config, err := clientcmd.BuildConfigFromFlags("", hook.Kubeconfig)
+	parallel(t)
+	env := borrowEnvironment(t)
+	config, err := clientcmd.BuildConfigFromFlags("", env.hook.Kubeconfig)
 	check(t, err)
 	config.QPS = -1
 	client, err := kubernetes.NewForConfig(config)
 	check(t, err)
 	ctx, core := t.Context(), client.CoreV1()
 
-	ns := newNamespace(t, nil)
-	applyPolicy(t, ns, stringMap{"preset": "fast"})
+	ns := env.newNamespace(t, nil)
+	env.applyPolicy(t, ns, stringMap{"preset": "fast"})
 	own, err := core.ConfigMaps(ns).Get(ctx, policy.ConfigMapName, metav1.GetOptions{})
 	check(t, err)
 
@@ -53,13 +55,15 @@ func TestTheServiceAccountReadsPoliciesAndNothingElse(t *testing.T) {
 
 // The store runs as an administrator here, so that it is its own selector that keeps them out, and not RBAC.
 func TestUnrelatedConfigMapsNeverEnterTheStore(t *testing.T) {
-	unrelated, team := newNamespace(t, nil), newNamespace(t, nil)
+	parallel(t)
+	env := borrowEnvironment(t)
+	unrelated, team := env.newNamespace(t, nil), env.newNamespace(t, nil)
 	cm := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: policy.ConfigMapName + "-7h2k9c"}, Data: stringMap{"preset": "fast"}}
-	check(t, errorOf(control.Client.CoreV1().ConfigMaps(unrelated).Create(t.Context(), cm, metav1.CreateOptions{})))
-	applyPolicy(t, team, stringMap{"preset": "fast"})
+	check(t, errorOf(env.Client.CoreV1().ConfigMaps(unrelated).Create(t.Context(), cm, metav1.CreateOptions{})))
+	env.applyPolicy(t, team, stringMap{"preset": "fast"})
 
 	ctx, stop := context.WithCancel(t.Context())
-	policies, err := store.New(ctx, control.Config, cluster.Namespace)
+	policies, err := store.New(ctx, env.Config, cluster.Namespace)
 	check(t, err)
 	if !policies.View(team).Unsynced {
 		t.Error("a store that has not started claims to know the policies")

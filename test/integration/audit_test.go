@@ -90,8 +90,9 @@ func withoutChance(text string) string {
 }
 
 func TestAuditOfAFleetWithEveryHolderAndEveryVerdict(t *testing.T) {
-	inAClusterOfItsOwn(t)
-	f := newFleet(t, nil)
+	parallel(t)
+	env := newEnvironment(t)
+	f := env.newFleet(t, nil)
 	f.addEveryHolder()
 
 	out, status := f.run("audit -A -o wide")
@@ -131,7 +132,7 @@ func TestAuditOfAFleetWithEveryHolderAndEveryVerdict(t *testing.T) {
 	})
 	t.Run("as HTML, in which names stay text", func(t *testing.T) {
 		f.lead("hostile", `<script>alert(1)</script><img src="http://x">`+"\x1b[2J\u202e", 15)
-		out, status := leasetune(t, "", "audit", "-A", "-o", "html", "--kubeconfig", control.Kubeconfig)
+		out, status := leasetune(t, "", "audit", "-A", "-o", "html", "--kubeconfig", env.Kubeconfig)
 		contains(t, out.Stdout, "<h1>2 of 16 leaders survive a 60s outage; 1 more can rejoin after it; 5 more can with leasetune</h1>", "<svg ", "&lt;script&gt;alert(1)", `\x1b[2J\u202e`, ">under 15s<")
 		if outside := regexp.MustCompile(`<script|<img|<link|href=|url\(|ZgotmplZ|\x1b|\x{202e}`).FindString(out.Stdout); outside != "" || status != 1 {
 			t.Errorf("it ends with %d, and holds %q", status, outside)
@@ -148,8 +149,8 @@ func TestAuditOfAFleetWithEveryHolderAndEveryVerdict(t *testing.T) {
 				"flowschemas,prioritylevelconfigurations,mutatingwebhookconfigurations,validatingwebhookconfigurations", want: "2 of 16 leaders survive a 60s outage; 1 more can rejoin after it; 5 more"},
 		} {
 			name := step.resources[:4]
-			kubectl(t, "", "create", "clusterrole", name, "--verb=list", "--resource="+step.resources)
-			kubectl(t, "", "create", "clusterrolebinding", name, "--clusterrole="+name, "--user=auditor")
+			env.kubectl(t, "", "create", "clusterrole", name, "--verb=list", "--resource="+step.resources)
+			env.kubectl(t, "", "create", "clusterrolebinding", name, "--clusterrole="+name, "--user=auditor")
 			eventually(t, func() error {
 				out, status := f.run("audit -A --as=auditor")
 				if status != 1 || !strings.Contains(out.Stdout, step.want) || !strings.Contains(out.Stderr, step.note) || step.note == "" && out.Stderr != "" {
@@ -162,15 +163,16 @@ func TestAuditOfAFleetWithEveryHolderAndEveryVerdict(t *testing.T) {
 }
 
 func TestTheManualShowsWhatAuditPrints(t *testing.T) {
-	inAClusterOfItsOwn(t)
-	seeAllNamespaces(t)
-	f := fleetIn(t, "kube-system")
+	parallel(t)
+	env := newEnvironment(t)
+	env.seeAllNamespaces(t)
+	f := env.fleetIn(t, "kube-system")
 	f.lead("external-attacher-leader-ebs", f.deploy("ebs", nil, containerOf(attacherImage)).Name, 15)
 	f.lead("operator.keda.sh", f.deploy("keda", annotated("default"), containerOf("kedacore/keda:2.15.0")).Name+"_uuid", 75)
 	f.lead("acme-lock", f.deploy("acme", nil, containerOf("acme/manager")).Name+"_uuid", 137)
 
 	const command = "$ leasetune audit -A\n"
-	out := paste(t, "leasetune audit -A; test $? = 1")
+	out := env.paste(t, "leasetune audit -A; test $? = 1")
 	if diff := cmp.Diff(manual.Find(t, "docs/audit.md", command), command+out); diff != "" {
 		t.Errorf("(-manual +got):\n%s\n%s", diff, out)
 	}
@@ -185,11 +187,11 @@ func (f *fleet) follow(commands []string, profile string, old corev1.Pod) (next 
 			f.kubectl("", "delete pod "+old.Name)
 			continue
 		}
-		paste(f.t, command)
+		f.env.paste(f.t, command)
 		if profile != "" {
 			// The webhook's watch lags the edit by milliseconds, which a person's next command never beats.
 			eventually(f.t, func() error {
-				pod := createPod(f.t, f.ns, newPod(attacherImage, stringMap{profileKey: profile}), metav1.DryRunAll)
+				pod := f.env.createPod(f.t, f.ns, newPod(attacherImage, stringMap{profileKey: profile}), metav1.DryRunAll)
 				if got := describe(pod); !strings.HasSuffix(got, clusterPolicy) {
 					return errors.New(got)
 				}
@@ -208,7 +210,9 @@ func (f *fleet) follow(commands []string, profile string, old corev1.Pod) (next 
 }
 
 func TestTheCommandsOfAFixMakeALeaderSurvive(t *testing.T) {
-	removeClusterPolicyAfter(t)
+	parallel(t)
+	env := borrowEnvironment(t)
+	env.removeClusterPolicyAfter(t)
 	onTemplate := func(d *appsv1.Deployment) { d.Spec.Template.Annotations = stringMap{profileKey: "fast"} }
 	byOperator := func(d *appsv1.Deployment) {
 		d.OwnerReferences = []metav1.OwnerReference{{APIVersion: "acme.example/v1", Kind: "Cluster", Name: "c", UID: "1"}}
@@ -227,7 +231,7 @@ func TestTheCommandsOfAFixMakeALeaderSurvive(t *testing.T) {
 		"a program with one timer ": {change: annotated("kubernetes"), container: containerOf("kyverno/kyverno:v1.19.0"), kind: "LongerProfile", command: "survive-60s", before: 18, after: 90},
 	} {
 		t.Run(name, func(t *testing.T) {
-			f := newFleet(t, nil)
+			f := env.newFleet(t, nil)
 			pod := f.deploy("a", tc.change, tc.container)
 			f.lead("x", pod.Name, tc.before)
 			fix := f.audited("")["x"].Fix

@@ -68,7 +68,9 @@ func settingsOf(c corev1.Container) string {
 }
 
 func TestTheWebhookAndRenderAgreeOnTheCatalog(t *testing.T) {
-	cases, ns := catalogCases(t), newNamespace(t, nil)
+	parallel(t)
+	env := borrowEnvironment(t)
+	cases, ns := catalogCases(t), env.newNamespace(t, nil)
 	list := corev1.PodList{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "PodList"}}
 	for i, tc := range cases {
 		list.Items = append(list.Items, corev1.Pod{
@@ -85,7 +87,7 @@ func TestTheWebhookAndRenderAgreeOnTheCatalog(t *testing.T) {
 	}
 
 	for i, tc := range cases {
-		admitted := createPod(t, ns, &list.Items[i], metav1.DryRunAll)
+		admitted := env.createPod(t, ns, &list.Items[i], metav1.DryRunAll)
 		got, other := admitted.Spec.Containers[0], rendered.Items[i].Spec.Containers[0]
 		if diff := cmp.Diff(got.Command, other.Command) + cmp.Diff(got.Args, other.Args) + cmp.Diff(got.Env, other.Env); diff != "" {
 			t.Errorf("%s (-webhook +render):\n%s", tc.Image, diff)

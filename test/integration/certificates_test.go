@@ -31,8 +31,8 @@ const (
 )
 
 // servedBy returns the certificate of a webhook, if each entry of both configurations would trust it.
-func servedBy(ctx context.Context, address string) (*x509.Certificate, error) {
-	out, err := control.Kubectl(ctx, "", "get", "mutatingwebhookconfigurations,validatingwebhookconfigurations",
+func (env *environment) servedBy(ctx context.Context, address string) (*x509.Certificate, error) {
+	out, err := env.Kubectl(ctx, "", "get", "mutatingwebhookconfigurations,validatingwebhookconfigurations",
 		"-o", `go-template={{range .items}}{{range .webhooks}}{{base64decode .clientConfig.caBundle}},{{end}}{{end}}`)
 	if err != nil {
 		return nil, err
@@ -51,17 +51,18 @@ func servedBy(ctx context.Context, address string) (*x509.Certificate, error) {
 }
 
 func TestTheWebhookKeepsItsOwnCertificate(t *testing.T) {
-	inAClusterOfItsOwn(t)
-	check(t, hook.Stop())
+	parallel(t)
+	env := newEnvironment(t)
+	check(t, env.hook.Stop())
 	apply := func(flags ...string) {
-		kubectl(t, "", append([]string{"apply", "-k", "deploy/examples/self-signed"}, flags...)...)
+		env.kubectl(t, "", append([]string{"apply", "-k", "deploy/examples/self-signed"}, flags...)...)
 	}
-	kubectl(t, "", "delete", "mutatingwebhookconfigurations,validatingwebhookconfigurations", "leasetune")
+	env.kubectl(t, "", "delete", "mutatingwebhookconfigurations,validatingwebhookconfigurations", "leasetune")
 	apply()
 	doctorSays := func(want string) {
 		t.Helper()
 		eventually(t, func() error {
-			if out, _ := (&fleet{t: t, ns: "default"}).run("doctor"); !strings.Contains(out.Stdout, want) {
+			if out, _ := (&fleet{env: env, t: t, ns: "default"}).run("doctor"); !strings.Contains(out.Stdout, want) {
 				return fmt.Errorf("doctor lacks %q:\n%s", want, out.Stdout)
 			}
 			return nil
@@ -70,7 +71,7 @@ func TestTheWebhookKeepsItsOwnCertificate(t *testing.T) {
 	doctorSays("FAIL  self-signed  the Secret leasetune-system/leasetune-self-signed holds no CA yet; see kubectl logs")
 
 	// This plays the kubelet, which mounts the Secret.
-	dir, secrets := t.TempDir(), control.Client.CoreV1().Secrets(cluster.Namespace)
+	dir, secrets := t.TempDir(), env.Client.CoreV1().Secrets(cluster.Namespace)
 	repeat(t, func(ctx context.Context) {
 		secret, err := secrets.Get(ctx, selfSignedSecret, metav1.GetOptions{})
 		for _, name := range []string{"tls.key", "tls.crt"} {
@@ -83,17 +84,17 @@ func TestTheWebhookKeepsItsOwnCertificate(t *testing.T) {
 	check(t, cluster.Reserve(t.Context(), &addresses[0], &addresses[1]))
 	var replicas []*cluster.Process
 	for _, address := range addresses {
-		check(t, hook.Launch("--self-signed-secret="+selfSignedSecret, "--cert-dir="+dir,
+		check(t, env.hook.Launch("--self-signed-secret="+selfSignedSecret, "--cert-dir="+dir,
 			"--webhook-bind-address="+address, "--metrics-bind-address=0", "--health-probe-bind-address=0"))
-		replicas = append(replicas, hook.Process)
+		replicas = append(replicas, env.hook.Process)
 	}
 	// agreed waits until both serve one certificate that is trusted, is new, and is not the old one.
 	agreed := func(old *x509.Certificate) (served *x509.Certificate) {
 		t.Helper()
 		eventually(t, func() error {
 			check(t, errors.Join(replicas[0].Running(), replicas[1].Running()))
-			first, firstErr := servedBy(t.Context(), addresses[0])
-			second, secondErr := servedBy(t.Context(), addresses[1])
+			first, firstErr := env.servedBy(t.Context(), addresses[0])
+			second, secondErr := env.servedBy(t.Context(), addresses[1])
 			served = first
 			if firstErr != nil || secondErr != nil || !first.Equal(second) || first.Equal(old) || time.Until(first.NotAfter) < 360*24*time.Hour {
 				return errors.Join(errors.New("the replicas do not serve one new certificate"), firstErr, secondErr)
@@ -106,11 +107,11 @@ func TestTheWebhookKeepsItsOwnCertificate(t *testing.T) {
 	doctorSays("ok  self-signed  it may renew its certificate")
 
 	const state = "kubectl get -k deploy/examples/self-signed -o jsonpath='{.items[*].data} {.items[*].webhooks}'"
-	before, err := control.Shell(t.Context(), state)
+	before, err := env.Shell(t.Context(), state)
 	check(t, err)
 	apply()
 	apply("--server-side")
-	if after, err := control.Shell(t.Context(), state); err != nil || after != before {
+	if after, err := env.Shell(t.Context(), state); err != nil || after != before {
 		t.Errorf("applying it again has changed the Secret or the configurations: %v", err)
 	}
 
@@ -125,15 +126,15 @@ func TestTheWebhookKeepsItsOwnCertificate(t *testing.T) {
 
 	// Once a deleted Secret is back, they make a new CA.
 	check(t, secrets.Delete(t.Context(), selfSignedSecret, metav1.DeleteOptions{}))
-	check(t, errorOf(control.Shell(t.Context(), manual.Find(t, "docs/troubleshooting.md", "kubectl create secret"))))
+	check(t, errorOf(env.Shell(t.Context(), manual.Find(t, "docs/troubleshooting.md", "kubectl create secret"))))
 	agreed(renewed)
 
 	for _, action := range []string{"list secrets", "get secret/other", "create secrets", "list mutatingwebhookconfigurations", "update mutatingwebhookconfigurations/other"} {
-		if out, _ := control.Shell(t.Context(), "kubectl auth can-i -n leasetune-system --kubeconfig="+hook.Kubeconfig+" "+action); !strings.HasSuffix(out, "no\n") {
+		if out, _ := env.Shell(t.Context(), "kubectl auth can-i -n leasetune-system --kubeconfig="+env.hook.Kubeconfig+" "+action); !strings.HasSuffix(out, "no\n") {
 			t.Errorf("that it may %s is %s", action, out)
 		}
 	}
-	kubectl(t, "", "delete", "clusterrolebinding", selfSignedSecret)
+	env.kubectl(t, "", "delete", "clusterrolebinding", selfSignedSecret)
 	doctorSays(`may not list mutatingwebhookconfigurations named "leasetune"`)
 	check(t, errors.Join(replicas[0].Stop(), replicas[1].Stop()))
 }
@@ -162,6 +163,7 @@ func issue(t *testing.T, ca *rotator.KeyPairArtifacts, name string, usage x509.E
 }
 
 func TestOnlyACallerWithACertificateIsAnswered(t *testing.T) {
+	parallel(t)
 	dir, ca := t.TempDir(), newAuthority(t)
 	certificate, key := issue(t, ca, "kube-apiserver", x509.ExtKeyUsageClientAuth)
 	// The test's API server reaches the webhook by a URL, for which the manual's files have no name.
@@ -173,18 +175,18 @@ func TestOnlyACallerWithACertificateIsAnswered(t *testing.T) {
 		os.WriteFile(filepath.Join(dir, "config.yaml"), []byte(local.Replace(callerFiles(t)[0])), 0o600),
 		os.WriteFile(filepath.Join(dir, "kubeconfig"), []byte(local.Replace(callerFiles(t)[1])), 0o600),
 	))
-	inAClusterOfItsOwn(t, "--admission-control-config-file="+filepath.Join(dir, "config.yaml"))
-	check(t, errors.Join(hook.Stop(), hook.Start(t.Context(), "--client-ca-file="+filepath.Join(dir, "ca.crt"))))
-	newPodsGet(t, "default", "default", "75s/65s/5s from built-in")
-	fails(t, "", "")
+	env := newEnvironment(t, "--admission-control-config-file="+filepath.Join(dir, "config.yaml"))
+	check(t, errors.Join(env.hook.Stop(), env.hook.Start(t.Context(), "--client-ca-file="+filepath.Join(dir, "ca.crt"))))
+	env.newPodsGet(t, "default", "default", "75s/65s/5s from built-in")
+	env.fails(t, "", "")
 
-	if status, _ := post(t, strings.NewReader(emptyReview)); status != http.StatusUnauthorized {
+	if status, _ := env.post(t, strings.NewReader(emptyReview)); status != http.StatusUnauthorized {
 		t.Errorf("a caller with no certificate gets %d", status)
 	}
 	stranger, err := tls.X509KeyPair(issue(t, newAuthority(t), "kube-apiserver", x509.ExtKeyUsageClientAuth))
 	check(t, err)
 	transport := &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: true, Certificates: []tls.Certificate{stranger}}}
-	req, err := http.NewRequestWithContext(t.Context(), http.MethodPost, "https://"+hook.Address+"/mutate-pods", strings.NewReader(emptyReview))
+	req, err := http.NewRequestWithContext(t.Context(), http.MethodPost, "https://"+env.hook.Address+"/mutate-pods", strings.NewReader(emptyReview))
 	check(t, err)
 	if response, err := transport.RoundTrip(req); err == nil {
 		body, _ := io.ReadAll(response.Body)
@@ -192,9 +194,9 @@ func TestOnlyACallerWithACertificateIsAnswered(t *testing.T) {
 	}
 
 	// An API server that the webhook does not trust admits Pods without it.
-	check(t, errors.Join(cert.WriteCert(filepath.Join(dir, "other.crt"), newAuthority(t).CertPEM), hook.Stop(), hook.Launch("--client-ca-file="+filepath.Join(dir, "other.crt"))))
-	eventually(t, func() error { return hook.Probe(t.Context(), "/readyz") })
-	check(t, is(createPod(t, "default", newPod(attacherImage, stringMap{profileKey: "default"})), "untouched"))
+	check(t, errors.Join(cert.WriteCert(filepath.Join(dir, "other.crt"), newAuthority(t).CertPEM), env.hook.Stop(), env.hook.Launch("--client-ca-file="+filepath.Join(dir, "other.crt"))))
+	eventually(t, func() error { return env.hook.Probe(t.Context(), "/readyz") })
+	check(t, is(env.createPod(t, "default", newPod(attacherImage, stringMap{profileKey: "default"})), "untouched"))
 }
 
 // callerFiles returns the manual's AdmissionConfiguration and kubeconfig for an API server.

@@ -34,31 +34,42 @@ type chartLease struct {
 	Seconds                            int32
 }
 
-// installCharts creates the workloads, plays their kubelet and their electors, and waits until each has its Leases.
-func installCharts(tb testing.TB) {
+// installCharts creates the workloads, plays their kubelet and their electors, and waits until each has renewed its Leases.
+func (env *environment) installCharts(tb testing.TB) {
 	tb.Helper()
-	needs(tb, "kube-controller-manager")
-	addNode(tb)
+	env.needs(tb, "kube-controller-manager")
+	env.addNode(tb)
 	file, err := os.ReadFile("testdata/fleet.jsonl")
 	check(tb, err)
 	var workloads []chartWorkload
 	for line := range strings.Lines(string(file)) {
 		var w chartWorkload
 		check(tb, json.Unmarshal([]byte(line), &w))
-		w.create(tb)
+		w.create(tb, env)
 		workloads = append(workloads, w)
 	}
 	repeat(tb, func(ctx context.Context) {
-		readyPods(ctx, metav1.NamespaceAll, func(*corev1.Pod) bool { return false })
+		env.readyPods(ctx, metav1.NamespaceAll, func(*corev1.Pod) bool { return false })
 	})
-	eventually(tb, func() error { return elect(tb.Context(), workloads) })
+	eventually(tb, func() error { return env.elect(tb.Context(), workloads) })
 	// An error here only means that a workload is between two Pods.
-	repeat(tb, func(ctx context.Context) { _ = elect(ctx, workloads) })
+	repeat(tb, func(ctx context.Context) { _ = env.elect(ctx, workloads) })
+	// audit recommends the handover only for a Lease that has been renewed since it was acquired.
+	eventually(tb, func() error {
+		leases, err := env.Client.CoordinationV1().Leases("").List(tb.Context(), metav1.ListOptions{})
+		check(tb, err)
+		for _, lease := range leases.Items {
+			if lease.Spec.RenewTime.Equal(lease.Spec.AcquireTime) {
+				return fmt.Errorf("%s has not been renewed", lease.Name)
+			}
+		}
+		return nil
+	})
 }
 
-func (w chartWorkload) create(tb testing.TB) {
+func (w chartWorkload) create(tb testing.TB, env *environment) {
 	tb.Helper()
-	_, err := control.Client.CoreV1().Namespaces().Create(tb.Context(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: w.Namespace}}, metav1.CreateOptions{})
+	_, err := env.Client.CoreV1().Namespaces().Create(tb.Context(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: w.Namespace}}, metav1.CreateOptions{})
 	if !apierrors.IsAlreadyExists(err) {
 		check(tb, err)
 	}
@@ -73,20 +84,20 @@ func (w chartWorkload) create(tb testing.TB) {
 	}
 	if w.Kind == "StatefulSet" {
 		set := &appsv1.StatefulSet{ObjectMeta: meta, Spec: appsv1.StatefulSetSpec{Replicas: &w.Replicas, Selector: selector, Template: template}}
-		check(tb, errorOf(control.Client.AppsV1().StatefulSets(w.Namespace).Create(tb.Context(), set, metav1.CreateOptions{})))
+		check(tb, errorOf(env.Client.AppsV1().StatefulSets(w.Namespace).Create(tb.Context(), set, metav1.CreateOptions{})))
 		return
 	}
 	deployment := &appsv1.Deployment{ObjectMeta: meta, Spec: appsv1.DeploymentSpec{Replicas: &w.Replicas, Selector: selector, Template: template}}
-	check(tb, errorOf(control.Client.AppsV1().Deployments(w.Namespace).Create(tb.Context(), deployment, metav1.CreateOptions{})))
+	check(tb, errorOf(env.Client.AppsV1().Deployments(w.Namespace).Create(tb.Context(), deployment, metav1.CreateOptions{})))
 }
 
 // elect gives each Lease to the oldest running Pod of its workload. It returns an error if some workload has none.
-func elect(ctx context.Context, workloads []chartWorkload) (incomplete error) {
-	pods, err := control.Client.CoreV1().Pods("").List(ctx, metav1.ListOptions{FieldSelector: "status.phase=Running"})
+func (env *environment) elect(ctx context.Context, workloads []chartWorkload) (incomplete error) {
+	pods, err := env.Client.CoreV1().Pods("").List(ctx, metav1.ListOptions{FieldSelector: "status.phase=Running"})
 	if err != nil {
 		return err
 	}
-	held, err := control.Client.CoordinationV1().Leases("").List(ctx, metav1.ListOptions{})
+	held, err := env.Client.CoordinationV1().Leases("").List(ctx, metav1.ListOptions{})
 	if err != nil {
 		return err
 	}
@@ -98,7 +109,7 @@ func elect(ctx context.Context, workloads []chartWorkload) (incomplete error) {
 			continue
 		}
 		for _, l := range w.Leases {
-			if err := l.renew(ctx, held.Items, &pods.Items[i]); err != nil {
+			if err := l.renew(ctx, env, held.Items, &pods.Items[i]); err != nil {
 				return err
 			}
 		}
@@ -107,12 +118,12 @@ func elect(ctx context.Context, workloads []chartWorkload) (incomplete error) {
 }
 
 // renew writes the Lease as the Pod would, unless the Pod has done so in the last two seconds.
-func (l chartLease) renew(ctx context.Context, held []coordinationv1.Lease, pod *corev1.Pod) error {
+func (l chartLease) renew(ctx context.Context, env *environment, held []coordinationv1.Lease, pod *corev1.Pod) error {
 	random := fmt.Sprintf("%010d", crc32.ChecksumIEEE([]byte(pod.UID)))
 	identity := strings.NewReplacer("{pod}", pod.Name, "{node}", pod.Spec.NodeName, "{uuid}", string(pod.UID), "894a96a4ed", random, "1798377056750", random).Replace(l.Holder)
 	now := new(metav1.NowMicro())
 	spec := coordinationv1.LeaseSpec{HolderIdentity: &identity, LeaseDurationSeconds: new(l.secondsIn(pod)), AcquireTime: now, RenewTime: now}
-	leases := control.Client.CoordinationV1().Leases(l.Namespace)
+	leases := env.Client.CoordinationV1().Leases(l.Namespace)
 	i := slices.IndexFunc(held, func(other coordinationv1.Lease) bool { return other.Namespace == l.Namespace && other.Name == l.Name })
 	if i < 0 {
 		return errorOf(leases.Create(ctx, &coordinationv1.Lease{ObjectMeta: metav1.ObjectMeta{Name: l.Name}, Spec: spec}, metav1.CreateOptions{}))

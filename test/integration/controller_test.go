@@ -8,11 +8,12 @@ import (
 
 // The controller runs under the shipped ServiceAccount. With -n it would need other rights, so it has a cluster to itself.
 func TestTheControllerGivesOneRolloutForThreeEdits(t *testing.T) {
-	needs(t, "kube-controller-manager")
-	inAClusterOfItsOwn(t)
-	f := newFleet(t, nil)
+	parallelWhileQuiet(t)
+	env := newEnvironment(t)
+	env.needs(t, "kube-controller-manager")
+	f := env.newFleet(t, nil)
 	f.add("Deployment", "a", optIn)
-	controller, metrics, err := control.StartController(t.Context(), binary, "--interval=200ms", "--quiet-period=10s", "--leader-elect-lease-duration=80s")
+	controller, metrics, err := env.StartController(t.Context(), binary, "--interval=200ms", "--quiet-period=10s", "--leader-elect-lease-duration=80s")
 	check(t, err)
 	shows := func(lines ...string) {
 		t.Helper()
@@ -28,7 +29,7 @@ func TestTheControllerGivesOneRolloutForThreeEdits(t *testing.T) {
 		})
 	}
 	shows(`leasetune_containers{state="Current"} 1`, `leasetune_containers{state="Stale"} 0`, "leasetune_disagreeing_leases 0")
-	if got := kubectl(t, "", "get", "lease", "leasetune-controller", "-n", "leasetune-system", "-o", "jsonpath={.spec.leaseDurationSeconds}").Stdout; got != "80" {
+	if got := env.kubectl(t, "", "get", "lease", "leasetune-controller", "-n", "leasetune-system", "-o", "jsonpath={.spec.leaseDurationSeconds}").Stdout; got != "80" {
 		t.Errorf("its Lease lasts %s", got)
 	}
 

@@ -34,10 +34,10 @@ spec: {policyName: refuse, validationActions: [Deny]}
 `
 
 // fails waits until doctor fails just those checks, the first of them with that message.
-func fails(t *testing.T, checks, message string, flags ...string) {
+func (env *environment) fails(t *testing.T, checks, message string, flags ...string) {
 	t.Helper()
 	eventually(t, func() error {
-		out, status := leasetune(t, "", append([]string{"doctor", "-o", "json", "--kubeconfig", control.Kubeconfig}, flags...)...)
+		out, status := leasetune(t, "", append([]string{"doctor", "-o", "json", "--kubeconfig", env.Kubeconfig}, flags...)...)
 		var report struct {
 			Checks []struct {
 				Name, Message string
@@ -59,12 +59,12 @@ func fails(t *testing.T, checks, message string, flags ...string) {
 }
 
 // withWebhook sets a field of the nth mutating webhook until the test ends.
-func withWebhook(t *testing.T, n int, field, value string) {
+func (env *environment) withWebhook(t *testing.T, n int, field, value string) {
 	t.Helper()
 	const configuration = "mutatingwebhookconfiguration/leasetune"
-	original := kubectl(t, "", "get", configuration, "-o", "jsonpath={.webhooks}").Stdout
-	kubectl(t, "", "patch", configuration, "--type=json", "-p", fmt.Sprintf(`[{"op":"add","path":"/webhooks/%d/%s","value":%s}]`, n, field, value))
-	undoAfter(t, "patch", configuration, "--type=json", "-p", `[{"op":"replace","path":"/webhooks","value":`+original+`}]`)
+	original := env.kubectl(t, "", "get", configuration, "-o", "jsonpath={.webhooks}").Stdout
+	env.kubectl(t, "", "patch", configuration, "--type=json", "-p", fmt.Sprintf(`[{"op":"add","path":"/webhooks/%d/%s","value":%s}]`, n, field, value))
+	env.undoAfter(t, "patch", configuration, "--type=json", "-p", `[{"op":"replace","path":"/webhooks","value":`+original+`}]`)
 }
 
 // certificateFor returns a new certificate, which lasts a month, as a JSON string.
@@ -76,10 +76,11 @@ func certificateFor(t *testing.T, host string) string {
 }
 
 func TestDoctor(t *testing.T) {
-	inAClusterOfItsOwn(t)
+	parallelFirst(t)
+	env := newEnvironment(t)
 	for name, test := range map[string]func(*testing.T){
 		"a webhook reached by URL passes": func(t *testing.T) {
-			out, status := leasetune(t, "", "doctor", "--wait", "1m", "--kubeconfig", control.Kubeconfig)
+			out, status := leasetune(t, "", "doctor", "--wait", "1m", "--kubeconfig", env.Kubeconfig)
 			if status != 0 || strings.Count(out.Stdout, "\nok  ") != 9 || !strings.Contains(out.Stdout, "a Pod in default gets 75s/65s/5s\n") {
 				t.Errorf("it ends with %d: %v", status, out)
 			}
@@ -93,61 +94,63 @@ func TestDoctor(t *testing.T) {
 			check(t, errors.Join(err, os.WriteFile(overlay, []byte(toJSON(t, map[string]stringMap{"Replace": {replaced: other}})), 0o600)))
 			newer, err := cluster.Build(t.Context(), dir, "cmd/leasetune", "-overlay="+overlay)
 			check(t, err)
-			out, err := exec.CommandContext(t.Context(), newer, "doctor", "--kubeconfig", control.Kubeconfig).Output()
+			out, err := exec.CommandContext(t.Context(), newer, "doctor", "--kubeconfig", env.Kubeconfig).Output()
 			check(t, err)
 			contains(t, strings.Join(strings.Fields(string(out)), " "), "warn catalog the webhook has another catalog than this command line")
-			if same, _ := leasetune(t, "", "doctor", "--kubeconfig", control.Kubeconfig); strings.Contains(same.Stdout, "catalog") {
+			if same, _ := leasetune(t, "", "doctor", "--kubeconfig", env.Kubeconfig); strings.Contains(same.Stdout, "catalog") {
 				t.Errorf("with the same catalog: %v", same)
 			}
 		},
 		"a bundle is of another CA": func(t *testing.T) {
 			other := certificateFor(t, "127.0.0.1")
-			withWebhook(t, 2, "clientConfig/caBundle", other)
-			fails(t, "certificate dry-run-workload", "workloads.leasetune.io does not trust it")
+			env.withWebhook(t, 2, "clientConfig/caBundle", other)
+			env.fails(t, "certificate dry-run-workload", "workloads.leasetune.io does not trust it")
 		},
 		"the webhook is down": func(t *testing.T) {
-			whileDown(t, func() { fails(t, "certificate "+dryRuns, "connection refused; start leasetune serve at 127.0.0.1:") })
+			env.whileDown(t, func() {
+				env.fails(t, "certificate "+dryRuns, "connection refused; start leasetune serve at 127.0.0.1:")
+			})
 		},
 		"a selector leaves the namespace out": func(t *testing.T) {
-			withWebhook(t, 0, "namespaceSelector", `{"matchLabels":{"a":"b"}}`)
-			fails(t, "dry-run-pod", "the API server did not get an answer from the webhook")
+			env.withWebhook(t, 0, "namespaceSelector", `{"matchLabels":{"a":"b"}}`)
+			env.fails(t, "dry-run-pod", "the API server did not get an answer from the webhook")
 		},
 		"a policy is invalid": func(t *testing.T) {
-			ns := newNamespace(t, nil)
-			whileDown(t, func() { applyPolicy(t, ns, stringMap{"leaseDuration": "60", "preset": "fast"}) })
-			undoAfter(t, "delete", "configmap", "leasetune-policy", "-n", ns)
-			fails(t, "policy", ns+`/leasetune-policy: leaseDuration "60" has no unit; write 60s`)
-			fails(t, "policy dry-run-pod", "write 60s", "-n", ns)
-			fails(t, "", "", "-n", "default")
+			ns := env.newNamespace(t, nil)
+			env.whileDown(t, func() { env.applyPolicy(t, ns, stringMap{"leaseDuration": "60", "preset": "fast"}) })
+			env.undoAfter(t, "delete", "configmap", "leasetune-policy", "-n", ns)
+			env.fails(t, "policy", ns+`/leasetune-policy: leaseDuration "60" has no unit; write 60s`)
+			env.fails(t, "policy dry-run-pod", "write 60s", "-n", ns)
+			env.fails(t, "", "", "-n", "default")
 		},
 		"the webhook reads another policy": func(t *testing.T) {
-			applyPolicy(t, cluster.Namespace, stringMap{"preset": "fast"})
-			fails(t, "dry-run-pod", "a Pod gets 6s/4s/1s, which is not what built-in says", "--policy-namespace=elsewhere")
+			env.applyPolicy(t, cluster.Namespace, stringMap{"preset": "fast"})
+			env.fails(t, "dry-run-pod", "a Pod gets 6s/4s/1s, which is not what built-in says", "--policy-namespace=elsewhere")
 		},
 		"a ValidatingAdmissionPolicy refuses the bad policy first": func(t *testing.T) {
-			kubectl(t, refuseConfigMaps, "create", "-f", "-")
-			undoAfter(t, "delete", "validatingadmissionpolicy,validatingadmissionpolicybinding", "refuse")
-			fails(t, "dry-run-policy", "something else refuses the policy before the webhook is asked")
+			env.kubectl(t, refuseConfigMaps, "create", "-f", "-")
+			env.undoAfter(t, "delete", "validatingadmissionpolicy,validatingadmissionpolicybinding", "refuse")
+			env.fails(t, "dry-run-policy", "something else refuses the policy before the webhook is asked")
 		},
 		"a permission is missing": func(t *testing.T) {
-			fails(t, "webhooks ca-bundle endpoints certificate policy policy-names "+dryRuns,
+			env.fails(t, "webhooks ca-bundle endpoints certificate policy policy-names "+dryRuns,
 				`cannot list resource "mutatingwebhookconfigurations"`, "--as=nobody")
 		},
 		"behind a Service": func(t *testing.T) {
 			const host, in = "svc.leasetune-system.svc", "--namespace=" + cluster.Namespace
 			otherName := certificateFor(t, "other")
 			// The API server cannot call this Service, so the dry run fails throughout.
-			withWebhook(t, 0, "clientConfig", `{"service":{"name":"svc","namespace":"leasetune-system"},"caBundle":`+otherName+`}`)
-			fails(t, "endpoints certificate dry-run-pod", "the Service leasetune-system/svc has no ready endpoint")
+			env.withWebhook(t, 0, "clientConfig", `{"service":{"name":"svc","namespace":"leasetune-system"},"caBundle":`+otherName+`}`)
+			env.fails(t, "endpoints certificate dry-run-pod", "the Service leasetune-system/svc has no ready endpoint")
 
-			kubectl(t, `{"apiVersion":"discovery.k8s.io/v1","kind":"EndpointSlice","metadata":{"name":"svc","labels":{"kubernetes.io/service-name":"svc"}},`+
+			env.kubectl(t, `{"apiVersion":"discovery.k8s.io/v1","kind":"EndpointSlice","metadata":{"name":"svc","labels":{"kubernetes.io/service-name":"svc"}},`+
 				`"addressType":"IPv4","endpoints":[{"addresses":["192.0.2.1"],"conditions":{"ready":true}}]}`, "create", in, "-f", "-")
-			fails(t, "certificate dry-run-pod", "no Secret leasetune-system/leasetune-tls holds one")
-			kubectl(t, `{"apiVersion":"v1","kind":"Secret","metadata":{"name":"leasetune-tls"},"data":{"tls.crt":`+otherName+`}}`, "create", in, "-f", "-")
-			fails(t, "certificate dry-run-pod", "not "+host+"); issue it for "+host)
+			env.fails(t, "certificate dry-run-pod", "no Secret leasetune-system/leasetune-tls holds one")
+			env.kubectl(t, `{"apiVersion":"v1","kind":"Secret","metadata":{"name":"leasetune-tls"},"data":{"tls.crt":`+otherName+`}}`, "create", in, "-f", "-")
+			env.fails(t, "certificate dry-run-pod", "not "+host+"); issue it for "+host)
 		},
 	} {
 		t.Run(name, test)
-		fails(t, "", "")
+		env.fails(t, "", "")
 	}
 }

@@ -70,9 +70,9 @@ func (r rejoiner) untilStopped(ctx context.Context) context.Context {
 }
 
 // start returns once it leads.
-func (r rejoiner) start(t *testing.T) {
+func (r rejoiner) start(t *testing.T, env *environment) {
 	t.Helper()
-	client, err := kubernetes.NewForConfig(rest.CopyConfig(control.Config))
+	client, err := kubernetes.NewForConfig(rest.CopyConfig(env.Config))
 	check(t, err)
 	lock := &resourcelock.LeaseLock{
 		LeaseMeta: metav1.ObjectMeta{Namespace: r.namespace, Name: r.lease}, Client: client.CoordinationV1(), LockConfig: resourcelock.ResourceLockConfig{Identity: r.identity},
@@ -92,31 +92,31 @@ func (r rejoiner) start(t *testing.T) {
 		}
 	})
 	eventually(t, func() error {
-		return errorOf(control.Client.CoordinationV1().Leases(r.namespace).Get(t.Context(), r.lease, metav1.GetOptions{}))
+		return errorOf(env.Client.CoordinationV1().Leases(r.namespace).Get(t.Context(), r.lease, metav1.GetOptions{}))
 	})
 }
 
 // outside starts a rejoiner that no Pod shows, and returns the namespace of its Lease, which is named lock.
-func outside(t *testing.T, r rejoiner) string {
+func (env *environment) outside(t *testing.T, r rejoiner) string {
 	t.Helper()
-	r.namespace, r.lease, r.identity = newNamespace(t, nil), "lock", "laptop"
-	r.start(t)
+	r.namespace, r.lease, r.identity = env.newNamespace(t, nil), "lock", "laptop"
+	r.start(t, env)
 	return r.namespace
 }
 
 // reportRestart plays the kubelet, after a container has exited with 255.
-func reportRestart(ctx context.Context, pod corev1.Pod, container string) {
+func (env *environment) reportRestart(ctx context.Context, pod corev1.Pod, container string) {
 	status := fmt.Appendf(nil, `{"status":{"containerStatuses":[{"name":%q,"restartCount":1,"state":{"running":{}},"lastState":{"terminated":{"exitCode":255}}}]}}`, container)
 	// This fails only once the test has ended.
-	_, _ = control.Client.CoreV1().Pods(pod.Namespace).Patch(ctx, pod.Name, types.MergePatchType, status, metav1.PatchOptions{}, "status")
+	_, _ = env.Client.CoreV1().Pods(pod.Namespace).Patch(ctx, pod.Name, types.MergePatchType, status, metav1.PatchOptions{}, "status")
 }
 
 // droppingBindings returns the flags for an API server that accepts a policy's binding and does not store it, so that
 // the policy never comes into force. The bindings that isDropped is asked about are numbered from 1.
-func droppingBindings(t *testing.T, isDropped func(number int32) bool) string {
+func (env *environment) droppingBindings(t *testing.T, isDropped func(number int32) bool) string {
 	t.Helper()
 	var bindings atomic.Int32
-	return " --insecure-skip-tls-verify --server=" + proxyTo(t, func(proxy *httputil.ReverseProxy) http.Handler {
+	return " --insecure-skip-tls-verify --server=" + env.proxyTo(t, func(proxy *httputil.ReverseProxy) http.Handler {
 		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			if r.Method == http.MethodPost && strings.HasSuffix(r.URL.Path, "/validatingadmissionpolicybindings") && isDropped(bindings.Add(1)) {
 				r.URL.RawQuery += "&dryRun=All"
@@ -127,116 +127,118 @@ func droppingBindings(t *testing.T, isDropped func(number int32) bool) string {
 }
 
 func TestADrillCannotPassByAccident(t *testing.T) {
+	parallelWhileQuiet(t)
+	env := borrowEnvironment(t)
 	const long, short = 25 * time.Second, 5 * time.Second
 	const attacherLease = "external-attacher-leader-disks"
 	// The flags promise that each sidecar survives 24s.
 	timers := []string{"--leader-election-lease-duration=30s", "--leader-election-renew-deadline=25s", "--leader-election-retry-period=2s"}
 	sidecars := []corev1.Container{containerOf(attacherImage, timers...), containerOf("csi-resizer:v2.0.0", timers...)}
 	atOnce(t, map[string]func(*testing.T){
-		"a drill that is frozen into its outage":         testADrillThatIsFrozen,
-		"a drill that is suspended before its outage":    testADrillThatIsSuspended,
-		"a holder that pauses while it is watched":       testAHolderThatPausesWhileItIsWatched,
-		"a holder that misses the renewal before":        testAHolderThatMissesTheRenewalBefore,
-		"a holder of a long lease that dies":             testAHolderOfALongLeaseThatDies,
-		"a holder of a long lease that is dead already":  testAHolderOfALongLeaseThatIsDead,
-		"a leader that is stopped, and releases a Lease": testALeaderThatIsStopped,
+		"a drill that is frozen into its outage":         env.testADrillThatIsFrozen,
+		"a drill that is suspended before its outage":    env.testADrillThatIsSuspended,
+		"a holder that pauses while it is watched":       env.testAHolderThatPausesWhileItIsWatched,
+		"a holder that misses the renewal before":        env.testAHolderThatMissesTheRenewalBefore,
+		"a holder of a long lease that dies":             env.testAHolderOfALongLeaseThatDies,
+		"a holder of a long lease that is dead already":  env.testAHolderOfALongLeaseThatIsDead,
+		"a leader that is stopped, and releases a Lease": env.testALeaderThatIsStopped,
 		"of a workload's two leaders, one exits and resumes under the same identity": func(t *testing.T) {
-			f := newFleet(t, nil)
+			f := env.newFleet(t, nil)
 			pod := f.deploy("disks", nil, sidecars...)
-			rejoiner{namespace: f.ns, lease: attacherLease, identity: pod.Name, renewDeadline: long}.start(t)
+			rejoiner{namespace: f.ns, lease: attacherLease, identity: pod.Name, renewDeadline: long}.start(t, env)
 			rejoiner{namespace: f.ns, lease: "external-resizer-disks", identity: pod.Name, renewDeadline: short, onLoss: func(ctx context.Context) {
-				reportRestart(ctx, pod, "csi-resizer")
-			}}.start(t)
-			out := drillGives(t, f.ns, "deployment/disks --for 12s", 1, "/external-resizer-disks: Lost: the container csi-resizer exited with 255; "+pod.Name+" led ",
+				env.reportRestart(ctx, pod, "csi-resizer")
+			}}.start(t, env)
+			out := env.drillGives(t, f.ns, "deployment/disks --for 12s", 1, "/external-resizer-disks: Lost: the container csi-resizer exited with 255; "+pod.Name+" led ",
 				attacherLease+": Inconclusive: its holder renewed again, but the container csi-resizer ended meanwhile")
 			if want := "Not as predicted: for NS/external-resizer-disks, audit predicts that it survives"; !strings.HasPrefix(f.tidy(out.Stdout), want) {
 				t.Errorf("it prints %s", out.Stdout)
 			}
 		},
 		"a leader in a Pod survives, as predicted": func(t *testing.T) {
-			f := newFleet(t, nil)
-			rejoiner{namespace: f.ns, lease: attacherLease, identity: f.deploy("disks", nil, sidecars[0]).Name, renewDeadline: long}.start(t)
-			out := drillGives(t, f.ns, "deployment/disks --for 8s", 0, "without a renewal, and no container restarted")
+			f := env.newFleet(t, nil)
+			rejoiner{namespace: f.ns, lease: attacherLease, identity: f.deploy("disks", nil, sidecars[0]).Name, renewDeadline: long}.start(t, env)
+			out := env.drillGives(t, f.ns, "deployment/disks --for 8s", 0, "without a renewal, and no container restarted")
 			if !strings.HasPrefix(f.tidy(out.Stdout), "NS/"+attacherLease+": Survived: ") {
 				t.Errorf("it prints %s", out.Stdout)
 			}
 		},
 		"a holder that no Pod shows resumes under the same identity": func(t *testing.T) {
-			drillGives(t, outside(t, rejoiner{renewDeadline: short, retryPeriod: 4 * time.Second}), "lease/lock --force --for 12s", 1, "Lost: its holder stopped leading, and acquired the Lease anew")
+			env.drillGives(t, env.outside(t, rejoiner{renewDeadline: short, retryPeriod: 4 * time.Second}), "lease/lock --force --for 12s", 1, "Lost: its holder stopped leading, and acquired the Lease anew")
 		},
 		"a holder that gives its Lease up, and never leads again": func(t *testing.T) {
 			// Its last try is 4s into the outage, and it gives up after that has ended.
-			ns := outside(t, rejoiner{renewDeadline: 7900 * time.Millisecond, retryPeriod: 4 * time.Second, givesUp: true})
-			drillGives(t, ns, "lease/lock --force --for 7s", 1, "Lost: its holder gave the Lease up; nobody leads ")
+			ns := env.outside(t, rejoiner{renewDeadline: 7900 * time.Millisecond, retryPeriod: 4 * time.Second, givesUp: true})
+			env.drillGives(t, ns, "lease/lock --force --for 7s", 1, "Lost: its holder gave the Lease up; nobody leads ")
 		},
 		"a Lease that would run out needs --force": func(t *testing.T) {
 			// The flags predict that it survives, and the program renews less often than they say.
-			f := newFleet(t, nil)
+			f := env.newFleet(t, nil)
 			pod := f.deploy("disks", nil, sidecars[0])
-			rejoiner{namespace: f.ns, lease: attacherLease, identity: pod.Name, renewDeadline: 29 * time.Second, retryPeriod: 7 * time.Second}.start(t)
-			drillGives(t, f.ns, "deployment/disks --for 24s", 2, "so its Lease would run out; pass a shorter --for, or --force")
-			drillGives(t, f.ns, "deployment/disks --for 24s --force", 1, "Lost: its Lease ran out; "+pod.Name+" led ")
+			rejoiner{namespace: f.ns, lease: attacherLease, identity: pod.Name, renewDeadline: 29 * time.Second, retryPeriod: 7 * time.Second}.start(t, env)
+			env.drillGives(t, f.ns, "deployment/disks --for 24s", 2, "so its Lease would run out; pass a shorter --for, or --force")
+			env.drillGives(t, f.ns, "deployment/disks --for 24s --force", 1, "Lost: its Lease ran out; "+pod.Name+" led ")
 		},
 		"a workload with a Lease that nobody holds": func(t *testing.T) {
-			f := newFleet(t, nil)
-			rejoiner{namespace: f.ns, lease: attacherLease, identity: f.deploy("disks", nil, sidecars...).Name, renewDeadline: long}.start(t)
+			f := env.newFleet(t, nil)
+			rejoiner{namespace: f.ns, lease: attacherLease, identity: f.deploy("disks", nil, sidecars...).Name, renewDeadline: long}.start(t, env)
 			f.leadUntil("external-resizer-disks", "", 30, time.Now())
-			drillGives(t, f.ns, "deployment/disks --for 5s", 2, attacherLease+": Survived", "external-resizer-disks: Inconclusive: nobody holds its Lease")
+			env.drillGives(t, f.ns, "deployment/disks --for 5s", 2, attacherLease+": Survived", "external-resizer-disks: Inconclusive: nobody holds its Lease")
 		},
 		"a Pod that is deleted": func(t *testing.T) {
-			f := newFleet(t, nil)
+			f := env.newFleet(t, nil)
 			pod := f.deploy("disks", nil, sidecars[0])
-			rejoiner{namespace: f.ns, lease: attacherLease, identity: pod.Name, renewDeadline: long}.start(t)
-			running := startDrill(t, f.ns, "deployment/disks --for 20s")
+			rejoiner{namespace: f.ns, lease: attacherLease, identity: pod.Name, renewDeadline: long}.start(t, env)
+			running := env.startDrill(t, f.ns, "deployment/disks --for 20s")
 			f.kubectl("", "delete pod "+pod.Name)
 			provesNothing(t, running, "Inconclusive: its holder's Pod was deleted meanwhile")
 		},
 		"a Lease whose time somebody clears": func(t *testing.T) {
-			ns := outside(t, rejoiner{renewDeadline: long})
-			running := startDrill(t, ns, "lease/lock --force --for 20s")
-			kubectl(t, "", "patch", "lease", "lock", "-n", ns, "--type=merge", "-p", `{"spec":{"renewTime":null}}`)
+			ns := env.outside(t, rejoiner{renewDeadline: long})
+			running := env.startDrill(t, ns, "lease/lock --force --for 20s")
+			env.kubectl(t, "", "patch", "lease", "lock", "-n", ns, "--type=merge", "-p", `{"spec":{"renewTime":null}}`)
 			provesNothing(t, running, "Inconclusive: somebody cleared the times of its Lease")
 		},
 		"a holder whose clock is ahead": func(t *testing.T) {
-			drillGives(t, outside(t, rejoiner{renewDeadline: long, behind: -time.Minute}), "lease/lock --force --for 8s", 2, "s off the API server's")
+			env.drillGives(t, env.outside(t, rejoiner{renewDeadline: long, behind: -time.Minute}), "lease/lock --force --for 8s", 2, "s off the API server's")
 		},
 		"a holder whose clock is behind": func(t *testing.T) {
-			ns := outside(t, rejoiner{renewDeadline: long, behind: 5 * time.Minute})
-			drillGives(t, ns, "lease/lock --force --for 8s", 2, "s off the API server's, so an outage might not end on time")
+			ns := env.outside(t, rejoiner{renewDeadline: long, behind: 5 * time.Minute})
+			env.drillGives(t, ns, "lease/lock --force --for 8s", 2, "s off the API server's, so an outage might not end on time")
 		},
 		"a holder that does not renew": func(t *testing.T) {
-			f := &fleet{t: t, ns: newNamespace(t, nil)}
+			f := &fleet{env: env, t: t, ns: env.newNamespace(t, nil)}
 			f.leadUntil("lock", "laptop", 10, time.Now())
-			drillGives(t, f.ns, "lease/lock --force --for 5s", 2, "Inconclusive: its holder did not renew it in 10s")
+			env.drillGives(t, f.ns, "lease/lock --force --for 5s", 2, "Inconclusive: its holder did not renew it in 10s")
 		},
 		"a policy that never comes into force": func(t *testing.T) {
-			ns, flags := outside(t, rejoiner{renewDeadline: long}), droppingBindings(t, func(int32) bool { return true })
-			drillGives(t, ns, "lease/lock --force --for 8s"+flags, 2, "Inconclusive: the policy was not in force when the outage was to begin")
-			if left := drillObjects(t, ns); left != 0 {
+			ns, flags := env.outside(t, rejoiner{renewDeadline: long}), env.droppingBindings(t, func(int32) bool { return true })
+			env.drillGives(t, ns, "lease/lock --force --for 8s"+flags, 2, "Inconclusive: the policy was not in force when the outage was to begin")
+			if left := env.drillObjects(t, ns); left != 0 {
 				t.Errorf("it leaves %d objects behind", left)
 			}
 		},
 		"a policy that comes into force at the second try": func(t *testing.T) {
-			ns, flags := outside(t, rejoiner{renewDeadline: long}), droppingBindings(t, func(number int32) bool { return number == 1 })
-			drillGives(t, ns, "lease/lock --force --for 8s"+flags, 0, "trying again, with more time", "lock: Survived")
+			ns, flags := env.outside(t, rejoiner{renewDeadline: long}), env.droppingBindings(t, func(number int32) bool { return number == 1 })
+			env.drillGives(t, ns, "lease/lock --force --for 8s"+flags, 0, "trying again, with more time", "lock: Survived")
 		},
 		"a container that ends before the outage": func(t *testing.T) {
-			f := newFleet(t, nil)
+			f := env.newFleet(t, nil)
 			pod := f.deploy("disks", nil, sidecars[0])
-			rejoiner{namespace: f.ns, lease: attacherLease, identity: pod.Name, renewDeadline: long}.start(t)
+			rejoiner{namespace: f.ns, lease: attacherLease, identity: pod.Name, renewDeadline: long}.start(t, env)
 			// The second try leaves the drill time enough to see the restart, even on a busy machine.
-			flags := droppingBindings(t, func(number int32) bool {
-				reportRestart(t.Context(), pod, "csi-attacher")
+			flags := env.droppingBindings(t, func(number int32) bool {
+				env.reportRestart(t.Context(), pod, "csi-attacher")
 				return number == 1
 			})
-			drillGives(t, f.ns, "deployment/disks --for 8s"+flags, 2, "Inconclusive: a container of its holder's Pod ended before the outage")
+			env.drillGives(t, f.ns, "deployment/disks --for 8s"+flags, 2, "Inconclusive: a container of its holder's Pod ended before the outage")
 		},
 		"a policy that somebody deletes, after a second drill has been turned away": func(t *testing.T) {
-			ns := outside(t, rejoiner{renewDeadline: long})
-			first := startDrill(t, ns, "lease/lock --force --for 22s")
-			second := drillGives(t, ns, "lease/lock --force --for 5s", 2, "another drill of it has not ended")
+			ns := env.outside(t, rejoiner{renewDeadline: long})
+			first := env.startDrill(t, ns, "lease/lock --force --for 22s")
+			second := env.drillGives(t, ns, "lease/lock --force --for 5s", 2, "another drill of it has not ended")
 			name := regexp.MustCompile(`leasetune-drill-\w+`).FindString(second.Stderr)
-			kubectl(t, "", "delete", "validatingadmissionpolicybinding", name)
+			env.kubectl(t, "", "delete", "validatingadmissionpolicybinding", name)
 			provesNothing(t, first, "Inconclusive: its holder renewed during the outage")
 		},
 	})

@@ -26,15 +26,15 @@ func atOnce(t *testing.T, subtests map[string]func(*testing.T)) {
 	running.Wait()
 }
 
-func drill(t *testing.T, namespace, arguments string) (cluster.Output, int) {
+func (env *environment) drill(t *testing.T, namespace, arguments string) (cluster.Output, int) {
 	t.Helper()
-	return leasetune(t, "", append([]string{"drill", "-n", namespace, "--kubeconfig", control.Kubeconfig}, strings.Fields(arguments)...)...)
+	return leasetune(t, "", append([]string{"drill", "-n", namespace, "--kubeconfig", env.Kubeconfig}, strings.Fields(arguments)...)...)
 }
 
 // drillGives expects an exit status, and parts of what the drill prints on either stream.
-func drillGives(t *testing.T, namespace, arguments string, status int, parts ...string) cluster.Output {
+func (env *environment) drillGives(t *testing.T, namespace, arguments string, status int, parts ...string) cluster.Output {
 	t.Helper()
-	out, got := drill(t, namespace, arguments)
+	out, got := env.drill(t, namespace, arguments)
 	if got != status {
 		t.Errorf("drill %s ends with %d, want %d: %v", arguments, got, status, out)
 	}
@@ -43,9 +43,9 @@ func drillGives(t *testing.T, namespace, arguments string, status int, parts ...
 }
 
 // startDrill returns once the drill's policy is in force.
-func startDrill(t *testing.T, namespace, arguments string) *cluster.Process {
+func (env *environment) startDrill(t *testing.T, namespace, arguments string) *cluster.Process {
 	t.Helper()
-	process, err := control.StartProgram(binary, append([]string{"drill", "-n", namespace, "--kubeconfig", control.Kubeconfig}, strings.Fields(arguments)...))
+	process, err := env.StartProgram(binary, append([]string{"drill", "-n", namespace, "--kubeconfig", env.Kubeconfig}, strings.Fields(arguments)...))
 	check(t, err)
 	t.Cleanup(process.Kill)
 	logs(t, process, "a dry run shows its admission policy in force")
@@ -75,29 +75,31 @@ func provesNothing(t *testing.T, process *cluster.Process, text string) {
 }
 
 // drillObjects counts the policies and bindings of drills in a namespace.
-func drillObjects(t *testing.T, namespace string) int {
+func (env *environment) drillObjects(t *testing.T, namespace string) int {
 	t.Helper()
-	out := kubectl(t, "", "get", "validatingadmissionpolicies,validatingadmissionpolicybindings", "-l", "leasetune.io/drill",
+	out := env.kubectl(t, "", "get", "validatingadmissionpolicies,validatingadmissionpolicybindings", "-l", "leasetune.io/drill",
 		"-o", `jsonpath={.items[*].metadata.annotations.leasetune\.io/lease}`)
 	return strings.Count(out.Stdout, namespace+"/")
 }
 
 func TestDrillsOfRealSchedulers(t *testing.T) {
+	parallelWhileQuiet(t)
+	env := borrowEnvironment(t)
 	start := func(namespace, renewDeadline string) scheduler {
-		return startScheduler(t, account{namespace: namespace, kubeconfig: control.Kubeconfig},
+		return env.startScheduler(t, account{env: env, namespace: namespace, kubeconfig: env.Kubeconfig},
 			"--leader-elect-lease-duration=24s", "--leader-elect-renew-deadline="+renewDeadline)
 	}
-	patient, hasty, bystander := start(newNamespace(t, nil), "20s"), start(newNamespace(t, nil), "7s"), start(newNamespace(t, nil), "7s")
+	patient, hasty, bystander := start(env.newNamespace(t, nil), "20s"), start(env.newNamespace(t, nil), "7s"), start(env.newNamespace(t, nil), "7s")
 	start(hasty.namespace, "20s")
 
 	atOnce(t, map[string]func(*testing.T){
 		"a long renew deadline survives": func(t *testing.T) {
-			drillGives(t, patient.namespace, "lease/kube-scheduler --force --for 13s", 0, "audit predicts nothing, since its timers are not known, and its lease is 24s",
+			env.drillGives(t, patient.namespace, "lease/kube-scheduler --force --for 13s", 0, "audit predicts nothing, since its timers are not known, and its lease is 24s",
 				"of 13s have passed", "/kube-scheduler: Survived: its holder renewed again after", "no Pod is known to hold it")
 			check(t, patient.Running())
 		},
 		"a short one with the same lease does not": func(t *testing.T) {
-			out := drillGives(t, hasty.namespace, "lease/kube-scheduler --force --for 13s -o json", 1)
+			out := env.drillGives(t, hasty.namespace, "lease/kube-scheduler --force --for 13s -o json", 1)
 			var report struct {
 				Drills []struct{ Outcome, Holder, Successor string }
 			}
@@ -108,12 +110,12 @@ func TestDrillsOfRealSchedulers(t *testing.T) {
 			hasty.losesItsElection(t)
 		},
 	})
-	if left := drillObjects(t, patient.namespace) + drillObjects(t, hasty.namespace); left > 0 {
+	if left := env.drillObjects(t, patient.namespace) + env.drillObjects(t, hasty.namespace); left > 0 {
 		t.Errorf("%d objects are left", left)
 	}
 
-	killed := startDrill(t, patient.namespace, "lease/kube-scheduler --force --for 12s")
-	until, err := time.Parse(time.RFC3339, kubectl(t, "", "get", "validatingadmissionpolicies", "-l", "leasetune.io/drill",
+	killed := env.startDrill(t, patient.namespace, "lease/kube-scheduler --force --for 12s")
+	until, err := time.Parse(time.RFC3339, env.kubectl(t, "", "get", "validatingadmissionpolicies", "-l", "leasetune.io/drill",
 		"-o", `jsonpath={.items[0].metadata.annotations.leasetune\.io/until}`).Stdout)
 	check(t, err)
 	eventually(t, func() error {
@@ -123,26 +125,26 @@ func TestDrillsOfRealSchedulers(t *testing.T) {
 		return nil
 	})
 	killed.Kill()
-	lease, err := control.Client.CoordinationV1().Leases(patient.namespace).Get(t.Context(), "kube-scheduler", metav1.GetOptions{})
+	lease, err := env.Client.CoordinationV1().Leases(patient.namespace).Get(t.Context(), "kube-scheduler", metav1.GetOptions{})
 	if check(t, err); lease.Spec.RenewTime.After(until.Add(-12*time.Second)) && lease.Spec.RenewTime.Time.Before(until) {
 		t.Errorf("it has renewed at %s, in an outage until %s", lease.Spec.RenewTime, until)
 	}
 	patient.renewsAfter(t, until.Add(6*time.Second))
 	eventually(t, func() error {
-		if out, status := leasetune(t, "", "doctor", "-n", patient.namespace, "--kubeconfig", control.Kubeconfig); status != 0 || !strings.Contains(out.Stdout, `drills have left "leasetune-drill-`) {
+		if out, status := leasetune(t, "", "doctor", "-n", patient.namespace, "--kubeconfig", env.Kubeconfig); status != 0 || !strings.Contains(out.Stdout, `drills have left "leasetune-drill-`) {
 			return fmt.Errorf("doctor ends with %d: %v", status, out)
 		}
 		return nil
 	})
 
-	interrupted := startDrill(t, hasty.namespace, "lease/kube-scheduler --force --for 15s")
-	if left := drillObjects(t, patient.namespace); left > 0 {
+	interrupted := env.startDrill(t, hasty.namespace, "lease/kube-scheduler --force --for 15s")
+	if left := env.drillObjects(t, patient.namespace); left > 0 {
 		t.Errorf("the next drill leaves %d objects of the killed one", left)
 	}
 	process, err := os.FindProcess(interrupted.PID())
 	check(t, errors.Join(err, process.Signal(syscall.SIGINT)))
 	provesNothing(t, interrupted, "Inconclusive: the drill was interrupted")
-	if left := drillObjects(t, hasty.namespace); left > 0 {
+	if left := env.drillObjects(t, hasty.namespace); left > 0 {
 		t.Errorf("an interrupted drill leaves %d objects", left)
 	}
 
@@ -159,13 +161,15 @@ func mirrorPod() *corev1.Pod {
 }
 
 func TestWhatADrillRefusesToDo(t *testing.T) {
-	f := newFleet(t, nil)
+	parallel(t)
+	env := borrowEnvironment(t)
+	f := env.newFleet(t, nil)
 	f.lead("external-attacher-leader-a", f.deploy("short", nil, containerOf(attacherImage)).Name, 15)
 	f.lead("external-attacher-leader-b", f.deploy("long", annotated("default"), containerOf(attacherImage)).Name, 75)
 	f.lead("submariner-gateway-lock", f.deploy("gateway", nil, containerOf("submariner-gateway:0.21.0")).Name, 137)
 	f.lead("stakater-reloader-lock", f.deploy("reloader", nil, containerOf("stakater/reloader:v1.4.0")).Name, 137)
 	f.lead("kube-system/cert-manager-controller", f.deploy("certs", nil, containerOf("cert-manager-controller:v1.21.3")).Name+"-external-cert-manager-controller", 60)
-	f.lead("static", createPod(t, f.ns, mirrorPod()).Name, 137)
+	f.lead("static", env.createPod(t, f.ns, mirrorPod()).Name, 137)
 	f.lead("outside", "laptop", 60)
 	f.lead("unknown", f.deploy("unknown", nil, containerOf("acme/operator")).Name, 137)
 	f.lead("kube-system/kube-controller-manager", "cp_uuid", 137)
@@ -188,7 +192,7 @@ func TestWhatADrillRefusesToDo(t *testing.T) {
 		"lease/cert-manager-controller --for 45s -n kube-system": "kube-system/cert-manager-controller is predicted to lose its election in 45s" + force,
 		"lease/node -n kube-node-lease --force":                  "a node's Lease is never drilled",
 	} {
-		drillGives(t, f.ns, arguments, 2, want)
+		env.drillGives(t, f.ns, arguments, 2, want)
 	}
 
 	f.kubectl("", "create role reader --verb=get,list --resource=pods,leases")
@@ -203,10 +207,10 @@ func TestWhatADrillRefusesToDo(t *testing.T) {
 	})
 
 	for _, format := range []string{"", "-o json"} {
-		out := drillGives(t, f.ns, "deployment/long --dry-run "+format, 0, "audit predicts that it survives, since with 75s/65s/5s it is sure to survive 60s")
-		contains(t, kubectl(t, out.Stdout, "create", "--dry-run=server", "-f", "-").Stdout, "validatingadmissionpolicy.", "validatingadmissionpolicybinding.")
+		out := env.drillGives(t, f.ns, "deployment/long --dry-run "+format, 0, "audit predicts that it survives, since with 75s/65s/5s it is sure to survive 60s")
+		contains(t, env.kubectl(t, out.Stdout, "create", "--dry-run=server", "-f", "-").Stdout, "validatingadmissionpolicy.", "validatingadmissionpolicybinding.")
 	}
-	if created := drillObjects(t, f.ns); created > 0 {
+	if created := env.drillObjects(t, f.ns); created > 0 {
 		t.Errorf("%d objects were created", created)
 	}
 }

@@ -11,6 +11,7 @@ import (
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 )
 
 // containerOf makes a container that is named after its image.
@@ -30,7 +31,7 @@ func (f *fleet) deploy(name string, change func(*appsv1.Deployment), containers 
 	if change != nil {
 		change(d)
 	}
-	check(f.t, errorOf(control.Client.AppsV1().Deployments(f.ns).Create(f.t.Context(), d, metav1.CreateOptions{})))
+	check(f.t, errorOf(f.env.Client.AppsV1().Deployments(f.ns).Create(f.t.Context(), d, metav1.CreateOptions{})))
 	return f.pod(labels["app"])
 }
 
@@ -53,9 +54,10 @@ func (f *fleet) leadUntil(name, identity string, seconds int32, renewed time.Tim
 	}
 	if namespace, own, ok := strings.Cut(name, "/"); ok {
 		lease.Namespace, lease.Name = namespace, own
-		undoAfter(f.t, "delete", "lease", own, "-n", namespace, "--ignore-not-found")
+		f.env.undoAfter(f.t, "delete", "lease", own, "-n", namespace, "--ignore-not-found")
 	}
-	kubectl(f.t, toJSON(f.t, lease), "apply", "-f", "-")
+	leases, options := f.env.Client.CoordinationV1().Leases(lease.Namespace), metav1.PatchOptions{FieldManager: "test", Force: new(true)}
+	check(f.t, errorOf(leases.Patch(f.t.Context(), lease.Name, types.ApplyPatchType, []byte(toJSON(f.t, lease)), options)))
 }
 
 // crash reports that a Pod's first container has restarted, and when it last ended.
@@ -77,7 +79,7 @@ type auditedLease struct {
 // audited returns the rows of audit's JSON by the Lease's name.
 func (f *fleet) audited(flags string) map[string]auditedLease {
 	f.t.Helper()
-	out, _ := leasetune(f.t, "", append(strings.Fields("audit "+flags), "-o", "json", "-n", f.ns, "--kubeconfig", control.Kubeconfig)...)
+	out, _ := leasetune(f.t, "", append(strings.Fields("audit "+flags), "-o", "json", "-n", f.ns, "--kubeconfig", f.env.Kubeconfig)...)
 	var report struct{ Leases []auditedLease }
 	if err := json.Unmarshal([]byte(out.Stdout), &report); err != nil {
 		f.t.Fatalf("%v: %v", err, out)

@@ -23,8 +23,9 @@ const (
 
 // fleet is a namespace with a stand-in for the kubelet, which makes Pods ready.
 type fleet struct {
-	t  *testing.T
-	ns string
+	env *environment
+	t   *testing.T
+	ns  string
 	// held has the names of Pods that do not become ready, and of workloads whose new Pods do not.
 	held sync.Map
 	// overwritten has the workloads whose operator undoes a revision before a Pod of that is ready.
@@ -40,39 +41,41 @@ func (f *fleet) isHeld(pod *corev1.Pod) bool {
 
 // repeat plays a controller until the test ends.
 func repeat(tb testing.TB, reconcile func(context.Context)) {
+	// Many of these run at once and for long, so they look less often than a test that waits for something.
+	const interval = 3 * cluster.PollInterval
 	var running sync.WaitGroup
 	tb.Cleanup(running.Wait)
-	running.Go(func() { wait.UntilWithContext(tb.Context(), reconcile, cluster.PollInterval) })
+	running.Go(func() { wait.UntilWithContext(tb.Context(), reconcile, interval) })
 }
 
-func newFleet(t *testing.T, labels stringMap) *fleet {
+func (env *environment) newFleet(t *testing.T, labels stringMap) *fleet {
 	t.Helper()
-	return fleetIn(t, newNamespace(t, labels))
+	return env.fleetIn(t, env.newNamespace(t, labels))
 }
 
 // fleetIn takes a namespace that exists.
-func fleetIn(t *testing.T, namespace string) *fleet {
+func (env *environment) fleetIn(t *testing.T, namespace string) *fleet {
 	t.Helper()
-	needs(t, "kube-controller-manager")
-	addNode(t)
-	f := &fleet{t: t, ns: namespace}
-	repeat(t, func(ctx context.Context) { readyPods(ctx, f.ns, f.isHeld) })
+	env.needs(t, "kube-controller-manager")
+	env.addNode(t)
+	f := &fleet{env: env, t: t, ns: namespace}
+	repeat(t, func(ctx context.Context) { env.readyPods(ctx, f.ns, f.isHeld) })
 	return f
 }
 
 // readyPods makes the pending Pods ready. What fails is left for the next call.
-func readyPods(ctx context.Context, namespace string, isHeld func(*corev1.Pod) bool) {
-	list, err := control.Client.CoreV1().Pods(namespace).List(ctx, metav1.ListOptions{FieldSelector: "status.phase=Pending"})
+func (env *environment) readyPods(ctx context.Context, namespace string, isHeld func(*corev1.Pod) bool) {
+	list, err := env.Client.CoreV1().Pods(namespace).List(ctx, metav1.ListOptions{FieldSelector: "status.phase=Pending"})
 	for i := 0; err == nil && i < len(list.Items); i++ {
 		if pod := &list.Items[i]; !isHeld(pod) {
-			_, err = control.Client.CoreV1().Pods(pod.Namespace).Patch(ctx, pod.Name, types.MergePatchType, []byte(podReady), metav1.PatchOptions{}, "status")
+			_, err = env.Client.CoreV1().Pods(pod.Namespace).Patch(ctx, pod.Name, types.MergePatchType, []byte(podReady), metav1.PatchOptions{}, "status")
 		}
 	}
 }
 
 func (f *fleet) kubectl(stdin, command string) string {
 	f.t.Helper()
-	return kubectl(f.t, stdin, append(strings.Fields(command), "-n", f.ns)...).Stdout
+	return f.env.kubectl(f.t, stdin, append(strings.Fields(command), "-n", f.ns)...).Stdout
 }
 
 // add creates a workload of one Pod, and waits for it. The pairs replace parts of its manifest.
@@ -98,7 +101,7 @@ func (f *fleet) pendingPod(name string) corev1.Pod {
 func (f *fleet) onlyPod(options metav1.ListOptions, phase corev1.PodPhase) (pod corev1.Pod) {
 	f.t.Helper()
 	eventually(f.t, func() error {
-		list, err := control.Client.CoreV1().Pods(f.ns).List(f.t.Context(), options)
+		list, err := f.env.Client.CoreV1().Pods(f.ns).List(f.t.Context(), options)
 		check(f.t, err)
 		if len(list.Items) != 1 || list.Items[0].Status.Phase != phase {
 			return fmt.Errorf("%s has %d Pods, or one that is not %s", options.LabelSelector, len(list.Items), phase)
@@ -112,8 +115,8 @@ func (f *fleet) onlyPod(options metav1.ListOptions, phase corev1.PodPhase) (pod 
 // setPreset edits the namespace's policy, and waits until the webhook has seen it.
 func (f *fleet) setPreset(preset, triple string) {
 	f.t.Helper()
-	applyPolicy(f.t, f.ns, stringMap{"preset": preset})
-	newPodsGet(f.t, f.ns, "default", triple+" from "+f.ns+"/leasetune-policy")
+	f.env.applyPolicy(f.t, f.ns, stringMap{"preset": preset})
+	f.env.newPodsGet(f.t, f.ns, "default", triple+" from "+f.ns+"/leasetune-policy")
 }
 
 func (f *fleet) hold(lease, pod string, seconds int) {
@@ -125,7 +128,7 @@ func (f *fleet) hold(lease, pod string, seconds int) {
 // run runs leasetune in the namespace. Its output has NS for that name, and two spaces between columns.
 func (f *fleet) run(command string) (cluster.Output, int) {
 	f.t.Helper()
-	out, status := leasetune(f.t, "", append(strings.Fields(command), "--kubeconfig", control.Kubeconfig, "-n", f.ns)...)
+	out, status := leasetune(f.t, "", append(strings.Fields(command), "--kubeconfig", f.env.Kubeconfig, "-n", f.ns)...)
 	return cluster.Output{Stdout: f.tidy(out.Stdout), Stderr: f.tidy(out.Stderr)}, status
 }
 

@@ -23,6 +23,7 @@ const leadersPeriod = 4 * time.Second
 
 // contest is an election among client-go's real electors.
 type contest struct {
+	env     *environment
 	t       *testing.T
 	lease   *coordinationv1.Lease
 	leaders atomic.Int32
@@ -45,9 +46,9 @@ func (c *contestant) Update(ctx context.Context, record resourcelock.LeaderElect
 }
 
 // newContest returns once the leader has renewed for a whole period, and a standby is trying.
-func newContest(t *testing.T, namespace, name, leader, standby string) *contest {
+func (env *environment) newContest(t *testing.T, namespace, name, leader, standby string) *contest {
 	t.Helper()
-	c := &contest{t: t, lease: &coordinationv1.Lease{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name}}}
+	c := &contest{env: env, t: t, lease: &coordinationv1.Lease{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name}}}
 	c.first = c.join(leader, leadersPeriod, math.MaxInt64)
 	c.awaitRenewalAfter(time.Now().Add(leadersPeriod / 2))
 	c.awaitRenewalAfter(c.lease.Spec.AcquireTime.Add(leadersPeriod / 2))
@@ -59,7 +60,7 @@ func (c *contest) join(identity string, period time.Duration, writes int64) *con
 	ctx, kill := context.WithCancel(logr.NewContext(c.t.Context(), logr.Discard()))
 	joined := &contestant{kill: kill, Interface: &resourcelock.LeaseLock{
 		LeaseMeta:  metav1.ObjectMeta{Namespace: c.lease.Namespace, Name: c.lease.Name},
-		LockConfig: resourcelock.ResourceLockConfig{Identity: identity}, Client: control.Client.CoordinationV1(),
+		LockConfig: resourcelock.ResourceLockConfig{Identity: identity}, Client: c.env.Client.CoordinationV1(),
 	}}
 	joined.writesLeft.Store(writes)
 	config := leaderelection.LeaderElectionConfig{
@@ -76,7 +77,7 @@ func (c *contest) join(identity string, period time.Duration, writes int64) *con
 func (c *contest) awaitRenewalAfter(at time.Time) {
 	c.t.Helper()
 	eventually(c.t, func() error {
-		lease, err := control.Client.CoordinationV1().Leases(c.lease.Namespace).Get(c.t.Context(), c.lease.Name, metav1.GetOptions{})
+		lease, err := c.env.Client.CoordinationV1().Leases(c.lease.Namespace).Get(c.t.Context(), c.lease.Name, metav1.GetOptions{})
 		if err != nil {
 			return err
 		}
@@ -92,12 +93,12 @@ func (c *contest) awaitRenewalAfter(at time.Time) {
 // leader must stay the only one.
 func (c *contest) survivesCrashOf(pod *corev1.Pod, r replica, reason string) {
 	c.t.Helper()
-	catchUp(c.t, r)
+	c.env.catchUp(c.t, r)
 	// The node's clock is a little ahead of the electors', so that no timestamp in the Lease forbids a release.
 	since, crashed := time.Now().Add(-time.Hour), terminatedBy("Error")
 	crashed.State.Terminated.StartedAt, crashed.State.Terminated.FinishedAt = metav1.NewTime(since), metav1.NewTime(time.Now().Add(2*leadersPeriod))
 	statuses := []corev1.ContainerStatus{crashed, runningSince(since)}
-	check(c.t, (&leader{pod: pod}).report(c.t.Context(), corev1.PodRunning, statuses[:len(pod.Spec.Containers)]...))
+	check(c.t, (&leader{env: c.env, pod: pod}).report(c.t.Context(), corev1.PodRunning, statuses[:len(pod.Spec.Containers)]...))
 
 	r.logs(c.t, c.lease, "a Lease")
 	c.awaitRenewalAfter(time.Now().Add(time.Second))
@@ -107,44 +108,44 @@ func (c *contest) survivesCrashOf(pod *corev1.Pod, r replica, reason string) {
 	r.logs(c.t, c.lease, reason)
 }
 
-func testAnExtenderOutlivesItsScheduler(t *testing.T) {
-	r, pod := startHandover(t), newLeader(electingNamespace(t, nil)).pod
+func (env *environment) testAnExtenderOutlivesItsScheduler(t *testing.T) {
+	r, pod := env.startHandover(t), env.newLeader(env.electingNamespace(t, nil)).pod
 	pod.Spec.Containers = []corev1.Container{containerOf("kube-scheduler:v1.34.3", "kube-scheduler"), containerOf("acme/extender")}
-	pod = createPod(t, pod.Namespace, pod)
-	newContest(t, pod.Namespace, "kube-scheduler-extender", pod.Name+uuidSuffix, "standby").survivesCrashOf(pod, r, "AnotherContainerMayHold")
+	pod = env.createPod(t, pod.Namespace, pod)
+	env.newContest(t, pod.Namespace, "kube-scheduler-extender", pod.Name+uuidSuffix, "standby").survivesCrashOf(pod, r, "AnotherContainerMayHold")
 }
 
 // The hub's own op-0 is a standby, and crashes. The op-0 that leads is no Pod of the hub.
-func testANamesakeInAnotherClusterLeads(t *testing.T) {
-	r, pod := startHandover(t), newLeader(electingNamespace(t, nil)).pod
+func (env *environment) testANamesakeInAnotherClusterLeads(t *testing.T) {
+	r, pod := env.startHandover(t), env.newLeader(env.electingNamespace(t, nil)).pod
 	pod.Name, pod.GenerateName = "op-0", ""
-	pod = createPod(t, pod.Namespace, pod)
-	newContest(t, pod.Namespace, "op", "op-0"+uuidSuffix, "op-1"+uuidSuffix).survivesCrashOf(pod, r, "WrittenAfterEnd")
+	pod = env.createPod(t, pod.Namespace, pod)
+	env.newContest(t, pod.Namespace, "op", "op-0"+uuidSuffix, "op-1"+uuidSuffix).survivesCrashOf(pod, r, "WrittenAfterEnd")
 }
 
 // keepsItsLease checks that the handover has refused to release the Lease of a leader that is stalled.
 func (c *contest) keepsItsLease(r replica, identity string) {
 	c.t.Helper()
 	r.logs(c.t, c.lease, "a Lease")
-	if holder := *(&leader{lease: c.lease}).stored(c.t).Spec.HolderIdentity; holder != identity {
+	if holder := *(&leader{env: c.env, lease: c.lease}).stored(c.t).Spec.HolderIdentity; holder != identity {
 		c.t.Fatalf("%s still leads, and its Lease has gone to %q:\n%s", identity, holder, r.Log())
 	}
 	r.logs(c.t, c.lease, "RecordMayBeAnothers")
 }
 
 // Both machines are called ubuntu, and the second has joined as worker-2. The leader there stalls as its standby crashes.
-func testTwoHostsHaveOneName(t *testing.T) {
-	r, standby := startHandover(t), newLeader(electingNamespace(t, nil))
+func (env *environment) testTwoHostsHaveOneName(t *testing.T) {
+	r, standby := env.startHandover(t), env.newLeader(env.electingNamespace(t, nil))
 	asSchedulerOnTheHost(standby)
 	standby.pod.Spec.NodeName = "ubuntu"
 	since := time.Now().Add(-time.Hour)
-	addTwin(t, standby, "worker-2", since)
-	standby.pod = createPod(t, standby.pod.Namespace, standby.pod)
+	env.addTwin(t, standby, "worker-2", since)
+	standby.pod = env.createPod(t, standby.pod.Namespace, standby.pod)
 	const identity = "ubuntu" + uuidSuffix
-	c := newContest(t, standby.pod.Namespace, "kube-scheduler", identity, "ubuntu_0b1c2d3e-0000-4000-8000-000000000002")
+	c := env.newContest(t, standby.pod.Namespace, "kube-scheduler", identity, "ubuntu_0b1c2d3e-0000-4000-8000-000000000002")
 
 	c.first.writesLeft.Store(0)
-	catchUp(t, r)
+	env.catchUp(t, r)
 	crashed := terminatedBy("Error")
 	crashed.State.Terminated.StartedAt, crashed.State.Terminated.FinishedAt = metav1.NewTime(since), metav1.NewTime(time.Now().Add(time.Second))
 	check(t, standby.report(t.Context(), corev1.PodRunning, crashed))
@@ -152,17 +153,17 @@ func testTwoHostsHaveOneName(t *testing.T) {
 }
 
 // An unknown program keeps its UUID in a volume. Its next run renews in the second of the exit, and stalls.
-func testAUUIDOutlastsARestart(t *testing.T) {
-	r, l := startHandover(t), newLeader(electingNamespace(t, nil))
-	l.pod = createPod(t, l.pod.Namespace, l.pod)
+func (env *environment) testAUUIDOutlastsARestart(t *testing.T) {
+	r, l := env.startHandover(t), env.newLeader(env.electingNamespace(t, nil))
+	l.pod = env.createPod(t, l.pod.Namespace, l.pod)
 	identity := l.pod.Name + uuidSuffix
-	c := newContest(t, l.pod.Namespace, "x", identity, "standby")
+	c := env.newContest(t, l.pod.Namespace, "x", identity, "standby")
 
 	c.first.kill()
 	killedAt := time.Now()
 	c.join(identity, leadersPeriod, 1)
 	c.awaitRenewalAfter(killedAt)
-	catchUp(t, r)
+	env.catchUp(t, r)
 	second := c.lease.Spec.RenewTime.Truncate(time.Second)
 	restarted := restartedAt(second)
 	restarted.LastTerminationState.Terminated.FinishedAt = metav1.NewTime(second)

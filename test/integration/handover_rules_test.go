@@ -18,12 +18,12 @@ func withProxy(l *leader) {
 }
 
 // letPatch lets the ServiceAccount patcher patch the namespace's Leases, and not update them.
-func letPatch(t *testing.T, l *leader) {
+func (env *environment) letPatch(t *testing.T, l *leader) {
 	ns := l.pod.Namespace
-	kubectl(t, "", "create", "role", "patch", "-n", ns, "--verb=patch", "--resource=leases")
-	kubectl(t, "", "create", "rolebinding", "patch", "-n", ns, "--role=patch", "--serviceaccount="+ns+":patcher")
+	env.kubectl(t, "", "create", "role", "patch", "-n", ns, "--verb=patch", "--resource=leases")
+	env.kubectl(t, "", "create", "rolebinding", "patch", "-n", ns, "--role=patch", "--serviceaccount="+ns+":patcher")
 	eventually(t, func() error {
-		return errorOf(control.Kubectl(t.Context(), "", "auth", "can-i", "patch", "leases", "-n", ns, "--as=system:serviceaccount:"+ns+":patcher"))
+		return errorOf(env.Kubectl(t.Context(), "", "auth", "can-i", "patch", "leases", "-n", ns, "--as=system:serviceaccount:"+ns+":patcher"))
 	})
 }
 
@@ -51,30 +51,30 @@ func asSchedulerOnTheHost(l *leader) {
 }
 
 // addTwin creates another Pod like the leader's, which runs since some time.
-func addTwin(t *testing.T, l *leader, node string, since time.Time) *leader {
+func (env *environment) addTwin(t *testing.T, l *leader, node string, since time.Time) *leader {
 	t.Helper()
-	twin := &leader{pod: l.pod.DeepCopy()}
+	twin := &leader{env: env, pod: l.pod.DeepCopy()}
 	twin.pod.Spec.NodeName = node
-	twin.pod = createPod(t, l.pod.Namespace, twin.pod)
+	twin.pod = env.createPod(t, l.pod.Namespace, twin.pod)
 	check(t, twin.report(t.Context(), corev1.PodRunning, runningSince(since)))
 	return twin
 }
 
 // addStranger puts an unknown program beside the leader, on the same node.
-func addStranger(serviceAccount string) func(*testing.T, *leader) {
+func (env *environment) addStranger(serviceAccount string) func(*testing.T, *leader) {
 	return func(t *testing.T, l *leader) {
-		stranger := &leader{pod: l.pod.DeepCopy()}
+		stranger := &leader{env: env, pod: l.pod.DeepCopy()}
 		stranger.pod.Spec.Containers[0], stranger.pod.Spec.ServiceAccountName = containerOf("acme/stranger"), serviceAccount
-		addTwin(t, stranger, l.pod.Spec.NodeName, started)
+		env.addTwin(t, stranger, l.pod.Spec.NodeName, started)
 	}
 }
 
-func testTheRulesOfTheHandover(t *testing.T) {
+func (env *environment) testTheRulesOfTheHandover(t *testing.T) {
 	type changes = []func(*leader)
 	type statuses = []corev1.ContainerStatus
 	ended, running, sameSecond := terminatedBy("Error"), runningSince(started), finished.Add(400*time.Millisecond)
 	noAnnotation := func(l *leader) { l.pod.Annotations = nil }
-	r := startHandover(t)
+	r := env.startHandover(t)
 
 	for name, tc := range map[string]struct {
 		labels  stringMap
@@ -117,39 +117,39 @@ func testTheRulesOfTheHandover(t *testing.T) {
 		"acquired by its restart": {changes: changes{asKEDA, renewedAt(sameSecond), func(l *leader) { l.lease.Spec.AcquireTime = l.lease.Spec.RenewTime }},
 			statuses: statuses{restartedAt(finished)}, want: "RecordMayBeAnothers"},
 		"its name was that of a Pod that was deleted by force": {changes: changes{withFixedName},
-			before:   func(t *testing.T, l *leader) { addTwin(t, l, "node-b", started).forceDelete(t) },
+			before:   func(t *testing.T, l *leader) { env.addTwin(t, l, "node-b", started).forceDelete(t) },
 			statuses: statuses{ended}, want: "RecordMayBeAnothers"},
 		"on the host's network": {changes: changes{asSchedulerOnTheHost}, statuses: statuses{ended}, want: isReleased},
 		"beside an older Pod there": {changes: changes{asSchedulerOnTheHost},
-			before: func(t *testing.T, l *leader) { addTwin(t, l, l.pod.Spec.NodeName, started) }, statuses: statuses{ended}, want: "RecordMayBeAnothers"},
+			before: func(t *testing.T, l *leader) { env.addTwin(t, l, l.pod.Spec.NodeName, started) }, statuses: statuses{ended}, want: "RecordMayBeAnothers"},
 		"beside one that started after it led": {changes: changes{asSchedulerOnTheHost},
-			before:   func(t *testing.T, l *leader) { addTwin(t, l, l.pod.Spec.NodeName, finished.Add(-time.Minute)) },
+			before:   func(t *testing.T, l *leader) { env.addTwin(t, l, l.pod.Spec.NodeName, finished.Add(-time.Minute)) },
 			statuses: statuses{ended}, want: isReleased},
 		"beside an unknown program there that could hold it": {changes: changes{asSchedulerOnTheHost},
-			before: addStranger("default"), statuses: statuses{ended}, want: "RecordMayBeAnothers"},
-		"beside one that could not": {changes: changes{asSchedulerOnTheHost}, before: addStranger("other"), statuses: statuses{ended}, want: isReleased},
+			before: env.addStranger("default"), statuses: statuses{ended}, want: "RecordMayBeAnothers"},
+		"beside one that could not": {changes: changes{asSchedulerOnTheHost}, before: env.addStranger("other"), statuses: statuses{ended}, want: isReleased},
 		"beside one that could only patch it": {changes: changes{asSchedulerOnTheHost},
-			before:   func(t *testing.T, l *leader) { letPatch(t, l); addStranger("patcher")(t, l) },
+			before:   func(t *testing.T, l *leader) { env.letPatch(t, l); env.addStranger("patcher")(t, l) },
 			statuses: statuses{ended}, want: "RecordMayBeAnothers"},
 		"a Pod of its name in another namespace could hold it": {changes: changes{func(l *leader) { l.pod.Name, l.pod.GenerateName = "moved-0", "" }},
 			before: func(t *testing.T, l *leader) {
-				elsewhere := &leader{pod: l.pod.DeepCopy()}
-				elsewhere.pod.Namespace = newNamespace(t, nil)
-				kubectl(t, "", "create", "rolebinding", "moved", "-n", l.pod.Namespace, "--role=elect", "--serviceaccount="+elsewhere.pod.Namespace+":default")
-				awaitRight(t, l.pod.Namespace, elsewhere.pod.Namespace)
-				addTwin(t, elsewhere, "node-b", started)
+				elsewhere := &leader{env: env, pod: l.pod.DeepCopy()}
+				elsewhere.pod.Namespace = env.newNamespace(t, nil)
+				env.kubectl(t, "", "create", "rolebinding", "moved", "-n", l.pod.Namespace, "--role=elect", "--serviceaccount="+elsewhere.pod.Namespace+":default")
+				env.awaitRight(t, l.pod.Namespace, elsewhere.pod.Namespace)
+				env.addTwin(t, elsewhere, "node-b", started)
 			}, statuses: statuses{ended}, want: "RecordMayBeAnothers"},
 		"a holder that names no Pod": {changes: changes{func(l *leader) {
 			l.pod.Spec.Containers[0], l.identity = containerOf("csi-provisioner:v5.3.0"), "1700000000000-8081-x"
 		}}, statuses: statuses{ended}, want: "HolderUnknown"},
 
 		"its ServiceAccount may only patch": {changes: changes{func(l *leader) { l.pod.Spec.ServiceAccountName = "patcher" }},
-			before: letPatch, statuses: statuses{ended}, want: isReleased},
+			before: env.letPatch, statuses: statuses{ended}, want: isReleased},
 		"its ServiceAccount may not": {changes: changes{func(l *leader) { l.pod.Spec.ServiceAccountName = "other" }}, statuses: statuses{ended}, want: "PodMayNotUpdate"},
 		"another tenant's Lease":     {changes: changes{func(l *leader) { l.lease.Namespace = "default" }}, statuses: statuses{ended}, want: "PodMayNotUpdate"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			l := newLeader(electingNamespace(t, tc.labels))
+			l := env.newLeader(env.electingNamespace(t, tc.labels))
 			for _, change := range tc.changes {
 				change(l)
 			}
@@ -157,7 +157,7 @@ func testTheRulesOfTheHandover(t *testing.T) {
 				tc.before(t, l)
 			}
 			check(t, l.create(t.Context()))
-			catchUp(t, r)
+			env.catchUp(t, r)
 			check(t, l.report(t.Context(), cmp.Or(tc.phase, corev1.PodRunning), tc.statuses...))
 			if tc.after != nil {
 				tc.after(t, l)
@@ -166,7 +166,7 @@ func testTheRulesOfTheHandover(t *testing.T) {
 			if isWritten := l.stored(t).ResourceVersion != l.lease.ResourceVersion; isWritten != (tc.want == isReleased) {
 				t.Errorf("the Lease is %v", l.stored(t))
 			}
-			check(t, control.Client.CoordinationV1().Leases(l.lease.Namespace).Delete(t.Context(), l.lease.Name, metav1.DeleteOptions{}))
+			check(t, env.Client.CoordinationV1().Leases(l.lease.Namespace).Delete(t.Context(), l.lease.Name, metav1.DeleteOptions{}))
 		})
 	}
 	r.shows(t, `leasetune_handovers_total{reason="PodMayNotUpdate",result="declined"} 2`)

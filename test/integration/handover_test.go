@@ -11,6 +11,7 @@ import (
 
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/leasetune/leasetune/test/internal/cluster"
@@ -33,9 +34,9 @@ type replica struct {
 	metrics func(context.Context) (string, error)
 }
 
-func startHandover(tb testing.TB, flags ...string) replica {
+func (env *environment) startHandover(tb testing.TB, flags ...string) replica {
 	tb.Helper()
-	process, metrics, err := control.StartHandover(tb.Context(), binary, flags...)
+	process, metrics, err := env.StartHandover(tb.Context(), binary, flags...)
 	if err != nil {
 		tb.Fatal(err)
 	}
@@ -80,9 +81,9 @@ func (r replica) logs(tb testing.TB, lease *coordinationv1.Lease, text string) {
 
 // catchUp waits until each replica has seen every write to a Lease so far. A report that overtook the last renewal
 // would be vetoed by it. One watch delivers all Leases in order, so it is enough that they refuse a Lease written now.
-func catchUp(tb testing.TB, replicas ...replica) {
+func (env *environment) catchUp(tb testing.TB, replicas ...replica) {
 	tb.Helper()
-	marker := newLeader("default")
+	marker := env.newLeader("default")
 	marker.pod.Annotations, marker.lease.GenerateName, marker.lease.Name = nil, "marker-", ""
 	check(tb, marker.create(tb.Context()))
 	check(tb, marker.report(tb.Context(), corev1.PodRunning, terminatedBy("Error")))
@@ -93,6 +94,7 @@ func catchUp(tb testing.TB, replicas ...replica) {
 
 // leader is a Pod and its Lease, before they are created.
 type leader struct {
+	env   *environment
 	pod   *corev1.Pod
 	lease *coordinationv1.Lease
 	// identity has POD for the Pod's name.
@@ -101,8 +103,9 @@ type leader struct {
 	renewals int
 }
 
-func newLeader(namespace string) *leader {
+func (env *environment) newLeader(namespace string) *leader {
 	return &leader{
+		env: env,
 		pod: &corev1.Pod{
 			ObjectMeta: metav1.ObjectMeta{Namespace: namespace, GenerateName: "op-", Annotations: stringMap{profileKey: "default"}},
 			Spec:       corev1.PodSpec{NodeName: "node-a", Containers: []corev1.Container{containerOf("acme/operator")}},
@@ -119,11 +122,11 @@ func newLeader(namespace string) *leader {
 }
 
 func (l *leader) create(ctx context.Context) (err error) {
-	if l.pod, err = control.Client.CoreV1().Pods(l.pod.Namespace).Create(ctx, l.pod, metav1.CreateOptions{}); err != nil {
+	if l.pod, err = l.env.Client.CoreV1().Pods(l.pod.Namespace).Create(ctx, l.pod, metav1.CreateOptions{}); err != nil {
 		return err
 	}
 	l.lease.Spec.HolderIdentity = new(strings.Replace(l.identity, "POD", l.pod.Name, 1))
-	leases, last := control.Client.CoordinationV1().Leases(l.lease.Namespace), *l.lease.Spec.RenewTime
+	leases, last := l.env.Client.CoordinationV1().Leases(l.lease.Namespace), *l.lease.Spec.RenewTime
 	l.lease.Spec.RenewTime = new(metav1.NewMicroTime(last.Add(-time.Duration(l.renewals) * time.Millisecond)))
 	l.lease, err = leases.Create(ctx, l.lease, metav1.CreateOptions{})
 	for err == nil && l.lease.Spec.RenewTime.Before(&last) {
@@ -139,13 +142,13 @@ func (l *leader) report(ctx context.Context, phase corev1.PodPhase, statuses ...
 	for i := range statuses {
 		statuses[i].Name = l.pod.Spec.Containers[i].Name
 	}
-	l.pod, err = control.Client.CoreV1().Pods(l.pod.Namespace).UpdateStatus(ctx, l.pod, metav1.UpdateOptions{})
+	l.pod, err = l.env.Client.CoreV1().Pods(l.pod.Namespace).UpdateStatus(ctx, l.pod, metav1.UpdateOptions{})
 	return err
 }
 
 func (l *leader) forceDelete(t *testing.T) {
 	t.Helper()
-	check(t, control.Client.CoreV1().Pods(l.pod.Namespace).Delete(t.Context(), l.pod.Name, metav1.DeleteOptions{GracePeriodSeconds: new(int64(0))}))
+	check(t, l.env.Client.CoreV1().Pods(l.pod.Namespace).Delete(t.Context(), l.pod.Name, metav1.DeleteOptions{GracePeriodSeconds: new(int64(0))}))
 }
 
 func runningSince(at time.Time) corev1.ContainerStatus {
@@ -165,51 +168,60 @@ func restartedAt(at time.Time) corev1.ContainerStatus {
 }
 
 // electingNamespace lets its default ServiceAccount update Leases, and waits until that holds.
-func electingNamespace(t *testing.T, labels stringMap) string {
+func (env *environment) electingNamespace(t *testing.T, labels stringMap) string {
 	t.Helper()
-	ns := newNamespace(t, labels)
-	kubectl(t, "", "create", "role", "elect", "-n", ns, "--verb=update", "--resource=leases")
-	kubectl(t, "", "create", "rolebinding", "elect", "-n", ns, "--role=elect", "--serviceaccount="+ns+":default")
-	awaitRight(t, ns, ns)
+	ns := env.newNamespace(t, labels)
+	rbac, named := env.Client.RbacV1(), metav1.ObjectMeta{Name: "elect"}
+	check(t, errorOf(rbac.Roles(ns).Create(t.Context(), &rbacv1.Role{
+		ObjectMeta: named,
+		Rules:      []rbacv1.PolicyRule{{Verbs: []string{"update"}, APIGroups: []string{coordinationv1.GroupName}, Resources: []string{"leases"}}},
+	}, metav1.CreateOptions{})))
+	check(t, errorOf(rbac.RoleBindings(ns).Create(t.Context(), &rbacv1.RoleBinding{
+		ObjectMeta: named,
+		RoleRef:    rbacv1.RoleRef{Kind: "Role", Name: named.Name},
+		Subjects:   []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Namespace: ns, Name: "default"}},
+	}, metav1.CreateOptions{})))
+	env.awaitRight(t, ns, ns)
 	return ns
 }
 
 // awaitRight waits until the default ServiceAccount of one namespace may update the Leases of another.
-func awaitRight(t *testing.T, leasesIn, accountIn string) {
+func (env *environment) awaitRight(t *testing.T, leasesIn, accountIn string) {
 	t.Helper()
 	eventually(t, func() error {
-		return errorOf(control.Kubectl(t.Context(), "", "auth", "can-i", "update", "leases", "-n", leasesIn, "--as=system:serviceaccount:"+accountIn+":default"))
+		return errorOf(env.Kubectl(t.Context(), "", "auth", "can-i", "update", "leases", "-n", leasesIn, "--as=system:serviceaccount:"+accountIn+":default"))
 	})
 }
 
 func (l *leader) stored(t *testing.T) *coordinationv1.Lease {
 	t.Helper()
-	lease, err := control.Client.CoordinationV1().Leases(l.lease.Namespace).Get(t.Context(), l.lease.Name, metav1.GetOptions{})
+	lease, err := l.env.Client.CoordinationV1().Leases(l.lease.Namespace).Get(t.Context(), l.lease.Name, metav1.GetOptions{})
 	check(t, err)
 	return lease
 }
 
 // With the handover installed, doctor and audit say more, so it has a cluster to itself.
 func TestHandover(t *testing.T) {
-	inAClusterOfItsOwn(t)
-	t.Run("its rules", testTheRulesOfTheHandover)
-	t.Run("an extender outlives its scheduler", testAnExtenderOutlivesItsScheduler)
-	t.Run("a namesake in another cluster leads", testANamesakeInAnotherClusterLeads)
-	t.Run("two hosts have one name", testTwoHostsHaveOneName)
-	t.Run("a UUID outlasts a restart", testAUUIDOutlastsARestart)
-	t.Run("two replicas release once", testTwoReplicasReleaseOnce)
-	t.Run("a dry run, and a late start", testADryRunAndALateStart)
-	t.Run("doctor and audit know it", testDoctorAndAuditKnowTheHandover)
+	parallelWhileQuiet(t)
+	env := newEnvironment(t)
+	t.Run("its rules", env.testTheRulesOfTheHandover)
+	t.Run("an extender outlives its scheduler", env.testAnExtenderOutlivesItsScheduler)
+	t.Run("a namesake in another cluster leads", env.testANamesakeInAnotherClusterLeads)
+	t.Run("two hosts have one name", env.testTwoHostsHaveOneName)
+	t.Run("a UUID outlasts a restart", env.testAUUIDOutlastsARestart)
+	t.Run("two replicas release once", env.testTwoReplicasReleaseOnce)
+	t.Run("a dry run, and a late start", env.testADryRunAndALateStart)
+	t.Run("doctor and audit know it", env.testDoctorAndAuditKnowTheHandover)
 }
 
-func testTwoReplicasReleaseOnce(t *testing.T) {
-	a, b := startHandover(t), startHandover(t)
-	l := newLeader(electingNamespace(t, nil))
+func (env *environment) testTwoReplicasReleaseOnce(t *testing.T) {
+	a, b := env.startHandover(t), env.startHandover(t)
+	l := env.newLeader(env.electingNamespace(t, nil))
 	check(t, l.create(t.Context()))
-	catchUp(t, a, b)
+	env.catchUp(t, a, b)
 	check(t, l.report(t.Context(), corev1.PodRunning, terminatedBy("Error")))
 	eventually(t, func() error {
-		events := kubectl(t, "", "get", "events", "-n", l.pod.Namespace, "--field-selector=involvedObject.kind=Lease,involvedObject.name=x,reason=Released").Stdout
+		events := env.kubectl(t, "", "get", "events", "-n", l.pod.Namespace, "--field-selector=involvedObject.kind=Lease,involvedObject.name=x,reason=Released").Stdout
 		if !strings.Contains(events, l.pod.Name+" has ended") {
 			return fmt.Errorf("the Events are %q", events)
 		}
@@ -224,46 +236,46 @@ func testTwoReplicasReleaseOnce(t *testing.T) {
 	}
 }
 
-func testADryRunAndALateStart(t *testing.T) {
-	l, dry := newLeader(electingNamespace(t, nil)), startHandover(t, "--dry-run")
+func (env *environment) testADryRunAndALateStart(t *testing.T) {
+	l, dry := env.newLeader(env.electingNamespace(t, nil)), env.startHandover(t, "--dry-run")
 	check(t, l.create(t.Context()))
-	catchUp(t, dry)
+	env.catchUp(t, dry)
 	check(t, l.report(t.Context(), corev1.PodRunning, terminatedBy("Error")))
 	dry.logs(t, l.lease, "Would release")
 	dry.shows(t, `leasetune_handovers_total{reason="",result="dry_run"} 1`)
 
 	// A replica that starts now has seen no renewal, so it cannot tell the Lease from a lock.
-	startHandover(t, "-n", l.pod.Namespace).logs(t, l.lease, "NotSeenRenewed")
-	startHandover(t, "-n", "default").logs(t, l.lease, "NotOptedIn")
+	env.startHandover(t, "-n", l.pod.Namespace).logs(t, l.lease, "NotSeenRenewed")
+	env.startHandover(t, "-n", "default").logs(t, l.lease, "NotOptedIn")
 	if got := l.stored(t); got.ResourceVersion != l.lease.ResourceVersion {
 		t.Errorf("a dry run or a late replica has written %v", got)
 	}
 }
 
-func testDoctorAndAuditKnowTheHandover(t *testing.T) {
-	r := startHandover(t)
-	f := newFleet(t, nil)
+func (env *environment) testDoctorAndAuditKnowTheHandover(t *testing.T) {
+	r := env.startHandover(t)
+	f := env.newFleet(t, nil)
 	f.lead("asked", f.deploy("asked", annotated("default"), containerOf(attacherImage)).Name, 75)
 	f.lead("mesh", f.deploy("mesh", annotated("default"), containerOf("acme/op"), containerOf("mesh/proxy")).Name, 137)
 	f.lead("unasked", f.deploy("unasked", nil, containerOf("acme/op")).Name, 137)
 
-	fails(t, "handover", "leasetune-system/leasetune-handover has no ready replica")
+	env.fails(t, "handover", "leasetune-system/leasetune-handover has no ready replica")
 	out, _ := f.run("audit -o wide")
 	contains(t, out.Stdout, "  60s  97s  ", "3 leaders need over 30s to fail over after a crash. For a takeover in seconds, install the handover")
 
-	fleetIn(t, cluster.Namespace)
-	fails(t, "", "")
+	env.fleetIn(t, cluster.Namespace)
+	env.fails(t, "", "")
 	out, _ = f.run("audit -o wide")
 	contains(t, out.Stdout, "  60s  21.5s (handover)  ", "  over 137s (handover if the Pod ends)  ", "1 leader needs over 30s to fail over after a crash. For a takeover in seconds, opt their Pods in")
 
-	testAuditPromisesWhatTheHandoverDoes(t, r)
+	env.testAuditPromisesWhatTheHandoverDoes(t, r)
 
-	kubectl(t, "", "patch", "clusterrole", "leasetune-handover", "--type=json", "-p", `[{"op":"remove","path":"/rules/2"}]`)
-	fails(t, "handover", "may not create subjectaccessreviews")
+	env.kubectl(t, "", "patch", "clusterrole", "leasetune-handover", "--type=json", "-p", `[{"op":"remove","path":"/rules/2"}]`)
+	env.fails(t, "handover", "may not create subjectaccessreviews")
 }
 
-func testAuditPromisesWhatTheHandoverDoes(t *testing.T, r replica) {
-	applyPolicy(t, cluster.Namespace, stringMap{"dialects.yaml": `
+func (env *environment) testAuditPromisesWhatTheHandoverDoes(t *testing.T, r replica) {
+	env.applyPolicy(t, cluster.Namespace, stringMap{"dialects.yaml": `
 - {name: op, images: [acme/described], notConfigurable: none, leaseNames: [x]}
 - {name: logs, images: [acme/logs], elector: none}
 - {name: java, images: [acme/java], notConfigurable: none, elector: java-client}`})
@@ -280,8 +292,8 @@ func testAuditPromisesWhatTheHandoverDoes(t *testing.T, r replica) {
 		"acme/java":                           {outcome: "ReleaseWouldNotHelp"},
 		"aws-load-balancer-controller:v2.7.2": {outcome: "ReleaseWouldNotHelp"},
 	} {
-		f := &fleet{t: t, ns: electingNamespace(t, nil)}
-		l := newLeader(f.ns)
+		f := &fleet{env: env, t: t, ns: env.electingNamespace(t, nil)}
+		l := env.newLeader(f.ns)
 		l.pod.Spec.Containers = nil
 		var statuses []corev1.ContainerStatus
 		for image := range strings.FieldsSeq(images) {
@@ -294,7 +306,7 @@ func testAuditPromisesWhatTheHandoverDoes(t *testing.T, r replica) {
 		if got := f.audited("")["x"]; got.Handover != want.promise || got.Verdict == "" {
 			t.Errorf("for %s audit gives %+v, want the handover %q", images, got, want.promise)
 		}
-		catchUp(t, r)
+		env.catchUp(t, r)
 		statuses[0] = terminatedBy("Error")
 		check(t, l.report(t.Context(), corev1.PodRunning, statuses...))
 		r.logs(t, l.lease, want.outcome)

@@ -28,7 +28,7 @@ type slowWebhook struct {
 }
 
 // addSlowWebhook has a validating webhook answer for one namespace. It returns once the API server calls that.
-func addSlowWebhook(t *testing.T, name, namespace, resource string, changes ...func(*admissionv1.ValidatingWebhook)) *slowWebhook {
+func (env *environment) addSlowWebhook(t *testing.T, name, namespace, resource string, changes ...func(*admissionv1.ValidatingWebhook)) *slowWebhook {
 	t.Helper()
 	w := &slowWebhook{}
 	var isProbed atomic.Bool
@@ -64,11 +64,11 @@ func addSlowWebhook(t *testing.T, name, namespace, resource string, changes ...f
 		change(&webhook)
 	}
 	configuration := &admissionv1.ValidatingWebhookConfiguration{ObjectMeta: metav1.ObjectMeta{Name: name}, Webhooks: []admissionv1.ValidatingWebhook{webhook, probe}}
-	check(t, errorOf(control.Client.AdmissionregistrationV1().ValidatingWebhookConfigurations().Create(t.Context(), configuration, metav1.CreateOptions{})))
-	undoAfter(t, "delete", "validatingwebhookconfiguration", name)
+	check(t, errorOf(env.Client.AdmissionregistrationV1().ValidatingWebhookConfigurations().Create(t.Context(), configuration, metav1.CreateOptions{})))
+	env.undoAfter(t, "delete", "validatingwebhookconfiguration", name)
 	eventually(t, func() error {
 		secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: "probe"}}
-		_, err := control.Client.CoreV1().Secrets(namespace).Create(t.Context(), secret, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}})
+		_, err := env.Client.CoreV1().Secrets(namespace).Create(t.Context(), secret, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}})
 		if err == nil && !isProbed.Load() {
 			return errors.New("the API server does not call the webhook")
 		}
@@ -91,10 +91,10 @@ type webhookHazard struct {
 }
 
 // webhookHazards returns them by the name of their configuration.
-func webhookHazards(t *testing.T, namespace string) map[string]webhookHazard {
+func (env *environment) webhookHazards(t *testing.T, namespace string) map[string]webhookHazard {
 	t.Helper()
 	var report struct{ Hazards []webhookHazard }
-	out, _ := leasetune(t, "", "audit", "-n", namespace, "-o", "json", "--kubeconfig", control.Kubeconfig)
+	out, _ := leasetune(t, "", "audit", "-n", namespace, "-o", "json", "--kubeconfig", env.Kubeconfig)
 	check(t, json.Unmarshal([]byte(out.Stdout), &report))
 	byName := map[string]webhookHazard{}
 	for _, h := range report.Hazards {
@@ -106,9 +106,11 @@ func webhookHazards(t *testing.T, namespace string) map[string]webhookHazard {
 }
 
 func TestTheWebhooksThatAuditNamesAreThoseThatTheAPIServerCalls(t *testing.T) {
+	parallel(t)
+	env := borrowEnvironment(t)
 	type webhook = admissionv1.ValidatingWebhook
-	ns := newNamespace(t, stringMap{"tier": "edge"})
-	leases := control.Client.CoordinationV1().Leases(ns)
+	ns := env.newNamespace(t, stringMap{"tier": "edge"})
+	leases := env.Client.CoordinationV1().Leases(ns)
 	lease, err := leases.Create(t.Context(), &coordinationv1.Lease{
 		ObjectMeta: metav1.ObjectMeta{Name: "lock", Labels: stringMap{"app": "a"}},
 		Spec:       coordinationv1.LeaseSpec{HolderIdentity: new("laptop"), LeaseDurationSeconds: new(int32(15))},
@@ -147,14 +149,14 @@ func TestTheWebhooksThatAuditNamesAreThoseThatTheAPIServerCalls(t *testing.T) {
 		if tc.change == nil {
 			tc.change = func(*webhook) {}
 		}
-		webhooks[name], want[name] = addSlowWebhook(t, name, ns, tc.resource, tc.change), tc.isCalled
+		webhooks[name], want[name] = env.addSlowWebhook(t, name, ns, tc.resource, tc.change), tc.isCalled
 	}
 	called, named := map[string]bool{}, map[string]bool{}
 	for _, w := range webhooks {
 		w.calls.Store(0)
 	}
 	check(t, errorOf(leases.Update(t.Context(), lease, metav1.UpdateOptions{})))
-	hazards := webhookHazards(t, ns)
+	hazards := env.webhookHazards(t, ns)
 	for name, w := range webhooks {
 		called[name], named[name] = w.calls.Load() > 0, hazards[name].Message != ""
 	}
@@ -165,27 +167,28 @@ func TestTheWebhooksThatAuditNamesAreThoseThatTheAPIServerCalls(t *testing.T) {
 }
 
 func TestALeaderOutlivesAWebhookThatHangsOnceTheFixIsPasted(t *testing.T) {
-	inAClusterOfItsOwn(t)
+	parallelWhileQuiet(t)
+	env := newEnvironment(t)
 	schedulers, webhooks := map[string]scheduler{}, map[string]*slowWebhook{}
 	for _, name := range []string{"mended", "unmended"} {
-		a := newAccount(t, newNamespace(t, nil), "scheduler")
-		webhooks[name] = addSlowWebhook(t, name, a.namespace, "*", func(w *admissionv1.ValidatingWebhook) {
+		a := env.newAccount(t, env.newNamespace(t, nil), "scheduler")
+		webhooks[name] = env.addSlowWebhook(t, name, a.namespace, "*", func(w *admissionv1.ValidatingWebhook) {
 			w.FailurePolicy = new(admissionv1.Ignore)
 			w.MatchConditions = []admissionv1.MatchCondition{{Name: "own", Expression: "true"}}
 		})
-		schedulers[name] = startScheduler(t, a)
+		schedulers[name] = env.startScheduler(t, a)
 	}
 	mended := schedulers["mended"]
-	hazard := webhookHazards(t, mended.namespace)["mended"]
+	hazard := env.webhookHazards(t, mended.namespace)["mended"]
 	contains(t, hazard.Message, "the webhook slow.example.com of ValidatingWebhookConfiguration mended (failurePolicy Ignore, timeout 30s) "+
 		"intercepts the renewals of 1 leader, whose shortest renew deadline is under 15s")
 
 	contains(t, manual.Find(t, "docs/why-leaders-die.md", "matchConditions:"), strings.Join(hazard.Fix.Lines, "\n"))
-	paste(t, hazard.Fix.Commands[0])
-	if left := webhookHazards(t, mended.namespace); len(left) > 0 {
+	env.paste(t, hazard.Fix.Commands[0])
+	if left := env.webhookHazards(t, mended.namespace); len(left) > 0 {
 		t.Errorf("after the fix there are %v", left)
 	}
-	conditions := kubectl(t, "", "get", "validatingwebhookconfiguration", "mended", "-o", "jsonpath={.webhooks[0].matchConditions[*].name}").Stdout
+	conditions := env.kubectl(t, "", "get", "validatingwebhookconfiguration", "mended", "-o", "jsonpath={.webhooks[0].matchConditions[*].name}").Stdout
 	if !strings.Contains(conditions, "own") {
 		t.Errorf("the fix leaves the conditions %s", conditions)
 	}

@@ -21,11 +21,13 @@ func helmScripts(t *testing.T) stringMap {
 }
 
 func TestRenderIsAHelmPostRenderer(t *testing.T) {
+	parallel(t)
+	env := borrowEnvironment(t)
 	for tool, script := range helmScripts(t) {
 		t.Run(tool, func(t *testing.T) {
 			tools, err := cluster.Tool(t.Context(), tool)
 			check(t, err)
-			dir, ns := t.TempDir(), newNamespace(t, nil)
+			dir, ns := t.TempDir(), env.newNamespace(t, nil)
 			check(t, os.MkdirAll(filepath.Join(dir, "chart", "templates"), 0o700))
 			check(t, os.CopyFS(filepath.Join(dir, "deploy", "helm-plugin"), os.DirFS("../../deploy/helm-plugin")))
 			files := stringMap{"Chart.yaml": "{apiVersion: v2, name: chart, version: 0.1.0}"}
@@ -40,13 +42,13 @@ func TestRenderIsAHelmPostRenderer(t *testing.T) {
 
 			cmd := exec.CommandContext(t.Context(), "sh", "-ec", script)
 			path := strings.Join([]string{tools, filepath.Dir(binary), os.Getenv("PATH")}, string(os.PathListSeparator))
-			cmd.Dir, cmd.Env = dir, []string{"HOME=" + dir, "PATH=" + path, "KUBECONFIG=" + control.Kubeconfig, "HELM_NAMESPACE=" + ns}
+			cmd.Dir, cmd.Env = dir, []string{"HOME=" + dir, "PATH=" + path, "KUBECONFIG=" + env.Kubeconfig, "HELM_NAMESPACE=" + ns}
 			if out, err := cmd.CombinedOutput(); err != nil {
 				t.Fatalf("%v\n%s", err, out)
 			}
 			const want = "--leader-election --leader-election-lease-duration=140s --leader-election-renew-deadline=65s --leader-election-retry-period=5s" +
 				" --leader-election --leader-election"
-			if got := kubectl(t, "", "get", "deployments", "-n", ns, "-o", "jsonpath={.items[*].spec.template.spec.containers[0].args[*]}").Stdout; got != want {
+			if got := env.kubectl(t, "", "get", "deployments", "-n", ns, "-o", "jsonpath={.items[*].spec.template.spec.containers[0].args[*]}").Stdout; got != want {
 				t.Errorf("the controller, its webhook and the web server have %q", got)
 			}
 		})
@@ -54,10 +56,9 @@ func TestRenderIsAHelmPostRenderer(t *testing.T) {
 }
 
 func TestTheChartLeavesThePolicyToItsUser(t *testing.T) {
+	parallel(t)
 	// The chart's cluster-scoped objects have the names of those that the other tests use.
-	own, err := cluster.Start(t.Context())
-	check(t, err)
-	defer func() { check(t, own.Stop()) }()
+	own := newCluster(t)
 	for tool := range helmScripts(t) {
 		tools, err := cluster.Tool(t.Context(), tool)
 		check(t, err)

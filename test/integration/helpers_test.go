@@ -46,24 +46,24 @@ func eventually(tb testing.TB, condition func() error) {
 }
 
 // needs skips a test where the control plane lacks a program. Under CI, test/tools.sh has refused such a one.
-func needs(tb testing.TB, program string) {
+func (env *environment) needs(tb testing.TB, program string) {
 	tb.Helper()
-	if !control.Has(program) {
+	if !env.Has(program) {
 		tb.Skipf("the control plane has no %s", program)
 	}
 }
 
 // isAtLeast reports whether the control plane is of that minor version of Kubernetes, or a later one.
-func isAtLeast(t *testing.T, minor string) bool {
+func (env *environment) isAtLeast(t *testing.T, minor string) bool {
 	t.Helper()
-	info, err := control.Client.Discovery().ServerVersion()
+	info, err := env.Client.Discovery().ServerVersion()
 	check(t, err)
 	return version.MustParseMajorMinor(info.GitVersion).AtLeast(version.MustParseMajorMinor(minor))
 }
 
-func kubectl(t *testing.T, stdin string, args ...string) cluster.Output {
+func (env *environment) kubectl(t *testing.T, stdin string, args ...string) cluster.Output {
 	t.Helper()
-	out, err := control.Kubectl(t.Context(), stdin, args...)
+	out, err := env.Kubectl(t.Context(), stdin, args...)
 	check(t, err)
 	return out
 }
@@ -75,10 +75,10 @@ func toJSON[T any](t *testing.T, value T) string {
 	return string(encoded)
 }
 
-func newNamespace(t *testing.T, labels stringMap) string {
+func (env *environment) newNamespace(t *testing.T, labels stringMap) string {
 	t.Helper()
 	ns := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{GenerateName: "test-", Labels: labels}}
-	ns, err := control.Client.CoreV1().Namespaces().Create(t.Context(), ns, metav1.CreateOptions{})
+	ns, err := env.Client.CoreV1().Namespaces().Create(t.Context(), ns, metav1.CreateOptions{})
 	check(t, err)
 	return ns.Name
 }
@@ -90,9 +90,9 @@ func newPod(image string, annotations stringMap) *corev1.Pod {
 	}
 }
 
-func createPod(t *testing.T, namespace string, pod *corev1.Pod, dryRun ...string) *corev1.Pod {
+func (env *environment) createPod(t *testing.T, namespace string, pod *corev1.Pod, dryRun ...string) *corev1.Pod {
 	t.Helper()
-	created, err := control.Client.CoreV1().Pods(namespace).Create(t.Context(), pod, metav1.CreateOptions{DryRun: dryRun})
+	created, err := env.Client.CoreV1().Pods(namespace).Create(t.Context(), pod, metav1.CreateOptions{DryRun: dryRun})
 	check(t, err)
 	return created
 }
@@ -132,10 +132,10 @@ func is(pod *corev1.Pod, want string) error {
 }
 
 // newPodsGet waits until a new Pod with that profile is as described. The webhook's watch lags a write by a moment.
-func newPodsGet(t *testing.T, namespace, profile, want string) {
+func (env *environment) newPodsGet(t *testing.T, namespace, profile, want string) {
 	t.Helper()
 	eventually(t, func() error {
-		return is(createPod(t, namespace, newPod(attacherImage, stringMap{profileKey: profile}), metav1.DryRunAll), want)
+		return is(env.createPod(t, namespace, newPod(attacherImage, stringMap{profileKey: profile}), metav1.DryRunAll), want)
 	})
 }
 
@@ -148,27 +148,27 @@ func policyJSON(t *testing.T, namespace string, data stringMap) string {
 	})
 }
 
-func applyPolicy(t *testing.T, namespace string, data stringMap) cluster.Output {
+func (env *environment) applyPolicy(t *testing.T, namespace string, data stringMap) cluster.Output {
 	t.Helper()
 	if namespace == cluster.Namespace {
-		removeClusterPolicyAfter(t)
+		env.removeClusterPolicyAfter(t)
 	}
-	return kubectl(t, policyJSON(t, namespace, data), "apply", "-f", "-")
+	return env.kubectl(t, policyJSON(t, namespace, data), "apply", "-f", "-")
 }
 
 // removeClusterPolicyAfter leaves the next test a webhook that knows of no cluster policy.
-func removeClusterPolicyAfter(t *testing.T) {
+func (env *environment) removeClusterPolicyAfter(t *testing.T) {
 	t.Cleanup(func() {
 		ctx := context.WithoutCancel(t.Context())
 		const dropped = `"Dropped a deleted policy","policy":"` + clusterPolicy
-		before := strings.Count(hook.Log(), dropped)
-		err := control.Client.CoreV1().ConfigMaps(cluster.Namespace).Delete(ctx, policy.ConfigMapName, metav1.DeleteOptions{})
+		before := strings.Count(env.hook.Log(), dropped)
+		err := env.Client.CoreV1().ConfigMaps(cluster.Namespace).Delete(ctx, policy.ConfigMapName, metav1.DeleteOptions{})
 		if apierrors.IsNotFound(err) {
 			return
 		}
 		check(t, err)
 		check(t, cluster.Poll(ctx, func() error {
-			if strings.Count(hook.Log(), dropped) == before {
+			if strings.Count(env.hook.Log(), dropped) == before {
 				return fmt.Errorf("the webhook has not logged %s", dropped)
 			}
 			return nil
@@ -188,38 +188,23 @@ func leaseLasts(t *testing.T, c *cluster.Cluster, name string, seconds int32) {
 	})
 }
 
-// inAClusterOfItsOwn is for a test that looks at every namespace, and so would see what other tests have left.
-func inAClusterOfItsOwn(t *testing.T, apiServerFlags ...string) {
-	t.Helper()
-	shared, sharedHook := control, hook
-	own, err := cluster.Start(t.Context(), apiServerFlags...)
-	check(t, err)
-	t.Cleanup(func() {
-		control, hook = shared, sharedHook
-		check(t, own.Stop())
-	})
-	control = own
-	hook, err = own.Install(t.Context(), binary)
-	check(t, err)
-}
-
 // undoAfter runs kubectl when the test ends.
-func undoAfter(t *testing.T, args ...string) {
-	t.Cleanup(func() { check(t, errorOf(control.Kubectl(context.WithoutCancel(t.Context()), "", args...))) })
+func (env *environment) undoAfter(t *testing.T, args ...string) {
+	t.Cleanup(func() { check(t, errorOf(env.Kubectl(context.WithoutCancel(t.Context()), "", args...))) })
 }
 
 // whileDown runs f with the webhook stopped, and then starts a new one.
-func whileDown(t *testing.T, f func()) {
+func (env *environment) whileDown(t *testing.T, f func()) {
 	t.Helper()
-	check(t, hook.Stop())
-	defer func() { check(t, hook.Start(t.Context())) }()
+	check(t, env.hook.Stop())
+	defer func() { check(t, env.hook.Start(t.Context())) }()
 	f()
 }
 
 // metric sums the webhook's samples whose name and labels match a pattern, and fails if there are none.
-func metric(t *testing.T, pattern string) int {
+func (env *environment) metric(t *testing.T, pattern string) int {
 	t.Helper()
-	text, err := hook.Metrics(t.Context())
+	text, err := env.hook.Metrics(t.Context())
 	check(t, err)
 	samples := regexp.MustCompile(`(?m)^`+pattern+`.* (\d+)$`).FindAllStringSubmatch(text, -1)
 	if samples == nil {
@@ -235,10 +220,10 @@ func metric(t *testing.T, pattern string) int {
 }
 
 // calls returns how often the API server called the webhook while f ran, at the paths that start with prefix.
-func calls(t *testing.T, prefix string, f func()) int {
+func (env *environment) calls(t *testing.T, prefix string, f func()) int {
 	t.Helper()
 	pattern := `controller_runtime_webhook_requests_total\{.*webhook="` + prefix
-	before := metric(t, pattern)
+	before := env.metric(t, pattern)
 	f()
-	return metric(t, pattern) - before
+	return env.metric(t, pattern) - before
 }

@@ -38,6 +38,7 @@ func transformer(t *testing.T) string {
 }
 
 func TestRenderIsAKRMFunction(t *testing.T) {
+	parallel(t)
 	named := func(name, image, annotations string) string {
 		return strings.Replace(workloadYAML("Deployment", image, annotations, "{a: b}"), "name: w,", "name: "+name+",", 1)
 	}

@@ -22,9 +22,9 @@ const emptyReview = `{"apiVersion":"admission.k8s.io/v1","kind":"AdmissionReview
 var anyCertificate = &tls.Config{InsecureSkipVerify: true}
 
 // post sends a body straight to the Pod webhook, and reports whether the answer closes its connection.
-func post(t *testing.T, body io.Reader) (status int, closes bool) {
+func (env *environment) post(t *testing.T, body io.Reader) (status int, closes bool) {
 	t.Helper()
-	req, err := http.NewRequestWithContext(t.Context(), http.MethodPost, "https://"+hook.Address+"/mutate-pods", body)
+	req, err := http.NewRequestWithContext(t.Context(), http.MethodPost, "https://"+env.hook.Address+"/mutate-pods", body)
 	check(t, err)
 	// With this the body is sent only if the webhook starts to read it.
 	req.Header.Set("Expect", "100-continue")
@@ -37,6 +37,8 @@ func post(t *testing.T, body io.Reader) (status int, closes bool) {
 }
 
 func TestABadRequestIsRefusedAndTheNextIsServed(t *testing.T) {
+	parallel(t)
+	env := borrowEnvironment(t)
 	huge := strings.NewReader(emptyReview + strings.Repeat(" ", 7<<20))
 	for body, want := range map[io.Reader]int{
 		http.NoBody:               http.StatusBadRequest,
@@ -48,10 +50,10 @@ func TestABadRequestIsRefusedAndTheNextIsServed(t *testing.T) {
 		// This one does not say how long it is.
 		io.MultiReader(strings.NewReader(strings.Repeat(" ", 7<<20+1))): http.StatusRequestEntityTooLarge,
 	} {
-		if got, _ := post(t, body); got != want {
+		if got, _ := env.post(t, body); got != want {
 			t.Errorf("got %d, want %d", got, want)
 		}
-		if got, closes := post(t, strings.NewReader(emptyReview)); got != http.StatusOK || closes {
+		if got, closes := env.post(t, strings.NewReader(emptyReview)); got != http.StatusOK || closes {
 			t.Errorf("the next request gets %d; that it closes its connection is %v", got, closes)
 		}
 	}
@@ -61,11 +63,13 @@ func TestABadRequestIsRefusedAndTheNextIsServed(t *testing.T) {
 }
 
 func TestACertificateIsReloadedAndAHalfWrittenOneIsNot(t *testing.T) {
+	parallel(t)
+	env := borrowEnvironment(t)
 	dir := t.TempDir()
 	write := func(name string, data []byte) { check(t, os.WriteFile(filepath.Join(dir, name), data, 0o600)) }
-	check(t, os.CopyFS(dir, os.DirFS(hook.CertDir)))
+	check(t, os.CopyFS(dir, os.DirFS(env.hook.CertDir)))
 	served := func() *x509.Certificate {
-		conn, err := (&tls.Dialer{Config: anyCertificate}).DialContext(t.Context(), "tcp", hook.Address)
+		conn, err := (&tls.Dialer{Config: anyCertificate}).DialContext(t.Context(), "tcp", env.hook.Address)
 		check(t, err)
 		defer func() { _ = conn.Close() }()
 		return conn.(*tls.Conn).ConnectionState().PeerCertificates[0]
@@ -75,14 +79,14 @@ func TestACertificateIsReloadedAndAHalfWrittenOneIsNot(t *testing.T) {
 	want, err := cert.ParseCertsPEM(renewed)
 	check(t, err)
 
-	whileDown(t, func() {
-		check(t, hook.Start(t.Context(), "--cert-dir="+dir))
-		defer func() { check(t, hook.Stop()) }()
+	env.whileDown(t, func() {
+		check(t, env.hook.Start(t.Context(), "--cert-dir="+dir))
+		defer func() { check(t, env.hook.Stop()) }()
 		first := served()
 
 		write("tls.crt", renewed)
 		eventually(t, func() error {
-			if !strings.Contains(hook.Log(), "private key does not match public key") {
+			if !strings.Contains(env.hook.Log(), "private key does not match public key") {
 				return errors.New("the webhook has not tried the half-written pair")
 			}
 			return nil
@@ -99,7 +103,7 @@ func TestACertificateIsReloadedAndAHalfWrittenOneIsNot(t *testing.T) {
 			return nil
 		})
 		line := "\nleasetune_certificate_expiry_timestamp_seconds " + strconv.FormatFloat(float64(want[0].NotAfter.Unix()), 'g', -1, 64) + "\n"
-		if text, err := hook.Metrics(t.Context()); err != nil || !strings.Contains(text, line) {
+		if text, err := env.hook.Metrics(t.Context()); err != nil || !strings.Contains(text, line) {
 			t.Errorf("the metrics lack %q: %v", line, err)
 		}
 	})
@@ -107,30 +111,32 @@ func TestACertificateIsReloadedAndAHalfWrittenOneIsNot(t *testing.T) {
 
 // Only the webhook loses the API server here, so that the API server can still ask it.
 func TestTheWebhookStaysReadyWhileTheAPIServerIsAway(t *testing.T) {
-	ns := newNamespace(t, nil)
-	applyPolicy(t, ns, stringMap{"preset": "fast"})
+	parallel(t)
+	env := borrowEnvironment(t)
+	ns := env.newNamespace(t, nil)
+	env.applyPolicy(t, ns, stringMap{"preset": "fast"})
 
-	link, err := control.NewLink(t.Context(), hook.Kubeconfig)
+	link, err := env.NewLink(t.Context(), env.hook.Kubeconfig)
 	check(t, err)
 	defer link.Cut()
 
-	whileDown(t, func() {
-		check(t, hook.Start(t.Context(), "--kubeconfig="+link.Kubeconfig))
-		defer func() { check(t, hook.Stop()) }()
+	env.whileDown(t, func() {
+		check(t, env.hook.Start(t.Context(), "--kubeconfig="+link.Kubeconfig))
+		defer func() { check(t, env.hook.Stop()) }()
 		link.Cut()
 		eventually(t, func() error {
-			if text, err := hook.Metrics(t.Context()); !strings.Contains(text, `rest_client_requests_total{code="<error>"`) {
+			if text, err := env.hook.Metrics(t.Context()); !strings.Contains(text, `rest_client_requests_total{code="<error>"`) {
 				return errors.Join(errors.New("the webhook has not tried to reconnect"), err)
 			}
 			return nil
 		})
-		applyPolicy(t, ns, stringMap{"preset": "openshift"})
+		env.applyPolicy(t, ns, stringMap{"preset": "openshift"})
 		// Its Event cannot be sent, and must hold up nothing.
-		check(t, is(createPod(t, ns, skippedPod("owner")), "skipped: Unrecognized"))
-		check(t, is(createPod(t, ns, newPod(attacherImage, stringMap{profileKey: "default"})), "6s/4s/1s from "+ns+"/leasetune-policy"))
-		check(t, errors.Join(hook.Probe(t.Context(), "/readyz"), hook.Probe(t.Context(), "/healthz")))
+		check(t, is(env.createPod(t, ns, skippedPod("owner")), "skipped: Unrecognized"))
+		check(t, is(env.createPod(t, ns, newPod(attacherImage, stringMap{profileKey: "default"})), "6s/4s/1s from "+ns+"/leasetune-policy"))
+		check(t, errors.Join(env.hook.Probe(t.Context(), "/readyz"), env.hook.Probe(t.Context(), "/healthz")))
 
 		check(t, link.Restore(t.Context()))
-		newPodsGet(t, ns, "default", "137s/107s/26s from "+ns+"/leasetune-policy")
+		env.newPodsGet(t, ns, "default", "137s/107s/26s from "+ns+"/leasetune-policy")
 	})
 }

@@ -1,10 +1,11 @@
 // Package integration tests the shipped manifests and the real binary on a real control plane.
-// The tests share one cluster, and with it one cluster policy and one webhook process, so none is parallel.
+// Most tests run side by side, and each has a cluster and its webhook to itself while it runs.
 package integration
 
 import (
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"os"
 	"os/signal"
@@ -18,15 +19,13 @@ import (
 	"github.com/leasetune/leasetune/test/internal/cluster"
 )
 
-var (
-	binary  string
-	control *cluster.Cluster
-	hook    *cluster.Webhook
-)
+// binary is the path of leasetune, which is built once for all tests.
+var binary string
 
 func TestMain(m *testing.M) {
 	log.SetLogger(logr.Discard())
 	rest.SetDefaultWarningHandler(rest.NoWarnings{})
+	flag.Parse()
 	if err := run(m); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
@@ -37,7 +36,12 @@ func run(m *testing.M) (err error) {
 	// etcd and kube-apiserver have process groups of their own, so a Ctrl-C does not reach them.
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
+	// A Ctrl-C also ends a program that reads the output, and the next line printed must not end this one before it has cleaned up.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
+	if err := setUpTurns(); err != nil {
+		return err
+	}
 	dir, err := os.MkdirTemp("", "leasetune-build-")
 	if err != nil {
 		return err
@@ -46,13 +50,7 @@ func run(m *testing.M) (err error) {
 	if binary, err = cluster.Build(ctx, dir, "cmd/leasetune"); err != nil {
 		return err
 	}
-	if control, err = cluster.Start(ctx); err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, control.Stop()) }()
-	if hook, err = control.Install(ctx, binary); err != nil {
-		return err
-	}
+	defer func() { err = errors.Join(err, clusters.stopAll()) }()
 
 	finished := make(chan int, 1)
 	go func() { finished <- m.Run() }()
@@ -63,6 +61,6 @@ func run(m *testing.M) (err error) {
 		if code != 0 {
 			err = errors.New("some tests failed")
 		}
-		return errors.Join(err, hook.Stop())
+		return errors.Join(err, clusters.stopIdleWebhooks())
 	}
 }

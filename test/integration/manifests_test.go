@@ -11,9 +11,9 @@ import (
 )
 
 // shipped returns the one object of a kind in deploy/default.
-func shipped[T any](t *testing.T, kind string) T {
+func shipped[T any](t *testing.T, env *environment, kind string) T {
 	t.Helper()
-	objects, err := control.Manifests(t.Context())
+	objects, err := env.Manifests(t.Context())
 	check(t, err)
 	var found []T
 	for _, object := range objects {
@@ -30,9 +30,11 @@ func shipped[T any](t *testing.T, kind string) T {
 }
 
 func TestTheDeploymentFitsTheDefaultsOfServe(t *testing.T) {
+	parallel(t)
+	env := borrowEnvironment(t)
 	help, err := exec.CommandContext(t.Context(), binary, "serve", "--help").Output()
 	check(t, err)
-	container := shipped[appsv1.Deployment](t, "Deployment").Spec.Template.Spec.Containers[0]
+	container := shipped[appsv1.Deployment](t, env, "Deployment").Spec.Template.Spec.Containers[0]
 	ports := stringMap{}
 	for _, port := range container.Ports {
 		ports[port.Name] = fmt.Sprint(":", port.ContainerPort)
@@ -47,6 +49,6 @@ func TestTheDeploymentFitsTheDefaultsOfServe(t *testing.T) {
 			t.Errorf("the default of --%s is not %q", flag, want)
 		}
 	}
-	check(t, hook.Probe(t.Context(), container.ReadinessProbe.HTTPGet.Path))
-	check(t, hook.Probe(t.Context(), container.LivenessProbe.HTTPGet.Path))
+	check(t, env.hook.Probe(t.Context(), container.ReadinessProbe.HTTPGet.Path))
+	check(t, env.hook.Probe(t.Context(), container.LivenessProbe.HTTPGet.Path))
 }

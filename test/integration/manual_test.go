@@ -23,8 +23,9 @@ var excerptOf = regexp.MustCompile(`^# (\S+\.yaml)\n`)
 
 // A block of a new kind fails here, until this test knows what to do with it.
 func TestTheProductAcceptsEveryManifestInTheManual(t *testing.T) {
+	parallel(t)
 	// The manifests name namespaces, and the cluster's policy, that other tests use.
-	inAClusterOfItsOwn(t)
+	env := newEnvironment(t)
 	manifests := 0
 	for _, block := range manual.Blocks(t) {
 		if block.Language != "yaml" && !strings.Contains(block.Text, "apiVersion") && block.Language != "" {
@@ -37,14 +38,14 @@ func TestTheProductAcceptsEveryManifestInTheManual(t *testing.T) {
 			case slices.Contains(callerFiles(t), block.Text):
 				// TestOnlyACallerWithACertificateIsAnswered gives these to kube-apiserver.
 			case strings.Contains(block.Text, "deploy/chart"):
-				hasValuesOfTheChart(t, block.Text)
+				env.hasValuesOfTheChart(t, block.Text)
 			case strings.HasPrefix(block.Text, "policy:"):
-				isAccepted(t, paste(t, "'"+helm4(t)+"' template leasetune deploy/chart -n leasetune-system -s templates/policy.yaml -f "+saved(t, block.Text)))
+				env.isAccepted(t, env.paste(t, "'"+helm4(t)+"' template leasetune deploy/chart -n leasetune-system -s templates/policy.yaml -f "+saved(t, block.Text)))
 			case strings.HasPrefix(block.Text, "apiVersion:"):
 				manifests++
-				isAccepted(t, block.Text)
+				env.isAccepted(t, block.Text)
 			case strings.HasPrefix(block.Text, "resources:"):
-				isAnOverlay(t, block.Text)
+				env.isAnOverlay(t, block.Text)
 			case excerpt != nil:
 				file, err := os.ReadFile(filepath.Join("../..", excerpt[1]))
 				if check(t, err); !strings.Contains(string(file), strings.TrimPrefix(block.Text, excerpt[0])) {
@@ -67,17 +68,18 @@ func TestTheProductAcceptsEveryManifestInTheManual(t *testing.T) {
 }
 
 func TestTheReadmeShowsTheArgumentsOfItsPolicy(t *testing.T) {
-	inAClusterOfItsOwn(t)
-	kubectl(t, "", "create", "namespace", "demo")
-	kubectl(t, "", "create", "deployment", "scheduler", "-n", "demo", "--image=registry.k8s.io/kube-scheduler:v1.34.3", "--", "kube-scheduler")
-	paste(t, manual.Find(t, "README.md", "kubectl annotate"))
-	kubectl(t, manual.Find(t, "README.md", "kind: ConfigMap"), "apply", "-f", "-")
-	deployment, err := control.Client.AppsV1().Deployments("demo").Get(t.Context(), "scheduler", metav1.GetOptions{})
+	parallel(t)
+	env := newEnvironment(t)
+	env.kubectl(t, "", "create", "namespace", "demo")
+	env.kubectl(t, "", "create", "deployment", "scheduler", "-n", "demo", "--image=registry.k8s.io/kube-scheduler:v1.34.3", "--", "kube-scheduler")
+	env.paste(t, manual.Find(t, "README.md", "kubectl annotate"))
+	env.kubectl(t, manual.Find(t, "README.md", "kind: ConfigMap"), "apply", "-f", "-")
+	deployment, err := env.Client.AppsV1().Deployments("demo").Get(t.Context(), "scheduler", metav1.GetOptions{})
 	check(t, err)
 	eventually(t, func() error {
 		pod := &corev1.Pod{ObjectMeta: deployment.Spec.Template.ObjectMeta, Spec: deployment.Spec.Template.Spec}
 		pod.Name = "scheduler"
-		container := createPod(t, "demo", pod, metav1.DryRunAll).Spec.Containers[0]
+		container := env.createPod(t, "demo", pod, metav1.DryRunAll).Spec.Containers[0]
 		got := slices.Concat(container.Command[1:], container.Args)
 		if !slices.Equal(got, strings.Fields(manual.Find(t, "README.md", "--leader-elect-lease-duration"))) {
 			return fmt.Errorf("a new Pod gets %q", got)
@@ -87,12 +89,12 @@ func TestTheReadmeShowsTheArgumentsOfItsPolicy(t *testing.T) {
 }
 
 // isAccepted gives manifests to the API server and the webhook, and to render. Neither may refuse them or warn.
-func isAccepted(t *testing.T, manifests string) {
+func (env *environment) isAccepted(t *testing.T, manifests string) {
 	t.Helper()
 	// The webhook says this of each new policy, which shows that it was asked.
 	const expected = "Warning: leasetune: running Pods keep their timers; "
-	kubectl(t, "", "delete", "configmaps", "--all-namespaces", "--field-selector=metadata.name=leasetune-policy")
-	policies, warnings := strings.Count(manifests, "  name: leasetune-policy\n"), kubectl(t, manifests, "apply", "-f", "-").Stderr
+	env.kubectl(t, "", "delete", "configmaps", "--all-namespaces", "--field-selector=metadata.name=leasetune-policy")
+	policies, warnings := strings.Count(manifests, "  name: leasetune-policy\n"), env.kubectl(t, manifests, "apply", "-f", "-").Stderr
 	if strings.Count(warnings, expected) != policies || strings.Count(warnings, "\n") != policies {
 		t.Errorf("for %d policies, kubectl apply says:\n%s", policies, warnings)
 	}
@@ -113,7 +115,7 @@ func isAccepted(t *testing.T, manifests string) {
 }
 
 // hasValuesOfTheChart gives Helm the values of an Argo CD Application or a Flux HelmRelease.
-func hasValuesOfTheChart(t *testing.T, manifest string) {
+func (env *environment) hasValuesOfTheChart(t *testing.T, manifest string) {
 	t.Helper()
 	var release struct {
 		Spec struct {
@@ -126,7 +128,7 @@ func hasValuesOfTheChart(t *testing.T, manifest string) {
 	check(t, yaml.Unmarshal([]byte(manifest), &release))
 	values := filepath.Join(t.TempDir(), "values.json")
 	check(t, os.WriteFile(values, slices.Concat(release.Spec.Values, release.Spec.Source.Helm.ValuesObject), 0o600))
-	out, err := control.Shell(t.Context(), helm4(t)+" template leasetune deploy/chart -f "+values)
+	out, err := env.Shell(t.Context(), helm4(t)+" template leasetune deploy/chart -f "+values)
 	check(t, err)
 	contains(t, out, `image: "registry.example.com/leasetune:v1"`, "--self-signed-secret", "name: leasetune-handover", `"namespaces": "*"`)
 }
@@ -140,13 +142,13 @@ func helm4(t *testing.T) string {
 }
 
 // isAnOverlay builds a kustomization in a folder beside deploy. It must give the Deployment an image of the user's.
-func isAnOverlay(t *testing.T, kustomization string) {
+func (env *environment) isAnOverlay(t *testing.T, kustomization string) {
 	t.Helper()
 	dir := t.TempDir()
 	check(t, os.CopyFS(filepath.Join(dir, "deploy"), os.DirFS("../../deploy")))
 	check(t, os.Mkdir(filepath.Join(dir, "overlay"), 0o700))
 	check(t, os.WriteFile(filepath.Join(dir, "overlay", "kustomization.yaml"), []byte(kustomization), 0o600))
-	if out := kubectl(t, "", "kustomize", filepath.Join(dir, "overlay")); out.Stderr != "" || !strings.Contains(out.Stdout, "image: registry.example.com/leasetune:") {
+	if out := env.kubectl(t, "", "kustomize", filepath.Join(dir, "overlay")); out.Stderr != "" || !strings.Contains(out.Stdout, "image: registry.example.com/leasetune:") {
 		t.Errorf("got %v", out)
 	}
 }

@@ -30,20 +30,21 @@ const ownLevel = "leasetune-leases"
 
 // account is a ServiceAccount with an administrator's rights, which gives it no priority.
 type account struct {
+	env                   *environment
 	namespace, kubeconfig string
 	config                *rest.Config
 }
 
-func newAccount(t *testing.T, namespace, name string) account {
+func (env *environment) newAccount(t *testing.T, namespace, name string) account {
 	t.Helper()
-	kubectl(t, "", "create", "serviceaccount", name, "-n", namespace)
-	kubectl(t, "", "create", "clusterrolebinding", namespace+"-"+name, "--clusterrole=cluster-admin", "--serviceaccount="+namespace+":"+name)
-	kubeconfig, err := control.KubeconfigOf(t.Context(), namespace, name)
+	env.kubectl(t, "", "create", "serviceaccount", name, "-n", namespace)
+	env.kubectl(t, "", "create", "clusterrolebinding", namespace+"-"+name, "--clusterrole=cluster-admin", "--serviceaccount="+namespace+":"+name)
+	kubeconfig, err := env.KubeconfigOf(t.Context(), namespace, name)
 	check(t, err)
 	config, err := clientcmd.BuildConfigFromFlags("", kubeconfig)
 	check(t, err)
 	config.QPS = -1
-	return account{namespace: namespace, kubeconfig: kubeconfig, config: config}
+	return account{env: env, namespace: namespace, kubeconfig: kubeconfig, config: config}
 }
 
 // levelOf returns the priority level that the API server says it has given a request for a Lease. The request fails,
@@ -58,7 +59,7 @@ func (a account) levelOf(t *testing.T, method, namespace string) string {
 	response, err := client.Do(request)
 	check(t, err)
 	check(t, response.Body.Close())
-	levels, err := control.Client.FlowcontrolV1().PriorityLevelConfigurations().List(t.Context(), metav1.ListOptions{})
+	levels, err := a.env.Client.FlowcontrolV1().PriorityLevelConfigurations().List(t.Context(), metav1.ListOptions{})
 	check(t, err)
 	for _, level := range levels.Items {
 		if string(level.UID) == response.Header.Get(flowcontrolv1.ResponseHeaderMatchedPriorityLevelConfigurationUID) {
@@ -69,9 +70,9 @@ func (a account) levelOf(t *testing.T, method, namespace string) string {
 }
 
 // installLeasePriority waits until the account's renewals have the component's level.
-func installLeasePriority(t *testing.T, a account) {
+func (env *environment) installLeasePriority(t *testing.T, a account) {
 	t.Helper()
-	check(t, hook.Apply(t.Context(), "deploy/examples/lease-priority"))
+	check(t, env.hook.Apply(t.Context(), "deploy/examples/lease-priority"))
 	eventually(t, func() error {
 		if level := a.levelOf(t, http.MethodPut, a.namespace); level != ownLevel {
 			return fmt.Errorf("a renewal has the level %s", level)
@@ -86,13 +87,14 @@ func flowSchema(name, level string, precedence int, subject, rule string) string
 }
 
 func TestThePriorityLevelThatAuditNamesIsTheAPIServers(t *testing.T) {
-	inAClusterOfItsOwn(t)
+	parallel(t)
+	env := newEnvironment(t)
 	const everything = "verbs: ['*'], resources: ['*'], namespaces: ['*']"
 	byName := func(name string) string {
 		return "{kind: ServiceAccount, serviceAccount: {namespace: default, name: " + name + "}}"
 	}
-	kubectl(t, "", "create", "namespace", "tenant")
-	kubectl(t, strings.Join([]string{
+	env.kubectl(t, "", "create", "namespace", "tenant")
+	env.kubectl(t, strings.Join([]string{
 		flowSchema("by-user", "global-default", 700, "{kind: User, user: {name: 'system:serviceaccount:default:by-user'}}", everything),
 		flowSchema("by-group", "catch-all", 1000, "{kind: Group, group: {name: 'system:serviceaccounts:tenant'}}", everything),
 		flowSchema("dangling", "absent", 10, byName("dangling"), everything),
@@ -121,10 +123,10 @@ func TestThePriorityLevelThatAuditNamesIsTheAPIServers(t *testing.T) {
 	}
 	accounts := map[string]account{}
 	for name, l := range leaders {
-		accounts[name] = newAccount(t, l.namespace, name)
+		accounts[name] = env.newAccount(t, l.namespace, name)
 		pod := newPod(cmp.Or(l.image, "acme/operator"), nil)
 		pod.Name, pod.GenerateName, pod.Spec.ServiceAccountName = "", name+"-", name
-		(&fleet{t: t, ns: cmp.Or(l.leaseNamespace, l.namespace)}).lead(name, createPod(t, l.namespace, pod).Name, 15)
+		(&fleet{env: env, t: t, ns: cmp.Or(l.leaseNamespace, l.namespace)}).lead(name, env.createPod(t, l.namespace, pod).Name, 15)
 	}
 	compare := func(levelOf func(leader) string, wantHazards []string) {
 		t.Helper()
@@ -137,7 +139,7 @@ func TestThePriorityLevelThatAuditNamesIsTheAPIServers(t *testing.T) {
 					Fix     struct{ Message string }
 				}
 			}
-			out, _ := auditAll(t, "-o", "json")
+			out, _ := env.auditAll(t, "-o", "json")
 			check(t, json.Unmarshal([]byte(out.Stdout), &report))
 			want, named, answered := stringMap{}, stringMap{}, stringMap{}
 			for _, row := range report.Leases {
@@ -164,9 +166,9 @@ func TestThePriorityLevelThatAuditNamesIsTheAPIServers(t *testing.T) {
 		"catch-all [tenant/by-group] install", "workload-high [kube-system/fabric8] install",
 		"workload-low [default/dangling default/plain] install", "global-default [default/by-user] raise",
 	})
-	installLeasePriority(t, accounts["plain"])
+	env.installLeasePriority(t, accounts["plain"])
 	compare(func(l leader) string { return l.after }, []string{"global-default [default/by-user] raise"})
-	kubectl(t, "", "patch", "flowschema", "by-user", "-p", `{"spec":{"matchingPrecedence":851}}`)
+	env.kubectl(t, "", "patch", "flowschema", "by-user", "-p", `{"spec":{"matchingPrecedence":851}}`)
 	leaders["by-user"] = leader{namespace: "default", after: ownLevel}
 	compare(func(l leader) string { return l.after }, nil)
 
@@ -175,7 +177,7 @@ func TestThePriorityLevelThatAuditNamesIsTheAPIServers(t *testing.T) {
 		{user: "system:kube-scheduler", namespace: "kube-system", want: "leader-election"},
 		{user: "system:kube-controller-manager", namespace: "kube-system", want: "leader-election"},
 	} {
-		as := account{config: rest.CopyConfig(control.Config)}
+		as := account{env: env, config: rest.CopyConfig(env.Config)}
 		as.config.Impersonate = rest.ImpersonationConfig{UserName: tc.user, Groups: strings.Fields(tc.group)}
 		if got := as.levelOf(t, http.MethodPut, tc.namespace); got != tc.want {
 			t.Errorf("with the component, %s renews in the level %s, want %s", tc.user, got, tc.want)
@@ -186,17 +188,18 @@ func TestThePriorityLevelThatAuditNamesIsTheAPIServers(t *testing.T) {
 // scheduler is a real kube-scheduler, by default with the timers 15s/10s/2s, whose Lease is in its account's namespace.
 type scheduler struct {
 	*cluster.Process
+	env       *environment
 	namespace string
 }
 
 // startScheduler returns once its Lease is being renewed.
-func startScheduler(t *testing.T, a account, flags ...string) scheduler {
+func (env *environment) startScheduler(t *testing.T, a account, flags ...string) scheduler {
 	t.Helper()
-	needs(t, "kube-scheduler")
-	process, err := control.StartComponent("kube-scheduler", append(flags, "--kubeconfig="+a.kubeconfig, "--leader-elect-resource-namespace="+a.namespace)...)
+	env.needs(t, "kube-scheduler")
+	process, err := env.StartComponent("kube-scheduler", append(flags, "--kubeconfig="+a.kubeconfig, "--leader-elect-resource-namespace="+a.namespace)...)
 	check(t, err)
 	t.Cleanup(process.Kill)
-	s := scheduler{Process: process, namespace: a.namespace}
+	s := scheduler{Process: process, env: env, namespace: a.namespace}
 	s.renewsAfter(t, time.Now())
 	return s
 }
@@ -206,7 +209,7 @@ func (s scheduler) renewsAfter(t *testing.T, after time.Time) {
 	t.Helper()
 	eventually(t, func() error {
 		check(t, s.Running())
-		lease, err := control.Client.CoordinationV1().Leases(s.namespace).Get(t.Context(), "kube-scheduler", metav1.GetOptions{})
+		lease, err := s.env.Client.CoordinationV1().Leases(s.namespace).Get(t.Context(), "kube-scheduler", metav1.GetOptions{})
 		if err == nil && !lease.Spec.RenewTime.After(after) {
 			return fmt.Errorf("its last renewal was at %s", lease.Spec.RenewTime)
 		}
@@ -248,10 +251,10 @@ func flood(t *testing.T, a account, request func(context.Context, kubernetes.Int
 }
 
 // queuesIn waits until the level has dozens of requests in its queues, and no other level has.
-func queuesIn(t *testing.T, level string) {
+func (env *environment) queuesIn(t *testing.T, level string) {
 	t.Helper()
 	eventually(t, func() error {
-		metrics, err := control.Client.Discovery().RESTClient().Get().AbsPath("/metrics").DoRaw(t.Context())
+		metrics, err := env.Client.Discovery().RESTClient().Get().AbsPath("/metrics").DoRaw(t.Context())
 		check(t, err)
 		var full []string
 		pattern := regexp.MustCompile(`(?m)^apiserver_flowcontrol_current_inqueue_requests\{.*priority_level="(.*)"\} (\d+)$`)
@@ -269,20 +272,21 @@ func queuesIn(t *testing.T, level string) {
 
 // The neighbor's requests wait for a webhook, so they fill the seats and leave the CPU free.
 func TestALeaderOutlivesANeighborsLoadOnlyWithTheComponent(t *testing.T) {
-	inAClusterOfItsOwn(t, "--max-requests-inflight=40", "--max-mutating-requests-inflight=20")
-	neighbor := newAccount(t, newNamespace(t, nil), "neighbor")
+	parallelWhileQuiet(t)
+	env := newEnvironment(t, "--max-requests-inflight=40", "--max-mutating-requests-inflight=20")
+	neighbor := env.newAccount(t, env.newNamespace(t, nil), "neighbor")
 	dryRun := metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}}
 	named := metav1.ObjectMeta{Name: "load"}
-	addSlowWebhook(t, "configmaps", neighbor.namespace, "configmaps").delay.Store(int64(time.Hour))
+	env.addSlowWebhook(t, "configmaps", neighbor.namespace, "configmaps").delay.Store(int64(time.Hour))
 	fillWorkloadLow := func() (stop func()) {
 		stop = flood(t, neighbor, func(ctx context.Context, client kubernetes.Interface) {
 			_, _ = client.CoreV1().ConfigMaps(neighbor.namespace).Create(ctx, &corev1.ConfigMap{ObjectMeta: named}, dryRun)
 		})
-		queuesIn(t, "workload-low")
+		env.queuesIn(t, "workload-low")
 		return stop
 	}
 
-	without := startScheduler(t, newAccount(t, newNamespace(t, nil), "scheduler"))
+	without := env.startScheduler(t, env.newAccount(t, env.newNamespace(t, nil), "scheduler"))
 	stop := fillWorkloadLow()
 	began := time.Now()
 	without.losesItsElection(t)
@@ -290,20 +294,20 @@ func TestALeaderOutlivesANeighborsLoadOnlyWithTheComponent(t *testing.T) {
 	t.Logf("Without the component it exited after %s.", lasted.Round(time.Second))
 	stop()
 
-	a := newAccount(t, newNamespace(t, nil), "scheduler")
-	installLeasePriority(t, a)
-	with := startScheduler(t, a)
+	a := env.newAccount(t, env.newNamespace(t, nil), "scheduler")
+	env.installLeasePriority(t, a)
+	with := env.startScheduler(t, a)
 	stop = fillWorkloadLow()
 	with.renewsAfter(t, time.Now().Add(min(lasted+5*time.Second, 45*time.Second)))
-	queuesIn(t, "workload-low")
+	env.queuesIn(t, "workload-low")
 	stop()
 
 	// A flood of Leases fills only the component's level, in which the scheduler has queues of its own.
-	addSlowWebhook(t, "leases", neighbor.namespace, "leases").delay.Store(int64(500 * time.Millisecond))
+	env.addSlowWebhook(t, "leases", neighbor.namespace, "leases").delay.Store(int64(500 * time.Millisecond))
 	flood(t, neighbor, func(ctx context.Context, client kubernetes.Interface) {
 		_, _ = client.CoordinationV1().Leases(neighbor.namespace).Create(ctx, &coordinationv1.Lease{ObjectMeta: named}, dryRun)
 	})
-	queuesIn(t, ownLevel)
+	env.queuesIn(t, ownLevel)
 	with.renewsAfter(t, time.Now().Add(15*time.Second))
-	queuesIn(t, ownLevel)
+	env.queuesIn(t, ownLevel)
 }

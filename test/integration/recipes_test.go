@@ -40,7 +40,7 @@ spec:
 }
 
 // flagsFromBoth returns the flags that render gives a static Pod, after checking that the webhook gives a hosted one the same.
-func flagsFromBoth(t *testing.T, manifest string) []string {
+func (env *environment) flagsFromBoth(t *testing.T, manifest string) []string {
 	t.Helper()
 	var rendered, hosted corev1.Pod
 	out, status := leasetune(t, manifest, "render", "-f", "-", "--profile", "default")
@@ -50,71 +50,75 @@ func flagsFromBoth(t *testing.T, manifest string) []string {
 	check(t, yaml.UnmarshalStrict([]byte(manifest), &hosted))
 	hosted.Annotations = stringMap{profileKey: "default"}
 	command := rendered.Spec.Containers[0].Command
-	if diff := cmp.Diff(createPod(t, hosted.Namespace, &hosted, metav1.DryRunAll).Spec.Containers[0].Command, command); diff != "" {
+	if diff := cmp.Diff(env.createPod(t, hosted.Namespace, &hosted, metav1.DryRunAll).Spec.Containers[0].Command, command); diff != "" {
 		t.Errorf("(-webhook +render):\n%s", diff)
 	}
 	return command[1:]
 }
 
 // coordinates reports whether the API server under test is one that takes --coordinated-leadership-* flags.
-func coordinates(t *testing.T) bool {
+func (env *environment) coordinates(t *testing.T) bool {
 	t.Helper()
-	return isAtLeast(t, "1.34")
+	return env.isAtLeast(t, "1.34")
 }
 
 func TestRecipeForTheControlPlane(t *testing.T) {
+	parallel(t)
+	env := borrowEnvironment(t)
 	old, status := leasetune(t, staticPod("kube-apiserver", "v1.33.5"), "render", "-f", "-", "--profile", "default")
 	if status != 1 || old.Stdout != staticPod("kube-apiserver", "v1.33.5") || !strings.Contains(old.Stderr, "(UnsupportedVersion)") {
 		t.Errorf("1.33 gives %d: %v", status, old)
 	}
 
-	flags := flagsFromBoth(t, staticPod("kube-apiserver", "v1.34.3",
+	flags := env.flagsFromBoth(t, staticPod("kube-apiserver", "v1.34.3",
 		"--feature-gates=CoordinatedLeaderElection=true", "--runtime-config=coordination.k8s.io/v1beta1=true"))
 	for _, flag := range flags[2:] {
 		if name, value, _ := strings.Cut(flag[2:], "="); !strings.Contains(recipe(t, "extraArgs"), "{name: "+name+", value: "+value+"}") {
 			t.Errorf("the recipe's extraArgs lack %s", flag)
 		}
 	}
-	if !coordinates(t) {
+	if !env.coordinates(t) {
 		// The catalog is right to skip this version: it exits on the flags.
-		if _, err := cluster.Start(t.Context(), flags[2:]...); err == nil || !strings.Contains(err.Error(), "unknown flag: --coordinated-leadership") {
+		if _, err := clusters.start(t.Context(), flags[2:]...); err == nil || !strings.Contains(err.Error(), "unknown flag: --coordinated-leadership") {
 			t.Errorf("got %v", err)
 		}
 		flags = nil
 	}
-	second, err := cluster.Start(t.Context(), flags...)
-	check(t, err)
-	defer func() { check(t, second.Stop()) }()
-	if coordinates(t) {
+	second := newCluster(t, flags...)
+	if env.coordinates(t) {
 		leaseLasts(t, second, "leader-election-controller", 140)
 	}
 
 	t.Run("kube-controller-manager", func(t *testing.T) {
-		needs(t, "kube-controller-manager")
-		flags := flagsFromBoth(t, staticPod("kube-controller-manager", "v1.34.3", "--controllers=ttl", "--leader-elect=true"))
+		env.needs(t, "kube-controller-manager")
+		flags := env.flagsFromBoth(t, staticPod("kube-controller-manager", "v1.34.3", "--controllers=ttl", "--leader-elect=true"))
 		check(t, errorOf(second.StartComponent("kube-controller-manager", flags...)))
 		leaseLasts(t, second, "kube-controller-manager", 75)
 	})
 }
 
 func TestRecipeForK3sHasTheTimersThatEachProgramGets(t *testing.T) {
+	parallel(t)
+	env := borrowEnvironment(t)
 	for program, key := range (stringMap{
 		"kube-scheduler": "kube-scheduler-arg+", "kube-controller-manager": "kube-controller-manager-arg+",
 	}) {
-		flags := strings.ReplaceAll(strings.Join(flagsFromBoth(t, staticPod(program, "v1.34.3")), ", "), "--", "")
+		flags := strings.ReplaceAll(strings.Join(env.flagsFromBoth(t, staticPod(program, "v1.34.3")), ", "), "--", "")
 		contains(t, recipe(t, "k3s"), key+": ["+flags+"]\n")
 	}
 }
 
 func TestRecipeForTheKlusterletAgent(t *testing.T) {
-	needs(t, "kube-controller-manager")
+	parallel(t)
+	env := borrowEnvironment(t)
+	env.needs(t, "kube-controller-manager")
 	const ns, images = "open-cluster-management-agent", "quay.io/open-cluster-management/"
-	kubectl(t, recipe(t, ns), "apply", "-f", "-")
-	newPodsGet(t, ns, "default", "6s/4s/1s from "+ns+"/leasetune-policy")
+	env.kubectl(t, recipe(t, ns), "apply", "-f", "-")
+	env.newPodsGet(t, ns, "default", "6s/4s/1s from "+ns+"/leasetune-policy")
 
-	kubectl(t, "", "create", "deployment", "klusterlet-agent", "-n", ns, "--image="+images+"registration-operator:v1.1.0", "--", "/registration-operator", "agent")
+	env.kubectl(t, "", "create", "deployment", "klusterlet-agent", "-n", ns, "--image="+images+"registration-operator:v1.1.0", "--", "/registration-operator", "agent")
 	eventually(t, func() error {
-		pods, err := control.Client.CoreV1().Pods(ns).List(t.Context(), metav1.ListOptions{})
+		pods, err := env.Client.CoreV1().Pods(ns).List(t.Context(), metav1.ListOptions{})
 		if err != nil || len(pods.Items) == 0 {
 			return fmt.Errorf("there is no Pod: %w", err)
 		}
@@ -131,7 +135,7 @@ func TestRecipeForTheKlusterletAgent(t *testing.T) {
 		{Image: "public.ecr.aws/karpenter/controller:1.14.1"},
 	} {
 		pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: "neighbor"}, Spec: corev1.PodSpec{Containers: []corev1.Container{neighbor.container()}}}
-		got, want := createPod(t, ns, pod, metav1.DryRunAll), createPod(t, "default", pod, metav1.DryRunAll)
+		got, want := env.createPod(t, ns, pod, metav1.DryRunAll), env.createPod(t, "default", pod, metav1.DryRunAll)
 		if diff := cmp.Diff(want.Spec, got.Spec) + cmp.Diff(want.Annotations, got.Annotations); diff != "" {
 			t.Errorf("%s (-elsewhere +here):\n%s", neighbor.Image, diff)
 		}
@@ -139,7 +143,9 @@ func TestRecipeForTheKlusterletAgent(t *testing.T) {
 }
 
 func TestRecipeForARegistrationTTL(t *testing.T) {
-	removeClusterPolicyAfter(t)
+	parallel(t)
+	env := borrowEnvironment(t)
+	env.removeClusterPolicyAfter(t)
 	autoscaler := catalogCase{Image: "registry.k8s.io/autoscaling/cluster-autoscaler:v1.34.1", Line: "./cluster-autoscaler --max-node-provision-time 15m |"}
 	gets := func(c catalogCase, want string) *corev1.Pod {
 		t.Helper()
@@ -147,7 +153,7 @@ func TestRecipeForARegistrationTTL(t *testing.T) {
 		pod.Spec.Containers[0] = c.container()
 		var admitted *corev1.Pod
 		eventually(t, func() error {
-			admitted = createPod(t, "kube-system", pod, metav1.DryRunAll)
+			admitted = env.createPod(t, "kube-system", pod, metav1.DryRunAll)
 			if got := settingsOf(admitted.Spec.Containers[0]); got != want {
 				return fmt.Errorf("%s gets %q, want %q", c.Image, got, want)
 			}
@@ -156,17 +162,17 @@ func TestRecipeForARegistrationTTL(t *testing.T) {
 		return admitted
 	}
 
-	kubectl(t, recipe(t, "registrationTTL"), "apply", "-f", "-")
+	env.kubectl(t, recipe(t, "registrationTTL"), "apply", "-f", "-")
 	gets(autoscaler, "./cluster-autoscaler --max-node-provision-time=1800s")
 	inAGap := catalogCase{Image: "registry.k8s.io/autoscaling/cluster-autoscaler:v1.32.0", Line: "./cluster-autoscaler |"}
 	gets(inAGap, "./cluster-autoscaler --max-node-provision-time=1800s")
-	kubectl(t, recipe(t, "registrationTTL")+"  slow-nodes.preset: default\n", "apply", "-f", "-")
+	env.kubectl(t, recipe(t, "registrationTTL")+"  slow-nodes.preset: default\n", "apply", "-f", "-")
 	gets(autoscaler, "./cluster-autoscaler --max-node-provision-time=1800s "+
 		"--leader-elect-lease-duration=140s --leader-elect-renew-deadline=65s --leader-elect-retry-period=5s")
 	gets(inAGap, "./cluster-autoscaler")
 
 	// A fork that reads a variable is described as any other program is.
-	applyPolicy(t, cluster.Namespace, stringMap{
+	env.applyPolicy(t, cluster.Namespace, stringMap{
 		"slow-nodes.timer.registrationTTL": "30m",
 		"dialects.yaml":                    "- {name: acme-karpenter, images: [acme/karpenter/controller], timers: {registrationTTL: {env: REGISTRATION_TIMEOUT}}}",
 	})
@@ -179,14 +185,16 @@ func TestRecipeForARegistrationTTL(t *testing.T) {
 }
 
 func TestDetectOnTheRealPrograms(t *testing.T) {
+	parallel(t)
+	env := borrowEnvironment(t)
 	assets, err := cluster.Assets(t.Context())
 	check(t, err)
 	for program, want := range (stringMap{
 		"kube-apiserver": "coordinated-leadership", "kube-controller-manager": "leader-elect", "kube-scheduler": "leader-elect", "etcd": "", "kubectl": "",
 	}) {
 		t.Run(program, func(t *testing.T) {
-			needs(t, program)
-			if program == "kube-apiserver" && !coordinates(t) {
+			env.needs(t, program)
+			if program == "kube-apiserver" && !env.coordinates(t) {
 				want = ""
 			}
 			help, err := exec.CommandContext(t.Context(), filepath.Join(assets, program), "--help").CombinedOutput()

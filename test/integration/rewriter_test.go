@@ -27,9 +27,9 @@ const (
 )
 
 // addRewriter has another webhook replace some images, in the new Pods of one namespace. It waits until that works.
-func addRewriter(t *testing.T, name, namespace string, images stringMap) {
+func (env *environment) addRewriter(t *testing.T, name, namespace string, images stringMap) {
 	t.Helper()
-	addPodWebhook(t, name, namespace, func(pod *corev1.Pod) admission.Response {
+	env.addPodWebhook(t, name, namespace, func(pod *corev1.Pod) admission.Response {
 		var patch []jsonpatch.Operation
 		for i, c := range pod.Spec.Containers {
 			if image, ok := images[c.Image]; ok {
@@ -41,16 +41,16 @@ func addRewriter(t *testing.T, name, namespace string, images stringMap) {
 }
 
 // annotatePodsBeforeLeasetune has another webhook give a profile to each new Pod of one namespace.
-func annotatePodsBeforeLeasetune(t *testing.T, namespace, profile string) {
+func (env *environment) annotatePodsBeforeLeasetune(t *testing.T, namespace, profile string) {
 	t.Helper()
-	addPodWebhook(t, beforeOurs, namespace, func(pod *corev1.Pod) admission.Response {
+	env.addPodWebhook(t, beforeOurs, namespace, func(pod *corev1.Pod) admission.Response {
 		metav1.SetMetaDataAnnotation(&pod.ObjectMeta, profileKey, profile)
 		return admission.Patched("", jsonpatch.NewOperation("add", "/metadata/annotations", pod.Annotations))
 	})
 }
 
 // addPodWebhook has another webhook answer for the new Pods of one namespace. It waits until that is called.
-func addPodWebhook(t *testing.T, name, namespace string, answer func(*corev1.Pod) admission.Response) {
+func (env *environment) addPodWebhook(t *testing.T, name, namespace string, answer func(*corev1.Pod) admission.Response) {
 	t.Helper()
 	const probeImage, probeAnswer = "probe", "rewritten"
 	server := httptest.NewTLSServer(&admission.Webhook{Handler: admission.HandlerFunc(func(_ context.Context, req admission.Request) admission.Response {
@@ -81,11 +81,11 @@ func addPodWebhook(t *testing.T, name, namespace string, answer func(*corev1.Pod
 			AdmissionReviewVersions: []string{"v1"},
 		}},
 	}
-	_, err := control.Client.AdmissionregistrationV1().MutatingWebhookConfigurations().Create(t.Context(), configuration, metav1.CreateOptions{})
+	_, err := env.Client.AdmissionregistrationV1().MutatingWebhookConfigurations().Create(t.Context(), configuration, metav1.CreateOptions{})
 	check(t, err)
-	undoAfter(t, "delete", "mutatingwebhookconfiguration", configuration.Name)
+	env.undoAfter(t, "delete", "mutatingwebhookconfiguration", configuration.Name)
 	eventually(t, func() error {
-		if createPod(t, namespace, newPod(probeImage, nil), metav1.DryRunAll).Spec.Containers[0].Image != probeAnswer {
+		if env.createPod(t, namespace, newPod(probeImage, nil), metav1.DryRunAll).Spec.Containers[0].Image != probeAnswer {
 			return errors.New("the API server does not call the other webhook")
 		}
 		return nil
@@ -93,13 +93,14 @@ func addPodWebhook(t *testing.T, name, namespace string, answer func(*corev1.Pod
 }
 
 func TestALaterWebhookTurnsNoSkipIntoFlags(t *testing.T) {
+	env := borrowEnvironment(t)
 	const old = "registry.k8s.io/sig-storage/csi-attacher:v3.1.0"
 	pinned := strings.Replace(old, ":v3.1.0", zeroDigest, 1)
-	f := newFleet(t, optedIn)
-	addRewriter(t, afterOurs, f.ns, stringMap{old: pinned})
+	f := env.newFleet(t, optedIn)
+	env.addRewriter(t, afterOurs, f.ns, stringMap{old: pinned})
 	for _, annotations := range []stringMap{nil, {profileKey: "default"}} {
 		var pod *corev1.Pod
-		if n := calls(t, "/mutate-namespace-pods", func() { pod = createPod(t, f.ns, newPod(old, annotations), metav1.DryRunAll) }); n != 2 {
+		if n := env.calls(t, "/mutate-namespace-pods", func() { pod = env.createPod(t, f.ns, newPod(old, annotations), metav1.DryRunAll) }); n != 2 {
 			t.Errorf("the webhook was called %d times", n)
 		}
 		if err := is(pod, "skipped: UnsupportedVersion"); err != nil || pod.Spec.Containers[0].Image != pinned {
@@ -118,8 +119,10 @@ NS deployment/old main: "csi-attacher" takes timers in versions >=3.3.0, and thi
 }
 
 func TestALaterWebhookHidesNoTimers(t *testing.T) {
-	f := newFleet(t, optedIn)
-	addRewriter(t, afterOurs, f.ns, stringMap{kedaImage: kedaMirror})
+	parallel(t)
+	env := borrowEnvironment(t)
+	f := env.newFleet(t, optedIn)
+	env.addRewriter(t, afterOurs, f.ns, stringMap{kedaImage: kedaMirror})
 	f.add("Deployment", "annotated", optIn, attacherImage, kedaImage)
 	f.add("Deployment", "labelled", "null", attacherImage, kedaImage)
 	rows := func(rest string) string {
@@ -141,9 +144,11 @@ func TestALaterWebhookHidesNoTimers(t *testing.T) {
 }
 
 func TestAnEarlierWebhookThatHidesTheVersionLeadsToNoGuess(t *testing.T) {
-	ns := newNamespace(t, optedIn)
-	addRewriter(t, beforeOurs, ns, stringMap{"nvidia/gpu-operator:v1.9.1": "nvidia/gpu-operator" + zeroDigest})
-	out := kubectl(t, "", "run", "operator", "-n", ns, "--image=nvidia/gpu-operator:v1.9.1", "-o", "jsonpath={.spec.containers[0].args} {.metadata.annotations}")
+	parallel(t)
+	env := borrowEnvironment(t)
+	ns := env.newNamespace(t, optedIn)
+	env.addRewriter(t, beforeOurs, ns, stringMap{"nvidia/gpu-operator:v1.9.1": "nvidia/gpu-operator" + zeroDigest})
+	out := env.kubectl(t, "", "run", "operator", "-n", ns, "--image=nvidia/gpu-operator:v1.9.1", "-o", "jsonpath={.spec.containers[0].args} {.metadata.annotations}")
 	// With no arguments, the output starts with the space before the annotations.
 	if !strings.HasPrefix(out.Stdout, " {") || !strings.Contains(out.Stdout, "UnknownVersion") ||
 		!strings.HasPrefix(out.Stderr, `Warning: leasetune: container "operator"`) || !strings.Contains(out.Stderr, "the image's tag names no version") {

@@ -41,7 +41,7 @@ func (f *fleet) stillHas(app string, names []string) {
 // stopReplacing keeps a workload's controller from creating Pods, while leasetune's dry runs still pass.
 func (f *fleet) stopReplacing(app string) {
 	f.t.Helper()
-	addPodWebhook(f.t, afterOurs, f.ns, func(pod *corev1.Pod) admission.Response {
+	f.env.addPodWebhook(f.t, afterOurs, f.ns, func(pod *corev1.Pod) admission.Response {
 		return admission.ValidationResponse(pod.Labels["app"] != app || strings.HasPrefix(pod.GenerateName, "leasetune-"), "")
 	})
 }
@@ -64,7 +64,9 @@ func (f *fleet) budget(app string) (allow func(evictions int)) {
 }
 
 func TestNoRunEvictsWhileAPodIsMissing(t *testing.T) {
-	f := newFleet(t, optedIn)
+	parallel(t)
+	env := borrowEnvironment(t)
+	f := env.newFleet(t, optedIn)
 	f.addReplicated("ReplicaSet", "r", 3)
 	f.stopReplacing("r")
 	f.setPreset("fast", "6s/4s/1s")
@@ -78,7 +80,9 @@ func TestNoRunEvictsWhileAPodIsMissing(t *testing.T) {
 }
 
 func TestNothingIsEvictedBesideAnUnreadyPod(t *testing.T) {
-	f := newFleet(t, optedIn)
+	parallel(t)
+	env := borrowEnvironment(t)
+	f := env.newFleet(t, optedIn)
 	f.addReplicated("ReplicaSet", "r", 2)
 	f.setPreset("fast", "6s/4s/1s")
 	pods, allow := f.podNames("r"), f.budget("r")
@@ -97,7 +101,9 @@ func TestNothingIsEvictedBesideAnUnreadyPod(t *testing.T) {
 }
 
 func TestEvictionShipsNoStagedChange(t *testing.T) {
-	f := newFleet(t, optedIn)
+	parallel(t)
+	env := borrowEnvironment(t)
+	f := env.newFleet(t, optedIn)
 	withDatabase := []string{"args: [--leader-election]}", "args: [--leader-election]}, {name: db, image: 'postgres:15'}"}
 	f.addReplicated("StatefulSet", "s", 2, slices.Concat(onDelete, withDatabase)...)
 	f.addReplicated("ReplicaSet", "r", 1)
@@ -116,8 +122,10 @@ func TestEvictionShipsNoStagedChange(t *testing.T) {
 
 // What Kubernetes and other webhooks do to every Pod must not be taken for a staged change.
 func TestEvictionGoesAheadBesideAMirrorAndASidecar(t *testing.T) {
-	f := newFleet(t, optedIn)
-	addPodWebhook(t, afterOurs, f.ns, func(pod *corev1.Pod) admission.Response {
+	parallel(t)
+	env := borrowEnvironment(t)
+	f := env.newFleet(t, optedIn)
+	env.addPodWebhook(t, afterOurs, f.ns, func(pod *corev1.Pod) admission.Response {
 		proxy := corev1.Container{Name: "proxy", Image: "mesh/proxy", Env: []corev1.EnvVar{{Name: "WORKLOAD", Value: pod.GenerateName}}}
 		return admission.Patched("",
 			jsonpatch.NewOperation("replace", "/spec/containers/0/image", "mirror.example/"+pod.Spec.Containers[0].Image),
@@ -136,14 +144,16 @@ func TestEvictionGoesAheadBesideAMirrorAndASidecar(t *testing.T) {
 // setLeadersRule gives every Pod the preset fast, except the one that is labelled as the leader.
 func (f *fleet) setLeadersRule() {
 	f.t.Helper()
-	applyPolicy(f.t, "leasetune-system", stringMap{
+	f.env.applyPolicy(f.t, "leasetune-system", stringMap{
 		"preset": "fast", "rules.yaml": "- {namespaces: [" + f.ns + "], selector: {matchLabels: {role: leader}}, profile: openshift}",
 	})
-	newPodsGet(f.t, f.ns, "default", "6s/4s/1s from "+clusterPolicy)
+	f.env.newPodsGet(f.t, f.ns, "default", "6s/4s/1s from "+clusterPolicy)
 }
 
 func TestALabelThatFollowsTheLeaderRestartsNothing(t *testing.T) {
-	f := newFleet(t, optedIn)
+	parallel(t)
+	env := borrowEnvironment(t)
+	f := env.newFleet(t, optedIn)
 	f.setLeadersRule()
 	f.add("Deployment", "a", "null")
 	f.add("StatefulSet", "s", "null", onDelete...)
@@ -160,7 +170,9 @@ func TestALabelThatFollowsTheLeaderRestartsNothing(t *testing.T) {
 }
 
 func TestOnlyThePodsOfTheStartAreEvictedAndEachOnce(t *testing.T) {
-	f := newFleet(t, optedIn)
+	parallel(t)
+	env := borrowEnvironment(t)
+	f := env.newFleet(t, optedIn)
 	f.addReplicated("StatefulSet", "s", 2, onDelete...)
 	f.setLeadersRule()
 

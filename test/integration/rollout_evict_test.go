@@ -14,7 +14,7 @@ import (
 // keepOverwriting plays an operator that puts a Deployment's annotations and template back, as OLM does.
 func (f *fleet) keepOverwriting(name string) {
 	f.overwritten.Store(name, true)
-	deployments := control.Client.AppsV1().Deployments(f.ns)
+	deployments := f.env.Client.AppsV1().Deployments(f.ns)
 	repeat(f.t, func(ctx context.Context) {
 		if d, err := deployments.Get(ctx, name, metav1.GetOptions{}); err == nil && len(d.Spec.Template.Annotations) > 0 {
 			d.Annotations, d.Spec.Template.Annotations = nil, nil
@@ -30,7 +30,9 @@ func (f *fleet) isFast(name string) {
 }
 
 func TestRolloutGetsPastAnOperatorThatUndoesIt(t *testing.T) {
-	f := newFleet(t, optedIn)
+	parallel(t)
+	env := borrowEnvironment(t)
+	f := env.newFleet(t, optedIn)
 	f.add("Deployment", "a", "null")
 	f.add("Deployment", "b", "null")
 	f.keepOverwriting("a")
@@ -43,7 +45,9 @@ func TestRolloutGetsPastAnOperatorThatUndoesIt(t *testing.T) {
 }
 
 func TestEvictionTakesOnePodAtATimeWithinTheBudget(t *testing.T) {
-	f := newFleet(t, nil)
+	parallel(t)
+	env := borrowEnvironment(t)
+	f := env.newFleet(t, nil)
 	f.add("StatefulSet", "s", optIn, "  selector:", "  updateStrategy: {type: OnDelete}\n  selector:")
 	f.kubectl("", "scale statefulset s --replicas=2")
 	f.kubectl("", "wait statefulset/s --for=jsonpath={.status.readyReplicas}=2")
@@ -57,7 +61,7 @@ func TestEvictionTakesOnePodAtATimeWithinTheBudget(t *testing.T) {
 	out, _ := f.run("rollout --evict --timeout=1s")
 	contains(t, out.Stdout, "CannotRestart  for 1s its Pod s-0 could not be evicted", "disruption budget")
 	allow(2)
-	whileDown(t, func() {
+	env.whileDown(t, func() {
 		out, _ := f.run("rollout --evict")
 		contains(t, out.Stdout, "Failed  in a dry run its new Pod does not get the policy's timers")
 	})
@@ -86,7 +90,9 @@ func TestEvictionTakesOnePodAtATimeWithinTheBudget(t *testing.T) {
 }
 
 func TestEvictionWaitsForTheLease(t *testing.T) {
-	f := newFleet(t, nil)
+	parallel(t)
+	env := borrowEnvironment(t)
+	f := env.newFleet(t, nil)
 	f.add("ReplicaSet", "r", "null", "annotations: null}\n    spec", "annotations: "+optIn+"}\n    spec")
 	f.hold("lease", f.pod("r").Name, 75)
 	f.setPreset("fast", "6s/4s/1s")
@@ -110,13 +116,15 @@ spec:
 `
 
 func TestOnlyAPodThatWillBeMadeAgainIsEvicted(t *testing.T) {
-	f := newFleet(t, optedIn)
-	kubectl(t, rolloutKind, "apply", "-f", "-")
-	kubectl(t, "", "wait", "crd/rollouts.acme.example", "--for=condition=Established")
+	parallel(t)
+	env := borrowEnvironment(t)
+	f := env.newFleet(t, optedIn)
+	env.kubectl(t, rolloutKind, "apply", "-f", "-")
+	env.kubectl(t, "", "wait", "crd/rollouts.acme.example", "--for=condition=Established")
 	uid := f.kubectl(`{"apiVersion":"acme.example/v1","kind":"Rollout","metadata":{"name":"argo"}}`, "create -f - -o jsonpath={.metadata.uid}")
 	f.add("ReplicaSet", "argo", "null, ownerReferences: [{apiVersion: acme.example/v1, kind: Rollout, name: argo, controller: true, uid: "+uid+"}]")
 
-	survivors := []*corev1.Pod{createPod(t, f.ns, namedPod("bare", nil))}
+	survivors := []*corev1.Pod{env.createPod(t, f.ns, namedPod("bare", nil))}
 
 	// The Pod of this DaemonSet stays on a node that has since been tainted.
 	f.add("DaemonSet", "stranded", "null", "  selector:", "  updateStrategy: {type: OnDelete}\n  selector:")
@@ -132,7 +140,7 @@ func TestOnlyAPodThatWillBeMadeAgainIsEvicted(t *testing.T) {
 		pod := namedPod(name, nil)
 		owner.UID, owner.Controller = "1", new(true)
 		pod.OwnerReferences = []metav1.OwnerReference{owner}
-		survivors = append(survivors, createPod(t, f.ns, pod))
+		survivors = append(survivors, env.createPod(t, f.ns, pod))
 	}
 	f.setPreset("fast", "6s/4s/1s")
 
@@ -142,14 +150,15 @@ func TestOnlyAPodThatWillBeMadeAgainIsEvicted(t *testing.T) {
 	}
 	f.isFast("argo")
 	for _, pod := range survivors {
-		check(t, errorOf(control.Client.CoreV1().Pods(f.ns).Get(t.Context(), pod.Name, metav1.GetOptions{})))
+		check(t, errorOf(env.Client.CoreV1().Pods(f.ns).Get(t.Context(), pod.Name, metav1.GetOptions{})))
 	}
 }
 
 func TestTheControllerEvictsWithTheShippedRights(t *testing.T) {
-	needs(t, "kube-controller-manager")
-	inAClusterOfItsOwn(t)
-	f := newFleet(t, optedIn)
+	parallel(t)
+	env := newEnvironment(t)
+	env.needs(t, "kube-controller-manager")
+	f := env.newFleet(t, optedIn)
 	f.add("Deployment", "a", "null")
 	f.keepOverwriting("a")
 	f.addReplicated("ReplicaSet", "short", 3)
@@ -157,7 +166,7 @@ func TestTheControllerEvictsWithTheShippedRights(t *testing.T) {
 	f.kubectl("", "delete pod "+f.podNames("short")[0])
 	left := f.podNames("short")
 	f.setPreset("fast", "6s/4s/1s")
-	controller, _, err := control.StartEvictingController(t.Context(), binary, "--interval=200ms", "--quiet-period=1s")
+	controller, _, err := env.StartEvictingController(t.Context(), binary, "--interval=200ms", "--quiet-period=1s")
 	check(t, err)
 	eventually(t, func() error {
 		if log := controller.Log(); !strings.Contains(log, `"progress":"done"`) || !strings.Contains(log, "its missing Pods (2 of 3 exist)") {

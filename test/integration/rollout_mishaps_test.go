@@ -19,9 +19,9 @@ const (
 )
 
 // staleFleet has a Stale Deployment of each name.
-func staleFleet(t *testing.T, names ...string) *fleet {
+func (env *environment) staleFleet(t *testing.T, names ...string) *fleet {
 	t.Helper()
-	f := newFleet(t, nil)
+	f := env.newFleet(t, nil)
 	for _, name := range names {
 		f.add("Deployment", name, optIn)
 	}
@@ -30,7 +30,9 @@ func staleFleet(t *testing.T, names ...string) *fleet {
 }
 
 func TestRolloutTakesWorkloadsAsKubectlDoes(t *testing.T) {
-	f := staleFleet(t, "a", "b", "c")
+	parallel(t)
+	env := borrowEnvironment(t)
+	f := env.staleFleet(t, "a", "b", "c")
 	f.kubectl("", "label deployment b tier=canary")
 	for args, want := range map[string]string{
 		"deployment/a": "a", "deploy/c deployments.apps/a": "ac", "deploy a b": "ab", "-l tier=canary": "b", "-l tier!=canary": "ac", "deploy a b -l tier": "b",
@@ -53,8 +55,10 @@ func TestRolloutTakesWorkloadsAsKubectlDoes(t *testing.T) {
 }
 
 func TestRolloutGoesOnPastAnyDenial(t *testing.T) {
-	f := staleFleet(t, "a", "b")
-	addPodWebhook(t, afterOurs, f.ns, func(pod *corev1.Pod) admission.Response {
+	parallel(t)
+	env := borrowEnvironment(t)
+	f := env.staleFleet(t, "a", "b")
+	env.addPodWebhook(t, afterOurs, f.ns, func(pod *corev1.Pod) admission.Response {
 		if len(pod.OwnerReferences) == 0 || pod.Labels["app"] == "a" {
 			return admission.Response{AdmissionResponse: admissionv1.AdmissionResponse{Result: &metav1.Status{Message: "not here"}}}
 		}
@@ -65,7 +69,9 @@ func TestRolloutGoesOnPastAnyDenial(t *testing.T) {
 }
 
 func TestRolloutGoesOnPastWhatIsDeleted(t *testing.T) {
-	f := staleFleet(t, "a", "b", "c")
+	parallel(t)
+	env := borrowEnvironment(t)
+	f := env.staleFleet(t, "a", "b", "c")
 	f.held.Store("a", true)
 	out, err := f.rolloutUntil(waiting, func(*os.Process) { f.kubectl("", "delete deployment b a") })
 	if err != nil || out != rolloutHeadings+"deployment/a  Deleted  -\ndeployment/b  Deleted  -\ndeployment/c  Restarted  -\n" {
@@ -75,7 +81,9 @@ func TestRolloutGoesOnPastWhatIsDeleted(t *testing.T) {
 
 // The control plane has no garbage collector, so the Pods are as they would be just after the deletion.
 func TestRolloutTellsADeletedWorkloadFromAnOrphanedReplicaSet(t *testing.T) {
-	f := newFleet(t, optedIn)
+	parallel(t)
+	env := borrowEnvironment(t)
+	f := env.newFleet(t, optedIn)
 	f.add("Deployment", "deleted", "null")
 	f.add("Deployment", "orphaned", "null")
 	f.add("StatefulSet", "deleted-too", "null")
@@ -94,7 +102,9 @@ func TestRolloutTellsADeletedWorkloadFromAnOrphanedReplicaSet(t *testing.T) {
 }
 
 func TestRolloutSaysWhereAStrategyStopsEveryReplica(t *testing.T) {
-	f := newFleet(t, optedIn)
+	parallel(t)
+	env := borrowEnvironment(t)
+	f := env.newFleet(t, optedIn)
 	f.addReplicated("Deployment", "a", 2, "  template:", "  strategy: {type: Recreate}\n  template:")
 	f.addReplicated("Deployment", "b", 2)
 	f.setPreset("fast", "6s/4s/1s")
@@ -107,7 +117,9 @@ func TestRolloutSaysWhereAStrategyStopsEveryReplica(t *testing.T) {
 }
 
 func TestTwoRolloutsAtOnceRestartEachWorkloadOnce(t *testing.T) {
-	f := staleFleet(t, "a", "b")
+	parallel(t)
+	env := borrowEnvironment(t)
+	f := env.staleFleet(t, "a", "b")
 	f.held.Store("a", true)
 	// Both wait for the first workload, and so come to the second at about the same moment.
 	out, err := f.rolloutUntil(waiting, func(*os.Process) {
@@ -121,7 +133,9 @@ func TestTwoRolloutsAtOnceRestartEachWorkloadOnce(t *testing.T) {
 }
 
 func TestUndoAfterAFinishedRolloutHaltsNothing(t *testing.T) {
-	f := staleFleet(t, "a")
+	parallel(t)
+	env := borrowEnvironment(t)
+	f := env.staleFleet(t, "a")
 	f.expect("rollout", 0, rolloutHeadings+aRestarted)
 	f.kubectl("", "set env deployment/a A=b")
 	f.kubectl("", "rollout status deployment/a")

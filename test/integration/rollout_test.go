@@ -19,7 +19,7 @@ const rolloutHeadings = "WORKLOAD  RESULT  MESSAGE\n"
 func (f *fleet) rolloutUntil(progress string, then func(*os.Process), flags ...string) (string, error) {
 	f.t.Helper()
 	var stdout strings.Builder
-	cmd := exec.CommandContext(f.t.Context(), binary, append([]string{"rollout", "--kubeconfig", control.Kubeconfig, "-n", f.ns}, flags...)...)
+	cmd := exec.CommandContext(f.t.Context(), binary, append([]string{"rollout", "--kubeconfig", f.env.Kubeconfig, "-n", f.ns}, flags...)...)
 	cmd.Stdout = &stdout
 	stderr, err := cmd.StderrPipe()
 	check(f.t, errors.Join(err, cmd.Start()))
@@ -38,14 +38,16 @@ func (f *fleet) rolloutUntil(progress string, then func(*os.Process), flags ...s
 }
 
 func TestRolloutRestartsWhatIsBehindOneAtATime(t *testing.T) {
-	f := newFleet(t, nil)
+	parallel(t)
+	env := borrowEnvironment(t)
+	f := env.newFleet(t, nil)
 	f.add("Deployment", "current", "{leasetune.io/profile: fast}")
 	f.add("Deployment", "late", "null")
 	f.add("Deployment", "left", optIn)
 	f.add("DaemonSet", "stale", optIn)
 	f.add("StatefulSet", "claims", optIn, "args:", "volumeMounts: [{name: data, mountPath: /data}], args:",
 		"  selector:", "  volumeClaimTemplates: [{metadata: {name: data}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Mi}}}}]\n  selector:")
-	whileDown(t, func() {
+	env.whileDown(t, func() {
 		f.kubectl("", "annotate deployment late leasetune.io/profile=fast")
 		f.kubectl("", "annotate deployment left leasetune.io/profile-")
 	})
@@ -92,14 +94,16 @@ func TestRolloutRestartsWhatIsBehindOneAtATime(t *testing.T) {
 }
 
 func TestRolloutHaltsAndCarriesOn(t *testing.T) {
-	f := newFleet(t, nil)
+	parallel(t)
+	env := borrowEnvironment(t)
+	f := env.newFleet(t, nil)
 	// With Recreate the failing Pod is the only one, and is Current.
 	f.add("Deployment", "a", optIn, "  selector:", "  strategy: {type: Recreate}\n  selector:")
 	f.add("Deployment", "b", optIn)
 	f.setPreset("fast", "6s/4s/1s")
 	const untouched = "deployment/b  Pending  it is untouched\n"
 
-	whileDown(t, func() {
+	env.whileDown(t, func() {
 		f.expect("rollout", 1, rolloutHeadings+"deployment/a  Failed  in a dry run the webhook does not pass its annotations on, "+
 			"so it is left alone; run leasetune doctor\n"+untouched)
 	})
@@ -125,7 +129,9 @@ func TestRolloutHaltsAndCarriesOn(t *testing.T) {
 }
 
 func TestRolloutGoesOnPastAFullQuota(t *testing.T) {
-	f := newFleet(t, nil)
+	parallel(t)
+	env := borrowEnvironment(t)
+	f := env.newFleet(t, nil)
 	f.add("Deployment", "a", optIn, "args:", "resources: {requests: {cpu: 1}}, args:")
 	f.add("Deployment", "b", optIn, "args:", "resources: {requests: {cpu: 1m}}, args:")
 	f.setPreset("fast", "6s/4s/1s")
@@ -138,13 +144,15 @@ func TestRolloutGoesOnPastAFullQuota(t *testing.T) {
 }
 
 func TestRolloutReplacesAPodThatABadDialectBroke(t *testing.T) {
-	f := newFleet(t, nil)
+	parallel(t)
+	env := borrowEnvironment(t)
+	f := env.newFleet(t, nil)
 	f.add("Deployment", "a", optIn)
 	first := f.pod("a")
 	setDialect := func(speaks string) {
-		applyPolicy(t, cluster.Namespace, stringMap{"dialects.yaml": "- {name: d, images: [csi-attacher], speaks: " + speaks + "}"})
+		env.applyPolicy(t, cluster.Namespace, stringMap{"dialects.yaml": "- {name: d, images: [csi-attacher], speaks: " + speaks + "}"})
 		eventually(t, func() error {
-			if got := createPod(t, f.ns, namedPod("p", stringMap{profileKey: "default"}), "All"); !strings.Contains(got.Annotations[statusKey], `"`+speaks+`"`) {
+			if got := env.createPod(t, f.ns, namedPod("p", stringMap{profileKey: "default"}), "All"); !strings.Contains(got.Annotations[statusKey], `"`+speaks+`"`) {
 				return errors.New("the webhook has not seen the dialect")
 			}
 			return nil
@@ -167,7 +175,9 @@ func TestRolloutReplacesAPodThatABadDialectBroke(t *testing.T) {
 }
 
 func TestRolloutWaitsForTheLeaseAcrossAnInterruption(t *testing.T) {
-	f := newFleet(t, nil)
+	parallel(t)
+	env := borrowEnvironment(t)
+	f := env.newFleet(t, nil)
 	f.add("Deployment", "a", optIn)
 	f.add("Deployment", "b", optIn)
 	f.hold("lease", f.pod("a").Name, 75)

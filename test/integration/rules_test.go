@@ -14,9 +14,11 @@ import (
 )
 
 // labelledPodsGet waits until a new Pod with no annotation is as described.
-func labelledPodsGet(t *testing.T, namespace, want string) {
+func (env *environment) labelledPodsGet(t *testing.T, namespace, want string) {
 	t.Helper()
-	eventually(t, func() error { return is(createPod(t, namespace, newPod(attacherImage, nil), metav1.DryRunAll), want) })
+	eventually(t, func() error {
+		return is(env.createPod(t, namespace, newPod(attacherImage, nil), metav1.DryRunAll), want)
+	})
 }
 
 func policyFile(t *testing.T, namespace string, data stringMap) string {
@@ -27,13 +29,14 @@ func policyFile(t *testing.T, namespace string, data stringMap) string {
 }
 
 func TestTheManualsRulesGiveOneNamespaceThreeResults(t *testing.T) {
-	inAClusterOfItsOwn(t)
-	kubectl(t, "", "label", "namespace", "kube-system", "leasetune.io/inject=enabled")
+	parallel(t)
+	env := newEnvironment(t)
+	env.kubectl(t, "", "label", "namespace", "kube-system", "leasetune.io/inject=enabled")
 	rules := manual.Find(t, "docs/policy.md", "rules.yaml: |")
-	kubectl(t, rules, "apply", "-f", "-")
-	labelledPodsGet(t, "kube-system", "137s/107s/26s from "+clusterPolicy)
+	env.kubectl(t, rules, "apply", "-f", "-")
+	env.labelledPodsGet(t, "kube-system", "137s/107s/26s from "+clusterPolicy)
 
-	f := fleetIn(t, "kube-system")
+	f := env.fleetIn(t, "kube-system")
 	csi := f.deploy("csi", nil, containerOf(attacherImage), containerOf("acme/driver"))
 	autoscaler := f.deploy("autoscaler", nil, containerOf("cluster-autoscaler:v1.34.1", "./cluster-autoscaler"))
 	vip := f.deploy("vip", nil, containerOf("kube-vip:v0.8.9", "manager"))
@@ -54,28 +57,32 @@ func TestTheManualsRulesGiveOneNamespaceThreeResults(t *testing.T) {
 	contains(t, rendered.Stdout, "--leader-election-lease-duration=137s", "--max-node-provision-time=1800s")
 
 	// A rule that selects by the Pods' labels reaches the rollout too.
-	applyPolicy(t, cluster.Namespace, stringMap{"rules.yaml": "[{programs: [kube-vip], profile: none}, {selector: {matchLabels: {app: csi}}, profile: fast}]"})
-	labelledPodsGet(t, "kube-system", "75s/65s/5s from built-in")
+	env.applyPolicy(t, cluster.Namespace, stringMap{"rules.yaml": "[{programs: [kube-vip], profile: none}, {selector: {matchLabels: {app: csi}}, profile: fast}]"})
+	env.labelledPodsGet(t, "kube-system", "75s/65s/5s from built-in")
 	f.expect("rollout deploy/csi", 0, rolloutHeadings+"deployment/csi  Restarted  -\n")
 	contains(t, settingsOf(f.pod("csi").Spec.Containers[0]), "--leader-election-lease-duration=6s")
 }
 
 func TestBadRulesAreRefusedAndNeverFallBack(t *testing.T) {
+	parallel(t)
+	env := borrowEnvironment(t)
 	bad := stringMap{"rules.yaml": "- {programs: [csi-atacher], profile: fsat}"}
-	out, err := control.Kubectl(t.Context(), policyJSON(t, cluster.Namespace, bad), "apply", "-f", "-")
+	out, err := env.Kubectl(t.Context(), policyJSON(t, cluster.Namespace, bad), "apply", "-f", "-")
 	if err == nil {
 		t.Fatal("they were stored")
 	}
 	contains(t, out.Stderr, `write "csi-attacher"`, `write "fast"`)
 
-	ns := newNamespace(t, optedIn)
-	whileDown(t, func() { applyPolicy(t, cluster.Namespace, bad) })
-	labelledPodsGet(t, ns, "skipped: InvalidPolicy")
-	newPodsGet(t, ns, "fast", "6s/4s/1s from built-in")
+	ns := env.newNamespace(t, optedIn)
+	env.whileDown(t, func() { env.applyPolicy(t, cluster.Namespace, bad) })
+	env.labelledPodsGet(t, ns, "skipped: InvalidPolicy")
+	env.newPodsGet(t, ns, "fast", "6s/4s/1s from built-in")
 }
 
 func TestAPreviewShowsWhatAnEditWouldChange(t *testing.T) {
-	f := newFleet(t, optedIn)
+	parallel(t)
+	env := borrowEnvironment(t)
+	f := env.newFleet(t, optedIn)
 	f.add("Deployment", "a", "null")
 	f.add("Deployment", "b", "null")
 	f.add("Deployment", "same", optIn)
@@ -87,10 +94,10 @@ func TestAPreviewShowsWhatAnEditWouldChange(t *testing.T) {
 		"NS deployment/b main would be Stale, and a restart would take it from 75s/65s/5s to 137s/107s/26s\n"
 
 	// The viewer may only read, so a write would fail.
-	kubectl(t, "", "create", "clusterrole", f.ns, "--verb=get,list", "--resource=pods,deployments,statefulsets,daemonsets,leases,namespaces,configmaps")
-	kubectl(t, "", "create", "clusterrolebinding", f.ns, "--clusterrole="+f.ns, "--user=viewer")
+	env.kubectl(t, "", "create", "clusterrole", f.ns, "--verb=get,list", "--resource=pods,deployments,statefulsets,daemonsets,leases,namespaces,configmaps")
+	env.kubectl(t, "", "create", "clusterrolebinding", f.ns, "--clusterrole="+f.ns, "--user=viewer")
 	eventually(t, func() error {
-		return errorOf(control.Kubectl(t.Context(), "", "auth", "can-i", "list", "pods", "--as=viewer"))
+		return errorOf(env.Kubectl(t.Context(), "", "auth", "can-i", "list", "pods", "--as=viewer"))
 	})
 	for command, want := range map[string]int{"status": 1, "audit": 0, "rollout --dry-run": 0} {
 		if out, status := f.run(command + preview + " --as=viewer"); status != want || !strings.Contains(out.Stdout, changes) || strings.Contains(out.Stdout, "same main would") {
@@ -121,38 +128,41 @@ func TestAPreviewShowsWhatAnEditWouldChange(t *testing.T) {
 }
 
 func TestLabelledOnlyCallsForNothingElsewhere(t *testing.T) {
-	inAClusterOfItsOwn(t)
-	check(t, hook.Apply(t.Context(), "deploy/examples/labelled-only"))
-	elsewhere := newNamespace(t, nil)
-	newPodsGet(t, elsewhere, "default", "untouched")
+	parallel(t)
+	env := newEnvironment(t)
+	check(t, env.hook.Apply(t.Context(), "deploy/examples/labelled-only"))
+	elsewhere := env.newNamespace(t, nil)
+	env.newPodsGet(t, elsewhere, "default", "untouched")
 	doctor := func(want ...string) {
 		t.Helper()
-		out, status := leasetune(t, "", "doctor", "--kubeconfig", control.Kubeconfig)
+		out, status := leasetune(t, "", "doctor", "--kubeconfig", env.Kubeconfig)
 		if contains(t, out.Stdout, want...); status != 0 {
 			t.Errorf("doctor ends with %d: %v", status, out)
 		}
 	}
 	doctor("with labelled-only", "no namespace that was looked at is labelled")
 
-	labelled := newNamespace(t, optedIn)
-	labelledPodsGet(t, labelled, "75s/65s/5s from built-in")
+	labelled := env.newNamespace(t, optedIn)
+	env.labelledPodsGet(t, labelled, "75s/65s/5s from built-in")
 	doctor("a Pod in " + labelled + " gets 75s/65s/5s")
-	if n := calls(t, "/mutate", func() {
-		createPod(t, elsewhere, newPod(attacherImage, stringMap{profileKey: "default"}))
-		kubectl(t, workloadYAML("Deployment", attacherImage, optIn, "null"), "create", "-n", elsewhere, "-f", "-")
+	if n := env.calls(t, "/mutate", func() {
+		env.createPod(t, elsewhere, newPod(attacherImage, stringMap{profileKey: "default"}))
+		env.kubectl(t, workloadYAML("Deployment", attacherImage, optIn, "null"), "create", "-n", elsewhere, "-f", "-")
 	}); n != 0 {
 		t.Errorf("it was called %d times", n)
 	}
 
 	// That Deployment is Missed, and no restart can change that.
-	f := fleetIn(t, elsewhere)
+	f := env.fleetIn(t, elsewhere)
 	f.pod("w")
 	out, _ := f.run("rollout")
 	contains(t, out.Stdout, "deployment/w  CannotRestart  the webhook's namespaceSelector leaves out its namespace")
 }
 
 func TestAdviceSuitsTheOwnerAndTheRules(t *testing.T) {
-	f := newFleet(t, nil)
+	parallel(t)
+	env := borrowEnvironment(t)
+	f := env.newFleet(t, nil)
 	ownedByOLM := func(d *appsv1.Deployment) { d.Labels = stringMap{"olm.owner": "op.v1"} }
 	f.lead("olm", f.deploy("olm", ownedByOLM, containerOf(attacherImage)).Name, 15)
 	out, _ := f.run("status --discover")
@@ -160,7 +170,7 @@ func TestAdviceSuitsTheOwnerAndTheRules(t *testing.T) {
 		"kubectl label namespace NS --overwrite leasetune.io/inject=enabled && leasetune rollout -n NS deployment/olm --evict")
 
 	// Where a rule would keep the label from working, the advice is another rule.
-	applyPolicy(t, cluster.Namespace, stringMap{"rules.yaml": "- {profile: none}"})
+	env.applyPolicy(t, cluster.Namespace, stringMap{"rules.yaml": "- {profile: none}"})
 	out, _ = f.run("audit -o wide")
 	contains(t, strings.Join(strings.Fields(out.Stdout), " "), `put the rule {programs: [csi-attacher], namespaces: ["NS"], profile: default} first`)
 }

@@ -22,11 +22,11 @@ func skippedPod(owner string) *corev1.Pod {
 }
 
 // eventsUpTo waits for an Event on the owner "last", and returns ours by their owners. They are sent in order.
-func eventsUpTo(t *testing.T, namespace string) (byOwner map[string]corev1.Event) {
+func (env *environment) eventsUpTo(t *testing.T, namespace string) (byOwner map[string]corev1.Event) {
 	t.Helper()
-	createPod(t, namespace, skippedPod("last"))
+	env.createPod(t, namespace, skippedPod("last"))
 	eventually(t, func() error {
-		list, err := control.Client.CoreV1().Events(namespace).List(t.Context(), metav1.ListOptions{FieldSelector: "source=leasetune"})
+		list, err := env.Client.CoreV1().Events(namespace).List(t.Context(), metav1.ListOptions{FieldSelector: "source=leasetune"})
 		check(t, err)
 		byOwner = map[string]corev1.Event{}
 		for _, event := range list.Items {
@@ -41,17 +41,18 @@ func eventsUpTo(t *testing.T, namespace string) (byOwner map[string]corev1.Event
 }
 
 func TestTheOwnerOfASkippedPodGetsAFewEvents(t *testing.T) {
-	ns := newNamespace(t, nil)
+	env := borrowEnvironment(t)
+	ns := env.newNamespace(t, nil)
 	for range 30 {
-		createPod(t, ns, skippedPod("busy"))
+		env.createPod(t, ns, skippedPod("busy"))
 	}
-	createPod(t, ns, skippedPod("dry-run"), metav1.DryRunAll)
+	env.createPod(t, ns, skippedPod("dry-run"), metav1.DryRunAll)
 	patched, bare := skippedPod("patched"), skippedPod("")
 	patched.Spec.Containers[0].Image, bare.OwnerReferences = attacherImage, nil
-	createPod(t, ns, patched)
-	createPod(t, ns, bare)
+	env.createPod(t, ns, patched)
+	env.createPod(t, ns, bare)
 
-	events := eventsUpTo(t, ns)
+	events := env.eventsUpTo(t, ns)
 	busy := events["busy"]
 	got := fmt.Sprintln(len(events), busy.Count, busy.Type, busy.Reason, busy.InvolvedObject.Kind, busy.InvolvedObject.UID, busy.Message)
 	if want := `2 5 Warning Unrecognized Operator busy container "main" gets no timers (Unrecognized): no dialect lists image`; !strings.HasPrefix(got, want) {
@@ -60,73 +61,77 @@ func TestTheOwnerOfASkippedPodGetsAFewEvents(t *testing.T) {
 }
 
 func TestAdmissionsAreCounted(t *testing.T) {
-	ns := newNamespace(t, optedIn)
+	env := borrowEnvironment(t)
+	ns := env.newNamespace(t, optedIn)
 	counts := func(labels string, f func()) {
 		t.Helper()
 		pattern := `leasetune_admissions_total\{` + labels + `\}`
 		f()
-		before := metric(t, pattern)
+		before := env.metric(t, pattern)
 		f()
-		if n := metric(t, pattern) - before; n != 1 {
+		if n := env.metric(t, pattern) - before; n != 1 {
 			t.Errorf("%s went up by %d", labels, n)
 		}
 	}
-	counts(`dry_run="false",kind="pod",reason="",result="patched"`, func() { createPod(t, ns, newPod(attacherImage, nil)) })
-	counts(`dry_run="true",kind="pod",reason="",result="unchanged"`, func() { createPod(t, ns, newPod("nginx", nil), metav1.DryRunAll) })
-	counts(`dry_run="false",kind="pod",reason="UnknownProfile",result="skipped"`, func() { createPod(t, ns, newPod("nginx", stringMap{profileKey: ns})) })
+	counts(`dry_run="false",kind="pod",reason="",result="patched"`, func() { env.createPod(t, ns, newPod(attacherImage, nil)) })
+	counts(`dry_run="true",kind="pod",reason="",result="unchanged"`, func() { env.createPod(t, ns, newPod("nginx", nil), metav1.DryRunAll) })
+	counts(`dry_run="false",kind="pod",reason="UnknownProfile",result="skipped"`, func() { env.createPod(t, ns, newPod("nginx", stringMap{profileKey: ns})) })
 	counts(`dry_run="true",kind="workload",reason="Unrecognized",result="skipped"`, func() {
-		kubectl(t, workloadYAML("Deployment", "nginx", "{leasetune.io/profile: fast}", "null"), "create", "--dry-run=server", "-f", "-")
+		env.kubectl(t, workloadYAML("Deployment", "nginx", "{leasetune.io/profile: fast}", "null"), "create", "--dry-run=server", "-f", "-")
 	})
 	counts(`dry_run="false",kind="policy",reason="InvalidPolicy",result="refused"`, func() {
-		_, _ = control.Kubectl(t.Context(), policyJSON(t, ns, stringMap{"preset": "?"}), "create", "-f", "-")
+		_, _ = env.Kubectl(t.Context(), policyJSON(t, ns, stringMap{"preset": "?"}), "create", "-f", "-")
 	})
-	metric(t, "go_goroutines")
-	if text, err := hook.Metrics(t.Context()); err != nil || strings.Contains(text, ns) {
+	env.metric(t, "go_goroutines")
+	if text, err := env.hook.Metrics(t.Context()); err != nil || strings.Contains(text, ns) {
 		t.Errorf("a label holds %s, or: %v", ns, err)
 	}
 }
 
 func TestAnInvalidPolicyShowsInTheMetrics(t *testing.T) {
+	parallel(t)
+	env := borrowEnvironment(t)
 	shows := func(want string) {
 		t.Helper()
 		eventually(t, func() error {
 			const series = `leasetune_policies\{scope="cluster",valid="%v"\}`
-			if got := fmt.Sprint(metric(t, fmt.Sprintf(series, true)), " valid, ", metric(t, fmt.Sprintf(series, false)), " invalid"); got != want {
+			if got := fmt.Sprint(env.metric(t, fmt.Sprintf(series, true)), " valid, ", env.metric(t, fmt.Sprintf(series, false)), " invalid"); got != want {
 				return fmt.Errorf("got %s, want %s", got, want)
 			}
 			return nil
 		})
 	}
 	shows("0 valid, 0 invalid")
-	whileDown(t, func() { applyPolicy(t, cluster.Namespace, stringMap{"preset": "?"}) })
+	env.whileDown(t, func() { env.applyPolicy(t, cluster.Namespace, stringMap{"preset": "?"}) })
 	shows("0 valid, 1 invalid")
-	applyPolicy(t, cluster.Namespace, stringMap{"preset": "fast"})
+	env.applyPolicy(t, cluster.Namespace, stringMap{"preset": "fast"})
 	shows("1 valid, 0 invalid")
 }
 
 func TestTheLogHoldsNoArgumentsOrEnvironment(t *testing.T) {
-	ns := newNamespace(t, nil)
+	env := borrowEnvironment(t)
+	ns := env.newNamespace(t, nil)
 	pods := []*corev1.Pod{newPod(attacherImage, stringMap{profileKey: "default"}), skippedPod("owner")}
 	// The skip's message quotes this word.
 	pods[1].Spec.Containers[0].Command = []string{"/hooks/hunter2.sh"}
 	for _, pod := range pods {
 		pod.Spec.Containers[0].Args = []string{"--token=hunter2"}
 		pod.Spec.Containers[0].Env = []corev1.EnvVar{{Name: "hunter2", Value: "hunter2"}}
-		createPod(t, ns, pod)
+		env.createPod(t, ns, pod)
 	}
 	// The API server refuses this one's Event, which holds that message.
-	post(t, strings.NewReader(`{"apiVersion":"admission.k8s.io/v1","request":{"uid":"1","operation":"CREATE","namespace":"no-such-namespace","kind":{"kind":"Pod"},`+
+	env.post(t, strings.NewReader(`{"apiVersion":"admission.k8s.io/v1","request":{"uid":"1","operation":"CREATE","namespace":"no-such-namespace","kind":{"kind":"Pod"},`+
 		`"object":`+toJSON(t, pods[1])+`}}`))
-	post(t, strings.NewReader(`{"apiVersion":"admission.k8s.io/v1","request":{"operation":"CREATE","kind":{"kind":"Pod"},"object":{"spec":{"containers":[{"args":"hunter2"}]}}}}`))
-	post(t, strings.NewReader(`{"args":["hunter2"`))
-	eventsUpTo(t, ns)
+	env.post(t, strings.NewReader(`{"apiVersion":"admission.k8s.io/v1","request":{"operation":"CREATE","kind":{"kind":"Pod"},"object":{"spec":{"containers":[{"args":"hunter2"}]}}}}`))
+	env.post(t, strings.NewReader(`{"args":["hunter2"`))
+	env.eventsUpTo(t, ns)
 
 	for _, want := range []string{"Patched a Pod", `"reason":"ShellCommand"`, "Could not create an Event", "Admitted an object unchecked", "Refused a request"} {
-		if !strings.Contains(hook.Log(), want) {
+		if !strings.Contains(env.hook.Log(), want) {
 			t.Errorf("the log lacks %s", want)
 		}
 	}
-	for line := range strings.Lines(hook.Log()) {
+	for line := range strings.Lines(env.hook.Log()) {
 		if !json.Valid([]byte(line)) || strings.Contains(line, "hunter2") {
 			t.Errorf("the log has %s", line)
 		}

@@ -17,7 +17,9 @@ func namedPod(name string, annotations stringMap) *corev1.Pod {
 }
 
 func TestStatusOfAFleetWithEveryState(t *testing.T) {
-	f := newFleet(t, nil)
+	parallel(t)
+	env := borrowEnvironment(t)
+	f := env.newFleet(t, nil)
 	f.add("StatefulSet", "stale", optIn)
 	f.add("Deployment", "current", "{leasetune.io/profile: fast}")
 	f.add("Deployment", "ignored", "{leasetune.io/profile: fast}")
@@ -29,11 +31,11 @@ func TestStatusOfAFleetWithEveryState(t *testing.T) {
 	f.add("Deployment", "idle", optIn)
 	f.kubectl("", "scale deployment idle --replicas=0")
 	f.kubectl("", "wait pods -l app=idle --for=delete")
-	createPod(t, f.ns, namedPod("bare", stringMap{profileKey: "fast"}))
+	env.createPod(t, f.ns, namedPod("bare", stringMap{profileKey: "fast"}))
 	f.held.Store("", true)
-	createPod(t, f.ns, namedPod("finished", stringMap{profileKey: "default"}))
+	env.createPod(t, f.ns, namedPod("finished", stringMap{profileKey: "default"}))
 	f.kubectl("", `patch pod finished --subresource=status -p {"status":{"phase":"Succeeded"}}`)
-	whileDown(t, func() {
+	env.whileDown(t, func() {
 		f.add("DaemonSet", "missed", optIn)
 		f.kubectl("", "annotate deployment late leasetune.io/profile=fast")
 		f.kubectl("", "annotate deployment left leasetune.io/profile-")
@@ -73,7 +75,9 @@ To restart what is Stale or Missed, run this, with the same --kubeconfig:
 }
 
 func TestStatusOfALabelledNamespace(t *testing.T) {
-	f := newFleet(t, optedIn)
+	parallel(t)
+	env := borrowEnvironment(t)
+	f := env.newFleet(t, optedIn)
 	f.add("Deployment", "a", "null")
 	f.add("Deployment", "web", "null", attacherImage, "nginx")
 	const current = statusHeadings + "deployment/a  main  default  built-in  75s/65s/5s  75s/65s/5s  1/1  "
@@ -84,14 +88,16 @@ func TestStatusOfALabelledNamespace(t *testing.T) {
 		t.Errorf("with a Lease that disagrees it ends with %d: %v", status, out)
 	}
 
-	kubectl(t, "", "label", "namespace", f.ns, "leasetune.io/inject-")
+	env.kubectl(t, "", "label", "namespace", f.ns, "leasetune.io/inject-")
 	if out, status := f.run("status"); status != 1 || !strings.Contains(out.Stdout, "deployment/a  main  -  -  -  75s/65s/5s  0/1  15s(!)  Stale\n") {
 		t.Errorf("without the label it ends with %d: %v", status, out)
 	}
 }
 
 func TestDiscoverPrintsACommandThatWorks(t *testing.T) {
-	f := newFleet(t, nil)
+	parallel(t)
+	env := borrowEnvironment(t)
+	f := env.newFleet(t, nil)
 	f.add("StatefulSet", "a", "null")
 	f.add("Deployment", "web", "null", attacherImage, "nginx")
 	f.add("Deployment", "out", "{leasetune.io/profile: none}")
@@ -100,19 +106,21 @@ func TestDiscoverPrintsACommandThatWorks(t *testing.T) {
 	}
 	const command = "annotate statefulset/a -n NS leasetune.io/profile=default"
 	// As before leasetune is installed: no webhook answers, and its namespace does not exist.
-	whileDown(t, func() {
+	env.whileDown(t, func() {
 		f.expect("status --discover --policy-namespace=none", 0, "NOT OPTED IN  CONTAINERS  TO OPT IT IN\nstatefulset/a  main  kubectl "+command+"\n")
 	})
-	kubectl(t, "", strings.Fields(strings.ReplaceAll(command, "NS", f.ns))...)
+	env.kubectl(t, "", strings.Fields(strings.ReplaceAll(command, "NS", f.ns))...)
 	f.kubectl("", "rollout status statefulset a")
 	f.expect("status --discover", 0, statusHeadings+"statefulset/a  main  default  built-in  75s/65s/5s  75s/65s/5s  1/1  -  Current\n")
 }
 
 func TestARefusalNamesThePermission(t *testing.T) {
+	parallel(t)
+	env := borrowEnvironment(t)
 	const want = `leasetune: namespaces is forbidden: User "system:serviceaccount:leasetune-system:leasetune" cannot list resource "namespaces" ` +
 		`in API group "" at the cluster scope; ask for that permission` + "\n"
 	for _, command := range []string{"status", "rollout"} {
-		if out, status := leasetune(t, "", command, "-A", "--kubeconfig", hook.Kubeconfig); status != 2 || out.Stdout != "" || out.Stderr != want {
+		if out, status := leasetune(t, "", command, "-A", "--kubeconfig", env.hook.Kubeconfig); status != 2 || out.Stdout != "" || out.Stderr != want {
 			t.Errorf("%s ends with %d: %v", command, status, out)
 		}
 	}

@@ -23,8 +23,8 @@ type tenant struct {
 	client kubernetes.Interface
 }
 
-func newTenant(tb testing.TB, namespace string) tenant {
-	config := rest.CopyConfig(control.Config)
+func (env *environment) newTenant(tb testing.TB, namespace string) tenant {
+	config := rest.CopyConfig(env.Config)
 	config.ContentType, config.QPS = runtime.ContentTypeProtobuf, -1
 	client, err := kubernetes.NewForConfig(config)
 	check(tb, err)
@@ -97,17 +97,18 @@ func (t tenant) doItsWorst(victim string) {
 }
 
 func TestATenantWhoDoesItsWorst(t *testing.T) {
-	inAClusterOfItsOwn(t)
-	victims := newFleet(t, nil)
+	parallel(t)
+	env := newEnvironment(t)
+	victims := env.newFleet(t, nil)
 	victim := victims.deploy("disks", nil, containerOf(attacherImage))
-	system := newTenant(t, metav1.NamespaceSystem)
+	system := env.newTenant(t, metav1.NamespaceSystem)
 	system.pod("kube-vip", "kube-vip:v0.8.9", func(pod *corev1.Pod) { pod.Spec.NodeName, pod.Spec.HostNetwork = "node", true })
 	system.lease("plndr-cp-lock", "node", 75)
-	hostile := &fleet{t: t, ns: newNamespace(t, nil)}
-	newTenant(t, hostile.ns).doItsWorst(victim.Name)
+	hostile := &fleet{env: env, t: t, ns: env.newNamespace(t, nil)}
+	env.newTenant(t, hostile.ns).doItsWorst(victim.Name)
 
 	audit := func(flags string) string {
-		out, _ := leasetune(t, "", append(strings.Fields("audit -A "+flags), "--kubeconfig", control.Kubeconfig)...)
+		out, _ := leasetune(t, "", append(strings.Fields("audit -A "+flags), "--kubeconfig", env.Kubeconfig)...)
 		printed := out.Stdout + out.Stderr
 		if len(printed) > 200<<10 || !utf8.ValidString(printed) || strings.Contains(printed, "deployment/disks -n") {
 			t.Errorf("audit %s prints %d bytes, invalid UTF-8, or a command for another's workload:\n%.3000s", flags, len(printed), printed)
@@ -124,11 +125,11 @@ func TestATenantWhoDoesItsWorst(t *testing.T) {
 	contains(t, audit("-o values"), `thing/a\xff\x9b2Jb`)
 	audit("-o json")
 	audit("-o html")
-	drillGives(t, metav1.NamespaceSystem, "lease/plndr-cp-lock", 2, "has an ambiguous holder", `thing/borrower\x1b[2J`, "is held by a program that a pause harms")
+	env.drillGives(t, metav1.NamespaceSystem, "lease/plndr-cp-lock", 2, "has an ambiguous holder", `thing/borrower\x1b[2J`, "is held by a program that a pause harms")
 
 	// A Pod that may write the Lease could have written it.
 	hostile.kubectl("", "create role elect --verb=update --resource=leases")
 	hostile.kubectl("", "create rolebinding elect --role=elect --serviceaccount="+victims.ns+":default")
-	awaitRight(t, hostile.ns, victims.ns)
+	env.awaitRight(t, hostile.ns, victims.ns)
 	contains(t, audit("-o wide"), "NS pointed "+victims.ns+"/deployment/disks csi-attacher 15s/10s/5s")
 }

@@ -54,11 +54,12 @@ func (f *fleet) states() stringMap {
 }
 
 func TestAnUpgradeToGoalsAndARollback(t *testing.T) {
+	parallelFirst(t)
 	const oldAttacher = "registry.k8s.io/sig-storage/csi-attacher:v4.2.0"
 	released := buildRelease(t, releaseWithoutGoals)
-	inAClusterOfItsOwn(t)
-	check(t, hook.Replace(t.Context(), released))
-	f := newFleet(t, nil)
+	env := newEnvironment(t)
+	check(t, env.hook.Replace(t.Context(), released))
+	f := env.newFleet(t, nil)
 	f.add("Deployment", "same", optIn)
 	f.add("Deployment", "releases", optIn, attacherImage, "vpa-updater:1.7.3")
 	f.add("Deployment", "longer", optIn, attacherImage, "descheduler:v0.36.0", "--leader-election", "/bin/descheduler")
@@ -74,12 +75,12 @@ func TestAnUpgradeToGoalsAndARollback(t *testing.T) {
 	}
 	goal := stringMap{"survive": "90s"}
 
-	if out, err := control.Kubectl(t.Context(), policyJSON(t, cluster.Namespace, goal), "apply", "-f", "-"); err == nil || !strings.Contains(out.Stderr, "survive is not a policy key") {
+	if out, err := env.Kubectl(t.Context(), policyJSON(t, cluster.Namespace, goal), "apply", "-f", "-"); err == nil || !strings.Contains(out.Stderr, "survive is not a policy key") {
 		t.Errorf("before the upgrade, a goal gives %v", out)
 	}
 
 	before := uids()
-	check(t, hook.Replace(t.Context(), binary))
+	check(t, env.hook.Replace(t.Context(), binary))
 	expectStates("after the upgrade", stringMap{
 		"same main": "Current", "releases main": "Stale", "longer main": "Stale", "digest main": "Skipped UnknownVersion",
 		"old main": "Skipped CountsOwnLease, unsafe to restart", "both main": "Skipped CountsOwnLease, unsafe to restart", "both updater": "Stale",
@@ -90,7 +91,7 @@ func TestAnUpgradeToGoalsAndARollback(t *testing.T) {
 		t.Errorf("status ends with %d: %v", status, out)
 	}
 
-	applyPolicy(t, cluster.Namespace, threeTimers)
+	env.applyPolicy(t, cluster.Namespace, threeTimers)
 	expectStates("with a stored copy of the three timers", stringMap{
 		"same main": "Current", "releases main": "Current", "longer main": "Current", "digest main": "Skipped UnknownVersion",
 		"old main": "Current", "both main": "Current", "both updater": "Current",
@@ -99,8 +100,8 @@ func TestAnUpgradeToGoalsAndARollback(t *testing.T) {
 		t.Errorf("the upgrade has replaced Pods: %s, and before %s", after, before)
 	}
 
-	applyPolicy(t, cluster.Namespace, goal)
-	newPodsGet(t, f.ns, "default", "105s/95s/5s from "+clusterPolicy)
+	env.applyPolicy(t, cluster.Namespace, goal)
+	env.newPodsGet(t, f.ns, "default", "105s/95s/5s from "+clusterPolicy)
 	both := f.pod("both").UID
 	out, status := f.run("rollout --evict")
 	if status != 1 || strings.Count(out.Stdout, "  Restarted  ") != 3 || f.pod("both").UID != both ||
@@ -119,21 +120,21 @@ func TestAnUpgradeToGoalsAndARollback(t *testing.T) {
 	})
 
 	before = uids()
-	check(t, hook.Replace(t.Context(), released))
-	newPodsGet(t, f.ns, "default", "skipped: InvalidPolicy")
-	check(t, hook.Replace(t.Context(), binary))
-	kubectl(t, "", "patch", "configmap", "leasetune-policy", "-n", cluster.Namespace, "-p", `{"data":{"survive":null}}`)
-	check(t, hook.Replace(t.Context(), released))
-	newPodsGet(t, f.ns, "default", "75s/65s/5s from built-in")
-	if err := releasedStatus(t, released, f.ns, "deployment/same main default built-in 75s/65s/5s 105s/95s/5s 0/1 - Stale"); err != nil || uids() != before {
+	check(t, env.hook.Replace(t.Context(), released))
+	env.newPodsGet(t, f.ns, "default", "skipped: InvalidPolicy")
+	check(t, env.hook.Replace(t.Context(), binary))
+	env.kubectl(t, "", "patch", "configmap", "leasetune-policy", "-n", cluster.Namespace, "-p", `{"data":{"survive":null}}`)
+	check(t, env.hook.Replace(t.Context(), released))
+	env.newPodsGet(t, f.ns, "default", "75s/65s/5s from built-in")
+	if err := env.releasedStatus(t, released, f.ns, "deployment/same main default built-in 75s/65s/5s 105s/95s/5s 0/1 - Stale"); err != nil || uids() != before {
 		t.Errorf("after a rollback: %v", err)
 	}
 }
 
 // releasedStatus checks that an earlier command line reads the Pods that this release has patched.
-func releasedStatus(t *testing.T, released, namespace, want string) error {
+func (env *environment) releasedStatus(t *testing.T, released, namespace, want string) error {
 	t.Helper()
-	out, _ := exec.CommandContext(t.Context(), released, "status", "--kubeconfig", control.Kubeconfig, "-n", namespace).CombinedOutput()
+	out, _ := exec.CommandContext(t.Context(), released, "status", "--kubeconfig", env.Kubeconfig, "-n", namespace).CombinedOutput()
 	if !strings.Contains(strings.Join(strings.Fields(string(out)), " "), want) {
 		return fmt.Errorf("its status is:\n%s", out)
 	}
