@@ -126,8 +126,8 @@ func (env *environment) droppingBindings(t *testing.T, isDropped func(number int
 	})
 }
 
+// This test runs alone. Its drills leave the API server only a second or two to notice each of their policies.
 func TestADrillCannotPassByAccident(t *testing.T) {
-	parallelWhileQuiet(t)
 	env := borrowEnvironment(t)
 	const long, short = 25 * time.Second, 5 * time.Second
 	const attacherLease = "external-attacher-leader-disks"

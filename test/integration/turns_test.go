@@ -9,9 +9,9 @@ import (
 
 // The tests run in three stages.
 //
-//  1. Those that call none of the functions below run one after another. They are short, and most of them count a
-//     webhook's calls or read its log. They must therefore come before the tests that leave workloads behind, whose
-//     controllers may still try to create Pods.
+//  1. Those that call none of the functions below run one after another. That is for a test that needs an idle CPU, and
+//     for one that counts a webhook's calls or reads its log. Later tests leave workloads behind, whose controllers may
+//     still try to create Pods.
 //  2. Those that call parallelWhileQuiet run side by side.
 //  3. Those that call parallelFirst or parallel run side by side, a few at a time.
 
