@@ -44,8 +44,8 @@ test-karpenter: ## Run Karpenter's own controller against the component karpente
 e2e: ## Build the image and install it on a real node (needs root, on Debian or Ubuntu)
 	@$(STATIC) test/e2e/run.sh
 
-outage: ## Put real kube-schedulers through an outage, a crash and a partition (takes five minutes)
-	@$(STATIC) go test -tags=outage -count=1 -timeout=20m -v ./test/outage
+outage: ## Put real leaders through outages, crashes, partitions and full queues (takes six minutes)
+	@$(STATIC) go test -tags=outage -count=1 -parallel=50 -timeout=20m -v ./test/outage
 
 # BENCH_FLAGS=-quick runs only the race between the contenders. BENCH_FLAGS=-update writes the figures into the manual.
 bench: build ## Measure what a Pod costs, beside the alternatives (needs Linux and an idle machine)

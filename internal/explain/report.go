@@ -65,7 +65,7 @@ type Profile struct {
 	Lease seconds `json:"leaseDurationSeconds"`
 	Renew seconds `json:"renewDeadlineSeconds"`
 	Retry seconds `json:"retryPeriodSeconds"`
-	// Outage is how long a leader survives an API server or etcd that is down, or that stalls.
+	// Outage is how long a leader survives an API server that is down, stalls, or cannot reach etcd.
 	Outage seconds `json:"outageSurvivedSeconds"`
 	// OutlivesDeadConnection says whether it also outlives a connection that dies in silence. It is absent for another elector than client-go.
 	OutlivesDeadConnection *bool `json:"outlivesDeadConnection,omitempty"`

@@ -69,7 +69,7 @@ func (p Profile) wordsForProgram() string {
 		lines = append(lines, "Warning: "+warning)
 	}
 	lines = append(append(lines, ""), p.Reasons...)
-	lines = append(lines, "", fmt.Sprintf("It survives %s of an API server or etcd that is down, or that stalls.", p.Outage))
+	lines = append(lines, "", fmt.Sprintf("It survives %s in which the API server is down, stalls, or cannot reach etcd.", p.Outage))
 	if p.deadConnection != "" {
 		lines = append(lines, p.deadConnection)
 	}
@@ -106,7 +106,7 @@ func (p Profile) words() string {
 		say("Warning: %s", warning)
 	}
 
-	say("\nWhen the API server or etcd is down, or stalls, a leader survives %s.", p.Outage)
+	say("\nWhen the API server is down, stalls, or cannot reach etcd, a leader survives %s.", p.Outage)
 	out.WriteString(p.outageTimeline())
 	if p.deadConnection != "" {
 		say("%s", p.deadConnection)

@@ -9,7 +9,7 @@ import (
 // Guarantees describe the worst case of one program's leader election. They assume that successful requests are fast,
 // and that all clocks run at the same rate. docs/timers.md derives each figure.
 type Guarantees struct {
-	// Outage is the longest time for which the API server or etcd may be down, or may stall. A liveness probe may end the program sooner.
+	// Outage is the longest time for which the API server may be down, may stall, or may not reach etcd. A liveness probe may end the program sooner.
 	Outage time.Duration
 	// OutlivesDeadConnection is set if the leader also outlives a connection that dies in silence, where a new connection works.
 	OutlivesDeadConnection bool

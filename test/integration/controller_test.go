@@ -4,6 +4,12 @@ import (
 	"errors"
 	"strings"
 	"testing"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/tools/leaderelection/resourcelock"
 )
 
 // The controller runs under the shipped ServiceAccount. With -n it would need other rights, so it has a cluster to itself.
@@ -37,6 +43,14 @@ func TestTheControllerGivesOneRolloutForThreeEdits(t *testing.T) {
 	shows(`leasetune_leases{verdict="Survives"} 1`, `leasetune_leases{verdict="Exposed"} 0`)
 	f.kubectl("", "delete lease x")
 
+	// Only its config file shows that one leader survives, and the other has no Lease.
+	others := env.newFleet(t, nil)
+	others.addLeadersThatNeedMoreThanALease()
+	shows(`leasetune_leases{verdict="Survives"} 1`, `leasetune_leases{verdict="Exposed"} 1`, `leasetune_leases{verdict="Unknown"} 0`)
+	if rows := others.audited(""); len(rows) != 2 || rows["c1f6bfd2.kueue.x-k8s.io"].Verdict != "Survives" || rows["old-lock"].Verdict != "Exposed" {
+		t.Errorf("audit disagrees with the controller: %v", rows)
+	}
+
 	f.setPreset("openshift", "137s/107s/26s")
 	shows(`leasetune_containers{state="Stale"} 1`)
 	f.setPreset("kubernetes", "15s/10s/2s")
@@ -47,4 +61,24 @@ func TestTheControllerGivesOneRolloutForThreeEdits(t *testing.T) {
 		t.Errorf("it has %d revisions", n)
 	}
 	check(t, controller.Stop())
+}
+
+func (f *fleet) addLeadersThatNeedMoreThanALease() {
+	f.t.Helper()
+	kueue := containerOf("kueue:v0.14.0", "--config=/etc/kueue/config.yaml")
+	kueue.VolumeMounts = []corev1.VolumeMount{{Name: "config", MountPath: "/etc/kueue"}}
+	pod := f.deploy("kueue", func(d *appsv1.Deployment) {
+		source := &corev1.ConfigMapVolumeSource{LocalObjectReference: corev1.LocalObjectReference{Name: "config"}}
+		d.Spec.Template.Spec.Volumes = []corev1.Volume{{Name: "config", VolumeSource: corev1.VolumeSource{ConfigMap: source}}}
+	}, kueue)
+	f.lead("c1f6bfd2.kueue.x-k8s.io", pod.Name+"_uuid", 137)
+	record := resourcelock.LeaderElectionRecord{
+		HolderIdentity: f.deploy("old", nil, containerOf("acme/old")).Name + "_uuid", LeaseDurationSeconds: 15, RenewTime: metav1.NewTime(time.Now().Add(time.Hour)),
+	}
+	for _, cm := range []*corev1.ConfigMap{
+		{ObjectMeta: metav1.ObjectMeta{Name: "config"}, Data: stringMap{"config.yaml": "leaderElection: {leaseDuration: 137s, renewDeadline: 107s, retryPeriod: 26s}"}},
+		{ObjectMeta: metav1.ObjectMeta{Name: "old-lock", Annotations: stringMap{resourcelock.LeaderElectionRecordAnnotationKey: toJSON(f.t, record)}}},
+	} {
+		check(f.t, errorOf(f.env.Client.CoreV1().ConfigMaps(f.ns).Create(f.t.Context(), cm, metav1.CreateOptions{})))
+	}
 }

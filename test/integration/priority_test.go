@@ -172,6 +172,12 @@ func TestThePriorityLevelThatAuditNamesIsTheAPIServers(t *testing.T) {
 	leaders["by-user"] = leader{namespace: "default", after: ownLevel}
 	compare(func(l leader) string { return l.after }, nil)
 
+	env.kubectl(t, flowSchema("mine", "leader-election", 900, byName("plain"), "verbs: ['*'], resources: [leases], namespaces: ['*']"), "apply", "-f", "-")
+	compare(func(l leader) string { return l.after }, []string{"mine [default/plain] to"})
+	env.kubectl(t, "", "patch", "flowschema", "mine", "-p", `{"spec":{"matchingPrecedence":849}}`)
+	leaders["plain"] = leader{namespace: "default", after: "leader-election"}
+	compare(func(l leader) string { return l.after }, nil)
+
 	for _, tc := range []struct{ user, group, namespace, want string }{
 		{user: "system:node:one", group: "system:nodes", namespace: corev1.NamespaceNodeLease, want: "node-high"},
 		{user: "system:kube-scheduler", namespace: "kube-system", want: "leader-election"},

@@ -14,13 +14,6 @@ import (
 	"github.com/leasetune/leasetune/test/internal/cluster"
 )
 
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func (b *bench) lease(t *testing.T, name string) coordinationv1.LeaseSpec {
 	t.Helper()
 	lease, err := b.Client.CoordinationV1().Leases(metav1.NamespaceSystem).Get(b.ctx, name, metav1.GetOptions{})

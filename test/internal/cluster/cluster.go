@@ -40,6 +40,13 @@ type Cluster struct {
 // Start returns a running cluster, which the caller must stop. On an error nothing is left behind.
 // Each of the API server's flags is written --name=value.
 func Start(ctx context.Context, apiServerFlags ...string) (*Cluster, error) {
+	return startAdjusted(ctx, apiServerFlags, func(*Cluster, envtest.ControlPlane) error { return nil })
+}
+
+// adjustment changes a control plane just before it starts.
+type adjustment func(*Cluster, envtest.ControlPlane) error
+
+func startAdjusted(ctx context.Context, apiServerFlags []string, adjust adjustment) (*Cluster, error) {
 	root, err := Root()
 	if err != nil {
 		return nil, err
@@ -51,13 +58,13 @@ func Start(ctx context.Context, apiServerFlags ...string) (*Cluster, error) {
 	if c.dir, err = os.MkdirTemp("", "leasetune-"); err != nil {
 		return nil, err
 	}
-	if err := c.start(ctx, apiServerFlags); err != nil {
+	if err := c.start(ctx, apiServerFlags, adjust); err != nil {
 		return nil, errors.Join(err, c.Stop())
 	}
 	return c, nil
 }
 
-func (c *Cluster) start(ctx context.Context, apiServerFlags []string) error {
+func (c *Cluster) start(ctx context.Context, apiServerFlags []string, adjust adjustment) error {
 	logPath := filepath.Join(c.dir, "control-plane.log")
 	log, err := os.OpenFile(logPath, os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
 	if err != nil {
@@ -93,6 +100,9 @@ func (c *Cluster) start(ctx context.Context, apiServerFlags []string) error {
 			Etcd:        etcd,
 			KubectlPath: filepath.Join(c.assets, "kubectl"),
 		},
+	}
+	if err := adjust(c, c.env.ControlPlane); err != nil {
+		return err
 	}
 	if c.Config, err = c.env.Start(); err != nil {
 		return fmt.Errorf("starting the control plane: %w\n%s", err, tail(logPath))

@@ -24,10 +24,14 @@ type Link struct {
 	listener           *net.TCPListener
 	// cut ends the listener and the connections that it has made.
 	cut func()
-	// silence stops accepting connections, and makes those that exist drop everything from then on.
-	silence func()
+	// swallow makes the connections that exist drop everything for good, and also those that are accepted before the next resume.
+	swallow func()
+	// pause stops accepting connections.
+	pause func()
 	// resume accepts connections again.
 	resume func()
+	// accepted counts the connections.
+	accepted atomic.Int64
 }
 
 // NewLink returns a link for the user of a kubeconfig. The caller must cut it in the end.
@@ -75,11 +79,12 @@ func (l *Link) Restore(ctx context.Context) error {
 		work.Go(func() {
 			defer close(stopped)
 			for near, err := listener.Accept(); err == nil; near, err = listener.Accept() {
+				l.accepted.Add(1)
 				work.Go(func() { l.carry(ctx, near, isSilent) })
 			}
 		})
-		l.silence = func() {
-			isSilent.Store(true)
+		l.swallow = func() { isSilent.Store(true) }
+		l.pause = func() {
 			_ = l.listener.SetDeadline(time.Now())
 			<-stopped
 		}
@@ -98,12 +103,23 @@ func (l *Link) Cut() {
 	l.cut()
 }
 
+// Connections returns how many connections the link has accepted.
+func (l *Link) Connections() int {
+	return int(l.accepted.Load())
+}
+
+// Swallow drops everything on the open connections for good, and on those that are made until Heal is called.
+func (l *Link) Swallow() {
+	l.swallow()
+}
+
 // Silence drops everything on the open connections for good, and makes a dial hang until Heal is called.
 //
 // A dial hangs once the listen queue is full. Without that, the TLS handshake would give up after 10 s, which is sooner than
 // a client does in a real partition.
 func (l *Link) Silence(ctx context.Context) error {
-	l.silence()
+	l.swallow()
+	l.pause()
 	if err := l.setBacklog(1); err != nil {
 		return err
 	}
@@ -121,8 +137,9 @@ func (l *Link) Silence(ctx context.Context) error {
 	return errors.New("the listen queue does not fill, so a dial would not hang")
 }
 
-// Heal lets new connections through after Silence.
+// Heal lets new connections through after Swallow or Silence.
 func (l *Link) Heal() error {
+	l.pause()
 	if err := errors.Join(l.setBacklog(syscall.SOMAXCONN), l.listener.SetDeadline(time.Time{})); err != nil {
 		return err
 	}

@@ -47,6 +47,12 @@ func Find(t *testing.T, page, holding string) string {
 	return ""
 }
 
+// Page returns the text of a page.
+func Page(t *testing.T, page string) string {
+	t.Helper()
+	return pages(t)[page]
+}
+
 func root(t *testing.T) string {
 	t.Helper()
 	dir, err := cluster.Root()

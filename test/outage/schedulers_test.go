@@ -1,27 +1,19 @@
 //go:build outage
 
-// Package outage puts real kube-schedulers and a real manager through an outage, a crash and a partition, in real time.
-// Run it with `make outage`.
+// Package outage puts real leaders through outages, crashes, partitions and full queues, in real time. Run it with `make outage`.
 package outage
 
 import (
-	"context"
 	"errors"
-	"os"
-	"os/signal"
 	"path/filepath"
 	"strings"
 	"sync"
-	"syscall"
 	"testing"
 	"time"
 
-	"github.com/go-logr/logr"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/wait"
-	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/leasetune/leasetune/policy/election"
 	"github.com/leasetune/leasetune/policy/timers"
@@ -30,29 +22,18 @@ import (
 
 const outage = 45 * time.Second
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 // bench is a cluster for one scenario or more.
 type bench struct {
-	*cluster.Cluster
-	// ctx ends on Ctrl-C.
-	ctx context.Context
+	site
 	// The programs that hold elections.
 	newScheduler, oldScheduler, manager program
 }
 
 func TestRealSchedulers(t *testing.T) {
-	log.SetLogger(logr.Discard())
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	t.Cleanup(stop)
+	t.Parallel()
+	ctx := interruptible(t)
 	binary := must(cluster.Build(ctx, t.TempDir(), "cmd/leasetune"))
-	b := &bench{Cluster: must(cluster.Start(ctx)), ctx: ctx}
-	t.Cleanup(func() { _ = b.Stop() })
+	b := &bench{site: newSite(ctx, t, must(cluster.Start(ctx)))}
 	if !b.Has("kube-scheduler") {
 		t.Fatal("the control plane has no kube-scheduler; install micromamba, and unset KUBEBUILDER_ASSETS")
 	}
@@ -76,13 +57,6 @@ func TestRealSchedulers(t *testing.T) {
 	}
 	scenarios.Go(func() { t.Run("a standby counts its own lease", b.mixedReplicas) })
 	scenarios.Wait()
-}
-
-func (b *bench) await(t *testing.T, what string, done func() bool) {
-	t.Helper()
-	if err := wait.PollUntilContextTimeout(b.ctx, 50*time.Millisecond, 6*time.Minute, true, func(context.Context) (bool, error) { return done(), nil }); err != nil {
-		t.Fatalf("waiting until %s: %v", what, err)
-	}
 }
 
 // program is a real program, and what a Pod that runs it looks like.
@@ -136,17 +110,6 @@ func (b *bench) nextWrite(t *testing.T, name string) (spec coordinationv1.LeaseS
 		return err == nil && spec.RenewTime.After(now)
 	})
 	return spec
-}
-
-// link returns a way to the API server that is cut when the test ends.
-func (b *bench) link(t *testing.T) *cluster.Link {
-	t.Helper()
-	link, err := b.NewLink(b.ctx, b.Kubeconfig)
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(link.Cut)
-	return link
 }
 
 func (b *bench) outage(t *testing.T) {
