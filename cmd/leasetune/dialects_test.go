@@ -105,7 +105,7 @@ func TestTheManualHasTheCatalog(t *testing.T) {
 		case e.Config != nil:
 			fmt.Fprintf(&inConfig, "| %s | %s | %s |\n", e.Name, images, e.Config.Place)
 		case e.Fixed:
-			fmt.Fprintf(&fixed, "| %s | %s | %s |\n", e.Name, images, timersOfFixed(e))
+			fmt.Fprintf(&fixed, "| %s | %s | %s | %s |\n", e.Name, images, timersOfFixed(e), e.Read)
 		case e.NotConfigurable != "":
 			fmt.Fprintf(&without, "| %s | %s | %s |\n", e.Name, images, e.NotConfigurable)
 		}
@@ -130,7 +130,7 @@ func TestTheManualHasTheCatalog(t *testing.T) {
 		"\n## Programs with timers\n\n| Dialect | Image ends in | Subcommand | Versions | Set through |\n|---|---|---|---|---|\n" + with.String() +
 		"\n## Programs that get `NotConfigurable`\n" +
 		"\n### With timers in a file or a ConfigMap\n\n| Name | Image ends in | Its timers are in |\n|---|---|---|\n" + inConfig.String() +
-		"\n### With fixed timers\n\n| Name | Image ends in | Timers |\n|---|---|---|\n" + fixed.String() +
+		"\n### With fixed timers\n\n| Name | Image ends in | Timers | As of |\n|---|---|---|---|\n" + fixed.String() +
 		"\n### With no election, or for another reason\n\n| Name | Image ends in | Why |\n|---|---|---|\n" + without.String()
 	matchReference(t, "catalog.md", tables)
 }

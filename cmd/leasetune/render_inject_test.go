@@ -13,7 +13,7 @@ func TestRenderInject(t *testing.T) {
 	inFolderWith(t, map[string]string{"bad.yaml": policyFile("", "ci.preset: fasst")})
 	const at, old = `standard input:6: Deployment "w": `, "csi-attacher:v3.1.0"
 	const unsupported = at + `container "main" gets no timers (UnsupportedVersion): ` +
-		`"csi-attacher" takes timers in versions >=3.3.0, and this is 3.1.0; run one of those versions` + "\n"
+		`"csi-attacher" takes timers in versions >=3.3.0, and this is 3.1.0; upgrade to one of those versions` + "\n"
 	controller := deploymentOf("quay.io/jetstack/cert-manager-controller:v1.21.3", "")
 	for _, tc := range []struct {
 		// second is a document after cert-manager's controller, and is printed as it is.

@@ -77,8 +77,9 @@ func (d discovery) appendCandidate(candidates []status.Candidate, w workload.Wor
 	if found.Containers == nil {
 		return candidates
 	}
+	generator, _ := generatorOf(pod)
 	switch fix := d.fixOf(w, pod, found.Containers[0]); {
-	case fix.Kind == FixOptIn && w.Kind == workload.StaticPod:
+	case fix.Kind == FixOptIn && w.Kind == workload.StaticPod && generator == "":
 		found.Command = "leasetune render --profile " + policy.DefaultProfile + " -f ITS-FILE-ON-THE-NODE"
 	case fix.Kind == FixOptIn && fix.Commands != nil && (adviser{plan: d.plan, workload: w}).keepsAnnotation():
 		found.Command = fix.Commands[0]

@@ -58,8 +58,6 @@ type Fix struct {
 	Brief string `json:"-"`
 }
 
-const controlPlaneRecipe = `"Protect the control plane of kubeadm, k3s or RKE2" in docs/recipes.md`
-
 // diagnose gives a leader that is at risk either a remedy or a fix. If only its probe exposes the leader, finishFix gives it its fix.
 func (a auditor) diagnose(e *leader) {
 	l := e.lease
@@ -69,11 +67,11 @@ func (a auditor) diagnose(e *leader) {
 		e.Fix = a.leaderlessFix(e)
 	case e.Verdict != Exposed || a.isLongEnough(e.program, e.timers):
 	case isControlPlane && e.IsOutside:
-		e.Fix = &Fix{Kind: FixControlPlane, Message: "if the control plane is yours, see " + controlPlaneRecipe + "; a managed one is its provider's"}
+		e.Fix = a.outsideControlPlaneFix(l)
 	case l.Pod == nil:
 		e.Fix = &Fix{Kind: FixUnknownHolder, Message: a.whyUnknown(l)}
 	case isControlPlane && l.Pod.Workload.Kind == workload.StaticPod && e.Program == "":
-		e.Fix = &Fix{Kind: FixControlPlane, Message: "it is a static Pod of the control plane; see " + controlPlaneRecipe}
+		e.Fix = unknownStaticPodFix(l.Pod.Pod)
 	case e.program.Container != nil:
 		e.remedy, e.Fix = a.diagnoseProgram(l, e.program)
 	default:

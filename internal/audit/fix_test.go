@@ -12,7 +12,7 @@ import (
 	"github.com/leasetune/leasetune/internal/workload"
 )
 
-const recipe = `"Protect the control plane of kubeadm, k3s or RKE2" in docs/recipes.md`
+const recipe = `"Protect the control plane" in docs/recipes.md`
 
 type fixCase struct {
 	cluster fixture.Cluster
@@ -123,7 +123,7 @@ func TestTheFixOfALeaseWhoseHolderIsNotKnown(t *testing.T) {
 		},
 		"a control plane that runs in no Pod": {
 			cluster: fixture.Cluster{Leases: []fixture.Lease{scheduler}},
-			want:    Fix{Kind: FixControlPlane, Message: "if the control plane is yours, see " + recipe + "; a managed one is its provider's"},
+			want:    Fix{Kind: FixControlPlane, Message: "a managed control plane is its provider's, and MicroK8s takes flags in /var/snap/microk8s/current/args/kube-scheduler; see " + recipe},
 		},
 		"an unrecognized static Pod of the control plane": {
 			cluster: fixture.Leading(fixture.App{
@@ -286,7 +286,7 @@ func TestTheFixOfALeaderThatLeasetuneCannotHelp(t *testing.T) {
 		},
 		"a version without flags": {
 			cluster: fixture.Leading(fixture.App{Containers: fixture.Running("csi-attacher:v3.0.0")}, fixture.Lease{}),
-			want:    Fix{Kind: "UnsupportedVersion", Message: `"csi-attacher" takes timers in versions >=3.3.0, and this is 3.0.0; run one of those versions`},
+			want:    Fix{Kind: "UnsupportedVersion", Message: `"csi-attacher" takes timers in versions >=3.3.0, and this is 3.0.0; upgrade to one of those versions`},
 		},
 		"a default profile that is invalid": {
 			cluster: fixture.Leading(fixture.App{}, fixture.Lease{}).With(func(f *fixture.Cluster) { f.Policy = stringMap{"default.preset": "none"} }),
@@ -324,4 +324,10 @@ func TestNoAdviceToDeleteTheLeaseOfALeaderThatMayBeRestarting(t *testing.T) {
 			t.Errorf("%s: got %+v", name, fix)
 		}
 	}
+}
+
+func TestTheFixOfAVersionThatWasNotRead(t *testing.T) {
+	fix := electionOf(t, fixture.Leading(fixture.App{Containers: fixture.Running("grafana/grafana-operator:v99.0.0")}, fixture.Lease{}), 0).Fix
+	fixture.Same(t, []string{"docker run --rm grafana/grafana-operator:v99.0.0 --help 2>&1 | leasetune detect"}, fix.Commands)
+	fixture.Same(t, `"grafana-operator": as of version 5.24.0, its timers are fixed at 15s/10s/2s, with no setting; to see whether this build has gained a setting, run:`, fix.Message)
 }

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/leasetune/leasetune/policy/election"
+
 	"github.com/leasetune/leasetune/internal/snapshot"
 	"github.com/leasetune/leasetune/internal/workload"
 	"github.com/leasetune/leasetune/policy/timers"
@@ -75,7 +77,7 @@ func incidentsAmong(elections []*Election) (incidents []Incident) {
 func (i *Incident) add(e *Election) {
 	i.From = e.lastFailed.UTC()
 	i.Workloads = append(i.Workloads, *e.Workload)
-	if e.Survives != nil && (i.OutageOver == nil || *e.Survives > *i.OutageOver) {
+	if e.Survives != nil && e.OnLoss != election.Continues && (i.OutageOver == nil || *e.Survives > *i.OutageOver) {
 		i.OutageOver = e.Survives
 	}
 }

@@ -52,7 +52,7 @@ func (a adviser) fixByAnnotation() *Fix {
 	case r.kind == FixOptIn:
 		fix.Message, fix.Commands = a.optIn()
 	case w.Kind == workload.StaticPod:
-		fix.Message = fmt.Sprintf("%sit is a static Pod, so give it %s as in %s", r.preamble(), r.running, controlPlaneRecipe)
+		fix.Message = r.preamble() + a.adviseOnStaticPod()
 	default:
 		message, commands := a.optIn()
 		fix.Message = r.preamble() + "add that profile, and " + message
@@ -72,7 +72,7 @@ func (a adviser) optIn() (message string, commands []string) {
 	annotation := inject.ProfileKey + ": " + a.remedy.profile
 	switch w := a.workload; {
 	case w.Kind == workload.StaticPod:
-		return "it is a static Pod, so write the timers into its file with leasetune render; see " + controlPlaneRecipe, nil
+		return a.adviseOnStaticPod(), nil
 	case w.Kind == workload.BarePod:
 		return "create the Pod again with the annotation " + annotation, nil
 	case a.keepsAnnotation():

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/leasetune/leasetune/policy/dialect"
+
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/leasetune/leasetune/internal/workload"
@@ -146,11 +148,17 @@ func (a auditor) longerProfile(program inject.Program, current policy.Profile, w
 
 func skipFix(skip *reason.Skip, program inject.Program) *Fix {
 	fix := &Fix{Kind: FixKind(skip.Reason), Message: skip.Message}
+	isFixed := skip.Reason == reason.NotConfigurable && program.Election.HasFixedTimers
 	switch {
 	case skip.Reason == reason.Unrecognized:
 		fix.Brief = "leasetune does not know its program, and never guesses a flag; " +
 			"if its --help or its manual shows how it takes timers, name that dialect in leasetune.io/dialect"
-	case skip.Reason == reason.NotConfigurable && program.Election.HasFixedTimers:
+	case isFixed && program.Entry.MayHaveGainedTimers(program.Container.Image):
+		fix.Brief = "its timers were fixed in the newest version that was read, and this build may be later; see whether it has gained a setting"
+		fix.Commands = []string{dialect.DetectCommand(program.Container)}
+		fix.Message = strings.TrimSuffix(fix.Message, " "+fix.Commands[0])
+	case isFixed && program.Entry.Name() == program.Entry.ProgramName():
+		// An entry that is only for some versions of its program says more than this.
 		fix.Brief = "its timers are fixed; ask its authors for a setting, or describe your own build in dialects.yaml"
 	}
 	return fix

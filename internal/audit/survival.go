@@ -36,6 +36,8 @@ type survival struct {
 func (o Outage) survivalOf(facts election.Facts, t timers.Triple) survival {
 	s := survival{length: t.Lease}
 	switch g := facts.Guarantees(t); {
+	case facts.OnLoss == election.Continues:
+		s = survival{length: o.Length, isSure: true}
 	case t.Retry == 0 || !facts.IsModelled():
 	case o.Hangs:
 		s = survival{length: g.HangingOutage, isSure: facts.UsesClientGo()}

@@ -245,3 +245,11 @@ func TestDeadConnectionChangesNoVerdictOfAProgramWithFixedTimers(t *testing.T) {
 	}
 	fixture.Same(t, "NotConfigurable", electionOf(t, f, 0).Fix.Kind)
 }
+
+func TestADatabaseThatKeepsRunningIsNoAlarm(t *testing.T) {
+	for _, image := range []string{"ghcr.io/cloudnative-pg/postgresql:18.4-system-trixie", "acme/timescale@sha256:" + strings.Repeat("0", 64)} {
+		database := fixture.App{Kind: workload.BarePod, Name: "db-1", Containers: []corev1.Container{{Name: "postgres", Image: image, Command: []string{"/controller/manager", "instance", "run"}}}}
+		e := electionOf(t, fixture.Leading(database, fixture.Lease{Name: "db", Holder: "db-1"}), 0)
+		fixture.Same(t, "Survives continues <nil>", fmt.Sprint(e.Verdict, " ", e.OnLoss, " ", e.Fix))
+	}
+}

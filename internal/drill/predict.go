@@ -53,6 +53,8 @@ func (l leader) subject() subject {
 // reason says what the verdict rests on.
 func (l leader) reason() string {
 	switch {
+	case l.Program.Election.OnLoss == election.Continues:
+		return "it goes on with its work while it cannot renew"
 	case l.Survives == nil:
 		return fmt.Sprintf("its timers are not known, and its lease is %ds", *l.Spec.LeaseDurationSeconds)
 	case l.Verdict == audit.Exposed:

@@ -64,7 +64,8 @@ func (l *claimedLease) byOwnEvidence(mayWrite MayWrite) Holder {
 // the name of its Lease counts only for that name.
 func (l *claimedLease) isNamedFor(pod *PodFacts) bool {
 	return slices.ContainsFunc(pod.containers, func(c container) bool {
-		isNamedLikeLease := c.name == l.Name || (pod.isStatic && strings.HasSuffix(l.Name, "-"+c.name))
+		// etcd holds no Lease. The Lease rke2-etcd is that of a service on the same host.
+		isNamedLikeLease := c.name == l.Name || (pod.isStatic && c.name != "etcd" && strings.HasSuffix(l.Name, "-"+c.name))
 		return l.nameFits(c) || (isNamedLikeLease && !c.IsRenamed && pod.mayUseNamespaceOf(l))
 	})
 }

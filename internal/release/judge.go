@@ -110,10 +110,10 @@ func Judge(c Case) Refusal {
 //
 // The comments on election.Elector say why a release does not help three of the electors. With a double lock, whose second
 // object still names the old holder, client-go starts its wait again. With kubert or kube-lease-manager, both the standby and
-// the restarted leader could lead after a release.
+// the restarted leader could lead after a release. So could a program that works on without its Lease.
 func gainsNothingByRelease(f election.Facts) bool {
 	takesReleasedLease := f.Elector == "" || f.Elector == election.ClientGo || f.Elector == election.Fabric8
-	return !takesReleasedLease || (f.Lock != "" && f.Lock != election.Leases)
+	return !takesReleasedLease || f.OnLoss == election.Continues || (f.Lock != "" && f.Lock != election.Leases)
 }
 
 // Concerns reports whether the Pod resembles the Lease's holder enough for a refusal to be worth reporting.

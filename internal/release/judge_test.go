@@ -319,6 +319,9 @@ func TestOnlyAnElectorThatItHelpsIsReleased(t *testing.T) {
 		"kubert":                   {changes: changes{withElector("kubert")}, want: releaseWouldNotHelp},
 		"kube-lease-manager":       {changes: changes{withElector("kube-lease-manager")}, want: releaseWouldNotHelp},
 		"an invalid entry":         {changes: changes{withElector("misspelt")}, want: invalidPolicy},
+		"a program that works on without its Lease": {
+			changes: changes{withDialects("- {name: op, images: [acme/operator], notConfigurable: none, outage: [{onLoss: continues}]}")}, want: releaseWouldNotHelp,
+		},
 
 		"Linkerd's policy controller":      {changes: changes{linkerd, wholePodEnds, holds("policy-controller-write", "POD")}, want: releaseWouldNotHelp},
 		"Linkerd's destination controller": {changes: changes{linkerd, wholePodEnds, holds("linkerd-destination-endpoint-write", "POD")}, want: isReleased},

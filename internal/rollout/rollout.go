@@ -120,7 +120,7 @@ func stepFor(w workload.Workload, live liveWorkload, isRestarting bool) *Step {
 	step := &Step{Workload: w, Result: CannotRestart}
 	switch {
 	case w.Kind == workload.StaticPod:
-		step.Message = "it is a static Pod; write the timers into its file with leasetune render"
+		step.Message = "it is a static Pod; leasetune audit says where it takes its timers"
 	case w.Kind == workload.BarePod:
 		step.Message = "it has no controller; delete it and create it again"
 	case !workload.PassesAnnotationsOn(w.Kind):

@@ -60,7 +60,7 @@ func TestWhichStepAWorkloadGets(t *testing.T) {
 			want: step{Result: CannotRestart, CanEvict: true, Message: "its update strategy is OnDelete; " +
 				"give it any new leasetune.io/revision to mend its template, and then delete its Pods, one at a time"},
 		},
-		"a static Pod": {kind: workload.StaticPod, want: step{Result: CannotRestart, Message: "it is a static Pod; write the timers into its file with leasetune render"}},
+		"a static Pod": {kind: workload.StaticPod, want: step{Result: CannotRestart, Message: "it is a static Pod; leasetune audit says where it takes its timers"}},
 		"a bare Pod":   {kind: workload.BarePod, want: step{Result: CannotRestart, Message: "it has no controller; delete it and create it again"}},
 		"a ReplicaSet": {kind: "ReplicaSet", want: step{Result: CannotRestart, Message: otherKind, CanEvict: true}},
 		"a custom kind that is named StatefulSet": {kind: "StatefulSet.apps.kruise.io", want: step{Result: CannotRestart, Message: otherKind, CanEvict: true}},

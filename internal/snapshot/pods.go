@@ -143,6 +143,9 @@ func (a alikePods) share(pod *Pod) *Pod {
 	return pod
 }
 
+// TalosKey is the annotation that Talos gives the static Pods which it generates.
+const TalosKey = "talos.dev/config-version"
+
 // trimmed returns a copy of a Pod that has its names, and the fields that a plan reads.
 func trimmed(pod *corev1.Pod) *corev1.Pod {
 	whole := inject.Owner{Meta: &metav1.ObjectMeta{}, Template: &corev1.PodTemplateSpec{ObjectMeta: pod.ObjectMeta, Spec: pod.Spec}}
@@ -150,7 +153,7 @@ func trimmed(pod *corev1.Pod) *corev1.Pod {
 	kept.Namespace, kept.Name = pod.Namespace, pod.Name
 	// Network plugins write annotations that are large, and that differ from one replica to the next.
 	maps.DeleteFunc(kept.Annotations, func(key, _ string) bool {
-		return !strings.HasPrefix(key, "leasetune.io/") && key != "kubectl.kubernetes.io/default-container"
+		return !strings.HasPrefix(key, "leasetune.io/") && key != "kubectl.kubernetes.io/default-container" && key != TalosKey
 	})
 	return &corev1.Pod{ObjectMeta: kept.ObjectMeta, Spec: kept.Spec}
 }

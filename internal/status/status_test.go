@@ -79,7 +79,7 @@ func TestStates(t *testing.T) {
 		"a container in a version without flags is Skipped": {
 			app: fixture.App{Profile: "default", Containers: fixture.Running("csi-attacher:v3.0.0")},
 			want: []string{"deployment/a csi-attacher - - 0/1 Skipped UnsupportedVersion: " +
-				`"csi-attacher" takes timers in versions >=3.3.0, and this is 3.0.0; run one of those versions`},
+				`"csi-attacher" takes timers in versions >=3.3.0, and this is 3.0.0; upgrade to one of those versions`},
 		},
 		"a whole Pod with an unknown profile is Skipped": {
 			app:  fixture.App{Profile: "fasst"},
@@ -154,7 +154,7 @@ func TestTheLeaseOfARow(t *testing.T) {
 		"the Lease of a skipped container": {
 			app: fixture.App{Profile: "default", Containers: fixture.Running("csi-attacher:v3.0.0")}, leases: []fixture.Lease{{}},
 			want: `deployment/a csi-attacher - - 0/1 Skipped UnsupportedVersion: "csi-attacher" takes timers in versions >=3.3.0, and this is 3.0.0; ` +
-				"run one of those versions, Lease 15s",
+				"upgrade to one of those versions, Lease 15s",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

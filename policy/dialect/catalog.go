@@ -63,5 +63,6 @@ var catalogDigest = sync.OnceValue(func() string {
 	hash := sha256.New()
 	// An Entry holds nothing that JSON cannot, and a hash never fails.
 	_ = json.NewEncoder(hash).Encode(Catalog())
+	hash.Write(rebuiltFile)
 	return fmt.Sprintf("%.6x", hash.Sum(nil))
 })

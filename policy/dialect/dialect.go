@@ -26,12 +26,18 @@ type Dialect struct {
 	// speaks is the generic dialect that gives the program its triple. It is empty if no generic dialect does.
 	speaks string
 	images []string
-	syntax cmdline.Syntax
+	// command is the start of a command that shows the program in any image.
+	command []string
+	syntax  cmdline.Syntax
 	// versions is nil where every version takes the timers.
 	versions       *semver.Constraints
 	requireVersion bool
 	// notConfigurable is set in place of bindings, and says where to look instead.
 	notConfigurable string
+	// read is the tag of the newest version that was read.
+	read string
+	// withGainedFlags is set for an entry of the catalog whose timers are fixed. It has one dialect for each generic one.
+	withGainedFlags []*Dialect
 	bindings        map[timers.Name]binding
 	election        election.Facts
 	// tripleSkip is set if this dialect was chosen only because the image's version rules out the program's dialect with

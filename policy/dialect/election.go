@@ -165,12 +165,12 @@ func (s *Set) Program(c *corev1.Container) *Dialect {
 				return running[i]
 			}
 			if i := slices.IndexFunc(running, func(d *Dialect) bool { return d.takesNoTimers() && d.covers(img.version) }); i >= 0 {
-				return running[i]
+				return running[i].asShownBy(line)
 			}
 			if running != nil {
 				return running[0]
 			}
 		}
 	}
-	return nil
+	return s.knownByCommand(c)
 }

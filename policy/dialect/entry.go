@@ -31,6 +31,9 @@ type Entry struct {
 	Program string `yaml:"program,omitempty" json:"program,omitempty"`
 	// Images are the ends of image paths, in whole segments and with no tag, so that mirrors match. The longest match wins.
 	Images []string `yaml:"images,omitempty,flow" json:"images,omitempty"`
+	// Command is for a program that is copied into images of any name, and takes no timers. It is the start of a container's
+	// `command`, word for word, by which the program is known where no entry lists the image.
+	Command []string `yaml:"command,omitempty,flow" json:"command,omitempty"`
 	// Binaries are the program's file names. A container that names another program does not match. An entry with neither
 	// `binaries` nor `subcommand` matches any command.
 	Binaries []string `yaml:"binaries,omitempty,flow" json:"binaries,omitempty"`
@@ -97,12 +100,16 @@ type Entry struct {
 	Registration *RegistrationEntry `yaml:"registration,omitempty" json:"registration,omitempty"`
 	// Config takes the place of `notConfigurable` where the program reads its timers from a file or a ConfigMap.
 	Config *ConfigEntry `yaml:"config,omitempty" json:"config,omitempty"`
-	// Fixed is true, in place of `notConfigurable`, where the program's `defaults` are constants.
+	// Fixed is true, in place of `notConfigurable`, where the program's `defaults` are constants. If the catalog says so, and a
+	// container has the three flags of a generic dialect, the flags count.
 	Fixed bool `yaml:"fixed,omitempty" json:"fixed,omitempty"`
 	// NotConfigurable takes the place of `speaks` and `timers`. It says where to look instead, in at most 400 bytes.
 	NotConfigurable string `yaml:"notConfigurable,omitempty" json:"notConfigurable,omitempty"`
 	// Source says where the facts come from.
 	Source string `yaml:"source,omitempty" json:"source,omitempty"`
+	// Read is the tag of the newest version whose source was read, or `main` where no one version fits. Of a later version, the
+	// timers are only said to be fixed as of this one.
+	Read string `yaml:"read,omitempty" json:"read,omitempty"`
 	// Ran is the version that was run against a real API server, and drilled. It is empty if only the source was read.
 	Ran string `yaml:"ran,omitempty" json:"ran,omitempty"`
 	// Unknown collects misspelt fields, so that each can be reported.
@@ -111,9 +118,9 @@ type Entry struct {
 
 var (
 	entryFields = []string{
-		"name", "program", "images", "speaks", "timers", "binaries", "subcommand", "parser", "versions", "entrypoint",
+		"name", "program", "images", "command", "speaks", "timers", "binaries", "subcommand", "parser", "versions", "entrypoint",
 		"otherCommands", "requireVersion", "elector", "locks", "outage", "harm", "database", "leasePrefix", "leaseNames", "fixedLeaseNames", "otherLeases",
-		"holders", "defaults", "registration", "config", "fixed", "notConfigurable", "source", "ran",
+		"holders", "defaults", "registration", "config", "fixed", "notConfigurable", "source", "read", "ran",
 	}
 	parsers  = []cmdline.Parser{cmdline.GoFlag, cmdline.PFlag, cmdline.Cobra, cmdline.Kingpin}
 	electors = []election.Elector{election.ClientGo, election.Fabric8, election.JavaClient, election.Kubert, election.KubeLeaseManager, election.NoElector}
@@ -157,6 +164,8 @@ func (e Entry) compile() (*Dialect, problems) {
 		program:         cmp.Or(e.Program, e.Name),
 		speaks:          e.Speaks,
 		images:          e.Images,
+		command:         e.Command,
+		read:            e.Read,
 		syntax:          e.syntax(&p),
 		versions:        e.versions(&p),
 		requireVersion:  e.RequireVersion,
@@ -174,6 +183,12 @@ func (e Entry) compile() (*Dialect, problems) {
 	if hasTimers == d.takesNoTimers() {
 		p.Addf("must say how the program takes its timers, or that it takes none; write speaks or timers, or else notConfigurable")
 	}
+	if e.Read != "" && !isImageTag(e.Read) {
+		p.Addf("read %s is not a version; write the image's tag, such as 1.2.3", text.Quote(e.Read))
+	}
+	if len(e.Command) > 0 && hasTimers {
+		p.Addf("command is too little evidence for setting timers; list its images, and remove command")
+	}
 	if e.Fixed && (len(e.Defaults) == 0 || e.Config != nil) {
 		p.Addf("fixed says that its defaults cannot be changed; give it defaults, and no config")
 	}
@@ -188,6 +203,8 @@ func (e Entry) holdsNoElection() bool {
 	return e.Elector == election.NoElector
 }
 
+const ifYourBuildHasOne = "; if your build has one, describe it in dialects.yaml"
+
 // withNotConfigurable fills in notConfigurable, where config, fixed or elector says why the program takes no timers.
 func (e Entry) withNotConfigurable() Entry {
 	switch {
@@ -195,7 +212,7 @@ func (e Entry) withNotConfigurable() Entry {
 	case e.Config != nil:
 		e.NotConfigurable = "its timers are in " + e.Config.Place + "; leasetune audit prints the lines to put there"
 	case e.Fixed:
-		e.NotConfigurable = "its timers are fixed at " + strings.Join(e.Defaults, " or ") + ", with no setting; if your build has one, describe it in dialects.yaml"
+		e.NotConfigurable = "its timers are fixed at " + strings.Join(e.Defaults, " or ") + ", with no setting" + ifYourBuildHasOne
 	case e.holdsNoElection() && len(e.Timers) == 0 && e.Speaks == "":
 		e.NotConfigurable = "it holds no leader election, so there is nothing to set"
 	}

@@ -16,6 +16,8 @@ import (
 type image struct {
 	// name has the registry and the path, with Docker Hub's defaults spelled out.
 	name string
+	// originals are upstream's names for an image that a vendor has copied or rebuilt.
+	originals []string
 	// version is newest for a reference that follows the latest build, and otherwise nil where the tag names none.
 	version *semver.Version
 }
@@ -44,7 +46,7 @@ func parseImage(ref string) (image, bool) {
 	if err != nil {
 		return image{}, false
 	}
-	img := image{name: named.Name()}
+	img := image{name: named.Name(), originals: originalsOf(named.Name())}
 	if tagged, ok := named.(reference.Tagged); ok {
 		img.version = versionOf(tagged.Tag())
 	} else if reference.IsNameOnly(named) {
@@ -62,11 +64,24 @@ func isImageSuffix(suffix string) bool {
 	return err == nil && suffix == strings.ToLower(suffix)
 }
 
-// suffixes yields the ends of the name in whole segments, longest first.
+func isImageTag(tag string) bool {
+	return reference.TagRegexp.FindString(tag) == tag
+}
+
+// suffixes yields the ends of the name in whole segments, longest first, and then those of each original.
 func (img image) suffixes() iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for rest, more := img.name, true; more && yield(rest); {
-			_, rest, more = strings.Cut(rest, "/")
+		yieldEnds := func(rest string) bool {
+			for more := true; more; _, rest, more = strings.Cut(rest, "/") {
+				if !yield(rest) {
+					return false
+				}
+			}
+			return true
+		}
+		more := yieldEnds(img.name)
+		for _, original := range img.originals {
+			more = more && yieldEnds(original)
 		}
 	}
 }

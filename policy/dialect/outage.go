@@ -18,7 +18,7 @@ import (
 // outageEntry says how some versions of a program behave while the API server is away.
 type outageEntry struct {
 	// Versions is the range of versions that behave so. Empty means every version. An image whose version is not known fits any
-	// item, but is promised no timeout, no `rejoins` and no `never`, and is not left alone for its standby.
+	// item, but is promised no timeout, no `rejoins`, no `continues` and no `never`, and is not left alone for its standby.
 	Versions string `yaml:"versions,omitempty" json:"versions,omitempty"`
 	// RequestTimeout says how long the program waits for the answer to a renewal.
 	RequestTimeout election.RequestTimeout `yaml:"requestTimeout,omitempty" json:"requestTimeout,omitempty"`
@@ -39,7 +39,7 @@ type outageEntry struct {
 
 var (
 	requestTimeouts = []election.RequestTimeout{election.NoTimeout, election.HalfRenewDeadline}
-	losses          = []election.Loss{election.Exits, election.Rejoins, election.Idles}
+	losses          = []election.Loss{election.Exits, election.Rejoins, election.Idles, election.Continues}
 	releases        = []election.Release{election.OnCancel, election.Never}
 	standbys        = []election.Standby{election.ReadsRecord, election.CountsOwnLease}
 	gateName        = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9]{0,127}$`)
@@ -98,7 +98,7 @@ func (d *Dialect) addBehavior(c *corev1.Container, b *election.Behavior) {
 		if isSure || o.RequestTimeout == election.NoTimeout {
 			b.RequestTimeout = cmp.Or(b.RequestTimeout, o.RequestTimeout)
 		}
-		if isSure || o.OnLoss != election.Rejoins {
+		if isSure || (o.OnLoss != election.Rejoins && o.OnLoss != election.Continues) {
 			b.OnLoss = cmp.Or(b.OnLoss, o.OnLoss)
 		}
 		switch {

@@ -63,6 +63,9 @@ func (s *Set) readEntry(node *yaml.Node) (Entry, []string) {
 	if len(found) == 0 {
 		isUserDialect := s.next != nil
 		d.inheritsCatalogHarm = isUserDialect && e.Harm == nil
+		if e.Fixed && !isUserDialect {
+			d.withGainedFlags = d.speakingEachGeneric()
+		}
 		s.add(d)
 	}
 	for i, problem := range found {

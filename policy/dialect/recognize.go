@@ -29,7 +29,7 @@ func (s *Set) ByImageIf(c *corev1.Container, takesFlags func(*Dialect) bool) (*D
 	line := cmdline.Parse(c.Command, c.Args)
 	for set := s; set != nil; set = set.next {
 		for suffix := range img.suffixes() {
-			if d, skip := choose(set.byImage[suffix], img, line, takesFlags); d != nil || skip != nil {
+			if d, skip := choose(set.byImage[suffix], c, img, line, takesFlags); d != nil || skip != nil {
 				return d, skip
 			}
 			if problem := set.brokenImage(suffix); problem != "" {
@@ -37,7 +37,22 @@ func (s *Set) ByImageIf(c *corev1.Container, takesFlags func(*Dialect) bool) (*D
 			}
 		}
 	}
+	if d := s.knownByCommand(c); d != nil {
+		return nil, d.skipIn(c)
+	}
 	return nil, nil
+}
+
+// knownByCommand returns the dialect that describes a container's command in any image, or nil.
+func (s *Set) knownByCommand(c *corev1.Container) *Dialect {
+	for set := s; set != nil; set = set.next {
+		for _, d := range set.byCommand {
+			if slices.Equal(d.command, c.Command[:min(len(c.Command), len(d.command))]) {
+				return d
+			}
+		}
+	}
+	return nil
 }
 
 // Mismatch is a container whose command runs another binary than the program of its image.
@@ -93,7 +108,7 @@ func (d *Dialect) Assumption(image string) string {
 }
 
 // choose picks among the entries for one image, which may differ by command or by version.
-func choose(entries []*Dialect, img image, line cmdline.Line, takesFlags func(*Dialect) bool) (*Dialect, *reason.Skip) {
+func choose(entries []*Dialect, c *corev1.Container, img image, line cmdline.Line, takesFlags func(*Dialect) bool) (*Dialect, *reason.Skip) {
 	// otherVersions collects the entries that match the command, but not the image's version.
 	var otherVersions []*Dialect
 	for _, d := range entries {
@@ -103,11 +118,14 @@ func choose(entries []*Dialect, img image, line cmdline.Line, takesFlags func(*D
 		case !d.covers(img.version), img.version == nil && d.versions != nil && len(d.flags()) > 0 && !takesFlags(d):
 			otherVersions = append(otherVersions, d)
 		case d.takesNoTimers():
-			return nil, d.notConfigurableSkip()
+			if shown := d.asShownBy(line); shown != d && takesFlags(shown) {
+				return shown, nil
+			}
+			return nil, d.skipIn(c)
 		case otherVersions != nil && otherVersions[0].HasTriple() && !d.HasTriple():
 			// This version takes some timers, but only other versions take the leader-election timers.
 			withoutTriple := *d
-			withoutTriple.tripleSkip = wrongVersion(otherVersions, img.version)
+			withoutTriple.tripleSkip = wrongVersion(otherVersions, c, img.version)
 			return &withoutTriple, nil
 		default:
 			return d, nil
@@ -116,7 +134,7 @@ func choose(entries []*Dialect, img image, line cmdline.Line, takesFlags func(*D
 	if otherVersions == nil {
 		return nil, nil
 	}
-	return nil, wrongVersion(otherVersions, img.version)
+	return nil, wrongVersion(otherVersions, c, img.version)
 }
 
 // covers reports whether the dialect applies to a version, which is nil for a tag that names none. A pre-release may
@@ -131,8 +149,8 @@ func (d *Dialect) covers(version *semver.Version) bool {
 	return matchRange(d.versions, version) == rangeMatch{version: true, release: true}
 }
 
-// wrongVersion explains that none of a program's entries covers the version.
-func wrongVersion(entries []*Dialect, version *semver.Version) *reason.Skip {
+// wrongVersion explains that none of a program's entries covers the version. It never advises an older version.
+func wrongVersion(entries []*Dialect, c *corev1.Container, version *semver.Version) *reason.Skip {
 	// The message recommends versions, so it leaves out the ranges of entries that take no timers.
 	if configurable := slices.DeleteFunc(slices.Clone(entries), (*Dialect).takesNoTimers); len(configurable) > 0 {
 		entries = configurable
@@ -150,9 +168,13 @@ func wrongVersion(entries []*Dialect, version *semver.Version) *reason.Skip {
 		return reason.Skipf(reason.UnknownVersion, useATag+", or write leasetune.io/dialect: %s if this build takes them", name, covered, entries[0].name)
 	case version == nil, version == newest && isStrict:
 		return reason.Skipf(reason.UnknownVersion, useATag, name, covered)
-	case version == newest:
-		return reason.Skipf(reason.UnsupportedVersion,
-			"%s takes timers in versions %s, and this image is taken to be the newest; use a tag that names one of those versions", name, covered)
+	case slices.ContainsFunc(entries, func(d *Dialect) bool { return d.hasLaterVersion(version) }):
+		return reason.Skipf(reason.UnsupportedVersion, "%s takes timers in versions %s, and this is %s; upgrade to one of those versions", name, covered, version)
 	}
-	return reason.Skipf(reason.UnsupportedVersion, "%s takes timers in versions %s, and this is %s; run one of those versions", name, covered, version)
+	this := "this is " + version.String()
+	if version == newest {
+		this = "this image is taken to be the newest"
+	}
+	return reason.Skipf(reason.UnsupportedVersion, "%s takes timers in versions %s, and %s; to see whether this build takes them, run: %s",
+		name, covered, this, DetectCommand(c))
 }

@@ -97,7 +97,7 @@ func TestSkipsSayWhatToDo(t *testing.T) {
 	}
 	for want, got := range map[reason.Skip]*reason.Skip{
 		{
-			Reason: reason.UnsupportedVersion, Message: `"csi-resizer" takes timers in versions >=1.3.0, and this is 1.2.0; run one of those versions`,
+			Reason: reason.UnsupportedVersion, Message: `"csi-resizer" takes timers in versions >=1.3.0, and this is 1.2.0; upgrade to one of those versions`,
 		}: byImage("csi-resizer:v1.2.0"),
 		{
 			Reason: reason.UnknownVersion, Message: `"gaps" takes timers only in versions >=1.15.5 <=1.15 || >=1.17.1 || 0.3.x, ` +

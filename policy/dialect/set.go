@@ -16,6 +16,8 @@ import (
 type Set struct {
 	byName  map[string]*Dialect
 	byImage map[string][]*Dialect
+	// byCommand has the dialects that match a command in any image.
+	byCommand []*Dialect
 	// brokenImages and brokenNames hold the images and the dialect names that an invalid part of the file may describe.
 	// Each maps to the problem of that part.
 	brokenImages, brokenNames map[string]string
@@ -40,6 +42,9 @@ func newSet(next *Set) *Set {
 func (s *Set) add(d *Dialect) {
 	s.byName[d.name] = d
 	s.registration = cmp.Or(s.registration, d.registration)
+	if len(d.command) > 0 {
+		s.byCommand = append(s.byCommand, d)
+	}
 	for _, image := range d.images {
 		s.byImage[image] = append(s.byImage[image], d)
 	}

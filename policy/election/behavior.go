@@ -71,6 +71,9 @@ const (
 	Rejoins Loss = "rejoins"
 	// Idles means that the program stays up, and never leads again.
 	Idles Loss = "idles"
+	// Continues means that the program goes on with its work until it sees another holder, so it survives any outage. The handover
+	// keeps its Lease.
+	Continues Loss = "continues"
 )
 
 // Probe is a liveness probe that fails while the API server is away. The zero value means that there is none.

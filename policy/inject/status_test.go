@@ -16,7 +16,7 @@ func TestStatusFormat(t *testing.T) {
 		"default": `{"profile":"default","source":"system/leasetune-policy","containers":[` +
 			`{"name":"attacher","dialect":"leader-election","timers":{"leaseDuration":"6s","renewDeadline":"4s","retryPeriod":"1s"},` +
 			`"own":{"leaseDuration":"15s","renewDeadline":"10s","retryPeriod":"5s"}},` +
-			`{"name":"resizer","reason":"UnsupportedVersion","message":"\"csi-resizer\" takes timers in versions >=1.3.0, and this is 1.0.0; run one of those versions"}],` + images,
+			`{"name":"resizer","reason":"UnsupportedVersion","message":"\"csi-resizer\" takes timers in versions >=1.3.0, and this is 1.0.0; upgrade to one of those versions"}],` + images,
 		"fasst": `{"profile":"fasst","reason":"UnknownProfile",` +
 			`"message":"no profile is named \"fasst\"; add it to the leasetune-policy ConfigMap, or write \"fast\"",` + images,
 	} {

@@ -129,8 +129,8 @@ func TestEveryCatalogEntryHasACase(t *testing.T) {
 		}
 	}
 	for _, e := range dialect.Catalog() {
-		if !covered[e.Name] || e.Source == "" || len(e.Binaries) == 0 && e.NotConfigurable == "" {
-			t.Errorf("%s needs a case, a source and binaries", e.Name)
+		if !covered[e.Name] || e.Source == "" || e.Read == "" || len(e.Binaries) == 0 && e.NotConfigurable == "" {
+			t.Errorf("%s needs a case, a source, the version that was read, and binaries", e.Name)
 		}
 	}
 }

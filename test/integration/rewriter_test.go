@@ -111,7 +111,7 @@ func TestALaterWebhookTurnsNoSkipIntoFlags(t *testing.T) {
 	f.add("Deployment", "old", "null", attacherImage, old)
 	f.expect("status", 1, statusHeadings+`deployment/old  main  default  built-in  -  -  0/1  -  Skipped(UnsupportedVersion)
 
-NS deployment/old main: "csi-attacher" takes timers in versions >=3.3.0, and this is 3.1.0; run one of those versions
+NS deployment/old main: "csi-attacher" takes timers in versions >=3.3.0, and this is 3.1.0; upgrade to one of those versions
 `)
 	if out := f.expect("rollout", 0, ""); !strings.HasPrefix(out.Stderr, "Nothing in the namespace NS is Stale or Missed.") {
 		t.Errorf("rollout says %s", out.Stderr)

@@ -57,7 +57,7 @@ pod/bare  main  fast  built-in  6s/4s/1s  6s/4s/1s  1/1  -  Current
 statefulset/stale  main  default  NS/leasetune-policy  15s/10s/2s  75s/65s/5s  0/1  -  Stale
 
 NS deployment/ignored main: its Lease NS/b lasts 15s, so the program ignores its timers; look for a config file or a variable that overrides them
-NS deployment/skipped main: "csi-attacher" takes timers in versions >=3.3.0, and this is 3.0.0; run one of those versions
+NS deployment/skipped main: "csi-attacher" takes timers in versions >=3.3.0, and this is 3.0.0; upgrade to one of those versions
 NS deployment/unknown: no profile is named "fasst"; add it to the leasetune-policy ConfigMap, or write "fast"
 To restart what is Stale or Missed, run this, with the same --kubeconfig:
   leasetune rollout -n NS

@@ -19,7 +19,7 @@ func BenchmarkAStarvedLeader(b *testing.B) {
 	ctx := interruptible(b)
 	s := newSite(ctx, b, must(cluster.Start(ctx)))
 	const leaders, lasts = 3, time.Minute
-	for _, busy := range []int{2, 10, 40} {
+	for _, busy := range []int{2, 10, 20, 40} {
 		b.Run(fmt.Sprint(busy, " busy goroutines"), func(b *testing.B) {
 			type group struct {
 				link     *cluster.Link

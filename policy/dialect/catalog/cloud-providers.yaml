@@ -13,6 +13,7 @@
   outage:
     - {versions: "<1.27.0", standby: countsOwnLease}
     - {release: never, standby: readsRecord}
+  read: 1.36.0
   source: kubernetes/cloud-provider-vsphere cmd/vsphere-cloud-controller-manager/main.go
 
 - name: hcloud-cloud-controller-manager
@@ -28,6 +29,7 @@
   outage:
     - {versions: "<1.16.0", standby: countsOwnLease}
     - {release: never, standby: readsRecord}
+  read: 1.35.0
   source: hetznercloud/hcloud-cloud-controller-manager main.go
 
 # Before 0.1.68 the image has a CMD and no ENTRYPOINT.
@@ -43,6 +45,7 @@
   outage:
     - {versions: "<0.1.43", standby: countsOwnLease}
     - {release: never, standby: readsRecord}
+  read: 0.1.68
   source: digitalocean/digitalocean-cloud-controller-manager cloud-controller-manager/cmd/digitalocean-cloud-controller-manager/main.go
 
 # The image also has Oracle's CSI drivers and its volume provisioner.
@@ -58,6 +61,7 @@
   outage:
     - {versions: "<1.27.0", standby: countsOwnLease}
     - {release: never, standby: readsRecord}
+  read: 1.35.0
   source: oracle/oci-cloud-controller-manager cmd/oci-cloud-controller-manager/main.go
 
 - name: linode-cloud-controller-manager
@@ -73,6 +77,7 @@
   outage:
     - {versions: "<0.4.3", standby: countsOwnLease}
     - {release: never, standby: readsRecord}
+  read: 0.9.8
   source: linode/linode-cloud-controller-manager main.go
 
 - name: kube-vip-cloud-provider
@@ -87,6 +92,7 @@
   outage:
     - {versions: "<0.0.10", standby: countsOwnLease}
     - {release: never, standby: readsRecord}
+  read: 0.0.12
   source: kube-vip/kube-vip-cloud-provider main.go
 
 - name: alibaba-cloud-controller-manager
@@ -101,6 +107,7 @@
   outage:
     - {versions: "<2.8.0", standby: countsOwnLease}
     - {release: never, standby: readsRecord}
+  read: 2.14.0
   source: kubernetes/cloud-provider-alibaba-cloud pkg/config/runtime_config.go, cmd/manager/main.go
 
 - name: ingress-gce
@@ -116,4 +123,51 @@
     - {versions: ">=1.37.1", release: onCancel}
     - {versions: "<1.19.4 || >=1.20.0 <1.20.7 || >=1.21.0 <1.23.6 || >=1.24.0 <1.25.0", standby: countsOwnLease}
     - {release: never, standby: readsRecord}
+  read: 1.41.1
   source: kubernetes/ingress-gce pkg/flags/flags.go, cmd/glbc/main.go
+
+- name: talos-cloud-controller-manager
+  images: [talos-cloud-controller-manager]
+  binaries: [talos-cloud-controller-manager]
+  entrypoint: true
+  parser: cobra
+  versions: ">=1.3.0"
+  speaks: leader-elect
+  holders: ["{host}_{uuid}"]
+  defaults: [15s/10s/2s]
+  leaseNames: ["cloud-controller-manager*"]
+  outage:
+    - {versions: ">=1.3.0", requestTimeout: halfRenewDeadline}
+    - {versions: "<1.4.0", standby: countsOwnLease}
+    - {onLoss: exits, release: never, standby: readsRecord}
+  read: 1.12.0
+  source: siderolabs/talos-cloud-controller-manager cmd/talos-cloud-controller-manager/main.go
+
+- name: proxmox-cloud-controller-manager
+  images: [proxmox-cloud-controller-manager]
+  binaries: [proxmox-cloud-controller-manager]
+  entrypoint: true
+  parser: cobra
+  speaks: leader-elect
+  holders: ["{host}_{uuid}"]
+  defaults: [15s/10s/2s]
+  leaseNames: ["cloud-controller-manager*"]
+  outage: [{requestTimeout: halfRenewDeadline, onLoss: exits, release: never, standby: readsRecord}]
+  read: 0.13.1
+  source: sergelogvinov/proxmox-cloud-controller-manager cmd/proxmox-cloud-controller-manager/main.go
+
+# Its tag is a version of k3s, and need not be the cluster's.
+- name: rke2-cloud-controller-manager
+  images: [rke2-cloud-provider]
+  binaries: [cloud-controller-manager, rke2-cloud-provider]
+  parser: cobra
+  speaks: leader-elect
+  holders: ["{host}_{uuid}"]
+  defaults: [15s/10s/2s]
+  leaseNames: [rke2-cloud-controller-manager]
+  outage:
+    - {versions: ">=1.26.0", requestTimeout: halfRenewDeadline}
+    - {versions: "<1.27.0", standby: countsOwnLease}
+    - {onLoss: exits, release: never, standby: readsRecord}
+  read: 1.36.2
+  source: rancher/image-build-rke2-cloud-provider main.go; k3s-io/k3s pkg/daemons/control/server.go

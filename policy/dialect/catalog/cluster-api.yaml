@@ -11,6 +11,7 @@
   outage:
     - {versions: "<1.5.0", standby: countsOwnLease}
     - {onLoss: exits, release: never, standby: readsRecord}
+  read: 1.14.2
   ran: 1.14.2
   source: kubernetes-sigs/cluster-api core/main.go
 
@@ -27,6 +28,7 @@
   outage:
     - {versions: "<1.5.0", standby: countsOwnLease}
     - {onLoss: exits, release: never, standby: readsRecord}
+  read: 1.14.2
   ran: 1.14.2
   source: kubernetes-sigs/cluster-api bootstrap/kubeadm/main.go
 
@@ -43,6 +45,7 @@
   outage:
     - {versions: "<1.5.0", standby: countsOwnLease}
     - {onLoss: exits, release: never, standby: readsRecord}
+  read: 1.14.2
   ran: 1.14.2
   source: kubernetes-sigs/cluster-api controlplane/kubeadm/main.go
 
@@ -57,6 +60,7 @@
   defaults: [15s/10s/2s]
   leaseNames: [controller-leader-elect-capa]
   outage: [{release: never, standby: readsRecord}]
+  read: 2.11.1
   source: kubernetes-sigs/cluster-api-provider-aws main.go
 
 - name: cluster-api-provider-azure
@@ -72,6 +76,7 @@
   outage:
     - {versions: "<1.11.0", standby: countsOwnLease}
     - {release: never, standby: readsRecord}
+  read: 1.26.0
   source: kubernetes-sigs/cluster-api-provider-azure main.go
 
 - name: cluster-api-provider-gcp
@@ -87,6 +92,7 @@
   outage:
     - {versions: "<1.5.0", standby: countsOwnLease}
     - {release: never, standby: readsRecord}
+  read: 1.12.0
   source: kubernetes-sigs/cluster-api-provider-gcp main.go
 
 - name: cluster-api-provider-openstack
@@ -104,6 +110,7 @@
     - {versions: ">=0.11.0", release: onCancel}
     - {versions: "<0.8.0", standby: countsOwnLease}
     - {release: never, standby: readsRecord}
+  read: 0.14.7
   source: kubernetes-sigs/cluster-api-provider-openstack main.go
 
 - name: cluster-api-provider-vsphere
@@ -117,4 +124,5 @@
   defaults: [15s/10s/2s]
   leaseNames: [capv-controller-manager-runtime]
   outage: [{release: never, standby: readsRecord}]
+  read: 1.16.1
   source: kubernetes-sigs/cluster-api-provider-vsphere main.go

@@ -8,6 +8,7 @@
   defaults: [15s/10s/2s]
   leaseNames: [c1f6bfd2.kueue.x-k8s.io]
   outage: [{onLoss: exits}, {versions: ">=0.11.0", requestTimeout: halfRenewDeadline}]
+  read: 0.19.2
   source: kubernetes-sigs/kueue cmd/kueue/main.go, pkg/config/config.go
 
 - name: jobset
@@ -18,6 +19,7 @@
   defaults: [15s/10s/2s]
   leaseNames: [6d4f6a47.jobset.x-k8s.io]
   outage: [{onLoss: exits}]
+  read: 0.12.0
   ran: 0.12.0
   source: kubernetes-sigs/jobset pkg/config/config.go
 
@@ -28,6 +30,7 @@
     keys: [leaderElection.leaseDuration, leaderElection.renewDeadline, leaderElection.retryPeriod]
   defaults: [15s/10s/2s]
   leaseNames: [trainer.kubeflow.org]
+  read: 2.3.0
   source: kubeflow/trainer pkg/config/config.go
 
 - name: spire-controller-manager
@@ -36,6 +39,7 @@
     place: the file that its --config names
     keys: [leaderElection.leaseDuration, leaderElection.renewDeadline, leaderElection.retryPeriod]
   defaults: [15s/10s/2s]
+  read: 0.6.6
   source: spiffe/spire-controller-manager api/v1alpha1/controllermanagerconfig_loader.go
 
 - name: gardener-controller-manager
@@ -45,6 +49,7 @@
     keys: [leaderElection.leaseDuration, leaderElection.renewDeadline, leaderElection.retryPeriod]
   defaults: [15s/10s/2s]
   leaseNames: [gardener-controller-manager-leader-election]
+  read: 1.149.3
   source: gardener/gardener cmd/gardener-controller-manager/app/options.go
 
 - name: gardenlet
@@ -54,6 +59,7 @@
     keys: [leaderElection.leaseDuration, leaderElection.renewDeadline, leaderElection.retryPeriod]
   defaults: [15s/10s/2s]
   leaseNames: [gardenlet-leader-election]
+  read: 1.149.3
   source: gardener/gardener cmd/gardenlet/app/app.go
 
 - name: gardener-operator
@@ -64,6 +70,7 @@
     keys: [leaderElection.leaseDuration, leaderElection.renewDeadline, leaderElection.retryPeriod]
   defaults: [15s/10s/2s]
   leaseNames: [gardener-operator-leader-election]
+  read: 1.149.3
   source: gardener/gardener cmd/gardener-operator/app/app.go
 
 - name: envoy-gateway
@@ -77,6 +84,7 @@
   defaults: [15s/10s/2s]
   leaseNames: [5b9825d2.gateway.envoyproxy.io]
   outage: [{versions: ">=1.9.0", onLoss: idles}, {versions: ">=1.3.0", requestTimeout: halfRenewDeadline}]
+  read: 1.9.0
   source: envoyproxy/gateway api/v1alpha1/envoygateway_types.go
 
 - name: nfd-master
@@ -89,6 +97,7 @@
   defaults: [15s/10s/2s]
   leaseNames: [nfd-master.nfd.kubernetes.io]
   holders: ["{node}_{uuid}"]
+  read: 0.19.0
   source: kubernetes-sigs/node-feature-discovery pkg/nfd-master/nfd-master.go
 
 - name: apisix-ingress-controller
@@ -99,6 +108,7 @@
     keys: [leader_election.lease_duration, leader_election.renew_deadline, leader_election.retry_period]
   defaults: [30s/20s/2s]
   leaseNames: [apisix-ingress-controller-leader, apisix-ingress-gateway-leader]
+  read: 2.2.0
   source: apache/apisix-ingress-controller internal/controller/config/types.go, internal/manager/run.go
 
 - name: apisix-ingress-controller-1
@@ -109,6 +119,7 @@
   fixed: true
   defaults: [15s/5s/2s]
   leaseNames: [ingress-apisix-leader]
+  read: 1.8.4
   source: apache/apisix-ingress-controller pkg/providers/controller.go
 
 - name: vcluster
@@ -123,6 +134,7 @@
   defaults: [60s/40s/15s]
   leaseNames: ["vcluster-*-controller"]
   holders: ["{host}-external-vcluster-controller"]
+  read: 0.36.1
   source: loft-sh/vcluster pkg/leaderelection/leaderelection.go, chart/values.yaml
 
 - name: flink-kubernetes-operator
@@ -138,6 +150,7 @@
     flat: true
   elector: fabric8
   defaults: [15s/10s/2s]
+  read: 1.15.0
   source: apache/flink-kubernetes-operator KubernetesOperatorConfigOptions.java, FlinkOperatorConfiguration.java
 
 - name: knative
@@ -148,6 +161,7 @@
     configMap: config-leader-election
     configMapEnv: CONFIG_LEADERELECTION_NAME
   defaults: [60s/40s/10s]
+  read: 1.23.0
   source: knative/pkg leaderelection/config.go
 
 - name: knative-webhook
@@ -158,6 +172,7 @@
     configMap: config-leader-election
     configMapEnv: CONFIG_LEADERELECTION_NAME
   defaults: [60s/40s/10s]
+  read: 1.23.0
   source: knative/pkg leaderelection/config.go
 
 - name: knative-autoscaler
@@ -169,6 +184,7 @@
     configMapEnv: CONFIG_LEADERELECTION_NAME
   defaults: [60s/40s/10s]
   leaseNames: ["autoscaler-bucket-*"]
+  read: 1.23.0
   source: knative/serving cmd/autoscaler/main.go; knative/pkg leaderelection/config.go
 
 - name: tekton-pipelines
@@ -182,6 +198,7 @@
     configMapEnv: CONFIG_LEADERELECTION_NAME
   defaults: [60s/40s/10s]
   leaseNames: ["tekton-pipelines-controller.*"]
+  read: 1.15.0
   source: tektoncd/pipeline config/config-leader-election-controller.yaml
 
 - name: tekton-pipelines-webhook
@@ -194,6 +211,7 @@
     configMap: config-leader-election
     configMapEnv: CONFIG_LEADERELECTION_NAME
   defaults: [60s/40s/10s]
+  read: 1.15.0
   source: tektoncd/pipeline config/webhook.yaml; knative/pkg leaderelection/config.go
 
 - name: tekton-triggers
@@ -206,6 +224,7 @@
     configMap: config-leader-election
     configMapEnv: CONFIG_LEADERELECTION_NAME
   defaults: [60s/40s/10s]
+  read: 0.37.0
   source: tektoncd/triggers config/controller.yaml, config/config-leader-election-controller.yaml
 
 - name: sigstore-policy-controller
@@ -216,4 +235,5 @@
     configMap: config-leader-election
     configMapEnv: CONFIG_LEADERELECTION_NAME
   defaults: [60s/40s/10s]
+  read: 0.15.1
   source: sigstore/policy-controller cmd/webhook/main.go, config/config-leader-election.yaml

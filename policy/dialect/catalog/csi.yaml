@@ -13,6 +13,7 @@
   outage:
     - {versions: "<3.5.0", standby: countsOwnLease}
     - {requestTimeout: none, onLoss: exits, release: never, releaseGate: ReleaseLeaderElectionOnExit, standby: readsRecord}
+  read: 6.3.0
   ran: 6.3.0
   source: kubernetes-csi/external-provisioner cmd/csi-provisioner/csi-provisioner.go
 
@@ -29,6 +30,7 @@
   outage:
     - {versions: "<4.3.0", standby: countsOwnLease}
     - {requestTimeout: none, onLoss: exits, release: never, releaseGate: ReleaseLeaderElectionOnExit, standby: readsRecord}
+  read: 4.12.0
   ran: 4.12.0
   source: kubernetes-csi/external-attacher cmd/csi-attacher/main.go
 
@@ -45,6 +47,7 @@
   outage:
     - {versions: "<1.8.0", standby: countsOwnLease}
     - {requestTimeout: none, onLoss: exits, release: never, releaseGate: ReleaseLeaderElectionOnExit, standby: readsRecord}
+  read: 2.2.1
   ran: 2.2.0
   source: kubernetes-csi/external-resizer cmd/csi-resizer/main.go
 
@@ -61,6 +64,7 @@
   outage:
     - {versions: "<6.3.0", standby: countsOwnLease}
     - {requestTimeout: none, onLoss: exits, release: never, releaseGate: ReleaseLeaderElectionOnExit, standby: readsRecord}
+  read: 8.6.0
   ran: 8.6.0
   source: kubernetes-csi/external-snapshotter cmd/csi-snapshotter/main.go
 
@@ -76,6 +80,7 @@
   outage:
     - {versions: "<6.3.0", standby: countsOwnLease}
     - {requestTimeout: none, onLoss: exits, release: never, releaseGate: ReleaseLeaderElectionOnExit, standby: readsRecord}
+  read: 8.6.0
   ran: 8.6.0
   source: kubernetes-csi/external-snapshotter cmd/snapshot-controller/main.go
 
@@ -94,4 +99,5 @@
   outage:
     - {versions: "<6.3.0", standby: countsOwnLease}
     - {requestTimeout: none, onLoss: exits, release: never, releaseGate: ReleaseLeaderElectionOnExit, standby: readsRecord}
+  read: 8.6.0
   source: kubernetes-csi/external-snapshotter cmd/snapshot-controller/main.go

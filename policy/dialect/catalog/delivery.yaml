@@ -13,6 +13,7 @@
     - {versions: ">=1.5.0", requestTimeout: halfRenewDeadline}
     - {versions: "<1.0.0", standby: countsOwnLease}
     - {onLoss: exits, release: onCancel, standby: readsRecord}
+  read: 1.9.1
   source: fluxcd/source-controller main.go; fluxcd/pkg runtime/leaderelection/leaderelection.go
 
 - name: flux-kustomize-controller
@@ -29,6 +30,7 @@
     - {versions: ">=1.5.0", requestTimeout: halfRenewDeadline}
     - {versions: "<1.0.0", standby: countsOwnLease}
     - {onLoss: exits, release: onCancel, standby: readsRecord}
+  read: 1.9.6
   ran: 1.9.6
   source: fluxcd/kustomize-controller main.go; fluxcd/pkg runtime/leaderelection/leaderelection.go
 
@@ -46,6 +48,7 @@
     - {versions: ">=1.2.0", requestTimeout: halfRenewDeadline}
     - {versions: "<0.34.0", standby: countsOwnLease}
     - {onLoss: exits, release: onCancel, standby: readsRecord}
+  read: 1.6.3
   source: fluxcd/helm-controller main.go; fluxcd/pkg runtime/leaderelection/leaderelection.go
 
 - name: flux-notification-controller
@@ -62,6 +65,7 @@
     - {versions: ">=1.5.0", requestTimeout: halfRenewDeadline}
     - {versions: "<1.0.0", standby: countsOwnLease}
     - {onLoss: exits, release: onCancel, standby: readsRecord}
+  read: 1.9.3
   source: fluxcd/notification-controller main.go; fluxcd/pkg runtime/leaderelection/leaderelection.go
 
 - name: flux-image-reflector-controller
@@ -78,6 +82,7 @@
     - {versions: ">=0.34.0", requestTimeout: halfRenewDeadline}
     - {versions: "<0.28.0", standby: countsOwnLease}
     - {release: onCancel, standby: readsRecord}
+  read: 1.2.0
   source: fluxcd/image-reflector-controller main.go; fluxcd/pkg runtime/leaderelection/leaderelection.go
 
 - name: flux-image-automation-controller
@@ -94,6 +99,7 @@
     - {versions: ">=0.40.0", requestTimeout: halfRenewDeadline}
     - {versions: "<0.34.0", standby: countsOwnLease}
     - {release: onCancel, standby: readsRecord}
+  read: 1.2.1
   source: fluxcd/image-automation-controller main.go; fluxcd/pkg runtime/leaderelection/leaderelection.go
 
 - name: argo-rollouts
@@ -109,6 +115,7 @@
     - {versions: "<1.4.0", release: onCancel}
     - {versions: "<1.7.0", standby: countsOwnLease}
     - {release: never, standby: readsRecord}
+  read: 1.9.1
   source: argoproj/argo-rollouts cmd/rollouts-controller/main.go
 
 - name: argo-workflows
@@ -127,4 +134,5 @@
     - {versions: "<3.3.0", release: onCancel}
     - {versions: "<3.6.0", standby: countsOwnLease}
     - {release: never, standby: readsRecord}
+  read: 4.1.2
   source: argoproj/argo-workflows cmd/workflow-controller/main.go

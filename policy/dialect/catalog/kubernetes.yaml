@@ -13,6 +13,7 @@
     - {versions: ">=1.23.0", requestTimeout: halfRenewDeadline}
     - {versions: "<1.27.0", standby: countsOwnLease}
     - {onLoss: exits, release: never, releaseGate: ControllerManagerReleaseLeaderElectionLockOnExit, standby: readsRecord}
+  read: 1.35.0
   source: kubernetes/component-base config/options/leaderelectionconfig.go; its --help
 
 - name: kube-scheduler
@@ -29,6 +30,7 @@
     - {versions: ">=1.23.0 || >=0.23.0 <1.0.0", requestTimeout: halfRenewDeadline}
     - {versions: "<0.27.0 || >=1.0.0 <1.27.0", standby: countsOwnLease}
     - {onLoss: exits, release: onCancel, standby: readsRecord}
+  read: 1.35.0
   ran: 1.34.3
   source: kubernetes/kubernetes cmd/kube-scheduler/app/options/options.go, pull request 105915; its --help
 
@@ -42,6 +44,7 @@
   leasePrefix: leader-election-controller
   defaults: [15s/10s/2s]
   outage: [{release: onCancel, standby: readsRecord}]
+  read: 1.35.0
   source: kubernetes/kubernetes pull request 132433; its --help
 
 # Cloud controller managers get their flags from kubernetes/controller-manager options/generic.go.
@@ -58,6 +61,7 @@
     - {versions: ">=1.23.0", requestTimeout: halfRenewDeadline}
     - {versions: "<1.27.0", standby: countsOwnLease}
     - {onLoss: exits, release: never, standby: readsRecord}
+  read: 1.36.1
   source: kubernetes/cloud-provider-aws cmd/aws-cloud-controller-manager/main.go
 
 - name: azure-cloud-controller-manager
@@ -73,6 +77,7 @@
     - {versions: ">=1.23.0", requestTimeout: halfRenewDeadline}
     - {versions: "<1.27.1", standby: countsOwnLease}
     - {onLoss: exits, release: never, standby: readsRecord}
+  read: 1.36.5
   source: kubernetes-sigs/cloud-provider-azure cmd/cloud-controller-manager/app/options/options.go
 
 # The ENTRYPOINT of some releases is /go-runner.
@@ -88,6 +93,7 @@
     - {versions: ">=1.23.0", requestTimeout: halfRenewDeadline}
     - {versions: "<27.0.0", standby: countsOwnLease}
     - {onLoss: exits, release: never, standby: readsRecord}
+  read: 36.3.8
   source: kubernetes/cloud-provider-gcp cmd/cloud-controller-manager/main.go
 
 - name: openstack-cloud-controller-manager
@@ -102,4 +108,5 @@
     - {versions: ">=1.23.0", requestTimeout: halfRenewDeadline}
     - {versions: "<1.27.0", standby: countsOwnLease}
     - {onLoss: exits, release: never, standby: readsRecord}
+  read: 1.36.0
   source: kubernetes/cloud-provider-openstack cmd/openstack-cloud-controller-manager/main.go

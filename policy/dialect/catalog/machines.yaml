@@ -11,6 +11,7 @@
   outage:
     - {versions: "<0.5.0", standby: countsOwnLease}
     - {release: never, standby: readsRecord}
+  read: 0.28.0
   source: kubernetes-sigs/cluster-api-operator cmd/main.go
 
 - name: cluster-api-provider-metal3
@@ -26,6 +27,7 @@
   outage:
     - {versions: "<1.5.0", standby: countsOwnLease}
     - {release: never, standby: readsRecord}
+  read: 1.13.2
   source: metal3-io/cluster-api-provider-metal3 main.go
 
 - name: cluster-api-rke2-bootstrap
@@ -40,6 +42,7 @@
   outage:
     - {versions: "<0.2.0", standby: countsOwnLease}
     - {release: never, standby: readsRecord}
+  read: 0.25.0
   source: rancher/cluster-api-provider-rke2 bootstrap/main.go
 
 - name: cluster-api-rke2-control-plane
@@ -54,6 +57,7 @@
   outage:
     - {versions: "<0.2.0", standby: countsOwnLease}
     - {release: never, standby: readsRecord}
+  read: 0.25.0
   source: rancher/cluster-api-provider-rke2 controlplane/main.go
 
 - name: cluster-api-addon-provider-helm
@@ -67,6 +71,7 @@
   defaults: [15s/10s/2s]
   leaseNames: [controller-leader-election-caaph]
   outage: [{release: never, standby: readsRecord}]
+  read: 0.6.4
   source: kubernetes-sigs/cluster-api-addon-provider-helm main.go
 
 # Its flags outrank its variables, such as LEASE_DURATION_SECONDS. Tags such as capm3-v1.1.2 are older than the flags.
@@ -86,6 +91,7 @@
   outage:
     - {versions: ">=0.9.0", requestTimeout: halfRenewDeadline}
     - {release: onCancel, standby: readsRecord}
+  read: 0.13.2
   source: metal3-io/baremetal-operator main.go
 
 - name: gardener-machine-controller-manager
@@ -100,6 +106,7 @@
   outage:
     - {versions: "<0.50.0", standby: countsOwnLease}
     - {release: never, standby: readsRecord}
+  read: 0.62.1
   source: gardener/machine-controller-manager cmd/machine-controller-manager/app/controllermanager.go, pkg/util/client/leaderelectionconfig/config.go
 
 # A provider runs in the Pod of machine-controller-manager, and holds an election of its own.
@@ -118,4 +125,5 @@
   outage:
     - {versions: "<0.19.0", standby: countsOwnLease}
     - {release: never, standby: readsRecord}
+  read: 0.28.0
   source: gardener/machine-controller-manager pkg/util/provider/app/app.go; gardener/machine-controller-manager-provider-aws cmd/machine-controller/main.go

@@ -10,6 +10,7 @@
   outage:
     - {versions: "<1.7.0", standby: countsOwnLease}
     - {release: never, standby: readsRecord}
+  read: 1.18.2
   source: karmada-io/karmada cmd/controller-manager/app/options/options.go
 
 - name: karmada-agent
@@ -28,6 +29,7 @@
   outage:
     - {versions: "<1.7.0", standby: countsOwnLease}
     - {release: never, standby: readsRecord}
+  read: 1.18.2
   source: karmada-io/karmada cmd/agent/app/options/options.go
 
 - name: karmada-scheduler
@@ -39,6 +41,7 @@
   defaults: [15s/10s/2s]
   leaseNames: [karmada-scheduler]
   outage: [{release: never, standby: readsRecord}]
+  read: 1.18.2
   source: karmada-io/karmada cmd/scheduler/app/options/options.go
 
 - name: karmada-descheduler
@@ -50,6 +53,7 @@
   defaults: [15s/10s/2s]
   leaseNames: [karmada-descheduler]
   outage: [{release: never, standby: readsRecord}]
+  read: 1.18.2
   source: karmada-io/karmada cmd/descheduler/app/options/options.go
 
 - name: karmada-operator
@@ -63,16 +67,36 @@
   outage:
     - {versions: "<1.7.0", standby: countsOwnLease}
     - {release: never, standby: readsRecord}
+  read: 1.18.2
   source: karmada-io/karmada operator/cmd/operator/app/options/options.go
 
 - name: azure-service-operator
   images: [azureserviceoperator]
-  notConfigurable: >-
-    its timers are fixed at 15s/10s/2s, unless its help shows --leader-lease-duration, --leader-renew-deadline and
-    --leader-retry-period; if it does, describe them in dialects.yaml
+  binaries: [aso-controller]
+  entrypoint: true
+  parser: flag
+  versions: ">=2.22.0"
+  timers:
+    leaseDuration: {flag: --leader-lease-duration}
+    renewDeadline: {flag: --leader-renew-deadline}
+    retryPeriod: {flag: --leader-retry-period}
+  holders: ["{host}_{uuid}"]
+  defaults: [15s/10s/2s]
+  leaseNames: [controllers-leader-election-azinfra-generated]
+  outage: [{requestTimeout: halfRenewDeadline, onLoss: exits, release: onCancel, standby: readsRecord}]
+  read: 2.23.0
+  source: Azure/azure-service-operator v2/cmd/controller/app/flags.go, v2/cmd/controller/app/setup.go
+
+- name: azure-service-operator-fixed
+  program: azure-service-operator
+  images: [azureserviceoperator]
+  versions: "<2.22.0"
+  requireVersion: true
+  notConfigurable: its timers are fixed at 15s/10s/2s before version 2.22.0; upgrade it to have them set
   fixed: true
   defaults: [15s/10s/2s]
   leaseNames: [controllers-leader-election-azinfra-generated]
+  read: 2.23.0
   source: Azure/azure-service-operator v2/cmd/controller/app/flags.go, v2/cmd/controller/app/setup.go
 
 - name: fleet-controller
@@ -90,6 +114,7 @@
   outage:
     - {versions: "<0.10.0", release: onCancel}
     - {release: never, standby: readsRecord}
+  read: 0.16.1
   source: rancher/fleet internal/cmd/options.go, internal/cmd/controller/operator.go; rancher/wrangler pkg/leader/leader.go
 
 - name: fleet-gitjob
@@ -102,6 +127,7 @@
   defaults: [15s/10s/2s]
   leaseNames: ["fleet-gitops-leader-election-shard*"]
   outage: [{release: never, standby: readsRecord}]
+  read: 0.16.1
   source: rancher/fleet internal/cmd/options.go, internal/cmd/controller/gitops/operator.go
 
 - name: fleet-helmops
@@ -114,6 +140,7 @@
   defaults: [15s/10s/2s]
   leaseNames: ["fleet-helmops-leader-election-shard*"]
   outage: [{release: never, standby: readsRecord}]
+  read: 0.16.1
   source: rancher/fleet internal/cmd/options.go, internal/cmd/controller/helmops/operator.go
 
 - name: fleet-cleanup
@@ -126,6 +153,7 @@
   defaults: [45s/30s/2s]
   leaseNames: [fleet-cleanup-lock]
   outage: [{release: onCancel, standby: readsRecord}]
+  read: 0.16.1
   source: rancher/fleet internal/cmd/controller/cleanup/start.go; rancher/wrangler pkg/leader/leader.go
 
 - name: fleet-agentmanagement
@@ -138,6 +166,7 @@
   defaults: [45s/30s/2s]
   leaseNames: [fleet-agentmanagement-lock]
   outage: [{release: onCancel, standby: readsRecord}]
+  read: 0.16.1
   source: rancher/fleet internal/cmd/controller/agentmanagement/start.go; rancher/wrangler pkg/leader/leader.go
 
 - name: fleet-agent
@@ -153,6 +182,7 @@
   outage:
     - {versions: "<0.10.0", release: onCancel}
     - {release: never, standby: readsRecord}
+  read: 0.16.1
   source: rancher/fleet internal/cmd/options.go, internal/cmd/agent/root.go
 
 - name: system-upgrade-controller
@@ -164,6 +194,7 @@
   defaults: [45s/30s/2s]
   leaseNames: [system-upgrade-controller]
   outage: [{release: onCancel, standby: readsRecord}]
+  read: 0.20.1
   source: rancher/system-upgrade-controller pkg/upgrade/controller.go; rancher/wrangler pkg/leader/leader.go
 
 - name: submariner-gateway
@@ -187,6 +218,7 @@
     - {versions: "<0.16.0", standby: countsOwnLease}
     - {versions: ">=0.16.1", onLoss: rejoins}
     - {release: never, standby: readsRecord}
+  read: 0.18.1
   source: submariner-io/submariner main.go, pkg/gateway/gateway.go, package/submariner.sh
 
 # Its variables outrank its config file.
@@ -203,4 +235,5 @@
   defaults: [15s/10s/2s]
   leaseNames: [cp-leader-lease]
   outage: [{release: never, standby: readsRecord}]
+  read: 2.14.3
   source: kumahq/kuma pkg/config/plugins/runtime/k8s/config.go, pkg/plugins/bootstrap/k8s/plugin.go

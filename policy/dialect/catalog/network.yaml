@@ -23,6 +23,7 @@
     - {versions: ">=1.14.0", requestTimeout: halfRenewDeadline}
     - {versions: "<1.14.0", standby: countsOwnLease}
     - {onLoss: exits, release: onCancel, standby: readsRecord, probe: /healthz}
+  read: 1.20.6
   source: cilium/cilium operator/cmd/leader_election.go, Documentation/cmdref
 
 - name: contour
@@ -38,6 +39,7 @@
     - {versions: ">=1.29.4 <1.30.0 || >=1.30.2", requestTimeout: halfRenewDeadline}
     - {versions: "<1.26.0", standby: countsOwnLease}
     - {release: onCancel, standby: readsRecord}
+  read: 1.33.6
   source: projectcontour/contour cmd/contour/serve.go
 
 # The flag was taken out of 1.10 again after 1.10.1.
@@ -57,6 +59,7 @@
   defaults: [30s/15s/7.5s]
   leaseNames: ["ingress-controller-leader*", "*ingress-nginx-leader"]
   outage: [{requestTimeout: none, onLoss: rejoins, release: never, standby: readsRecord}]
+  read: 1.15.1
   source: kubernetes/ingress-nginx pkg/flags/flags.go, internal/ingress/controller/status.go
 
 # It has flags too, but these variables override them. Its elections for Services obey them only from 0.5.6.
@@ -82,6 +85,7 @@
   outage:
     - {versions: "<0.6.1", standby: countsOwnLease}
     - {requestTimeout: none, onLoss: exits, release: onCancel, standby: readsRecord}
+  read: 1.2.3
   source: kube-vip/kube-vip pkg/kubevip/config_envvar.go, pkg/kubevip/config_environment.go, pkg/election/election.go
 
 # It holds a Lease for each Service that it announces. Timers in its spec would restart the agent on every node.
@@ -97,4 +101,19 @@
   leaseNames: ["cilium-l2announce-*"]
   holders: ["{node}"]
   outage: [{onLoss: rejoins}]
+  read: 1.20.6
   source: cilium/cilium pkg/l2announcer/l2announcer.go
+
+- name: kong-operator
+  images: [kong/kong-operator]
+  binaries: [manager]
+  entrypoint: true
+  parser: flag
+  versions: ">=2.2.0"
+  speaks: leader-election
+  holders: ["{host}_{uuid}"]
+  defaults: [15s/10s/2s]
+  leaseNames: [a7feedc84.konghq.com]
+  outage: [{requestTimeout: halfRenewDeadline, onLoss: exits, release: never, standby: readsRecord}]
+  read: 2.2.3
+  source: Kong/kong-operator modules/cli/cli.go, modules/manager/run.go

@@ -9,6 +9,7 @@
   defaults: [137s/107s/26s]
   leaseNames: [klusterlet-agent-lock]
   outage: [{release: onCancel, standby: readsRecord}]
+  read: 1.3.1
   source: open-cluster-management-io/ocm pkg/cmd/spoke/operator.go, pkg/common/options/options.go
 
 - name: ocm-klusterlet-operator
@@ -21,6 +22,7 @@
   defaults: [137s/107s/26s]
   leaseNames: [klusterlet-lock]
   outage: [{release: onCancel, standby: readsRecord}]
+  read: 1.3.1
   source: open-cluster-management-io/ocm pkg/cmd/spoke/operator.go, pkg/common/options/options.go
 
 - name: ocm-cluster-manager-operator
@@ -33,6 +35,7 @@
   defaults: [137s/107s/26s]
   leaseNames: [clustermanager-lock]
   outage: [{release: onCancel, standby: readsRecord}]
+  read: 1.3.1
   source: open-cluster-management-io/ocm pkg/cmd/hub/operator.go, pkg/common/options/options.go
 
 - name: ocm-registration-agent
@@ -45,6 +48,7 @@
   defaults: [137s/107s/26s]
   leaseNames: [registration-agent-lock]
   outage: [{release: onCancel, standby: readsRecord}]
+  read: 1.3.1
   source: open-cluster-management-io/ocm pkg/cmd/spoke/registration.go, pkg/common/options/options.go
 
 - name: ocm-registration-controller
@@ -57,6 +61,7 @@
   defaults: [137s/107s/26s]
   leaseNames: [registration-controller-lock]
   outage: [{release: onCancel, standby: readsRecord}]
+  read: 1.3.1
   source: open-cluster-management-io/ocm pkg/cmd/hub/registration.go, pkg/common/options/options.go
 
 - name: ocm-work-agent
@@ -69,6 +74,7 @@
   defaults: [137s/107s/26s]
   leaseNames: [work-agent-lock]
   outage: [{release: onCancel, standby: readsRecord}]
+  read: 1.3.1
   source: open-cluster-management-io/ocm pkg/cmd/spoke/work.go, pkg/common/options/options.go
 
 - name: ocm-work-manager
@@ -81,6 +87,7 @@
   defaults: [137s/107s/26s]
   leaseNames: [work-manager-lock]
   outage: [{release: onCancel, standby: readsRecord}]
+  read: 1.3.1
   source: open-cluster-management-io/ocm pkg/cmd/hub/work.go, pkg/common/options/options.go
 
 - name: ocm-placement
@@ -93,6 +100,7 @@
   defaults: [137s/107s/26s]
   leaseNames: [placement-lock]
   outage: [{release: onCancel, standby: readsRecord}]
+  read: 1.3.1
   source: open-cluster-management-io/ocm pkg/cmd/hub/placement.go, pkg/common/options/options.go
 
 - name: ocm-addon-manager
@@ -105,4 +113,5 @@
   defaults: [137s/107s/26s]
   leaseNames: [manager-lock]
   outage: [{release: onCancel, standby: readsRecord}]
+  read: 1.3.1
   source: open-cluster-management-io/ocm pkg/cmd/hub/addon.go, pkg/common/options/options.go

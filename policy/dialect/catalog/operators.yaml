@@ -20,6 +20,7 @@
     - {versions: ">=1.23.6 <1.24.0 || >=1.24.2", requestTimeout: halfRenewDeadline}
     - {versions: "<1.18.5 || >=1.19.0 <1.19.3 || >=1.20.0 <1.20.1", standby: countsOwnLease}
     - {release: onCancel, standby: readsRecord}
+  read: 1.30.0
   source: cloudnative-pg/cloudnative-pg internal/cmd/manager/controller/cmd.go, internal/controller/replicas.go
 
 - name: nvidia-gpu-operator
@@ -37,6 +38,7 @@
   outage:
     - {versions: "<23.6.0", standby: countsOwnLease}
     - {release: never, standby: readsRecord}
+  read: 26.7.0
   source: NVIDIA/gpu-operator cmd/gpu-operator/main.go
 
 - name: rancher
@@ -51,6 +53,7 @@
   leaseNames: [cattle-controllers]
   locks: [{kind: configmapsleases, versions: ">=2.6.10 <2.8.3"}]
   outage: [{release: onCancel, standby: readsRecord}]
+  read: 2.15.0
   source: rancher/wrangler pkg/leader/leader.go; rancher/rancher-docs rancher-ha.md
 
 - name: strimzi-cluster-operator
@@ -67,6 +70,7 @@
   outage:
     - {versions: "<0.50.0", standby: countsOwnLease}
     - {onLoss: exits, release: onCancel, standby: readsRecord}
+  read: 1.2.0
   source: strimzi/strimzi-kafka-operator LeaderElectionManagerConfig.java; fabric8io/kubernetes-client LeaderElectorBuilder.java
 
 - name: leasetune-controller
@@ -80,4 +84,5 @@
   defaults: [108s/65s/5s, 75s/65s/5s]
   leaseNames: [leasetune-controller]
   outage: [{requestTimeout: halfRenewDeadline, release: onCancel, standby: readsRecord}]
+  read: main
   source: leasetune cmd/leasetune/controller.go

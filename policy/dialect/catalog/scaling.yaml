@@ -14,6 +14,7 @@
     - {versions: ">=1.22.0", release: onCancel}
     - {versions: "<1.27.0", standby: countsOwnLease}
     - {requestTimeout: none, onLoss: exits, release: never, standby: readsRecord}
+  read: 1.36.1
   source: kubernetes/autoscaler cluster-autoscaler/main.go; issues 6421 and 7668, pull requests 6115, 6340 and 7761
 
 # The gaps do not reach this flag, so a profile with no leader-election timers works there too.
@@ -30,6 +31,7 @@
     - {versions: ">=1.22.0", release: onCancel}
     - {versions: "<1.27.0", standby: countsOwnLease}
     - {requestTimeout: none, onLoss: exits, release: never, standby: readsRecord}
+  read: 1.36.1
   source: kubernetes/autoscaler cluster-autoscaler/main.go
 
 # Gardener's fork has patch numbers of its own, so each minor version with a gap is left out whole.
@@ -48,6 +50,7 @@
     - {versions: ">=1.22.0", release: onCancel}
     - {versions: "<1.27.0", standby: countsOwnLease}
     - {requestTimeout: none, onLoss: exits, release: never, standby: readsRecord}
+  read: main
   source: kubernetes/autoscaler cluster-autoscaler/main.go; gardener/gardener pull request 7787
 
 - name: vpa-recommender
@@ -60,6 +63,7 @@
   defaults: [15s/10s/2s]
   leaseNames: [vpa-recommender-lease]
   outage: [{requestTimeout: none, onLoss: exits, release: onCancel, standby: readsRecord}]
+  read: 1.7.3
   ran: 1.7.3
   source: kubernetes/autoscaler vertical-pod-autoscaler/pkg/recommender/main.go
 
@@ -73,6 +77,7 @@
   defaults: [15s/10s/2s]
   leaseNames: [vpa-updater]
   outage: [{requestTimeout: none, onLoss: exits, release: onCancel, standby: readsRecord}]
+  read: 1.7.3
   ran: 1.7.3
   source: kubernetes/autoscaler vertical-pod-autoscaler/pkg/updater/main.go
 
@@ -88,6 +93,7 @@
   defaults: [15s/10s/2s]
   leaseNames: [vpa-recommender-lease, vpa-recommender]
   outage: [{requestTimeout: none, onLoss: exits, release: onCancel, standby: readsRecord}]
+  read: 1.2.2
   source: kubernetes/autoscaler vertical-pod-autoscaler/pkg/recommender/main.go
 
 - name: vpa-updater-1-2
@@ -101,6 +107,7 @@
   defaults: [15s/10s/2s]
   leaseNames: [vpa-updater]
   outage: [{requestTimeout: none, onLoss: exits, release: onCancel, standby: readsRecord}]
+  read: 1.2.2
   source: kubernetes/autoscaler vertical-pod-autoscaler/pkg/updater/main.go
 
 - name: keda-operator
@@ -119,6 +126,7 @@
     - {versions: ">=2.17.0", requestTimeout: halfRenewDeadline}
     - {versions: "<2.11.0", standby: countsOwnLease}
     - {onLoss: exits, release: never, standby: readsRecord}
+  read: 2.21.0
   ran: 2.21.0
   source: kedacore/keda cmd/operator/main.go
 
@@ -133,6 +141,7 @@
   outage:
     - {versions: "<0.27.0", standby: countsOwnLease}
     - {onLoss: exits, release: onCancel, standby: readsRecord}
+  read: 0.36.0
   ran: 0.36.0
   source: kubernetes-sigs/descheduler cmd/descheduler/app/options/options.go
 
@@ -146,6 +155,7 @@
   defaults: [15s/10s/2s]
   leaseNames: [volcano]
   outage: [{release: never, standby: readsRecord}]
+  read: 1.15.1
   source: volcano-sh/volcano cmd/scheduler/main.go
 
 - name: volcano-controller-manager
@@ -158,4 +168,5 @@
   defaults: [15s/10s/2s]
   leaseNames: [vc-controller-manager]
   outage: [{release: never, standby: readsRecord}]
+  read: 1.15.1
   source: volcano-sh/volcano cmd/controller-manager/main.go

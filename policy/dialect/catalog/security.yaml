@@ -11,6 +11,7 @@
     - {versions: ">=1.5.0", release: onCancel}
     - {versions: "<1.12.0", standby: countsOwnLease}
     - {requestTimeout: none, onLoss: exits, release: never, standby: readsRecord}
+  read: 1.21.1
   ran: 1.21.1
   source: cert-manager/cert-manager cmd/controller/app/options/options.go
 
@@ -29,6 +30,7 @@
     - {versions: ">=1.5.0", release: onCancel}
     - {versions: "<1.12.0", standby: countsOwnLease}
     - {onLoss: exits, release: never, standby: readsRecord}
+  read: 1.21.1
   ran: 1.21.1
   source: cert-manager/cert-manager cmd/cainjector/app/options/options.go
 
@@ -48,6 +50,7 @@
   outage:
     - {versions: ">=0.15.0", requestTimeout: halfRenewDeadline}
     - {release: onCancel, standby: readsRecord}
+  read: 0.24.0
   source: cert-manager/trust-manager cmd/trust-manager/app/options/options.go
 
 - name: external-secrets
@@ -61,6 +64,7 @@
   defaults: [15s/10s/2s]
   leaseNames: [external-secrets-controller]
   outage: [{release: never, standby: readsRecord}]
+  read: 2.9.0
   source: external-secrets/external-secrets cmd/controller/root.go
 
 - name: kyverno-admission-controller
@@ -87,6 +91,7 @@
     - {versions: "<=1.12.3", onLoss: idles}
     - {versions: "<1.10.0", release: onCancel, standby: countsOwnLease}
     - {requestTimeout: none, onLoss: exits, release: never, standby: readsRecord}
+  read: 1.19.1
   ran: 1.19.1
   source: kyverno/kyverno cmd/internal/flag.go, pkg/leaderelection/leaderelection.go, pkg/controllers/webhook/controller.go
 
@@ -102,6 +107,7 @@
   outage:
     - {versions: "<=1.12.3", onLoss: idles}
     - {requestTimeout: none, onLoss: exits, release: never, standby: readsRecord}
+  read: 1.19.1
   ran: 1.19.1
   source: kyverno/kyverno cmd/internal/flag.go, pkg/leaderelection/leaderelection.go
 
@@ -118,6 +124,7 @@
     - {versions: "<1.10.0", onLoss: rejoins, release: onCancel, standby: countsOwnLease}
     - {versions: ">=1.12.0 <=1.12.3", onLoss: idles}
     - {requestTimeout: none, onLoss: exits, release: never, standby: readsRecord}
+  read: 1.19.1
   ran: 1.19.1
   source: kyverno/kyverno cmd/internal/flag.go, pkg/leaderelection/leaderelection.go
 
@@ -133,5 +140,6 @@
   outage:
     - {versions: ">=1.12.0 <=1.12.3", onLoss: idles}
     - {requestTimeout: none, onLoss: exits, release: never, standby: readsRecord}
+  read: 1.19.1
   ran: 1.19.1
   source: kyverno/kyverno cmd/internal/flag.go, pkg/leaderelection/leaderelection.go

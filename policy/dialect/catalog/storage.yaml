@@ -11,12 +11,13 @@
   outage:
     - {versions: "<0.9.0", standby: countsOwnLease}
     - {release: never, releaseGate: ReleaseLeaderElectionOnExit, standby: readsRecord}
+  read: 0.18.0
   source: kubernetes-csi/external-health-monitor cmd/csi-external-health-monitor-controller/main.go
 
 # With --operation-mode=WEBHOOK_SERVER it holds no election, and accepts the flags all the same.
 - name: vsphere-syncer
   images: [csi-vsphere/syncer, cloud-provider-vsphere/csi/release/syncer]
-  binaries: [vsphere-syncer]
+  binaries: [vsphere-syncer, syncer]
   entrypoint: true
   parser: flag
   versions: ">=2.7.1"
@@ -27,6 +28,7 @@
     - {versions: ">=3.3.1", release: onCancel}
     - {versions: "<3.3.0", standby: countsOwnLease}
     - {release: never, standby: readsRecord}
+  read: 3.7.3
   source: kubernetes-sigs/vsphere-csi-driver cmd/syncer/main.go
 
 - name: csi-addons-controller
@@ -42,6 +44,7 @@
   defaults: [15s/10s/5s]
   leaseNames: [e8cd140a.openshift.io]
   outage: [{release: never, standby: readsRecord}]
+  read: 0.14.0
   source: csi-addons/kubernetes-csi-addons cmd/manager/main.go
 
 # Beside a node plugin it holds no election, and accepts the flags all the same.
@@ -56,6 +59,7 @@
   defaults: [15s/10s/5s]
   leaseNames: ["*-csi-addons"]
   outage: [{release: never, standby: readsRecord}]
+  read: 0.14.0
   source: csi-addons/kubernetes-csi-addons sidecar/main.go
 
 # The ENTRYPOINT is /hypertopolvm, which also runs topolvm-node, topolvm-scheduler and lvmd.
@@ -70,6 +74,7 @@
   outage:
     - {versions: "<0.22.0", standby: countsOwnLease}
     - {release: never, standby: readsRecord}
+  read: 0.41.0
   source: topolvm/topolvm cmd/topolvm-controller/app/root.go, cmd/topolvm-controller/app/run.go
 
 # TopoLVM builds the CSI sidecars into its own image, so these versions are TopoLVM's.
@@ -87,6 +92,7 @@
   outage:
     - {versions: "<0.22.0", standby: countsOwnLease}
     - {release: never, releaseGate: ReleaseLeaderElectionOnExit, standby: readsRecord}
+  read: 0.41.0
   source: topolvm/topolvm Dockerfile, versions.mk; kubernetes-csi/external-provisioner cmd/csi-provisioner/csi-provisioner.go
 
 - name: topolvm-csi-resizer
@@ -102,6 +108,7 @@
   outage:
     - {versions: "<0.22.0", standby: countsOwnLease}
     - {release: never, releaseGate: ReleaseLeaderElectionOnExit, standby: readsRecord}
+  read: 0.41.0
   source: topolvm/topolvm Dockerfile, versions.mk; kubernetes-csi/external-resizer cmd/csi-resizer/main.go
 
 - name: topolvm-csi-snapshotter
@@ -117,6 +124,7 @@
   outage:
     - {versions: "<0.22.0", standby: countsOwnLease}
     - {release: never, releaseGate: ReleaseLeaderElectionOnExit, standby: readsRecord}
+  read: 0.41.0
   source: topolvm/topolvm Dockerfile, versions.mk; kubernetes-csi/external-snapshotter cmd/csi-snapshotter/main.go
 
 - name: juicefs-csi-driver
@@ -126,6 +134,7 @@
     if your build can set the deadline, describe it in dialects.yaml
   defaults: [15s/10s/2s]
   leaseNames: [csi-controller.juicefs.com]
+  read: 0.32.4
   source: juicedata/juicefs-csi-driver cmd/main.go, cmd/app/controller_manager.go, pkg/driver/provisioner.go
 
 - name: ebs-volume-modifier
@@ -133,6 +142,7 @@
   notConfigurable: >-
     since 0.1.3 it never uses its leader-election flags, and follows the Lease of the csi-resizer in its Pod; set the
     timers of that container
+  read: 0.9.5
   source: awslabs/volume-modifier-for-k8s cmd/main.go
 
 # One Pod runs this binary in several containers, which differ only in --type. The entry names no Lease, since it cannot
@@ -144,4 +154,5 @@
     election; set the timers of the CSI sidecars in its Pod
   fixed: true
   defaults: [15s/10s/2s]
+  read: 3.12.2
   source: ceph/ceph-csi cmd/cephcsi.go, internal/controller/controller.go

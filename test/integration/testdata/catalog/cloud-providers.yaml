@@ -78,3 +78,12 @@
 - image: registry.k8s.io/ingress-gce-glbc-amd64:v1.1.2
   line: "/glbc |"
   skip: UnsupportedVersion
+
+- entry: talos-cloud-controller-manager
+  image: ghcr.io/siderolabs/talos-cloud-controller-manager:v1.12.0
+  line: "/talos-cloud-controller-manager | --cloud-provider=talos"
+  gets: --leader-elect-lease-duration=137s --leader-elect-renew-deadline=107s --leader-elect-retry-period=26s
+- entry: proxmox-cloud-controller-manager
+  image: ghcr.io/sergelogvinov/proxmox-cloud-controller-manager:v0.13.1
+  line: "| --cloud-provider=proxmox"
+  gets: --leader-elect-lease-duration=137s --leader-elect-renew-deadline=107s --leader-elect-retry-period=26s

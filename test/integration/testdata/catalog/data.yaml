@@ -83,12 +83,12 @@
   line: "| controller start --leader-election=true"
   skip: UnknownVersion
 # The webhook declares the flags and never uses them, in any version.
-- entry: spark-operator-webhook
+- entry: spark-operator-webhook-fixed
   image: ghcr.io/kubeflow/spark-operator/controller:2.5.2
   line: "| webhook start --zap-log-level=info --leader-election=true"
   skip: NotConfigurable
 # Unused flags on its command line do not make it a generic dialect.
-- entry: spark-operator-webhook
+- entry: spark-operator-webhook-fixed
   image: ghcr.io/kubeflow/spark-operator/controller:2.5.2
   line: "| webhook start --leader-election-lease-duration=15s --leader-election-renew-deadline=14s --leader-election-retry-period=4s"
   skip: NotConfigurable
@@ -131,3 +131,28 @@
 - image: quay.io/artemiscloud/activemq-artemis-operator:1.0.15
   line: "/home/activemq-artemis-operator/bin/activemq-artemis-operator | --leader-elect"
   skip: UnsupportedVersion
+
+- entry: percona-pxc-operator
+  image: percona/percona-xtradb-cluster-operator:1.20.0
+  line: "percona-xtradb-cluster-operator |"
+  gets: PXCO_LEADER_ELECTION_LEASE_DURATION=137s PXCO_LEADER_ELECTION_RENEW_DEADLINE=107s PXCO_LEADER_ELECTION_RETRY_PERIOD=26s
+- entry: percona-postgresql-operator
+  image: docker.io/percona/percona-postgresql-operator:3.0.0
+  gets: PGO_CONTROLLER_LEASE_DURATION=137s PGO_CONTROLLER_RENEW_DEADLINE=107s PGO_CONTROLLER_RETRY_PERIOD=26s
+- image: docker.io/percona/percona-postgresql-operator:2.8.2
+  skip: UnsupportedVersion
+- entry: spark-operator-webhook
+  image: ghcr.io/kubeflow/spark-operator/controller:2.6.0
+  line: "| webhook start --leader-election=true"
+  gets: --leader-election-lease-duration=137s --leader-election-renew-deadline=107s --leader-election-retry-period=26s
+- entry: cloudnative-pg-instance
+  image: ghcr.io/cloudnative-pg/postgresql:18.4-system-trixie
+  line: "/controller/manager instance run --status-port-tls |"
+  skip: NotConfigurable
+- entry: cloudnative-pg-instance
+  image: example.com/own-postgres:17
+  line: "/controller/manager instance run |"
+  skip: NotConfigurable
+- image: example.com/own-postgres:17
+  line: "/manager instance run |"
+  skip: Unrecognized

@@ -40,7 +40,7 @@
 - entry: crunchy-pgo
   image: registry.developers.crunchydata.com/crunchydata/postgres-operator:ubi9-6.0.3-0
   skip: NotConfigurable
-- entry: percona-pxc-operator
+- entry: percona-pxc-operator-fixed
   image: percona/percona-xtradb-cluster-operator:1.19.0
   line: "percona-xtradb-cluster-operator |"
   skip: NotConfigurable
@@ -143,7 +143,7 @@
 - entry: aws-privateca-issuer
   image: public.ecr.aws/k1n1h4h4/cert-manager-aws-privateca-issuer:v1.9.0
   skip: NotConfigurable
-- entry: reloader
+- entry: reloader-fixed
   image: ghcr.io/stakater/reloader:v1.4.21
   skip: NotConfigurable
 - entry: kong-ingress-controller
@@ -250,4 +250,41 @@
 - entry: camel-k
   image: docker.io/apache/camel-k:2.9.0
   line: "kamel operator |"
+  skip: NotConfigurable
+
+- entry: istiod
+  image: gcr.io/istio-release/pilot:1.30.3
+  line: "| discovery"
+  skip: NotConfigurable
+- entry: ack-controller
+  image: public.ecr.aws/aws-controllers-k8s/iam-controller:1.7.0
+  line: "./bin/controller | --enable-leader-election"
+  skip: NotConfigurable
+- entry: cloudnative-pg-barman-plugin
+  image: ghcr.io/cloudnative-pg/plugin-barman-cloud:v0.14.0
+  line: "| operator --leader-elect"
+  skip: NotConfigurable
+- entry: crossplane-provider-helm
+  image: xpkg.crossplane.io/crossplane-contrib/provider-helm:v1.4.0
+  skip: NotConfigurable
+- entry: cdi-controller
+  image: quay.io/kubevirt/cdi-controller:v1.66.0
+  line: "| -v=1"
+  skip: NotConfigurable
+- entry: cdi-operator
+  image: quay.io/kubevirt/cdi-operator:v1.66.0
+  skip: NotConfigurable
+- entry: rancher-webhook
+  image: rancher/rancher-webhook:v0.12.0
+  skip: NotConfigurable
+- entry: kong-gateway-operator
+  image: kong/gateway-operator:1.6.3
+  skip: NotConfigurable
+- entry: percona-ps-operator
+  image: percona/percona-server-mysql-operator:1.2.0
+  line: "percona-server-mysql-operator | --leader-elect"
+  skip: NotConfigurable
+- entry: mariadb-operator-cert-controller
+  image: ghcr.io/mariadb-operator/mariadb-operator:26.6.0
+  line: "| cert-controller --leader-elect"
   skip: NotConfigurable

@@ -40,7 +40,7 @@
 - image: docker.io/karmada/karmada-scheduler-estimator:v1.18.2
   line: "/bin/karmada-scheduler-estimator --cluster-name=member1 |"
   skip: Unrecognized
-- entry: azure-service-operator
+- entry: azure-service-operator-fixed
   image: mcr.microsoft.com/k8s/azureserviceoperator:v2.21.1
   line: "| --enable-leader-election"
   skip: NotConfigurable
@@ -120,3 +120,8 @@
 - image: docker.io/kumahq/kuma-cp:2.14.3
   line: "| migrate up --log-level=info"
   skip: Unrecognized
+
+- entry: azure-service-operator
+  image: mcr.microsoft.com/k8s/azureserviceoperator:v2.22.0
+  line: "| --enable-leader-election"
+  gets: --leader-lease-duration=137s --leader-renew-deadline=107s --leader-retry-period=26s

@@ -80,3 +80,14 @@
   image: quay.io/kubearchive/operator:v1.17.0
   line: "| --leader-elect"
   skip: NotConfigurable
+
+- entry: datadog-operator
+  image: registry.datadoghq.com/operator:1.29.0
+  line: "| -metrics-addr=:8383"
+  gets: --leader-election-lease-duration=137s
+- entry: datadog-cluster-agent
+  image: registry.datadoghq.com/cluster-agent:7.81.1
+  gets: DD_LEADER_LEASE_DURATION=137
+- image: registry.datadoghq.com/cluster-agent:7.81.1
+  line: "cp -r | /etc/datadog-agent /opt"
+  skip: Unrecognized

@@ -10,7 +10,7 @@
   skip: UnknownVersion
 
 # The flags are on its development branch, and in no release.
-- entry: tigera-operator
+- entry: tigera-operator-fixed
   image: quay.io/tigera/operator:v1.43.0
   line: "operator |"
   skip: NotConfigurable
@@ -33,12 +33,22 @@
   line: "| /kube-ovn/start-controller.sh"
   skip: UnknownVersion
 # Every other component is in the same image.
-- image: docker.io/kubeovn/kube-ovn:v1.15.24
+- entry: kube-ovn-others
+  image: docker.io/kubeovn/kube-ovn:v1.15.24
   line: "/kube-ovn/start-ic-controller.sh |"
-  skip: ShellCommand
-- image: docker.io/kubeovn/kube-ovn:v1.15.24
+  skip: NotConfigurable
+- entry: kube-ovn-others
+  image: docker.io/kubeovn/kube-ovn:v1.16.6
   line: "bash /kube-ovn/start-cniserver.sh |"
-  skip: ShellCommand
+  skip: NotConfigurable
+- entry: kube-ovn-others
+  image: docker.io/kubeovn/kube-ovn:v1.16.2
+  line: "sh -c cleanup |"
+  skip: NotConfigurable
+- entry: kube-ovn-controller
+  image: docker.io/kubeovn/kube-ovn:v1.16.6
+  line: "| /kube-ovn/start-controller.sh"
+  gets: *elect
 
 # The program has flags, which its script does not pass on.
 - entry: ovnkube-cluster-manager
@@ -124,3 +134,11 @@
 - image: ghcr.io/external-secrets/external-secrets:v2.9.0
   line: "| webhook"
   skip: Unrecognized
+
+- entry: tigera-operator
+  image: quay.io/tigera/operator:v1.44.0
+  line: "operator |"
+  gets: --leader-election-lease-duration=137s --leader-election-renew-deadline=107s --leader-election-retry-period=26s
+- entry: kong-operator
+  image: kong/kong-operator:2.2.3
+  gets: --leader-election-lease-duration=137s --leader-election-renew-deadline=107s --leader-election-retry-period=26s

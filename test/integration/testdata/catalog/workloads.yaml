@@ -78,3 +78,11 @@
 - image: quay.io/kubevirt/virt-operator:v1.9.0
   line: "virt-operator | --port 8443 -v 2"
   skip: NotConfigurable
+
+- entry: reloader
+  image: ghcr.io/stakater/reloader:v1.4.22
+  line: "| --enable-ha=true"
+  gets: --leader-election-lease-duration=137s --leader-election-renew-deadline=107s --leader-election-retry-period=26s
+- image: ghcr.io/stakater/reloader@DIGEST
+  line: "| --enable-ha=true"
+  skip: UnknownVersion
