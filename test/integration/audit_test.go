@@ -105,14 +105,14 @@ func TestAuditOfAFleetWithEveryHolderAndEveryVerdict(t *testing.T) {
 		out, _ := f.run("audit -A")
 		// Sentences are wrapped at places that depend on the length of random names.
 		contains(t, strings.Join(strings.Fields(out.Stdout), " "), "NS operator.keda.sh - exits Leaderless 1 NS plndr-cp-lock 2s exits Exposed 2",
-			"NS files-example 5s exits Exposed plan NS", "1. NS deployment/looping: nobody renews its Lease;", "kube-system lease/kube-scheduler: if the control plane")
+			"NS files-example 5s exits Exposed plan NS", "1. NS deployment/looping: nobody renews its Lease;", "kube-system lease/kube-scheduler: a managed control plane")
 	})
 	t.Run("as JSON", func(t *testing.T) {
 		out, _ := f.run("audit -A -o json")
 		contains(t, strings.Join(strings.Fields(out.Stdout), ""),
 			`{"namespace":"NS","name":"disks-example","holder":"1700000000000-8081-disks-example","durationSeconds":75,"verdict":"Survives","verdictWithPlan":"Survives",`+
 				`"workload":{"namespace":"NS","kind":"Deployment","name":"disks"},"container":"csi-provisioner","program":"csi-provisioner","priorityLevel":"workload-low","onLoss":"exits",`+
-				`"timers":{"leaseDuration":"75s","renewDeadline":"65s","retryPeriod":"5s"},"timersFrom":"container","survivesSeconds":60,"takeoverSeconds":97,`,
+				`"timers":{"leaseDuration":"75s","renewDeadline":"65s","retryPeriod":"5s"},"timersFrom":"container","survivesSeconds":60,"outlivesDeadConnection":true,"takeoverSeconds":97,`,
 			`"summary":{"needSeconds":60,"hanging":false,"leaders":16,"verdicts":{"Abandoned":1,"Exposed":11,"Leaderless":1,"Rejoins":1,"Survives":2,"Unknown":1},`+
 				`"fixable":5,"outside":1,"surviveWithPlan":6,"exposedIfHanging":13}`)
 	})
