@@ -69,13 +69,11 @@ func (w *wire) isFaulty() bool {
 	return !time.Now().Before(w.from) && time.Now().Before(w.until)
 }
 
-// waitUntil reports false if the test ends first.
-func (w *wire) waitUntil(at time.Time) bool {
+// waitUntil returns early if the test ends.
+func (w *wire) waitUntil(at time.Time) {
 	select {
 	case <-time.After(time.Until(at)):
-		return true
 	case <-w.ctx.Done():
-		return false
 	}
 }
 

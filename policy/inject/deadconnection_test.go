@@ -107,13 +107,13 @@ func TestWhichContainersGetDeadConnection(t *testing.T) {
 func TestEachVariableGetsHalfInWholeSeconds(t *testing.T) {
 	for written, want := range map[string]string{"1ms": "1+1 rounded up to 2s", "2s": "1+1", "3s": "2+2 rounded up to 4s", "10s": "5+5", "24h": "43200+43200"} {
 		admitted, plan := admit(t, newPod(nil, attacher), labelledWith(written))
-		got := pingsOf(admitted)
+		parts := []string{pingsOf(admitted)}
 		for _, warning := range plan.Warnings {
 			_, rest, _ := strings.Cut(warning, "deadConnection is")
 			rest, _, _ = strings.Cut(rest, ",")
-			got += rest
+			parts = append(parts, rest)
 		}
-		if got != want {
+		if got := strings.Join(parts, ""); got != want {
 			t.Errorf("%s gives %q, want %q", written, got, want)
 		}
 	}
