@@ -14,6 +14,10 @@ PLAIN_TEST = $(STATIC) go test $(TEST_FLAGS)
 # The race detector needs a C compiler, and has every library compiled a second time.
 RACE_TEST = go test -race -p=1 $(TEST_FLAGS)
 GO_TEST = $(if $(filter true,$(RACE)),$(RACE_TEST),$(PLAIN_TEST))
+PRODUCT = ./cmd/... ./deploy/... ./internal/... ./policy/... ./webhook/...
+# In virtual time, Go 1.26's race detector crashes if two threads fire timers at once. So those tests get one thread each.
+RACE_TEST_ALL = $(RACE_TEST) -p=2 -cpu=1 $(PRODUCT) && $(RACE_TEST) ./test/...
+TEST_ALL = $(if $(filter true,$(RACE)),$(RACE_TEST_ALL),$(PLAIN_TEST) ./...)
 
 .DEFAULT_GOAL := help
 .PHONY: help demo test test-unit test-oldest test-karpenter e2e outage bench build lint lint-modules lint-windows image deploy dist overlay
@@ -28,11 +32,11 @@ demo: build ## Show leasetune at work on a throwaway control plane
 
 test: ## Run the tests, with a real control plane. RACE=true adds the race detector
 	@assets=$$(test/tools.sh control-plane) && export KUBEBUILDER_ASSETS="$$assets" && \
-		$(GO_TEST) ./... && cd test/e2e && $(GO_TEST) ./manifests
+		$(TEST_ALL) && cd test/e2e && $(GO_TEST) ./manifests
 
 # These tests start no program, so Go's test cache sees all that they depend on.
 test-unit: ## Run the tests that need no control plane, unless nothing has changed since they passed
-	@$(STATIC) go test ./cmd/... ./deploy/... ./internal/... ./policy/... ./webhook/... ./test/internal/...
+	@$(STATIC) go test $(PRODUCT) ./test/internal/...
 
 test-oldest: ## Run the control-plane tests on the oldest Kubernetes that leasetune supports
 	@assets=$$(test/tools.sh oldest-control-plane) && export KUBEBUILDER_ASSETS="$$assets" && \

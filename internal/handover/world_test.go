@@ -58,7 +58,8 @@ func (w *world) upTo(longest time.Duration) time.Duration {
 
 // after runs f later, with the lock held, unless the history is over by then.
 func (w *world) after(d time.Duration, f func()) {
-	time.AfterFunc(d, func() {
+	// Go 1.26 runs a timer of no duration on the spot, which can crash the race detector in virtual time.
+	time.AfterFunc(max(d, time.Nanosecond), func() {
 		w.Lock()
 		defer w.Unlock()
 		if w.ctx.Err() == nil {
@@ -72,7 +73,7 @@ func pause(ctx context.Context, d time.Duration) error {
 	select {
 	case <-ctx.Done():
 		return ctx.Err()
-	case <-time.After(d):
+	case <-time.After(max(d, time.Nanosecond)):
 		return nil
 	}
 }
