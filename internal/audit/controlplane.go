@@ -16,6 +16,10 @@ import (
 
 const controlPlaneRecipe = `"Protect the control plane" in docs/recipes.md`
 
+func controlPlaneFix(message string) *Fix {
+	return &Fix{Kind: FixControlPlane, Message: message + "; see " + controlPlaneRecipe}
+}
+
 // flagPlace has the keys under which distributions take the flags of one program.
 type flagPlace struct {
 	// rancherKey is that of k3s and RKE2.
@@ -67,19 +71,15 @@ func (a adviser) adviseOnStaticPod() string {
 
 // unknownStaticPodFix is for a static Pod of the control plane whose image is not in the catalog.
 func unknownStaticPodFix(pod *corev1.Pod) *Fix {
-	message := "it is a static Pod of the control plane"
 	if distribution, place := generatorOf(pod); distribution != "" {
-		message = fmt.Sprintf("%s generates its Pod, so add the flags to %s", distribution, place)
+		return controlPlaneFix(fmt.Sprintf("%s generates its Pod, so add the flags to %s", distribution, place))
 	}
-	return &Fix{Kind: FixControlPlane, Message: message + "; see " + controlPlaneRecipe}
+	return controlPlaneFix("it is a static Pod of the control plane")
 }
 
 // outsideControlPlaneFix is for a Lease of the control plane that no Pod holds. k3s and RKE2 show by a Lease of their own name.
 // Nothing that audit reads tells MicroK8s from a managed control plane.
 func (a auditor) outsideControlPlaneFix(l snapshot.Lease) *Fix {
-	fix := func(message string) *Fix {
-		return &Fix{Kind: FixControlPlane, Message: message + "; see " + controlPlaneRecipe}
-	}
 	for _, d := range []struct{ name, service string }{{"k3s", "k3s"}, {"rke2", "rke2-server"}} {
 		isItsOwn := func(other snapshot.Lease) bool {
 			return other.IsOfTheControlPlane() && other.Name == d.name && !other.HasRunOut
@@ -87,13 +87,13 @@ func (a auditor) outsideControlPlaneFix(l snapshot.Lease) *Fix {
 		place, takesFlags := flagPlaces[strings.TrimPrefix(l.Name, d.name+"-")]
 		switch {
 		case l.Name == d.name || l.Name == d.name+"-etcd":
-			return fix("the service " + d.service + " holds it, so set the variables CATTLE_ELECTION_* in /etc/default/" + d.service)
+			return controlPlaneFix("the service " + d.service + " holds it, so set the variables CATTLE_ELECTION_* in /etc/default/" + d.service)
 		case takesFlags && slices.ContainsFunc(a.Leases, isItsOwn):
-			return fix("add the flags to " + place.inRancherConfig(d.name))
+			return controlPlaneFix("add the flags to " + place.inRancherConfig(d.name))
 		}
 	}
 	if !strings.HasPrefix(l.Name, "kube-") {
-		return fix("a managed control plane is its provider's, and any other takes flags in its own configuration")
+		return controlPlaneFix("a managed control plane is its provider's, and any other takes flags in its own configuration")
 	}
-	return fix("a managed control plane is its provider's, and MicroK8s takes flags in /var/snap/microk8s/current/args/" + l.Name)
+	return controlPlaneFix("a managed control plane is its provider's, and MicroK8s takes flags in /var/snap/microk8s/current/args/" + l.Name)
 }

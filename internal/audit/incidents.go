@@ -4,10 +4,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/leasetune/leasetune/policy/election"
-
 	"github.com/leasetune/leasetune/internal/snapshot"
 	"github.com/leasetune/leasetune/internal/workload"
+	"github.com/leasetune/leasetune/policy/election"
 	"github.com/leasetune/leasetune/policy/timers"
 )
 

@@ -7,12 +7,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/leasetune/leasetune/policy/dialect"
-
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/leasetune/leasetune/internal/workload"
 	"github.com/leasetune/leasetune/policy"
+	"github.com/leasetune/leasetune/policy/dialect"
 	"github.com/leasetune/leasetune/policy/election"
 	"github.com/leasetune/leasetune/policy/inject"
 	"github.com/leasetune/leasetune/policy/reason"

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -112,9 +111,13 @@ type setting struct {
 	deadConnection time.Duration
 }
 
-func settingOf(triple string, deadConnection time.Duration) setting {
-	parts := strings.Split(triple, "/")
-	return setting{timers.Triple{Lease: must(time.ParseDuration(parts[0])), Renew: must(time.ParseDuration(parts[1])), Retry: must(time.ParseDuration(parts[2]))}, deadConnection}
+func settingOf(written string, deadConnection time.Duration) setting {
+	values, violations := timers.ParseTriple(written)
+	triple, isWhole := values.Triple()
+	if !isWhole || violations != nil {
+		panic(fmt.Sprint(written, " is no valid triple: ", violations))
+	}
+	return setting{triple, deadConnection}
 }
 
 // elector is a process of electorProgram.
