@@ -64,6 +64,13 @@ func (c connection) hiddenColumns() int {
 	return 1
 }
 
+// configForWatches returns a configuration with no timeout, which would end each watch.
+func (c connection) configForWatches() *rest.Config {
+	config := ownConfig(c.config)
+	config.Timeout = 0
+	return config
+}
+
 func (c connection) scope() string {
 	if c.Namespace == "" {
 		return "any namespace"
@@ -77,14 +84,18 @@ func (f *clusterFlags) connect(allByDefault bool) (c connection, err error) {
 	if err := checkNamespace("--policy-namespace", f.policyNamespace); err != nil {
 		return c, err
 	}
-	c.config, c.ownNamespace, err = loadConfig(f.kubeconfig, &f.overrides)
-	if err != nil {
+	loader := newLoader(f.kubeconfig, &f.overrides)
+	if c.config, err = loadConfig(loader); err != nil {
+		return c, err
+	}
+	if c.ownNamespace, _, err = loader.Namespace(); err != nil {
 		return c, err
 	}
 	if err := checkNamespace("--namespace", c.ownNamespace); err != nil {
 		return c, err
 	}
 	c.PolicyNamespace, c.Context = f.policyNamespace, f.overrides.CurrentContext
+	c.Name = nameOf(loader, c.config, c.Context)
 	defaultsToAll := allByDefault && f.overrides.Context.Namespace == ""
 	if !f.allNamespaces && !defaultsToAll {
 		c.Namespace = c.ownNamespace
@@ -134,17 +145,35 @@ func ownConfig(loaded *rest.Config) *rest.Config {
 	return config
 }
 
-// loadConfig reads the kubeconfig as kubectl does. It also returns the namespace that the flags or the context name.
-func loadConfig(kubeconfig string, overrides *clientcmd.ConfigOverrides) (config *rest.Config, namespace string, err error) {
+// newLoader returns a loader that finds the kubeconfig as kubectl does.
+func newLoader(kubeconfig string, overrides *clientcmd.ConfigOverrides) clientcmd.ClientConfig {
 	rules := clientcmd.NewDefaultClientConfigLoadingRules()
 	rules.ExplicitPath = kubeconfig
-	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, overrides)
-	config, err = loader.ClientConfig()
+	return clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, overrides)
+}
+
+func loadConfig(loader clientcmd.ClientConfig) (*rest.Config, error) {
+	config, err := loader.ClientConfig()
 	if clientcmd.IsEmptyConfig(err) {
-		return nil, "", errors.New("no cluster is configured; pass --kubeconfig, or run in a Pod")
+		return nil, errors.New("no cluster is configured; pass --kubeconfig, or run in a Pod")
 	} else if err != nil {
-		return nil, "", fmt.Errorf("reading the kubeconfig: %w; pass a working one as --kubeconfig", err)
+		return nil, fmt.Errorf("reading the kubeconfig: %w; pass a working one as --kubeconfig", err)
 	}
-	namespace, _, err = loader.Namespace()
-	return config, namespace, err
+	return config, nil
+}
+
+// nameOf leaves out the credentials that an address may hold, since reports are shared. It also leaves out a context that a flag
+// has pointed at another server.
+func nameOf(loader clientcmd.ClientConfig, config *rest.Config, contextFlag string) (name kube.Name) {
+	if server, _, err := rest.DefaultServerUrlFor(config); err == nil {
+		server.User = nil
+		name.Server = server.String()
+	}
+	// The kubeconfig has been read already.
+	file, _ := loader.RawConfig()
+	chosen := cmp.Or(contextFlag, file.CurrentContext)
+	if context := file.Contexts[chosen]; context != nil && file.Clusters[context.Cluster] != nil && file.Clusters[context.Cluster].Server == config.Host {
+		name.Context = chosen
+	}
+	return name
 }

@@ -46,8 +46,7 @@ func (o *handoverOptions) run() error {
 	}
 	logger := logAsJSON()
 	ctx := signals.SetupSignalHandler()
-	config := ownConfig(c.config)
-	config.Timeout = 0
+	config := c.configForWatches()
 	client, err := kubernetes.NewForConfig(config)
 	if err != nil {
 		return err

@@ -73,7 +73,7 @@ func (o serveOptions) serve() error {
 	if err != nil {
 		return err
 	}
-	config, _, err := loadConfig(o.kubeconfig, &clientcmd.ConfigOverrides{})
+	config, err := loadConfig(newLoader(o.kubeconfig, &clientcmd.ConfigOverrides{}))
 	if err != nil {
 		return err
 	}

@@ -182,5 +182,6 @@ func TestAConfigMapIsReadOnce(t *testing.T) {
 		t.Fatal(err)
 	}
 	fixture.Same(t, 2, report.Summary.Verdicts[Survives])
-	fixture.Same(t, 1, requests(c, "get configmaps"))
+	// The other request is for the record of outages.
+	fixture.Same(t, 2, requests(c, "get configmaps"))
 }

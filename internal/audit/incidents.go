@@ -14,7 +14,8 @@ import (
 // leaders with different timers exit at different times.
 const incidentWindow = 90 * time.Second
 
-// Incident is a period in which the leaders of several workloads exited together. Only the last exit of each is known.
+// Incident is a period in which the leaders of several workloads exited together. It is only a guess at an outage, since
+// Kubernetes keeps the last exit of each container, and not its cause.
 type Incident struct {
 	// From is the time of the first exit.
 	From time.Time `json:"from"`
@@ -34,19 +35,10 @@ func (e *Election) addRestarts(all []snapshot.Restarts) {
 			continue
 		}
 		e.Restarts += r.Count
-		if mayHaveGivenUp(r) && r.FinishedAt.After(e.lastFailed) {
+		if r.MayHaveGivenUp() && r.FinishedAt.After(e.lastFailed) {
 			e.lastFailed = r.FinishedAt
 		}
 	}
-}
-
-// mayHaveGivenUp reports whether a container may have exited because it lost its Lease. It is false if the termination
-// has another known cause; a node's reboot, for example, gives the reason Unknown. An exit code of 0 proves nothing,
-// since some programs stop cleanly when they lose their Lease.
-func mayHaveGivenUp(end snapshot.Restarts) bool {
-	const bySIGKILL, bySIGTERM = 137, 143
-	return end.ExitCode != bySIGKILL && end.ExitCode != bySIGTERM &&
-		!slices.Contains([]string{"OOMKilled", "Unknown", "ContainerStatusUnknown", "StartError"}, end.Reason)
 }
 
 // incidentsAmong groups the holders' last exits into incidents, and returns the latest incident first.

@@ -49,8 +49,11 @@ func TestAMissingPermissionIsANoteOrAnError(t *testing.T) {
 		},
 		"no policies and no Pods": {
 			cluster: fixture.Cluster{Forbidden: []string{"configmaps", "pods"}},
-			audit:   []string{noPolicies + refusal("configmaps", "list"), noLocks + refusal("configmaps", "list"), noPods + refusal("pods", "list")},
-			status:  []string{"error: " + refusal("configmaps", "list")},
+			audit: []string{
+				noPolicies + refusal("configmaps", "list"), noLocks + refusal("configmaps", "list"), noPods + refusal("pods", "list"),
+				"The record of outages is left out: " + refusal("configmaps", "get"),
+			},
+			status: []string{"error: " + refusal("configmaps", "list")},
 		},
 		"no Deployment of the handover": {
 			cluster: fixture.Cluster{Namespace: "team", Forbidden: []string{"leasetune-system/deployments"}},

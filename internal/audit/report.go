@@ -7,6 +7,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/leasetune/leasetune/internal/kube"
+	"github.com/leasetune/leasetune/internal/outages"
+
 	"github.com/leasetune/leasetune/internal/snapshot"
 	"github.com/leasetune/leasetune/internal/status"
 	"github.com/leasetune/leasetune/internal/workload"
@@ -117,12 +120,16 @@ func (s Summary) String() string {
 
 // Report says which leaders survive an outage of the API server. It is the output of `leasetune audit -o json`.
 type Report struct {
+	Cluster kube.Name `json:"cluster"`
 	// At is when the cluster was read.
 	At        time.Time   `json:"time"`
 	Elections []*Election `json:"leases"`
 	Summary   Summary     `json:"summary"`
 	Hazards   []Hazard    `json:"hazards"`
-	// Incidents are sorted with the latest first.
+	// Outages are those that the controller has recorded, the newest first. They are absent if the cluster has no record. With -n,
+	// they have only the leaders of that namespace.
+	Outages []outages.Outage `json:"outages,omitzero"`
+	// Incidents are guesses at outages, for a cluster that has no record. The latest is first.
 	Incidents []Incident `json:"incidents,omitempty"`
 	// Changes are set only in a preview. The verdicts then describe what runs now, while the fixes follow the previewed
 	// policies.
@@ -160,7 +167,7 @@ func New(s *snapshot.Snapshot, outage Outage) *Report {
 func reportOf(s *snapshot.Snapshot, outage Outage) *Report {
 	a := newAuditor(s, outage)
 	r := &Report{
-		At: s.At.UTC().Truncate(time.Second), Elections: []*Election{}, Notes: s.Notes(),
+		Cluster: s.Cluster, At: s.At.UTC().Truncate(time.Second), Elections: []*Election{}, Notes: s.Notes(),
 		Summary: Summary{Need: timers.Seconds(a.outage.Length), Hanging: outage.Hangs, Verdicts: map[Verdict]int{}},
 	}
 	for _, verdict := range Verdicts() {
@@ -198,7 +205,11 @@ func reportOf(s *snapshot.Snapshot, outage Outage) *Report {
 	r.Hazards = a.hazardsOf(leaders)
 	r.PlanIntroduction, r.PlanCommands = r.plan.steps()
 	r.Recommendation = a.recommendHandover(withoutHandover)
-	r.Incidents = incidentsAmong(r.Elections)
+	if s.Outages == nil {
+		r.Incidents = incidentsAmong(r.Elections)
+	} else {
+		r.addOutages(s)
+	}
 	return r
 }
 

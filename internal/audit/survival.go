@@ -14,8 +14,8 @@ import (
 type Outage struct {
 	// Length is zero for the outage that the cluster's profile default states.
 	Length time.Duration
-	// Hangs is set for a dark path, on which nothing that is sent in the outage is ever answered. Otherwise the API server or
-	// etcd is down, or stalls.
+	// Hangs is set for a dark path, on which nothing that is sent in the outage is ever answered. Otherwise the API server is
+	// down, stalls, or cannot reach etcd.
 	Hangs bool
 }
 

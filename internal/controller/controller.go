@@ -31,7 +31,7 @@ type Controller struct {
 	// notes are those of the latest reading.
 	notes []string
 
-	// The gauges have no series until the controller leads, so a standby reports nothing.
+	// The gauges have series only while the controller leads, so a standby reports nothing.
 	containers, disagreeing, leases, readAt *prometheus.GaugeVec
 	restarts                                *prometheus.CounterVec
 }
@@ -62,6 +62,7 @@ func (c *Controller) Start(ctx context.Context) error {
 	pacer := rollout.Pacer{Quiet: c.QuietPeriod}
 	ticker := time.NewTicker(c.Interval)
 	defer ticker.Stop()
+	defer c.withdrawGauges()
 	// Set the timestamp now, so that an alert on its age also fires if the status can never be read.
 	c.readAt.WithLabelValues().SetToCurrentTime()
 	// running receives the result of the rollout in progress. It is nil while there is no rollout.
@@ -91,6 +92,12 @@ func (c *Controller) Start(ctx context.Context) error {
 			}
 			return nil
 		}
+	}
+}
+
+func (c *Controller) withdrawGauges() {
+	for _, gauge := range []*prometheus.GaugeVec{c.containers, c.disagreeing, c.leases, c.readAt} {
+		gauge.Reset()
 	}
 }
 

@@ -1,14 +1,17 @@
-// Package drill puts one election through an outage, by refusing the renewals of its Lease for a time.
+// Package drill puts elections through an outage, by refusing the renewals of their Leases for a time.
 //
 // A drill finds its elections in a snapshot (prepare.go), and asks the audit what will become of them (predict.go). For each
 // election it watches the holder renew (observe.go), creates an admission policy that refuses the renewals of a window of time
-// (policy.go), and judges what the holder and its Pod do (judge.go).
+// (policy.go), and judges what the holder and its Pod do (judge.go). A drill of a namespace or a cluster chooses its leaders (all.go),
+// and has them take turns (turns.go).
 package drill
 
 import (
 	"context"
 	"sync"
 	"time"
+
+	"github.com/leasetune/leasetune/policy/timers"
 
 	"k8s.io/apimachinery/pkg/types"
 
@@ -24,11 +27,17 @@ const (
 // Outcome is what became of a leader.
 type Outcome string
 
-// The outcomes. Inconclusive means that the drill could not run, or proved nothing.
 const (
-	Survived     Outcome = "Survived"
-	Lost         Outcome = "Lost"
+	// Survived means that the holder renewed twice after the outage, and no container of its Pod restarted.
+	Survived Outcome = "Survived"
+	// Lost means that the holder's container ended, or its Lease ran out, was released, changed hands or was acquired anew.
+	Lost Outcome = "Lost"
+	// Inconclusive means that the drill could not run, or proved nothing.
 	Inconclusive Outcome = "Inconclusive"
+	// NotStarted means that another leader was lost, or the drill was interrupted, before this leader's outage began.
+	NotStarted Outcome = "NotStarted"
+	// Planned is the outcome of each leader in a dry run.
+	Planned Outcome = "Planned"
 )
 
 // subject is an election to drill.
@@ -43,11 +52,19 @@ type subject struct {
 	// Predicted is empty if the audit cannot tell. Prediction gives its reason.
 	Predicted  Outcome
 	Prediction string
+	// Reason is the part of the prediction that says what it rests on.
+	Reason string
+	// RetryPeriod is zero if the holder's timers are not known.
+	RetryPeriod time.Duration
 	// IsForced is set if the user accepts that the leader may lose.
 	IsForced bool
 }
 
-// Result is what a drill has shown of one election. `leasetune drill -o json` prints a list of these under `drills`.
+func (s subject) newResult() Result {
+	return Result{Namespace: s.Lease.Namespace, Name: s.Lease.Name, Predicted: s.Predicted, Prediction: s.Prediction}
+}
+
+// Result is what a drill has shown of one election.
 type Result struct {
 	Namespace string `json:"namespace"`
 	Name      string `json:"name"`
@@ -60,6 +77,8 @@ type Result struct {
 	// IsSurprise is set if the drill proved the opposite of the prediction.
 	IsSurprise bool   `json:"surprise"`
 	Message    string `json:"message"`
+	// Silence is how long a leader that survived went without a renewal.
+	Silence timers.Seconds `json:"silenceSeconds,omitempty"`
 	// From is the start of the window in which renewals were refused, by the holder's clock.
 	From time.Time `json:"from,omitzero"`
 	// Until is the end of that window.
@@ -83,21 +102,21 @@ type Progress func(lease types.NamespacedName, message string)
 
 // Drill is an outage for some elections that is ready to run.
 type Drill struct {
-	// Notes say what could not be looked at, and then what the audit predicts for each election.
+	// Notes say what could not be looked at.
 	Notes []string
+	// Predictions say what the audit predicts for each election that was named.
+	Predictions []string
 
 	cluster  kube.Cluster
 	subjects []subject
+	spared   []Spared
 	length   time.Duration
 }
 
 // Run drills the elections side by side, as one outage would reach them all. It returns an error only if none could start.
-// It removes its objects even if ctx has ended. The results that differ from their predictions come first.
-func (d *Drill) Run(ctx context.Context, progress Progress) ([]Result, error) {
-	if err := checkRights(ctx, d.cluster, d.subjects); err != nil {
-		return nil, err
-	}
-	if err := clearTheWay(ctx, d.cluster, d.subjects); err != nil {
+// It removes its objects even if ctx has ended.
+func (d *Drill) Run(ctx context.Context, progress Progress) (*Report, error) {
+	if err := d.checkAndClear(ctx); err != nil {
 		return nil, err
 	}
 	results := make([]Result, len(d.subjects))
@@ -112,13 +131,13 @@ func (d *Drill) Run(ctx context.Context, progress Progress) ([]Result, error) {
 		running.Go(func() { results[i] = t.run(ctx) })
 	}
 	running.Wait()
-	var surprises, others []Result
-	for _, r := range results {
-		if r.IsSurprise {
-			surprises = append(surprises, r)
-		} else {
-			others = append(others, r)
-		}
+	return d.report(results), nil
+}
+
+// checkAndClear does what must succeed before any outage begins.
+func (d *Drill) checkAndClear(ctx context.Context) error {
+	if err := checkRights(ctx, d.cluster, d.subjects); err != nil {
+		return err
 	}
-	return append(surprises, others...), nil
+	return clearTheWay(ctx, d.cluster, d.subjects)
 }

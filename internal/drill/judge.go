@@ -64,6 +64,9 @@ func (j *judge) follow(ctx context.Context) error {
 			if now.After(j.deadline) {
 				return j.giveUp(ctx)
 			}
+			if err := j.mayBegin(ctx); err != nil && j.isEarly() {
+				return err
+			}
 			if j.hasMissedTheRenewalBefore() && time.Since(j.local(j.window.from)) > watchLag && j.checkWatch(ctx) == nil {
 				return errNotJustRenewed
 			}
@@ -189,7 +192,7 @@ func (j *judge) conclude(ctx context.Context) error {
 	if j.pod.before == nil {
 		restarts = "no Pod is known to hold it, so only the Lease was watched"
 	}
-	j.result.Outcome = Survived
+	j.result.Outcome, j.result.Silence = Survived, timers.Seconds(j.silence.Round(time.Second))
 	j.result.Message = fmt.Sprintf("its holder renewed again after %s without a renewal, and %s", wholeSeconds(j.silence), restarts)
 	return nil
 }
@@ -222,6 +225,9 @@ func (j *judge) checkPod(ctx context.Context) error {
 func (j *judge) lose(why string) {
 	if j.result.Outcome != Lost {
 		j.result.Outcome, j.result.Message = Lost, why
+		if j.isHalted != nil {
+			j.isHalted.Store(true)
+		}
 		j.say(why)
 		j.lift()
 	}

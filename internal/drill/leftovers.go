@@ -24,9 +24,8 @@ type otherDrills struct {
 func findOtherDrills(ctx context.Context, c kube.Cluster) (e otherDrills, err error) {
 	e.running = map[string]time.Time{}
 	add := func(leftovers *[]metav1.ObjectMeta, meta metav1.ObjectMeta) {
-		switch until, err := time.Parse(time.RFC3339Nano, meta.Annotations[untilKey]); {
-		case err != nil:
-			// No drill has made this object.
+		switch _, until, isOfADrill := RefusedBy(meta); {
+		case !isOfADrill:
 		case c.Time().After(until.Add(maxSkew)):
 			*leftovers = append(*leftovers, meta)
 		default:

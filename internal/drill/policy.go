@@ -25,7 +25,15 @@ const (
 	Label = "leasetune.io/drill"
 	// untilKey is the annotation that says when an object ceases to refuse anything.
 	untilKey = "leasetune.io/until"
+	// leaseKey is the annotation that names the Lease, as NAMESPACE/NAME.
+	leaseKey = "leasetune.io/lease"
 )
+
+// RefusedBy returns the Lease whose renewals an object of a drill refuses, and until when. It reports false for any other object.
+func RefusedBy(meta metav1.ObjectMeta) (lease string, until time.Time, isOfADrill bool) {
+	until, err := time.Parse(time.RFC3339Nano, meta.Annotations[untilKey])
+	return meta.Annotations[leaseKey], until, err == nil
+}
 
 // refusal is a ValidatingAdmissionPolicy and its binding, which refuse the renewals of one Lease in one window.
 type refusal struct {
@@ -54,7 +62,7 @@ func newRefusal(c kube.Cluster, lease types.NamespacedName, w window) *refusal {
 	meta := metav1.ObjectMeta{
 		Name:        nameFor(lease),
 		Labels:      map[string]string{Label: "true", "app.kubernetes.io/managed-by": "leasetune"},
-		Annotations: map[string]string{untilKey: until, "leasetune.io/lease": lease.String()},
+		Annotations: map[string]string{untilKey: until, leaseKey: lease.String()},
 	}
 	typed := func(kind string) metav1.TypeMeta {
 		return metav1.TypeMeta{APIVersion: admissionv1.SchemeGroupVersion.String(), Kind: kind}

@@ -27,6 +27,7 @@ func (l leader) subject() subject {
 	s := subject{
 		Lease:  types.NamespacedName{Namespace: l.Namespace, Name: l.Name},
 		Holder: holder.IdentityOf(l.Lease.Lease), Duration: holder.DurationOf(l.Lease.Lease),
+		Reason: l.reason(), RetryPeriod: l.Timers.Retry,
 	}
 	if l.Pod != nil && l.Holder.Certainty != holder.OfWorkload {
 		s.Pod = types.NamespacedName{Namespace: l.Pod.Namespace, Name: l.Pod.Name}
@@ -38,11 +39,11 @@ func (l leader) subject() subject {
 	case l.Verdict == audit.Survives && l.Holder.IsGone:
 		s.Prediction = "nothing, since the Pod that wrote its Lease is gone"
 	case l.Verdict == audit.Survives:
-		s.Predicted, s.Prediction = Survived, "that it survives, since "+l.reason()
+		s.Predicted, s.Prediction = Survived, "that it survives, since "+s.Reason
 	case l.Verdict == audit.Exposed:
-		s.Predicted, s.Prediction = Lost, "that it loses its election, since "+l.reason()
+		s.Predicted, s.Prediction = Lost, "that it loses its election, since "+s.Reason
 	default:
-		s.Prediction = "nothing, since " + l.reason()
+		s.Prediction = "nothing, since " + s.Reason
 	}
 	if l.Program.Election.Probe.Defeats(l.outage) {
 		s.Prediction += "; in a real outage its liveness probe would end it, which a drill does not try"

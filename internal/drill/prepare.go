@@ -23,30 +23,18 @@ import (
 // survive, and one whose drill may do harm.
 // A length of zero stands for the outage that the cluster's profile default states.
 func Prepare(ctx context.Context, c kube.Cluster, target string, length time.Duration, force bool) (*Drill, error) {
-	switch {
-	case length != 0 && !canDrill(length):
-		return nil, fmt.Errorf("--for is %s; write from %s to %s", timers.Format(length), timers.Format(shortestOutage), timers.Format(longestOutage))
-	case c.Namespace == corev1.NamespaceNodeLease:
-		return nil, errors.New("a node's Lease is never drilled, since its Pods would be evicted; name the Lease of an election")
-	}
-	d := &Drill{cluster: c}
-	s, err := d.read(ctx)
+	d, s, err := begin(ctx, c, length, snapshot.ForDrill())
 	if err != nil {
 		return nil, err
 	}
-	if d.length = cmp.Or(length, s.Policies.ClusterGoal().Survive); !canDrill(d.length) {
-		return nil, fmt.Errorf("the cluster's policy says to survive %s, and a drill lasts from %s to %s; pass --for",
-			timers.Format(d.length), timers.Format(shortestOutage), timers.Format(longestOutage))
-	}
 	var risks []string
 	for _, lease := range leasesOf(s, c.Namespace, target) {
-		l := leader{Lease: lease, Prospect: audit.ProspectOf(s, lease, d.length), outage: d.length}
-		subject := l.subject()
-		if err := d.distrustUnproven(ctx, &subject, lease); err != nil {
+		l, subject, err := d.predict(ctx, s, lease)
+		if err != nil {
 			return nil, err
 		}
 		subject.IsForced = force
-		d.subjects, d.Notes = append(d.subjects, subject), append(d.Notes, fmt.Sprintf("%s: audit predicts %s", subject.Lease, subject.Prediction))
+		d.subjects, d.Predictions = append(d.subjects, subject), append(d.Predictions, fmt.Sprintf("%s: audit predicts %s", subject.Lease, subject.Prediction))
 		for _, risk := range l.risks(subject) {
 			risks = append(risks, fmt.Sprintf("%s %s", subject.Lease, risk))
 		}
@@ -61,6 +49,34 @@ func Prepare(ctx context.Context, c kube.Cluster, target string, length time.Dur
 		return nil, fmt.Errorf("%s; pass --force to drill it all the same", strings.Join(risks, "; "))
 	}
 	return d, nil
+}
+
+// begin reads the cluster, and returns a drill that has its length and no subjects yet.
+func begin(ctx context.Context, c kube.Cluster, length time.Duration, needs snapshot.Needs) (*Drill, *snapshot.Snapshot, error) {
+	switch {
+	case length != 0 && !canDrill(length):
+		return nil, nil, fmt.Errorf("--for is %s; write from %s to %s", timers.Format(length), timers.Format(shortestOutage), timers.Format(longestOutage))
+	case c.Namespace == corev1.NamespaceNodeLease:
+		return nil, nil, errors.New("a node's Lease is never drilled, since its Pods would be evicted; name the Lease of an election")
+	}
+	d := &Drill{cluster: c}
+	s, err := d.read(ctx, needs)
+	if err != nil {
+		return nil, nil, err
+	}
+	if d.length = cmp.Or(length, s.Policies.ClusterGoal().Survive); !canDrill(d.length) {
+		return nil, nil, fmt.Errorf("the cluster's policy says to survive %s, and a drill lasts from %s to %s; pass --for",
+			timers.Format(d.length), timers.Format(shortestOutage), timers.Format(longestOutage))
+	}
+	return d, s, nil
+}
+
+// predict returns what the audit expects of a Lease's holder in this drill.
+func (d *Drill) predict(ctx context.Context, s *snapshot.Snapshot, lease snapshot.Lease) (leader, subject, error) {
+	l := leader{Lease: lease, Prospect: audit.ProspectOf(s, lease, d.length), outage: d.length}
+	subject := l.subject()
+	err := d.distrustUnproven(ctx, &subject, lease)
+	return l, subject, err
 }
 
 // distrustUnproven withdraws the prediction that a leader survives, if its Pod is in another namespace and may not write the Lease.
@@ -96,13 +112,13 @@ func noElectionOf(s *snapshot.Snapshot, namespace, target string) error {
 }
 
 // read looks at every namespace, if it may, since what guards a leader depends on all the Pods that claim its Lease.
-func (d *Drill) read(ctx context.Context) (*snapshot.Snapshot, error) {
+func (d *Drill) read(ctx context.Context, needs snapshot.Needs) (*snapshot.Snapshot, error) {
 	everywhere := d.cluster
 	everywhere.Namespace = ""
-	s, err := snapshot.Take(ctx, everywhere, snapshot.ForDrill())
-	if kube.LacksPermission(err) {
+	s, err := snapshot.Take(ctx, everywhere, needs)
+	if kube.LacksPermission(err) && d.cluster.Namespace != "" {
 		d.Notes = snapshot.AppendRefusal(d.Notes, "A holder in another namespace is not seen", err)
-		s, err = snapshot.Take(ctx, d.cluster, snapshot.ForDrill())
+		s, err = snapshot.Take(ctx, d.cluster, needs)
 	}
 	if err != nil {
 		return nil, err

@@ -16,7 +16,7 @@ type narrator struct {
 
 	mu     sync.Mutex
 	saidAt time.Time
-	// awaited completes the sentence "still waiting for". deadline is when the wait ends at the latest.
+	// awaited completes the sentence "still waiting for". deadline is when the wait ends at the latest, or zero.
 	awaited  string
 	deadline time.Time
 }
@@ -33,6 +33,17 @@ func (n *narrator) await(what string, deadline time.Time) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	n.awaited, n.deadline = what, deadline
+}
+
+// keepReminding runs remind until the function that it returns is called.
+func (n *narrator) keepReminding(ctx context.Context) (stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	var reminding sync.WaitGroup
+	reminding.Go(func() { n.remind(ctx) })
+	return func() {
+		cancel()
+		reminding.Wait()
+	}
 }
 
 // remind says what the drill waits for whenever it has been silent for too long. It returns once ctx has ended.
@@ -54,6 +65,9 @@ func (n *narrator) dueReminder() string {
 	defer n.mu.Unlock()
 	if n.awaited == "" || time.Since(n.saidAt) < longestSilence {
 		return ""
+	}
+	if n.deadline.IsZero() {
+		return "still waiting for " + n.awaited
 	}
 	return fmt.Sprintf("still waiting for %s, for at most %s more", n.awaited, wholeSeconds(max(time.Until(n.deadline), time.Second)))
 }

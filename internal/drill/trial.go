@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/leasetune/leasetune/internal/kube"
@@ -19,28 +20,41 @@ type trial struct {
 	length  time.Duration
 	pod     podWatch
 	result  Result
+	// isHalted is shared by the trials that take turns, and is set once one of them has lost its leader. It is nil for any other trial.
+	isHalted *atomic.Bool
+}
+
+// mayBegin returns an error if the trial's outage must not begin.
+func (t *trial) mayBegin(ctx context.Context) error {
+	if t.isHalted != nil && t.isHalted.Load() {
+		return errHalted
+	}
+	return ctx.Err()
 }
 
 func (t *trial) run(ctx context.Context) Result {
 	r := &t.result
-	*r = Result{Namespace: t.Lease.Namespace, Name: t.Lease.Name, Predicted: t.Predicted, Prediction: t.Prediction}
-	if err := t.refuseAndJudge(ctx); err != nil && r.Outcome != Lost {
+	*r = t.newResult()
+	err := t.mayBegin(ctx)
+	hasBegun := err == nil
+	if hasBegun {
+		err = t.refuseAndJudge(ctx)
+	}
+	if err != nil && r.Outcome != Lost {
 		r.Outcome, r.Message = Inconclusive, err.Error()
 		if ctx.Err() != nil {
 			r.Message = "the drill was interrupted"
 		}
+		if t.isHalted != nil && (!hasBegun || errors.Is(err, errHalted)) {
+			r.Outcome, r.From, r.Until = NotStarted, time.Time{}, time.Time{}
+		}
 	}
-	r.IsSurprise = r.Predicted != "" && r.Outcome != Inconclusive && r.Outcome != r.Predicted
+	r.IsSurprise = r.Predicted != "" && (r.Outcome == Survived || r.Outcome == Lost) && r.Outcome != r.Predicted
 	return *r
 }
 
 func (t *trial) refuseAndJudge(ctx context.Context) error {
-	var reminding sync.WaitGroup
-	defer reminding.Wait()
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	reminding.Go(func() { t.remind(ctx) })
-
+	defer t.keepReminding(ctx)()
 	err := t.try(ctx, leadTime)
 	switch {
 	case errors.Is(err, errNotInForce):
@@ -64,6 +78,9 @@ func (t *trial) try(ctx context.Context, lead time.Duration) error {
 	t.result.From, t.result.Until = time.Time{}, time.Time{}
 	h, err := t.observe(ctx)
 	if err != nil {
+		return err
+	}
+	if err := t.mayBegin(ctx); err != nil {
 		return err
 	}
 	t.result.Holder = h.identity()

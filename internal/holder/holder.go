@@ -187,10 +187,18 @@ func LongRunningStatuses(pod *corev1.Pod) []corev1.ContainerStatus {
 // IsElection reports whether a Lease looks like it belongs to a leader election. The Leases of nodes and of API servers
 // are heartbeats, and so are Leases with no duration. A Lease that has never been held is left out too.
 func IsElection(lease *coordinationv1.Lease) bool {
-	_, isAPIServerLease := lease.Labels["apiserver.kubernetes.io/identity"]
+	_, isAPIServerLease := lease.Labels[apiServerLabel]
 	isHeartbeat := lease.Namespace == corev1.NamespaceNodeLease || isAPIServerLease || lease.Spec.LeaseDurationSeconds == nil
 	wasHeld := IdentityOf(lease) != "" || (lease.Spec.HolderIdentity != nil && lease.Spec.RenewTime != nil)
 	return !isHeartbeat && wasHeld
+}
+
+// apiServerLabel marks the Lease that an API server renews for as long as it runs.
+const apiServerLabel = "apiserver.kubernetes.io/identity"
+
+// IsOfAnAPIServer reports whether a Lease is the heartbeat of a kube-apiserver. A tenant can copy its label, but not its namespace.
+func IsOfAnAPIServer(lease *coordinationv1.Lease) bool {
+	return lease.Namespace == metav1.NamespaceSystem && lease.Labels[apiServerLabel] == "kube-apiserver"
 }
 
 // IsCoordinated reports whether the API server chooses the holder of a Lease, and not the candidates themselves.

@@ -3,6 +3,7 @@
 package kube
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/url"
@@ -32,7 +33,23 @@ type Cluster struct {
 	PreviewLabels map[string]policy.Label
 	// Context is the kubeconfig's context that the printed commands must name. It is empty for the current context.
 	Context string
+	Name    Name
 }
+
+// Name tells the reader of a report which cluster it is about.
+type Name struct {
+	// Context is the kubeconfig's context. It is absent inside a Pod.
+	Context string `json:"context,omitempty"`
+	// Server is the address of the API server.
+	Server string `json:"server"`
+}
+
+func (n Name) String() string {
+	return cmp.Or(n.Context, n.Server)
+}
+
+// ControllerLease is the Lease of leasetune's own controller, in the namespace of the cluster's policy.
+const ControllerLease = "leasetune-controller"
 
 // Unfinished is a field selector for the Pods that have not reached a terminal phase.
 const Unfinished = "status.phase!=Succeeded,status.phase!=Failed"

@@ -2,11 +2,13 @@ package report
 
 import (
 	"cmp"
-	_ "embed"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
+	"time"
+
+	"github.com/leasetune/leasetune/internal/terminal"
 
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
@@ -14,52 +16,55 @@ import (
 	"github.com/leasetune/leasetune/internal/audit"
 )
 
-// The page is built from gomponents nodes, which escape their text. html/template is avoided because it calls methods by
-// name. That keeps the linker from dropping unused methods, and would make the binary 50% larger.
-
-//go:embed page.css
-var style string
-
 // WriteHTML writes one page that needs no script and no other file.
 func (v View) WriteHTML(out io.Writer) error {
-	return h.Doctype(h.HTML(h.Lang("en"),
-		h.Head(
-			h.Meta(h.Charset("utf-8")),
-			h.Meta(h.Name("viewport"), h.Content("width=device-width, initial-scale=1")),
-			h.Meta(g.Attr("http-equiv", "Content-Security-Policy"), h.Content("default-src 'none'; style-src 'unsafe-inline'")),
-			h.TitleEl(g.Text("leasetune audit: "+v.Summary.String())),
-			h.StyleEl(g.Raw(style)),
-		),
-		h.Body(v.summary(), chartOf(v.Report), v.advice(), v.hazardsHTML(), g.Map(v.sections, section.html)),
-	)).Render(out)
-}
-
-func aside(text string) g.Node {
-	return h.P(h.Class("soft"), g.Text(text))
-}
-
-func (v View) summary() g.Node {
-	count := func(verdict audit.Verdict) g.Node {
-		n := v.Summary.Verdicts[verdict]
-		return g.If(n > 0, h.Li(h.Class(string(verdict)), g.Textf("%d %s", n, verdict)))
-	}
-	audited := fmt.Sprintf("leasetune audited the leader elections of %s against an outage of the API server, at %s.", v.scope, v.At.Format("2006-01-02 15:04:05 MST"))
 	counts := append(v.previewedCount(), v.count())
-	return g.Group{
-		h.H1(g.Text(counts[0])),
-		g.Map(counts[1:], paragraph),
-		aside(audited),
-		h.Ul(h.Class("counts"), g.Map(audit.Verdicts(), count)),
-		g.Map(plainLines(v.Notes), func(note string) g.Node { return aside("Note: " + note) }),
+	audited := fmt.Sprintf("leasetune audit, for %s of the cluster %s, at %s.", scopeOf(v.namespace), terminal.Plain(v.Cluster.String()), dateAndTime(v.At))
+	lead := g.Group{g.Map(counts[1:], paragraph), aside(audited)}
+	if len(v.Outages) > 0 {
+		lead = append(lead, h.P(g.Text(v.Outages[0].String()+" "), h.A(h.Href("#outages"), g.Text("See its timeline."))))
 	}
+	p := page{
+		command: "audit", headline: counts[0], lead: lead, chart: v.chart(),
+		rest: g.Group{notesHTML(v.Notes), v.outagesHTML(), v.advice(), v.hazardsHTML(), g.Map(v.sections, section.html)},
+	}
+	for _, verdict := range audit.Verdicts() {
+		p.counts = append(p.counts, count{class: string(verdict), number: v.Summary.Verdicts[verdict]})
+	}
+	return p.write(out)
 }
 
-func paragraph(text string) g.Node {
-	return h.P(g.Text(text))
+// chart has a row for each leader that runs in a Pod.
+func (v View) chart() chart {
+	c := chart{
+		outage: time.Duration(v.Summary.Need), label: "need: " + v.Summary.Need.String(), headings: [2]string{"SURVIVES", "TAKEOVER"},
+		legend: "The thick bar is the outage that a leader is sure to survive, and must reach the dashed line. " +
+			"The grey bar is the longest wait for a successor after a crash. A hollow bar is only a bound.",
+	}
+	for _, e := range v.Elections {
+		if e.IsOutside || hasExpired(e) {
+			continue
+		}
+		row := chartRow{name: terminal.Plain(e.Namespace + "/" + nameOf(e)), class: string(e.Verdict), isBound: e.Survives == nil}
+		row.thick, row.thin = lengths(e)
+		row.cells[0], row.cells[1] = figures(e)
+		c.rows = append(c.rows, row)
+	}
+	return c
 }
 
-func preformatted(text string) g.Node {
-	return h.Pre(g.Text(text))
+// lengths returns the lengths of a leader's two bars. Where a figure is not known, it returns that figure's bound.
+func lengths(e *audit.Election) (survives, takeover time.Duration) {
+	survives = time.Duration(*cmp.Or(e.Survives, e.SurvivesUnder))
+	switch hasHandover := e.Handover == audit.HandoverOfContainer; {
+	case e.Takeover == nil && hasHandover:
+		return survives, 0
+	case e.Takeover == nil:
+		return survives, time.Duration(e.DurationSeconds) * time.Second
+	case hasHandover:
+		return survives, time.Duration(*e.TakeoverWithHandover)
+	}
+	return survives, time.Duration(*e.Takeover)
 }
 
 func (v View) advice() g.Node {

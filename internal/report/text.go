@@ -28,6 +28,14 @@ func wrappedIfAny(text string) string {
 	return wrapped("", "", text)
 }
 
+func wrappedEach(texts []string) string {
+	var out strings.Builder
+	for _, text := range texts {
+		out.WriteString(wrapped("", "", text))
+	}
+	return out.String()
+}
+
 func indented(prefix string, lines ...[]string) string {
 	var out strings.Builder
 	for _, line := range slices.Concat(lines...) {
@@ -44,7 +52,7 @@ func (v View) Headline() string {
 // Text returns the report at a glance: the count, a short row for each leader, the advice, and the plan.
 func (v View) Text() string {
 	advice, numbers := v.numberedAdvice(maxCommands)
-	paragraphs := []string{v.Headline()}
+	paragraphs := []string{v.Headline(), wrappedEach(v.latestOutage())}
 	for _, s := range v.sections {
 		rows := terminal.NewTable("NAMESPACE", "LEASE", "SURVIVES", "ON LOSS", "VERDICT", "FIX")
 		for _, row := range s.rows {
@@ -94,7 +102,7 @@ func (s section) heading() string {
 // WideText is like Text, with every column and every command.
 func (v View) WideText() string {
 	advice, numbers := v.numberedAdvice(math.MaxInt)
-	paragraphs := []string{v.Headline()}
+	paragraphs := []string{v.Headline(), wrappedEach(v.latestOutage())}
 	for _, s := range v.sections {
 		rows := terminal.NewTable(append(slices.Clone(s.headings), "FIX")...)
 		for _, row := range s.rows {
@@ -107,11 +115,7 @@ func (v View) WideText() string {
 
 // finish adds what follows the tables, and puts a blank line between the paragraphs.
 func (v View) finish(paragraphs []string) string {
-	var remarks strings.Builder
-	for _, remark := range v.remarks {
-		remarks.WriteString(wrapped("", "", remark))
-	}
-	paragraphs = append(paragraphs, remarks.String(), indented("", v.preview()))
+	paragraphs = append(paragraphs, wrappedEach(v.remarks), indented("", v.preview()))
 	if sentence, commands := v.plan(); commands != nil {
 		paragraphs = append(paragraphs, wrapped("", "", sentence)+indented("  ", commands))
 	}

@@ -1,5 +1,5 @@
-// Package report puts an audit's report into words, for a terminal and for a page of HTML. It also compares a report with a
-// baseline, which is an earlier report that was saved as JSON.
+// Package report puts the reports of an audit and of a drill into words, for a terminal and for a page of HTML. It also compares an audit
+// with a baseline, which is an earlier report that was saved as JSON.
 package report
 
 import (
@@ -22,8 +22,8 @@ type View struct {
 	// SameFlags completes the sentence that introduces the plan's commands.
 	SameFlags string
 
-	// scope says which namespaces were looked at.
-	scope string
+	// namespace is empty if all namespaces were audited.
+	namespace string
 	// sections are the Leases held by Pods, and then the Leases held from outside any Pod. An empty section is left out.
 	sections []section
 	// remarks are the latest incidents, the leaders that may overlap or fail over too slowly, and then the recommendation.
@@ -49,11 +49,10 @@ const maxIncidents = 3
 
 // New returns the view of a report. namespace is the namespace that was audited, or empty for all namespaces.
 func New(report *audit.Report, namespace string) View {
-	v := View{Report: report, scope: "all namespaces"}
+	v := View{Report: report, namespace: namespace}
 	ofPods := section{headings: []string{"NAMESPACE", "LEASE", "WORKLOAD", "CONTAINER", "TIMERS", "FROM", "SURVIVES", "TAKEOVER", "RESTARTS", "ON LOSS", "VERDICT"}}
 	outside := section{title: "Held from outside any Pod, and not counted", headings: []string{"NAMESPACE", "LEASE", "HOLDER", "SURVIVES", "TAKEOVER", "VERDICT"}}
 	if namespace != "" {
-		v.scope = "the namespace " + namespace
 		outside.title = "Held from outside any Pod of this namespace, and not counted"
 	}
 	for _, e := range report.Elections {
@@ -207,7 +206,7 @@ func restartsOf(e *audit.Election) string {
 	return strconv.Itoa(int(e.Restarts))
 }
 
-// maxNamed is how many workloads a remark about an incident names.
+// maxNamed is how many names a remark lists.
 const maxNamed = 5
 
 func someOf(names []string) string {
@@ -222,10 +221,10 @@ func describeIncident(incident audit.Incident) string {
 	for _, w := range incident.Workloads {
 		names = append(names, w.Namespace+" "+w.String())
 	}
-	cause := "An outage of the API server is the likely cause."
+	guess := "This cluster has no record of outages, so it is only a guess that an outage ended them."
 	if incident.OutageOver != nil {
-		cause = fmt.Sprintf("An outage of the API server is the likely cause, and one of over %s would explain it.", incident.OutageOver)
+		guess = fmt.Sprintf("This cluster has no record of outages, so it is only a guess that an outage of over %s ended them.", incident.OutageOver)
 	}
 	return fmt.Sprintf("The leaders of %d workloads last ended within %s from %s (%s). %s", len(incident.Workloads),
-		timers.Seconds(max(incident.Until.Sub(incident.From), time.Second)), incident.From.Format(time.RFC3339), someOf(names), cause)
+		timers.Seconds(max(incident.Until.Sub(incident.From), time.Second)), incident.From.Format(time.RFC3339), someOf(names), guess)
 }

@@ -67,9 +67,11 @@ func (s *Snapshot) listLeases(ctx context.Context, client kubernetes.Interface) 
 }
 
 // addLease leaves out a Lease in kube-system that none of the namespace's Pods claims, and a Lease that is only a lock.
+// It also leaves out the Lease of leasetune's own controller, which goes on through an outage of any length.
 func (s *Snapshot) addLease(l Lease) {
 	isInScope := s.Namespace == "" || l.Namespace == s.Namespace || l.Pod != nil || l.IsAmbiguous()
-	if isInScope && !l.Holder.IsNoElection {
+	isOwn := l.Namespace == s.PolicyNamespace && l.Name == kube.ControllerLease
+	if isInScope && !l.Holder.IsNoElection && !isOwn {
 		s.Leases = append(s.Leases, l)
 	}
 }

@@ -1,5 +1,11 @@
 package snapshot
 
+import (
+	"time"
+
+	coordinationv1 "k8s.io/api/coordination/v1"
+)
+
 // Part is a part of a snapshot that needs permissions of its own.
 type Part int
 
@@ -21,14 +27,18 @@ const (
 	NamespaceLabels
 	NodeClaims
 	Prunable
+	Outages
 )
 
 // Needs says what a command needs of a snapshot, beyond the Leases and their holders.
 type Needs struct {
 	// These ask for the snapshot's fields of the same names. The Reach is also read with the Hazards.
-	replicas, handover, hazards, reach, nodeClaims, prunable bool
+	replicas, handover, hazards, reach, nodeClaims, prunable, outages bool
 	// locks adds the elections in ConfigMaps and Endpoints to the Leases, and configs reads each leader's Config.
 	locks, configs bool
+	// pastLeases stand in for the stored Leases if pastTime is set. They are versions from that time.
+	pastLeases []*coordinationv1.Lease
+	pastTime   time.Time
 	// required lists the parts for which a missing permission is an error. Any other part is then recorded as Forbidden.
 	required []Part
 }
@@ -53,17 +63,22 @@ func ForStatus() Needs {
 
 // ForAudit requires no permission but to list Leases.
 func ForAudit() Needs {
-	return Needs{handover: true, hazards: true}.WithVerdicts()
+	return Needs{handover: true, hazards: true, outages: true}.WithVerdicts()
 }
 
 // ForPlan is like ForAudit, and also lists every Namespace, to see whether a tool would prune one.
 func ForPlan() Needs {
 	n := ForAudit()
-	n.prunable = true
+	n.prunable, n.outages = true, false
 	return n
 }
 
 // ForDrill leaves out the locks, since only a Lease can be drilled.
 func ForDrill() Needs {
 	return Needs{configs: true, required: []Part{Pods}}
+}
+
+// ForPast asks for the holders that Leases had at an earlier time, among the Pods of today.
+func ForPast(leases []*coordinationv1.Lease, at time.Time) Needs {
+	return Needs{configs: true, pastLeases: leases, pastTime: at, required: []Part{Pods}}
 }

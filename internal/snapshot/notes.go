@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"cmp"
 	"strings"
 )
 
@@ -21,7 +22,7 @@ func (s *Snapshot) Notes() (notes []string) {
 	ifForbidden(Priorities, "Whether renewals share a priority level with other requests was not checked")
 	ifForbidden(Webhooks, "Admission webhooks that intercept Leases may be left out")
 	ifForbidden(NamespaceLabels, "A webhook is taken to select every namespace")
-	return notes
+	return AppendRefusal(notes, "The record of outages is left out", cmp.Or(s.Forbidden[Outages], s.recordFault))
 }
 
 // AppendWhyMissed adds a note if the policy lists one of the namespaces, and the webhook is not called for its Pods.

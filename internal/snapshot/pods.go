@@ -24,8 +24,11 @@ type Pod struct {
 	*corev1.Pod
 	Workload       workload.Workload
 	ServiceAccount string
+	Node           string
 	IsTerminating  bool
 	IsReady        bool
+	// Restarts has an item for each container that has ever terminated.
+	Restarts []Restarts
 	// Programs has an item for each container and each native sidecar.
 	Programs []inject.Program
 	// Configs has an item for each container whose program reads its timers from a file or a ConfigMap.
@@ -69,7 +72,7 @@ func (s *Snapshot) readPods(ctx context.Context, client kubernetes.Interface, le
 		w := s.workloadOf(pod)
 		rivals := rivalsOf(w, pod)
 		isTerminating := pod.DeletionTimestamp != nil
-		programs := inject.Programs(pod, dialects)
+		programs, restarts := inject.Programs(pod, dialects), restartsIn(pod)
 		// mayHold has the programs among which the holder of a Lease is looked for.
 		var mayHold []inject.Program
 		isWithinLimit := len(pod.Spec.Containers)+len(pod.Spec.InitContainers) <= maxContainers
@@ -78,7 +81,8 @@ func (s *Snapshot) readPods(ctx context.Context, client kubernetes.Interface, le
 		}
 		keep := func() *Pod {
 			return alike.share(&Pod{
-				Pod: trimmed(pod), Workload: w, ServiceAccount: cmp.Or(pod.Spec.ServiceAccountName, "default"), Programs: programs,
+				Pod: trimmed(pod), Workload: w, ServiceAccount: cmp.Or(pod.Spec.ServiceAccountName, "default"), Node: pod.Spec.NodeName,
+				Programs: programs, Restarts: restarts,
 				IsTerminating: isTerminating, IsReady: !isTerminating && workload.IsReady(pod), Configs: configsOf(pod, mayHold), rivals: rivals,
 			})
 		}
@@ -90,7 +94,9 @@ func (s *Snapshot) readPods(ctx context.Context, client kubernetes.Interface, le
 		if needs.handover && isWithinLimit {
 			s.sameNames.add(pod, programs, described.Keys())
 		}
-		s.addRestarts(rivals, pod)
+		if restarts != nil {
+			s.restarts[rivals] = append(s.restarts[rivals], restarts...)
+		}
 		s.addAnnotatedProfiles(pod.Annotations)
 		if needs.replicas && !isTerminating {
 			s.addReplica(w, pod)

@@ -2,12 +2,12 @@ package snapshot
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/leasetune/leasetune/internal/holder"
-	"github.com/leasetune/leasetune/internal/workload"
 )
 
 // Restarts is what a Pod's status says about the terminations of one container.
@@ -27,7 +27,16 @@ func (s *Snapshot) RestartsAround(pod *Pod) []Restarts {
 	return s.restarts[pod.rivals]
 }
 
-func (s *Snapshot) addRestarts(rivals workload.Workload, pod *corev1.Pod) {
+// MayHaveGivenUp reports whether the container may have exited because it lost its Lease. It is false if the termination
+// has another known cause; a node's reboot, for example, gives the reason Unknown. An exit code of 0 proves nothing,
+// since some programs stop cleanly when they lose their Lease.
+func (r Restarts) MayHaveGivenUp() bool {
+	const bySIGKILL, bySIGTERM = 137, 143
+	return r.ExitCode != bySIGKILL && r.ExitCode != bySIGTERM &&
+		!slices.Contains([]string{"OOMKilled", "Unknown", "ContainerStatusUnknown", "StartError"}, r.Reason)
+}
+
+func restartsIn(pod *corev1.Pod) (all []Restarts) {
 	for _, status := range holder.LongRunningStatuses(pod) {
 		r := Restarts{Container: status.Name, Count: status.RestartCount}
 		last := cmp.Or(status.State.Terminated, status.LastTerminationState.Terminated)
@@ -35,7 +44,8 @@ func (s *Snapshot) addRestarts(rivals workload.Workload, pod *corev1.Pod) {
 			r.ExitCode, r.Reason, r.FinishedAt = last.ExitCode, last.Reason, last.FinishedAt.Time
 		}
 		if r.Count > 0 || last != nil {
-			s.restarts[rivals] = append(s.restarts[rivals], r)
+			all = append(all, r)
 		}
 	}
+	return all
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/leasetune/leasetune/internal/outages"
+
 	coordinationv1 "k8s.io/api/coordination/v1"
 
 	"github.com/leasetune/leasetune/internal/kube"
@@ -23,6 +25,8 @@ type Snapshot struct {
 	PolicyNamespace string
 	// Context is the kubeconfig's context that was read. It is empty for the current context.
 	Context string
+	// Cluster names the cluster that was read.
+	Cluster kube.Name
 	// IsPreview is set if the policies of files stand in for stored policies.
 	IsPreview bool
 	// At is the time against which the Leases were checked for expiry.
@@ -45,12 +49,16 @@ type Snapshot struct {
 	NodeClaims []nodeclaim.Wait
 	// Prunable has the Namespaces that a plan must warn of. It is read only if it was asked for.
 	Prunable kube.Prunable
+	// Outages is the controller's record, the newest first. It is nil if the cluster has no record, or if that was not read.
+	Outages []outages.Outage
 	// AnnotatedProfiles has the profiles that an annotation of a Pod or an Owner names.
 	AnnotatedProfiles map[string]bool
 	// Forbidden has the API server's refusal of each optional part that could not be read, or not in full.
 	Forbidden map[Part]error
 
 	required []Part
+	// recordFault says why the record of outages, which exists, cannot be read.
+	recordFault error
 	// longNamed lists the Deployments whose ReplicaSets may have only the start of the Deployment's name.
 	longNamed []workload.Object
 	restarts  map[workload.Workload][]Restarts
@@ -63,7 +71,7 @@ type Snapshot struct {
 // are in different namespaces.
 func Take(ctx context.Context, c kube.Cluster, needs Needs) (*Snapshot, error) {
 	s := &Snapshot{
-		Namespace: c.Namespace, PolicyNamespace: c.PolicyNamespace, Context: c.Context, IsPreview: c.Preview != nil,
+		Namespace: c.Namespace, PolicyNamespace: c.PolicyNamespace, Context: c.Context, Cluster: c.Name, IsPreview: c.Preview != nil,
 		AnnotatedProfiles: map[string]bool{}, Forbidden: map[Part]error{}, required: needs.required,
 	}
 	// A preview says what would become of the running Pods.
@@ -85,6 +93,10 @@ func (s *Snapshot) readElections(ctx context.Context, c kube.Cluster, needs Need
 	}
 	if err := s.unlessOptional(Owners, s.readOwners(ctx, c.Client)); err != nil {
 		return err
+	}
+	if !needs.pastTime.IsZero() {
+		s.At = needs.pastTime
+		return s.readPods(ctx, c.Client, needs.pastLeases, needs)
 	}
 	// The time is taken first, so that a Lease cannot seem to run out while the list is read.
 	s.At = c.Time()
@@ -120,6 +132,9 @@ func (s *Snapshot) readOtherParts(ctx context.Context, c kube.Cluster, needs Nee
 	if err == nil && needs.nodeClaims {
 		s.NodeClaims, err = c.WaitingClaims(ctx, s.Policies)
 		err = s.unlessOptional(NodeClaims, err)
+	}
+	if err == nil && needs.outages {
+		err = s.unlessOptional(Outages, s.readOutages(ctx, c.Client))
 	}
 	if err == nil && needs.prunable {
 		s.Prunable, err = c.FindPrunable(ctx, *s.Policies.Stored)

@@ -45,6 +45,13 @@ func (p Program) OwnOverlap() time.Duration {
 	return min(p.Guarantees(p.Own.Shortest).Overlap(), p.Guarantees(p.Own.Longest).Overlap())
 }
 
+// FatalToOwnTimers returns the shortest outage that is sure to end the program if it has its own timers. It reports false if no
+// outage is: those timers or its elector are not known, or the program goes on after it has lost its election.
+func (p Program) FatalToOwnTimers() (outage time.Duration, isSure bool) {
+	isSure = !p.Own.Shortest.IsZero() && p.IsModelled() && p.OnLoss != Rejoins && p.OnLoss != Continues
+	return max(p.Guarantees(p.Own.Shortest).FatalOutage, p.Guarantees(p.Own.Longest).FatalOutage), isSure
+}
+
 // RejoinsUnharmed reports whether an outage only pauses the program: it competes again, no probe ends it, and nothing
 // depends on its having a leader at every moment.
 func (p Program) RejoinsUnharmed() bool {

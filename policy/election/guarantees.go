@@ -11,6 +11,8 @@ import (
 type Guarantees struct {
 	// Outage is the longest time for which the API server may be down, may stall, or may not reach etcd. A liveness probe may end the program sooner.
 	Outage time.Duration
+	// FatalOutage is the shortest outage that is sure to end the leader's election, whenever it begins.
+	FatalOutage time.Duration
 	// OutlivesDeadConnection is set if the leader also outlives a connection that dies in silence, where a new connection works.
 	OutlivesDeadConnection bool
 	// HangingOutage is like Outage for a dark path, on which nothing that is sent in the outage is ever answered.
@@ -111,6 +113,7 @@ func (b Behavior) underClientGo(t timers.Triple, g Guarantees) Guarantees {
 		g.Outage = min(g.Outage, window)
 	}
 	g.OutlivesDeadConnection, g.HangingOutage = b.darkPath(t, window)
+	g.FatalOutage = t.Retry + t.Renew
 	g.Failover = t.Lease + 2*g.MaxPollInterval
 	g.Margin = expiry - t.Retry - t.Renew - b.ReleaseHang(t)
 	return g
@@ -142,7 +145,7 @@ func (b Behavior) underFabric8(t timers.Triple, g Guarantees) Guarantees {
 	givesUp := t.Retry + ((t.Renew-t.Retry)/attempt+1)*attempt
 
 	g.Outage = max(0, min(t.Renew-idle, t.Lease-max(fabric8LongestPause, idle))-t.Retry)
-	g.HangingOutage = g.Outage
+	g.HangingOutage, g.FatalOutage = g.Outage, givesUp
 	g.Margin = t.Lease - givesUp - b.ReleaseHang(t)
 	// A standby counts the lease from the time in the record, and not from when it first saw the record.
 	g.Failover = t.Lease + g.MaxPollInterval

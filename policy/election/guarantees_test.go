@@ -104,6 +104,18 @@ func TestTheOutageSurvived(t *testing.T) {
 	})
 }
 
+func TestTheOutageThatIsSureToEndALeader(t *testing.T) {
+	forTriples(t, func(t *testing.T, triple timers.Triple, g Guarantees) {
+		// The leader is best off if it has just renewed.
+		for _, phase := range []time.Duration{instant, triple.Retry / 2} {
+			leader := candidate{awayFrom: lastOfASecond(triple.Retry) + phase + instant}
+			if leader.awayUntil = leader.awayFrom + g.FatalOutage; survives(t, triple, leader) {
+				t.Errorf("it survives %s at phase %s", g.FatalOutage, phase)
+			}
+		}
+	})
+}
+
 // bounds fails unless the worst of some measurements is within a bound, and within the tolerance of it.
 func bounds(t *testing.T, what string, triple timers.Triple, bound, worst time.Duration) {
 	t.Helper()
@@ -230,15 +242,15 @@ func TestTheWrites(t *testing.T) {
 func TestGuarantees(t *testing.T) {
 	for triple, want := range map[timers.Triple]Guarantees{
 		tripleOf(137*sec, 107*sec, 26*sec): {
-			Outage: 104 * sec, OutlivesDeadConnection: true, HangingOutage: 51 * sec,
+			Outage: 104 * sec, FatalOutage: 133 * sec, OutlivesDeadConnection: true, HangingOutage: 51 * sec,
 			MaxPollInterval: 57200 * ms, Failover: 251400 * ms, Handover: 99200 * ms, Margin: 4 * sec, WritesPerMinute: 60.0 / 26,
 		},
 		// A standby can take the Lease before the third try, and cannot tell the renewals of one second apart.
 		tripleOf(11*sec, 10*sec, 4*sec): {
-			Outage: 4 * sec, MaxPollInterval: 8800 * ms, Failover: 28600 * ms, Handover: 17800 * ms, Margin: -3 * sec, WritesPerMinute: 15,
+			Outage: 4 * sec, FatalOutage: 14 * sec, MaxPollInterval: 8800 * ms, Failover: 28600 * ms, Handover: 17800 * ms, Margin: -3 * sec, WritesPerMinute: 15,
 		},
 		tripleOf(2*sec, 1500*ms, 100*ms): {
-			Outage: 400 * ms, MaxPollInterval: 220 * ms, Failover: 2440 * ms, Handover: 4220 * ms, Margin: -500 * ms, WritesPerMinute: 600,
+			Outage: 400 * ms, FatalOutage: 1600 * ms, MaxPollInterval: 220 * ms, Failover: 2440 * ms, Handover: 4220 * ms, Margin: -500 * ms, WritesPerMinute: 600,
 		},
 	} {
 		if diff := cmp.Diff(want, NoRelease.Guarantees(triple)); diff != "" {

@@ -19,7 +19,7 @@ import (
 
 // demo runs commands and shows what came of them.
 type demo struct {
-	cluster *cluster.Cluster
+	cluster *cluster.Breakable
 	binary  string
 	// pods are those shown so far, oldest first.
 	pods []*corev1.Pod

@@ -50,7 +50,7 @@ func run(ctx context.Context, binary string) (err error) {
 		return err
 	}
 	fmt.Println("# Starting a control plane on loopback, and installing deploy/default with the webhook as a local process.")
-	c, err := cluster.Start(ctx)
+	c, err := cluster.StartBreakable(ctx)
 	if err != nil {
 		return err
 	}
@@ -59,7 +59,7 @@ func run(ctx context.Context, binary string) (err error) {
 		return err
 	}
 	d := &demo{cluster: c, binary: binary}
-	for _, step := range []func(context.Context) error{d.deploy, d.auditBefore, d.annotate, d.editPolicy, d.editBadly, d.check, d.auditAfter, d.drill} {
+	for _, step := range []func(context.Context) error{d.deploy, d.auditBefore, d.annotate, d.editPolicy, d.editBadly, d.check, d.auditAfter, d.drill, d.outage} {
 		if err := step(ctx); err != nil {
 			return err
 		}

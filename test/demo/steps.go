@@ -151,6 +151,10 @@ func (d *demo) drill(ctx context.Context) error {
 	if d.scheduler == nil {
 		return nil
 	}
+	// The controller starts now, so that it has seen the leader renew before the outage. It must not take the drill for one.
+	if _, _, err := d.cluster.StartController(ctx, d.binary); err != nil {
+		return err
+	}
 	fmt.Println("\n# A drill proves it: its renewals are refused for longer than its own timers would survive. The control plane needs --force.")
 	target := "deployment/scheduler"
 	if hostLabel() == "" {

@@ -5,7 +5,10 @@
 node_ip=10.200.0.1
 pod_cidr=10.244.0.0/24
 
-start() { "$@" >"${1##*/}.log" 2>&1 & }
+start() {
+	"$@" >"${1##*/}.log" 2>&1 &
+	echo $! >"${1##*/}.pid"
+}
 
 await() {
 	local deadline=$((SECONDS + 120))

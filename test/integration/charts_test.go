@@ -35,7 +35,8 @@ type chartLease struct {
 }
 
 // installCharts creates the workloads, plays their kubelet and their electors, and waits until each has renewed its Leases.
-func (env *environment) installCharts(tb testing.TB) {
+// The function that it returns stops playing the electors.
+func (env *environment) installCharts(tb testing.TB) (stopElecting func()) {
 	tb.Helper()
 	env.needs(tb, "kube-controller-manager")
 	env.addNode(tb)
@@ -53,7 +54,8 @@ func (env *environment) installCharts(tb testing.TB) {
 	})
 	eventually(tb, func() error { return env.elect(tb.Context(), workloads) })
 	// An error here only means that a workload is between two Pods.
-	repeat(tb, func(ctx context.Context) { _ = env.elect(ctx, workloads) })
+	electing, stopElecting := context.WithCancel(tb.Context())
+	repeat(tb, func(context.Context) { _ = env.elect(electing, workloads) })
 	// audit recommends the handover only for a Lease that has been renewed since it was acquired.
 	eventually(tb, func() error {
 		leases, err := env.Client.CoordinationV1().Leases("").List(tb.Context(), metav1.ListOptions{})
@@ -65,6 +67,7 @@ func (env *environment) installCharts(tb testing.TB) {
 		}
 		return nil
 	})
+	return stopElecting
 }
 
 func (w chartWorkload) create(tb testing.TB, env *environment) {

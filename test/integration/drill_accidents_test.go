@@ -70,7 +70,7 @@ func (r rejoiner) untilStopped(ctx context.Context) context.Context {
 }
 
 // start returns once it leads.
-func (r rejoiner) start(t *testing.T, env *environment) {
+func (r rejoiner) start(t testing.TB, env *environment) {
 	t.Helper()
 	client, err := kubernetes.NewForConfig(rest.CopyConfig(env.Config))
 	check(t, err)
@@ -130,7 +130,6 @@ func (env *environment) droppingBindings(t *testing.T, isDropped func(number int
 func TestADrillCannotPassByAccident(t *testing.T) {
 	env := borrowEnvironment(t)
 	const long, short = 25 * time.Second, 5 * time.Second
-	const attacherLease = "external-attacher-leader-disks"
 	// The flags promise that each sidecar survives 24s.
 	timers := []string{"--leader-election-lease-duration=30s", "--leader-election-renew-deadline=25s", "--leader-election-retry-period=2s"}
 	sidecars := []corev1.Container{containerOf(attacherImage, timers...), containerOf("csi-resizer:v2.0.0", timers...)}

@@ -2,9 +2,6 @@ package integration
 
 import (
 	"fmt"
-	"os"
-	"regexp"
-	"strconv"
 	"sync"
 	"testing"
 
@@ -45,10 +42,5 @@ func BenchmarkHandover(b *testing.B) {
 		released += leaders
 		r.shows(b, fmt.Sprint(`leasetune_handovers_total{reason="",result="released"} `, released))
 	}
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", r.PID()))
-	if err != nil {
-		b.Fatal(err)
-	}
-	peak, _ := strconv.ParseFloat(string(regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status)[1]), 64)
-	b.ReportMetric(peak/1024, "peak-MiB")
+	b.ReportMetric(peakMemory(b, r.Process), "peak-MiB")
 }

@@ -29,10 +29,25 @@ func (p *pool) start(ctx context.Context, apiServerFlags ...string) (*cluster.Cl
 	if err != nil {
 		return nil, err
 	}
+	p.add(c)
+	return c, nil
+}
+
+func (p *pool) startBreakable(ctx context.Context) (*cluster.Breakable, error) {
+	p.starting.RLock()
+	defer p.starting.RUnlock()
+	c, err := cluster.StartBreakable(ctx)
+	if err != nil {
+		return nil, err
+	}
+	p.add(c.Cluster)
+	return c, nil
+}
+
+func (p *pool) add(c *cluster.Cluster) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.started = append(p.started, c)
-	return c, nil
 }
 
 // takeIdle returns nil if every environment is in use.

@@ -22,7 +22,10 @@ rules:
     verbs: [list]
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
-    verbs: [list]
+    verbs: [list, watch]
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [validatingadmissionpolicies]
+    verbs: [list, watch]
   - apiGroups: [authorization.k8s.io]
     resources: [subjectaccessreviews]
     verbs: [create]
@@ -49,8 +52,21 @@ rules:
   - apiGroups: [""]
     resources: [events]
     verbs: [create, patch]
+  - apiGroups: [""]
+    resources: [configmaps]
+    resourceNames: [leasetune-outages]
+    verbs: [get, update]
 ---
 {{ include "leasetune.binding" (list "Role" "leasetune-controller" "leasetune-controller" . $own) }}
+---
+apiVersion: v1
+kind: ConfigMap
+metadata: {{- include "leasetune.namespaced" (list "leasetune-outages" . $own) | nindent 2 }}
+  # It has no data here, so an upgrade leaves the record alone. These keep it through a rollback to a release that has none.
+  annotations:
+    helm.sh/resource-policy: keep
+    argocd.argoproj.io/sync-options: Prune=false
+    kustomize.toolkit.fluxcd.io/prune: disabled
 ---
 apiVersion: apps/v1
 kind: Deployment

@@ -27,7 +27,11 @@ rules:
     verbs: [list]
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
-    verbs: [list]
+    verbs: [list, watch]
+  # To tell a drill from an outage.
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [validatingadmissionpolicies]
+    verbs: [list, watch]
   # To ask whether a Pod may write a Lease of another namespace that names it.
   - apiGroups: [authorization.k8s.io]
     resources: [subjectaccessreviews]
@@ -49,7 +53,7 @@ subjects:
     name: leasetune-controller
     namespace: leasetune-system
 ---
-# For its own election.
+# For its own election, and for the record of outages.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
@@ -65,6 +69,11 @@ rules:
   - apiGroups: [""]
     resources: [events]
     verbs: [create, patch]
+  # It may not create the record. RBAC cannot confine create to a name, and whoever creates the policy can set any flag.
+  - apiGroups: [""]
+    resources: [configmaps]
+    resourceNames: [leasetune-outages]
+    verbs: [get, update]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

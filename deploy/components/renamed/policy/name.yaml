@@ -6,3 +6,12 @@ metadata:
 target: {kind: ConfigMap, name: leasetune-policy}
 patch: |
   - {op: replace, path: /metadata/name, value: leasetune-policy}
+---
+# The controller and audit find the record of outages by its name too.
+apiVersion: builtin
+kind: PatchTransformer
+metadata:
+  name: leasetune-outages
+target: {kind: ConfigMap, name: leasetune-outages}
+patch: |
+  - {op: replace, path: /metadata/name, value: leasetune-outages}
