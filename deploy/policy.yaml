@@ -32,7 +32,7 @@ data:
   # Ignore the policies of other namespaces.
   # namespaceOverrides: deny
 
-  # Teach leasetune a program of your own. docs/dialects.md has every field.
+  # Teach leasetune a program of your own. docs/reference/dialect.md has every field.
   # dialects.yaml: |
   #   - name: acme-operator
   #     images: [acme/operator]

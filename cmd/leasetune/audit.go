@@ -39,8 +39,8 @@ func newAuditCommand() *cobra.Command {
 		Use:   "audit",
 		Short: "List which leaders would survive an outage of the API server",
 		Long: "List every leader election with the outage that it survives, and the fix where that is too short.\n" +
-			"-o plan prints the policy that helps, and -o values prints it for the chart. Those exit with 1 if the plan would not work.\n" +
-			"It only reads, and needs nothing installed. It exits with 1 if a Pod's Lease is Exposed or Leaderless.",
+			"-o plan prints the policy that protects them, and -o values prints that policy as values for the chart. Both exit with 1 if the plan would not work.\n" +
+			"audit only reads, and needs nothing installed. It exits with 1 if a Pod's Lease is Exposed or Leaderless.",
 		Example: "  leasetune audit -A\n  leasetune audit -A -o plan | kubectl apply --server-side -f -\n" +
 			"  leasetune audit -n kube-system --survive 2m --hanging -o wide\n  leasetune audit -A --baseline audit.json",
 		Args: cobra.NoArgs,
@@ -48,7 +48,7 @@ func newAuditCommand() *cobra.Command {
 	}
 	addSurviveFlag(cmd.Flags(), &o.outage.Length)
 	addHangingFlag(cmd.Flags(), &o.outage.Hangs)
-	cmd.Flags().StringVar(&o.baseline, "baseline", "", "Exit with 1 only if a leader is new and at risk, or worse than in this saved -o json")
+	cmd.Flags().StringVar(&o.baseline, "baseline", "", "A saved audit -o json; exit with 1 only if a leader is new and at risk, or worse than in that file")
 	o.output.add(cmd.Flags())
 	o.preview.add(cmd.Flags())
 	o.add(cmd.Flags())

@@ -40,12 +40,17 @@ func addKubeconfigFlag(flags *pflag.FlagSet, path *string) {
 
 func (f *clusterFlags) add(flags *pflag.FlagSet) {
 	addPolicyNamespaceFlag(flags, &f.policyNamespace)
+	flags.BoolVarP(&f.allNamespaces, "all-namespaces", "A", false, "Look at every namespace")
+	f.addConnection(flags)
+}
+
+func (f *clusterFlags) addConnection(flags *pflag.FlagSet) {
 	addKubeconfigFlag(flags, &f.kubeconfig)
 	names := clientcmd.RecommendedConfigOverrideFlags("")
 	names.ClusterOverrideFlags.APIServer.ShortName = "s"
+	names.ContextOverrideFlags.Namespace.Description = "Look at this namespace"
 	names.Timeout.Description = "How long to wait for the answer to one request; 0 stands for " + defaultRequestTimeout.String()
 	clientcmd.BindOverrideFlags(&f.overrides, flags, names)
-	flags.BoolVarP(&f.allNamespaces, "all-namespaces", "A", false, "Look at every namespace")
 }
 
 // connection is a cluster, and how it was reached.

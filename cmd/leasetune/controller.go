@@ -50,7 +50,7 @@ func newControllerCommand() *cobra.Command {
 	duration := func(d *time.Duration, name, usage string) { flags.Var((*durationFlag)(d), name, usage) }
 	duration(&o.Interval, "interval", "How often to read the status")
 	flags.BoolVar(&o.Rollout, "rollout", false, "Restart what is Stale or Missed, as leasetune rollout does")
-	duration(&o.QuietPeriod, "quiet-period", "How long the policies must be unchanged, and a workload behind, before it is restarted")
+	duration(&o.QuietPeriod, "quiet-period", "How long a workload must have lacked its timers, with no edit of a policy, before it is restarted")
 	addEvictFlag(flags, &o.Evict)
 	addSurviveFlag(flags, &o.Survive)
 	addTimeoutFlag(flags, &o.Timeout)
@@ -68,7 +68,7 @@ func (o *controllerOptions) run() error {
 		return fmt.Errorf("the --leader-elect flags: %s %s", violations[0].Timer, violations[0].Message)
 	}
 	if o.Evict && !o.Rollout {
-		return errors.New("--evict is a way to restart, and nothing is restarted; add --rollout")
+		return errors.New("--evict has no effect without --rollout; add --rollout")
 	}
 	c, err := o.connect(true)
 	if err != nil {

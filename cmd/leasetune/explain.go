@@ -69,7 +69,7 @@ func (o *explainOptions) report(cmd *cobra.Command, args []string) (*explain.Rep
 	namesTimers := len(args) == 1 && explain.IsTimers(args[0])
 	switch {
 	case len(args) > 1, o.policies != nil && (hasNeeds || namesTimers):
-		return nil, errors.New("that asks for several things; give one triple such as 137s/107s/26s, or a preset, or --policy, or --survive and --failover")
+		return nil, errors.New("those arguments ask for several things; give one triple such as 137s/107s/26s, or a preset, or --policy, or --survive and --failover")
 	case o.needs.IsHanging && o.needs.Survive == 0:
 		return nil, errors.New("--hanging says what kind of outage to survive; give its length with --survive")
 	case o.needs.IsHanging && len(args) == 1 && !namesTimers:

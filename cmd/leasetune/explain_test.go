@@ -2,20 +2,22 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
 	"os"
 	"regexp"
 	"strings"
 	"testing"
 )
 
-// The manual's examples are the golden files: each is a command and all that it prints, or its start.
+// Each example is a command and all that it prints, or its start. The file in testdata has the examples that the manual leaves out.
 func TestTheManualShowsWhatExplainPrints(t *testing.T) {
-	page, err := os.ReadFile("../../docs/timers.md")
-	if err != nil {
+	page, pageErr := os.ReadFile("../../docs/timers.md")
+	others, err := os.ReadFile("testdata/explain.md")
+	if err := errors.Join(pageErr, err); err != nil {
 		t.Fatal(err)
 	}
-	examples := regexp.MustCompile("(?s)```console\n\\$ leasetune (.*?)\n(.*?)```").FindAllStringSubmatch(string(page), -1)
-	if len(examples) != 3 {
+	examples := regexp.MustCompile("(?s)```console\n\\$ leasetune (.*?)\n(.*?)```").FindAllStringSubmatch(string(page)+string(others), -1)
+	if len(examples) != 4 {
 		t.Fatalf("the manual has %d examples", len(examples))
 	}
 	for _, example := range examples {
@@ -34,13 +36,29 @@ func TestTheManualHasTheTimersThatProgramsGet(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	rows := regexp.MustCompile("(?m)^\\| `([a-z-]+)` \\| (\\S+s/\\S+s) \\|").FindAllStringSubmatch(string(page), -1)
+	rows := regexp.MustCompile("(?m)^\\| `([a-z-]+)` \\| (\\S+s/\\S+s) \\| It").FindAllStringSubmatch(string(page), -1)
 	if len(rows) < 5 {
 		t.Fatalf("the manual has %d rows", len(rows))
 	}
 	for _, row := range rows {
 		if got := runWith(nil, "explain", row[1]).stdout; !strings.Contains(got, " gets "+row[2]+" for survive: 60s\n") {
 			t.Errorf("the manual has %s, and explain says:\n%s", row[2], got)
+		}
+	}
+}
+
+func TestTheManualHasTheFiguresOfThePresets(t *testing.T) {
+	page, err := os.ReadFile("../../docs/timers.md")
+	rows := regexp.MustCompile("(?m)^\\| `([a-z-]+)` \\| (\\S+s/\\S+s) \\| (\\S+) s \\| (\\S+) s \\|").FindAllStringSubmatch(string(page), -1)
+	if len(rows) != 4 {
+		t.Fatalf("the manual has %d rows: %v", len(rows), err)
+	}
+	for _, row := range rows {
+		got := runWith(nil, "explain", row[1]).stdout
+		for _, want := range []string{": " + row[2] + "\n", "a leader survives " + row[3] + "s.", "After a crash, a standby leads within " + row[4] + "s."} {
+			if !strings.Contains(got, want) {
+				t.Errorf("the manual has %q, and explain says:\n%s", want, got)
+			}
 		}
 	}
 }
@@ -96,7 +114,7 @@ func TestExplainWarnsOfAnOverlapAndSucceeds(t *testing.T) {
 }
 
 func TestExplainRefuses(t *testing.T) {
-	const several = "leasetune: that asks for several things; give one triple such as 137s/107s/26s, or a preset, or --policy, or --survive and --failover\n"
+	const several = "leasetune: those arguments ask for several things; give one triple such as 137s/107s/26s, or a preset, or --policy, or --survive and --failover\n"
 	for args, want := range map[string]commandResult{
 		"20s/12s/10s": {status: 1, stderr: "renewDeadline 12s must exceed 1.2 × retryPeriod (12s); raise it or lower retryPeriod\n" +
 			"The nearest valid timers are 20s/13s/10s\n"},
@@ -127,7 +145,7 @@ func TestExplainAPolicy(t *testing.T) {
 		status: 1,
 	}.check(t, policyFile("", "preset: openshift-sno, ci.preset: fast, ttl.timer.registrationTTL: 1h, bad.preset: ''"), "explain", "--policy", "-")
 	commandResult{
-		stdout: "team/leasetune-policy has no profiles, so the presets serve; leasetune explain shows them\n",
+		stdout: "team/leasetune-policy has no profiles, so the built-in ones apply; leasetune explain shows them\n",
 	}.check(t, policyFile("namespace: team", ""), "explain", "--policy", "-")
 }
 
@@ -201,7 +219,7 @@ func TestExplainAProgram(t *testing.T) {
 		}},
 		"acme --policy -":       {lines: []string{"acme under default" + source + " gets 105s/95s/5s for survive: 90s", "Its own timers are not known."}},
 		"leader-elect":          {lines: []string{"leader-elect under default (built-in) gets 140s/65s/5s for survive: 60s"}},
-		"descheduler":           {lines: []string{"They stay, since a goal never gives a program less than it had.", "With a lease of 137s, that leader may still run 103s after a standby leads."}},
+		"descheduler":           {lines: []string{"Those timers stay, since a goal never gives a program less than it had.", "With a lease of 137s, that leader may still run 103s after a standby leads."}},
 		"kube-scheduler:1.25.3": {lines: []string{"kube-scheduler:1.25.3 under default (built-in) is left alone (CountsOwnLease): "}},
 		"csi-attacher --survive 90s --failover 2m": {lines: []string{"csi-attacher gets 101s/93s/3s for survive: 90s, failover: 120s"}},
 		"kube-scheduler --survive 90s --failover 2m": {status: 1, lines: []string{

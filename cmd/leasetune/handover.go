@@ -26,8 +26,8 @@ func newHandoverCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "handover",
 		Short: "Release the Lease of a leader that has ended, so that a standby leads in seconds",
-		Long: "Watch Pods, and release the Lease of an opted-in one once the kubelet reports that its holder has ended,\n" +
-			"and the renewals have stopped. It acts for every namespace unless -n names one. deploy/components/handover runs this.",
+		Long: "Watch Pods, and release the Lease of an opted-in Pod once the kubelet reports that its holder has ended,\n" +
+			"and the renewals have stopped. It acts for every namespace unless -n names one. deploy/components/handover runs this command.",
 		Example: "  leasetune handover --dry-run --metrics-bind-address=0 --health-probe-bind-address=0",
 		Args:    cobra.NoArgs,
 		RunE:    func(*cobra.Command, []string) error { return o.run() },

@@ -57,6 +57,33 @@ func TestEveryCommandsHelpHasExamplesThatItTakes(t *testing.T) {
 	}
 }
 
+func TestTheHelpHasTheCommandsForPeopleFirstAndTheDaemonsLast(t *testing.T) {
+	var got []string
+	for _, match := range regexp.MustCompile(`(?m)^  ([a-z]+)  +[A-Z]`).FindAllStringSubmatch(runAs("leasetune", nil, "--help").stdout, -1) {
+		got = append(got, match[1])
+	}
+	const want = "audit doctor rollout status drill explain render detect dialects options version completion help serve handover controller"
+	if strings.Join(got, " ") != want {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestTheConnectionFlagsStandApart(t *testing.T) {
+	const pointer = `Use "kubectl leasetune options" for the connection flags`
+	if help := runAs("kubectl-leasetune", nil, "drill", "--help").stdout; strings.Contains(help, "--token") || !strings.Contains(help, "-n, --namespace") || !strings.Contains(help, pointer) {
+		t.Errorf("the help of drill is:\n%s", help)
+	}
+	if help := runAs("kubectl-leasetune", nil, "explain", "--help").stdout; strings.Contains(help, pointer) {
+		t.Errorf("the help of explain is:\n%s", help)
+	}
+	if options := runAs("leasetune", nil, "options").stdout; !strings.Contains(options, "--token") || !strings.Contains(options, "--kubeconfig") || strings.Contains(options, "--namespace") {
+		t.Errorf("the options are:\n%s", options)
+	}
+	if completions := runAs(completerName, nil, "drill", "--con").stdout; !strings.Contains(completions, "--context") {
+		t.Errorf("the completions are:\n%s", completions)
+	}
+}
+
 func TestTheHelpSaysThatItIsAPlugin(t *testing.T) {
 	for program, want := range map[string]string{
 		"leasetune":             "Copied or linked as kubectl-leasetune on your PATH, it is a kubectl plugin.",

@@ -31,24 +31,39 @@ func execute(root *cobra.Command, argv []string) int {
 	}
 }
 
+// The help lists the commands in the order in which they are added.
+func init() {
+	cobra.EnableCommandSorting = false
+}
+
 func newRootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "leasetune",
 		Short: "Set the leader-election timers of Kubernetes controllers from one policy",
-		Example: "  leasetune audit -A                              # list who would not survive an outage\n" +
-			"  leasetune explain --survive 60s --failover 2m   # choose timers\n" +
-			"  leasetune doctor                                # check an installation",
+		Example: "  leasetune audit -A     # who would not survive an outage of the API server?\n" +
+			"  leasetune rollout -A   # restart the workloads that lack the policy's timers\n" +
+			"  leasetune drill -A     # prove that the leaders now survive",
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(
-		newServeCommand(), newRenderCommand(), newExplainCommand(), newDetectCommand(), newDialectsCommand(),
-		newAuditCommand(), newStatusCommand(), newDoctorCommand(), newRolloutCommand(), newDrillCommand(),
-		newControllerCommand(), newHandoverCommand(),
-		newVersionCommand(),
-	)
+	addGroup(root, "Commands for a cluster, in the order of use:", newAuditCommand(), newDoctorCommand(), newRolloutCommand(), newStatusCommand(), newDrillCommand())
+	addGroup(root, "Commands that need no cluster:", newExplainCommand(), newRenderCommand(), newDetectCommand(), newDialectsCommand())
+	const other = "Other commands:"
+	addGroup(root, other, newOptionsCommand(), newVersionCommand())
+	root.SetHelpCommandGroupID(other)
+	root.SetCompletionCommandGroupID(other)
+	addGroup(root, "Daemons, which the manifests run in the cluster:", newServeCommand(), newHandoverCommand(), newControllerCommand())
+	setConnectionFlagsApart(root)
 	return root
+}
+
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title})
+	for _, cmd := range commands {
+		cmd.GroupID = title
+	}
+	root.AddCommand(commands...)
 }

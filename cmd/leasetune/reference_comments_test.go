@@ -32,7 +32,7 @@ func parseFolder(t *testing.T, folder string) (files []*ast.File) {
 
 func TestTheManualHasTheFieldsOfADialect(t *testing.T) {
 	const dialect, election = "policy/dialect", "policy/election"
-	matchReference(t, "dialect.md", "# The fields of a dialect\n\n[Dialects](../dialects.md#your-own-dialects) has an example.\n"+describe(t, []section{
+	matchReference(t, "dialect.md", "# The fields of a dialect\n\n[Dialects](../catalog.md#your-own-dialects) has an example.\n"+describe(t, []section{
 		{title: "Dialect", folder: dialect, name: "Entry"},
 		{title: "Timer", folder: dialect, name: "TimerEntry"},
 		{title: "Config", folder: dialect, name: "ConfigEntry"},

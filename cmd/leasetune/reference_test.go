@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	"github.com/spf13/pflag"
-	"k8s.io/client-go/tools/clientcmd"
 )
 
 var update = flag.Bool("update", false, "write the pages of docs/reference")
@@ -31,32 +30,26 @@ func matchReference(t *testing.T, name, content string) {
 
 // cobra's own generator would repeat kubectl's twenty connection flags for each command.
 func TestTheManualHasTheCommands(t *testing.T) {
-	connection := pflag.NewFlagSet("", pflag.ContinueOnError)
-	clientcmd.BindOverrideFlags(&clientcmd.ConfigOverrides{}, connection, clientcmd.RecommendedConfigOverrideFlags(""))
-	shared := pflag.NewFlagSet("", pflag.ContinueOnError)
-
+	connection := connectionFlags()
 	var index, sections strings.Builder
 	for _, cmd := range newRootCommand().Commands() {
 		fmt.Fprintf(&index, "| [`%s`](#leasetune-%[1]s) | %s |\n", cmd.Name(), cmd.Short)
 		fmt.Fprintf(&sections, "\n## %s\n\n%s\n\n```text\n%s\n```\n\nExamples:\n\n```sh\n%s\n```\n",
 			cmd.CommandPath(), cmp.Or(cmd.Long, cmd.Short+"."), cmd.UseLine(), strings.ReplaceAll(strings.TrimSpace(cmd.Example), "\n  ", "\n"))
-		own, connects := pflag.NewFlagSet("", pflag.ContinueOnError), cmd.Flags().Lookup(clientcmd.FlagContext) != nil
+		own := pflag.NewFlagSet("", pflag.ContinueOnError)
 		cmd.Flags().VisitAll(func(f *pflag.Flag) {
-			switch {
-			case !connects || connection.Lookup(f.Name) == nil:
+			if !connects(cmd) || connection.Lookup(f.Name) == nil {
 				own.AddFlag(f)
-			case shared.Lookup(f.Name) == nil:
-				shared.AddFlag(f)
 			}
 		})
 		if own.HasFlags() {
 			fmt.Fprintf(&sections, "\nFlags:\n\n```text\n%s```\n", own.FlagUsages())
 		}
-		if connects {
-			sections.WriteString("\nIt also takes `-n` and [kubectl's other connection flags](#connection-flags).\n")
+		if connects(cmd) {
+			sections.WriteString("\nIt also takes [kubectl's connection flags](#connection-flags).\n")
 		}
 	}
 	matchReference(t, "commands.md", "# Commands\n\n"+
 		"A command exits with 0 if all is well, with 1 for a *finding*, which is a problem that it detected, and with 2 if it could not run.\n\n"+
-		"| Command | Does |\n|---|---|\n"+index.String()+sections.String()+"\n## Connection flags\n\n```text\n"+shared.FlagUsages()+"```\n")
+		"| Command | Does |\n|---|---|\n"+index.String()+sections.String()+"\n## Connection flags\n\n```text\n"+connection.FlagUsages()+"```\n")
 }

@@ -50,7 +50,7 @@ func newRenderCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.StringArrayVarP(&o.files, "filename", "f", nil, "File of YAML or JSON manifests, or - for standard input; may repeat")
-	flags.StringArrayVar(&o.policies, "policy", nil, "File with a policy ConfigMap; may repeat for namespaces. Without it the presets serve")
+	flags.StringArrayVar(&o.policies, "policy", nil, "File with a policy ConfigMap; may repeat for namespaces. Without a policy, the built-in profiles apply")
 	flags.StringVar(&o.Profile, "profile", "", "Profile for the Pods and workloads that are not annotated with one; with --inject, for those that no rule matches")
 	flags.BoolVar(&o.Inject, "inject", false, "Opt in every namespace that no label exempts, and read standard input unless -f is given")
 	flags.StringVarP(&o.Namespace, "namespace", "n", "default", "Namespace of the manifests that name none")

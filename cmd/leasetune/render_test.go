@@ -88,10 +88,10 @@ func TestRender(t *testing.T) {
 		{name: "--namespace chooses a namespace's policy", stdin: deployment(on), flags: "--policy team.json -n team", triple: "6s/4s/1s"},
 		{name: "--policy-namespace chooses the cluster's policy", stdin: deployment(on), flags: "--policy team.json --policy-namespace team", triple: "6s/4s/1s"},
 		{name: "a policy that is not used", stdin: deployment(on), flags: "--policy team.json", triple: "75s/65s/5s",
-			stderr: `team.json:1: ConfigMap "leasetune-policy": it is not used, since no workload is in its namespace, "team"; ` +
+			stderr: `team.json:1: ConfigMap "leasetune-policy": this policy is not used, since no workload is in its namespace, "team"; ` +
 				"pass that as --namespace, or as --policy-namespace if this is the cluster's policy\n"},
 		{name: "a policy with no data", stdin: deployment(on), flags: "--policy empty.yaml", triple: "75s/65s/5s",
-			stderr: `empty.yaml:1: ConfigMap "leasetune-policy": it sets nothing; write its keys under data` + "\n"},
+			stderr: `empty.yaml:1: ConfigMap "leasetune-policy": this policy sets nothing; write its keys under data` + "\n"},
 		{name: "a policy among the manifests", stdin: deployment(on) + "---\n" + policyFile("", "preset: fast"), triple: "75s/65s/5s",
 			stderr: `standard input:6: ConfigMap "leasetune-policy": a policy among the manifests is not used; pass it as --policy too` + "\n"},
 		{name: "an invalid policy spoils only its part", stdin: deployment(on), flags: "--policy bad.yaml", triple: "75s/65s/5s", status: 1,
@@ -192,11 +192,11 @@ func TestRenderPrintsNothingWhenItCannotRun(t *testing.T) {
 		"-f latin1":         "latin1:2: this is not UTF-8 text; save it as UTF-8",
 		"-f none":           "none: no such file or directory; name a file that can be read",
 		"-f .":              ".: is a directory; name a file that can be read",
-		"-f - --policy -":   "standard input: it can be read only once; name a file for one of its uses",
+		"-f - --policy -":   "standard input: standard input can be read only once; name a file for one of its uses",
 		"-f good -f huge":   "huge: the input is over 64 MiB; pass less at a time",
 		"-f number --profile fast": `number:1: Deployment "w": spec.template.spec.containers."main".args holds a value of the type number; ` +
 			"write text, in quotes",
-		"-f good --policy good": "good: it holds no policy; write one with kind: ConfigMap and the name leasetune-policy, or the chart's value policy",
+		"-f good --policy good": "good: the file holds no policy; write one with kind: ConfigMap and the name leasetune-policy, or the chart's value policy",
 		"-f good --policy nested": `nested:1: ConfigMap "leasetune-policy": the value of "ci" is not text; ` +
 			`write "|" after its colon, or one flat key for each value`,
 		"-f good --policy policy --policy policy": `policy:1: ConfigMap "leasetune-policy": the namespace "leasetune-system" has a policy already, ` +

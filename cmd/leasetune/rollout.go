@@ -67,7 +67,7 @@ func (o *rolloutOptions) selection(args []string) (names []string, selector labe
 	case o.preview.paths != nil && !o.dryRun:
 		return nil, nil, errors.New("--policy only previews, since the webhook reads the stored policy; add --dry-run, or apply the file first")
 	case len(args) > 0 && o.allNamespaces:
-		return nil, nil, errors.New("a workload cannot be named across all namespaces; pass its own with -n, in place of -A")
+		return nil, nil, errors.New("a workload cannot be named across all namespaces; pass its namespace with -n, in place of -A")
 	}
 	selector, err = labels.Parse(o.selector)
 	if err != nil {

@@ -23,7 +23,7 @@ func newStatusCommand() *cobra.Command {
 		Use:   "status",
 		Short: "Compare the timers of running Pods with the policy",
 		Long: "List each opted-in container with its wanted timers, its running timers and its Lease.\n" +
-			"It exits with 1 unless all are Current or need no timers, and no Lease disagrees.",
+			"It exits with 1 if a container lacks the timers that it should have, or if its Lease shows another duration.",
 		Example: "  leasetune status -A\n  leasetune status -A --discover   # also before leasetune is installed\n  leasetune status -A --policy edited.yaml",
 		Args:    cobra.NoArgs,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return o.run(cmd) },
@@ -67,7 +67,7 @@ func (o *statusOptions) print(cmd *cobra.Command, c connection, st *status.Statu
 	printNotes(cmd, st.Notes)
 	switch {
 	case !o.discover && len(st.Rows) == 0:
-		cmd.PrintErrf("Nothing is opted in in %s. To see what could be, run %s -A --discover\n", c.scope(), cmd.CommandPath())
+		cmd.PrintErrf("No workload is opted in within %s. To see what could be, run %s -A --discover\n", c.scope(), cmd.CommandPath())
 	case o.discover && len(st.Candidates) == 0:
 		cmd.PrintErrf("No workload that leasetune recognizes in %s is left to opt in.\n", c.scope())
 	}

@@ -76,7 +76,7 @@ spec:
               path: /healthz
               port: health
             timeoutSeconds: 5
-          # docs/performance.md has the measurements behind these.
+          # docs/install.md has the measurements behind these.
           resources:
             requests:
               cpu: 50m

@@ -47,7 +47,7 @@ func (a auditor) configFix(l snapshot.Lease, program inject.Program, config *sna
 		}
 	}
 	fix.Lines = configfile.Lines(program.Entry.Config(), triple)
-	fix.Message = fmt.Sprintf("its timers are in %s; merge these lines into that and restart it, and its Lease should then last %s",
+	fix.Message = fmt.Sprintf("its timers are in %s; merge these lines into that config, and restart the program; its Lease should then last %s",
 		program.Entry.Config().Place, timers.Format(triple.Lease))
 	return fix
 }

@@ -93,7 +93,7 @@ func (a auditor) outsideControlPlaneFix(l snapshot.Lease) *Fix {
 		}
 	}
 	if !strings.HasPrefix(l.Name, "kube-") {
-		return controlPlaneFix("a managed control plane is its provider's, and any other takes flags in its own configuration")
+		return controlPlaneFix("only its provider can change a managed control plane, and any other takes flags in its own configuration")
 	}
-	return controlPlaneFix("a managed control plane is its provider's, and MicroK8s takes flags in /var/snap/microk8s/current/args/" + l.Name)
+	return controlPlaneFix("only its provider can change a managed control plane, and MicroK8s takes flags in /var/snap/microk8s/current/args/" + l.Name)
 }

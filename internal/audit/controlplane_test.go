@@ -85,7 +85,7 @@ func TestAControlPlaneOutsideAnyPod(t *testing.T) {
 		inKubeSystem("k3s", "cp", 45), inKubeSystem("kube-scheduler", "cp_1", 15), inKubeSystem("k3s-cloud-controller-manager", "cp_2", 15),
 	}}))
 	fixture.Same(t, stringMap{
-		"kube-controller-manager":  ": a managed control plane is its provider's, and MicroK8s takes flags in /var/snap/microk8s/current/args/kube-controller-manager",
-		"cloud-controller-manager": ": a managed control plane is its provider's, and any other takes flags in its own configuration",
+		"kube-controller-manager":  ": only its provider can change a managed control plane, and MicroK8s takes flags in /var/snap/microk8s/current/args/kube-controller-manager",
+		"cloud-controller-manager": ": only its provider can change a managed control plane, and any other takes flags in its own configuration",
 	}, advised(t, fixture.Cluster{Leases: []fixture.Lease{inKubeSystem("kube-controller-manager", "cp_1", 60), inKubeSystem("cloud-controller-manager", "cp_2", 15)}}))
 }

@@ -99,7 +99,7 @@ func (a auditor) diagnoseProgram(l snapshot.Lease, program inject.Program) (*rem
 	switch {
 	case fix == nil:
 	case fix.Kind == FixOverridden && l.Holder.IsGone:
-		fix = &Fix{Kind: FixRestart, Message: "its Pods have timers that survive, and the Lease is still that of an earlier Pod; audit again once it has run out"}
+		fix = &Fix{Kind: FixRestart, Message: "its Pods have timers that survive, but an earlier Pod still holds the Lease; audit again once that Lease has expired"}
 	case fix.Kind == FixKind(reason.Unrecognized):
 		fix.Commands = a.detectCommands(l.Pod, program)
 	}
@@ -139,13 +139,13 @@ func (p *plan) finishFix(e *leader) {
 func (a auditor) whyUnknown(l snapshot.Lease) string {
 	switch {
 	case a.LacksPods():
-		return "its holder is not known; audit again with the right to list Pods"
+		return "its holder is not known; audit again with permission to list Pods"
 	case l.IsAmbiguous():
 		return ambiguityFix(l)
 	case a.Namespace != "":
-		return "no Pod of this namespace holds it; audit again with -A"
+		return "no Pod of this namespace holds the Lease; audit again with -A"
 	}
-	return "no Pod is known to hold it, so set its timers where it runs; if that is a Pod, give its dialect the form of its holder"
+	return "no Pod is known to hold the Lease, so set the timers where its holder runs; if that is a Pod, add the holder's identity to the holders of its dialect"
 }
 
 // ambiguityFix has no command, since any claimant may have nothing to do with the Lease.
@@ -180,7 +180,7 @@ func (a auditor) leaderlessFix(e *leader) *Fix {
 	}
 	fix.Commands = []string{a.Kubectl(fmt.Sprintf("logs -n %s %s %s", l.Pod.Namespace, l.Pod.Name, containers))}
 	if e.Restarts > 0 {
-		fix.Message += fmt.Sprintf(", and its restarts have come to %d", e.Restarts)
+		fix.Message += fmt.Sprintf(", and its restart count is %d", e.Restarts)
 	}
 	advice := "; see why it does not lead"
 	if l.Pod.IsReady && isOverdue {

@@ -42,7 +42,7 @@ func TestTheFixOfALeaseWithoutALeader(t *testing.T) {
 		"a container that keeps restarting": {
 			cluster: fixture.Leading(fixture.App{Pods: fixture.Pods{fixture.Exited(41, 1, "Error", time.Minute)}}, fixture.Lease{RenewedAgo: 3 * time.Hour}),
 			want: Fix{
-				Kind: FixNoLeader, Message: "nobody has renewed its Lease for 3h0m0s, and its restarts have come to 41" + advice,
+				Kind: FixNoLeader, Message: "nobody has renewed its Lease for 3h0m0s, and its restart count is 41" + advice,
 				Commands: []string{"kubectl logs -n team " + fixture.PodOfA + " -c csi-attacher"},
 			},
 		},
@@ -88,7 +88,7 @@ func TestTheFixOfALeaseWhoseHolderIsNotKnown(t *testing.T) {
 	testFixes(t, map[string]fixCase{
 		"no right to list Pods": {
 			cluster: fixture.Cluster{Leases: elsewhere, Forbidden: []string{"pods"}},
-			want:    Fix{Kind: FixUnknownHolder, Message: "its holder is not known; audit again with the right to list Pods"},
+			want:    Fix{Kind: FixUnknownHolder, Message: "its holder is not known; audit again with permission to list Pods"},
 		},
 		"two workloads that fit": {
 			cluster: fixture.Cluster{Apps: twoOnOneNode, Leases: []fixture.Lease{{Holder: "node"}}},
@@ -97,12 +97,12 @@ func TestTheFixOfALeaseWhoseHolderIsNotKnown(t *testing.T) {
 		},
 		"no Pod in the one namespace that was read": {
 			cluster: fixture.Cluster{Leases: elsewhere, Namespace: "team"},
-			want:    Fix{Kind: FixUnknownHolder, Message: "no Pod of this namespace holds it; audit again with -A"},
+			want:    Fix{Kind: FixUnknownHolder, Message: "no Pod of this namespace holds the Lease; audit again with -A"},
 		},
 		"no Pod in any namespace": {
 			cluster: fixture.Cluster{Leases: elsewhere},
-			want: Fix{Kind: FixUnknownHolder, Message: "no Pod is known to hold it, so set its timers where it runs; " +
-				"if that is a Pod, give its dialect the form of its holder"},
+			want: Fix{Kind: FixUnknownHolder, Message: "no Pod is known to hold the Lease, so set the timers where its holder runs; " +
+				"if that is a Pod, add the holder's identity to the holders of its dialect"},
 		},
 		"two containers that fit": {
 			cluster: fixture.Leading(fixture.App{Containers: fixture.Running("acme/one", "acme/two")}, fixture.Lease{Name: "lock"}),
@@ -123,7 +123,7 @@ func TestTheFixOfALeaseWhoseHolderIsNotKnown(t *testing.T) {
 		},
 		"a control plane that runs in no Pod": {
 			cluster: fixture.Cluster{Leases: []fixture.Lease{scheduler}},
-			want:    Fix{Kind: FixControlPlane, Message: "a managed control plane is its provider's, and MicroK8s takes flags in /var/snap/microk8s/current/args/kube-scheduler; see " + recipe},
+			want:    Fix{Kind: FixControlPlane, Message: "only its provider can change a managed control plane, and MicroK8s takes flags in /var/snap/microk8s/current/args/kube-scheduler; see " + recipe},
 		},
 		"an unrecognized static Pod of the control plane": {
 			cluster: fixture.Leading(fixture.App{
@@ -136,7 +136,7 @@ func TestTheFixOfALeaseWhoseHolderIsNotKnown(t *testing.T) {
 }
 
 func TestTheFixOfAnOptedInLeader(t *testing.T) {
-	const older = "it is opted in, and its Pod is older than its timers; "
+	const older = "it is opted in, but its Pod was created before the policy gave it these timers; "
 	testFixes(t, map[string]fixCase{
 		"a Pod that missed the webhook": {
 			cluster: fixture.Leading(fixture.App{Profile: "default"}, fixture.Lease{}),
@@ -164,18 +164,18 @@ func TestTheFixOfAnOptedInLeader(t *testing.T) {
 		},
 		"the Lease of an earlier Pod": {
 			cluster: fixture.Leading(fixture.Tuned, fixture.Lease{Holder: "a-5d8f7b6c4-zzzzz"}),
-			want:    Fix{Kind: FixRestart, Message: "its Pods have timers that survive, and the Lease is still that of an earlier Pod; audit again once it has run out"},
+			want:    Fix{Kind: FixRestart, Message: "its Pods have timers that survive, but an earlier Pod still holds the Lease; audit again once that Lease has expired"},
 		},
 		"a program that ignores its flags": {
 			cluster: fixture.Leading(fixture.Tuned, fixture.Lease{}),
-			want: Fix{Kind: FixOverridden, Message: "it is given timers that survive, and its Lease does not show them; " +
+			want: Fix{Kind: FixOverridden, Message: "it is given timers that survive, but its Lease does not show them; " +
 				"look for a config file or a variable that overrides them, or for a second election with timers of its own"},
 		},
 		"a container that the annotation leaves out": {
 			cluster: fixture.Leading(fixture.App{
 				Containers: fixture.Running(fixture.Attacher, "csi-resizer:v1.13.0"), Profile: "default", Annotations: stringMap{"leasetune.io/containers": "csi-resizer"},
 			}, fixture.Lease{}),
-			want: Fix{Kind: FixOptIn, Message: "its Pod is opted in, and leasetune.io/containers leaves it out; add csi-attacher there"},
+			want: Fix{Kind: FixOptIn, Message: "its Pod is opted in, but leasetune.io/containers leaves this container out; add csi-attacher there"},
 		},
 		"a profile that does not exist": {
 			cluster: fixture.Leading(fixture.App{Profile: "fasst"}, fixture.Lease{}),
@@ -252,7 +252,7 @@ func TestTheFixOfALeaderThatLeasetuneCannotHelp(t *testing.T) {
 		return Fix{
 			Kind: "NotConfigurable",
 			Message: "its timers are in the file that its --config names, which is in the ConfigMap kueue-manager-config; " +
-				"merge these lines into that and restart it, and its Lease should then last " + lease,
+				"merge these lines into that config, and restart the program; its Lease should then last " + lease,
 			Lines: []string{"leaderElection:", "  leaseDuration: " + lease, "  renewDeadline: " + renew, "  retryPeriod: 5s"},
 		}
 	}

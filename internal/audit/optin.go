@@ -21,7 +21,7 @@ type adviser struct {
 	remedy   *remedy
 }
 
-const olderThanItsTimers = "it is opted in, and its Pod is older than its timers; "
+const olderThanItsTimers = "it is opted in, but its Pod was created before the policy gave it these timers; "
 
 // fixByPlan is for a leader that the plan helps.
 func (a adviser) fixByPlan() *Fix {
@@ -29,7 +29,7 @@ func (a adviser) fixByPlan() *Fix {
 	fix := &Fix{Kind: r.kind, InPlan: true, Commands: append(a.applyCommands(), a.rolloutCommand(w))}
 	switch {
 	case slices.Contains(a.unreached, w.Namespace) && r.kind == FixRestart:
-		fix.Message = "it is opted in, and the webhook is not called for its Pods; carry out the plan"
+		fix.Message = "it is opted in, but the webhook is not called for its Pods; carry out the plan"
 	case r.kind == FixRestart:
 		fix.Message, fix.Commands = olderThanItsTimers+"restart it", []string{a.rolloutCommand(w)}
 	case r.kind == FixOptIn:

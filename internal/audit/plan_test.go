@@ -279,7 +279,7 @@ func TestWhatStandsInAPlansWay(t *testing.T) {
 		},
 		"an old build that would lose its timers": {
 			cluster:  fixture.Leading(patchedWith("csi-attacher:v4.2.0"), fixture.Lease{Seconds: 75}).With(fixture.WithThreeTimers).With(func(f *fixture.Cluster) { f.IsLabelled = true }),
-			obstacle: "The plan would take its timers from team deployment/a: it runs with 75s/65s/5s", warning: "The label leasetune.io/inject is on", isWithheld: true,
+			obstacle: "The plan would remove the timers that leasetune gave to team deployment/a: it runs with 75s/65s/5s", warning: "The label leasetune.io/inject is on", isWithheld: true,
 		},
 		"Argo CD renders the chart": {
 			cluster: tracked(metav1.ObjectMeta{Annotations: stringMap{"helm.sh/resource-policy": "keep"}, ManagedFields: []metav1.ManagedFieldsEntry{{

@@ -23,8 +23,8 @@ type Notice struct {
 
 func (p *plan) pruningObstacles() (obstacles []Notice) {
 	if refusal := p.Forbidden[snapshot.Prunable]; refusal != nil && p.Policies.Stored.IsTracked() {
-		return []Notice{{Message: "A tool that prunes tracks the policy. A plan must see whether it tracks any Namespace too, which it would delete " +
-			"once this plan had replaced an earlier one: " + refusal.Error()}}
+		return []Notice{{Message: "A tool that prunes tracks the policy. If it also tracks the Namespaces of an earlier plan, it would delete them " +
+			"when this plan replaces that one, and audit could not check that: " + refusal.Error()}}
 	}
 	protections := slices.SortedFunc(maps.Keys(p.Prunable.Tracked), func(a, b kube.Protection) int {
 		return cmp.Or(cmp.Compare(a.Pruner, b.Pruner), cmp.Compare(a.Edit, b.Edit))
@@ -58,8 +58,8 @@ func (p *plan) ownerObstacles(form PlanForm) []Notice {
 		return nil
 	}
 	return []Notice{{
-		Message: "Helm owns the policy, so a manifest would conflict with its next upgrade. If that release is gone, remove the ConfigMap's annotation " +
-			kube.HelmReleaseKey + ". Otherwise give the chart the values that this prints:",
+		Message: "Helm owns the policy, so a manifest would conflict with its next upgrade. If that Helm release no longer exists, remove the ConfigMap's annotation " +
+			kube.HelmReleaseKey + ". Otherwise give the chart the values that this command prints:",
 		Commands: []string{p.planCommand(AsValues)},
 	}}
 }
@@ -126,7 +126,7 @@ func (p *plan) harmlessObstacles(form PlanForm) []Notice {
 		return []Notice{{Message: fmt.Sprintf("The plan does nothing without %s, and whether that is installed is not known: %v", kube.AllNamespaces, refusal)}}
 	case refusal == nil && !p.Reach.IsInstalled():
 		return []Notice{{
-			Message:  "The plan does nothing yet, since leasetune is not installed. Install it with the component all-namespaces, or give the chart the values that this prints:",
+			Message:  "The plan does nothing yet, since leasetune is not installed. Install it with the component all-namespaces, or give the chart the values that this command prints:",
 			Commands: []string{p.planCommand(AsValues)},
 		}}
 	case p.Policies.Note != "":
@@ -150,8 +150,8 @@ func (p *plan) mixObstacles() (obstacles []Notice) {
 		}
 		if why := whyUnsafe(l, p.edited); why != "" && whyUnsafe(l, p.Policies) == "" {
 			named[*l.Workload] = true
-			obstacles = append(obstacles, Notice{Message: fmt.Sprintf("The plan would take its timers from %s %s: %s. "+
-				"If you stop its replicas, annotate it with the profile none before they start. Then plan again.", l.Workload.Namespace, l.Workload, why)})
+			obstacles = append(obstacles, Notice{Message: fmt.Sprintf("The plan would remove the timers that leasetune gave to %s %s: %s. "+
+				"If you stop its replicas, annotate the workload with the profile none before they start. Then plan again.", l.Workload.Namespace, l.Workload, why)})
 		}
 	}
 	return obstacles

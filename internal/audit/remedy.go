@@ -73,14 +73,14 @@ func (a auditor) remedyFor(w workload.Workload, pod *corev1.Pod, program inject.
 	case isOptedIn && in.Containers[i].Current && profile.Goal.IsSet() && program.Election.Probe.Defeats(a.outage.Length):
 		return nil, nil
 	case isOptedIn && in.Containers[i].Current:
-		return nil, &Fix{Kind: FixOverridden, Message: "it is given timers that survive, and its Lease does not show them; " +
+		return nil, &Fix{Kind: FixOverridden, Message: "it is given timers that survive, but its Lease does not show them; " +
 			"look for a config file or a variable that overrides them, or for a second election with timers of its own"}
 	case isOptedIn:
 		return &remedy{kind: FixRestart, profile: name, program: program, running: running}, nil
 	case trial.Harm != "":
 		return nil, harmFix(trial.Harm)
 	case i < 0 && in.Profile != "":
-		return nil, &Fix{Kind: FixOptIn, Message: fmt.Sprintf("its Pod is opted in, and leasetune.io/containers leaves it out; add %s there", program.Container.Name)}
+		return nil, &Fix{Kind: FixOptIn, Message: fmt.Sprintf("its Pod is opted in, but leasetune.io/containers leaves this container out; add %s there", program.Container.Name)}
 	}
 	return &remedy{kind: FixOptIn, profile: name, program: program, running: running}, nil
 }

@@ -9,6 +9,7 @@ import (
 	coordinationv1 "k8s.io/api/coordination/v1"
 
 	"github.com/leasetune/leasetune/internal/kube"
+	"github.com/leasetune/leasetune/internal/terminal"
 	"github.com/leasetune/leasetune/policy"
 )
 
@@ -45,9 +46,9 @@ func (h *handover) check() (string, error) {
 	if d.Status.ReadyReplicas == 0 {
 		return "", fmt.Errorf("the Deployment %s/%s has no ready replica, so each Lease must run out; see kubectl describe pods -n %[1]s", d.Namespace, d.Name)
 	}
-	message := fmt.Sprintf("it has its rights, and %d ready", d.Status.ReadyReplicas)
+	message := fmt.Sprintf("the handover has its permissions and %s", terminal.Count(int(d.Status.ReadyReplicas), "ready replica"))
 	if d.IsDryRun() {
-		message += "; with --dry-run it releases nothing"
+		message += "; it runs with --dry-run, and so releases no Lease"
 	}
 	return message, nil
 }

@@ -15,11 +15,11 @@ func TestTheHandoverCheck(t *testing.T) {
 		"without the component there is no check":               {},
 		"without permission to look for it there is no check":   {answers: answers{listHandovers: unauthorized}},
 		"looking for the component fails for some other reason": {answers: answers{listHandovers: down}, want: "FAIL etcd is down"},
-		"the component has its rights and is ready":             {answers: withHandover, want: "ok it has its rights, and 1 ready"},
+		"the component has its rights and is ready":             {answers: withHandover, want: "ok the handover has its permissions and 1 ready replica"},
 		"the user may not ask which rights the component has":   {answers: withHandover.with(answers{reviewAccess: unauthorized}), want: "FAIL " + askForPermission},
 		"the component runs with --dry-run": {
 			answers: answers{listHandovers: deployments(corev1.Container{Args: []string{"handover", "--dry-run"}})},
-			want:    "ok it has its rights, and 1 ready; with --dry-run it releases nothing",
+			want:    "ok the handover has its permissions and 1 ready replica; it runs with --dry-run, and so releases no Lease",
 		},
 		"the component has no ready replica": {
 			answers: answers{listHandovers: unready},

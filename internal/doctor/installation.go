@@ -20,6 +20,7 @@ import (
 	"k8s.io/client-go/util/cert"
 
 	"github.com/leasetune/leasetune/internal/kube"
+	"github.com/leasetune/leasetune/internal/terminal"
 )
 
 // minCertificateLife is shorter than the validity that remains when cert-manager renews a certificate.
@@ -28,7 +29,7 @@ const minCertificateLife = 7 * 24 * time.Hour
 // requiredWebhooks are in every installation.
 var requiredWebhooks = []string{kube.AnnotatedPodWebhook, kube.LabelledPodWebhook, kube.WorkloadWebhook, "policy.leasetune.io"}
 
-var errNoWebhooks = errors.New("there is no webhook to check; mend the check above")
+var errNoWebhooks = errors.New("there is no webhook to check; fix the check above first")
 
 // installation is what was read of leasetune's webhooks, and of the server that answers for them.
 type installation struct {
@@ -107,7 +108,7 @@ func (i *installation) checkWebhooks() (string, error) {
 	if i.reach.IsLabelledOnly() && i.reach.HasAllNamespaces() {
 		problems = append(problems, errors.New("the components labelled-only and all-namespaces contradict each other; remove one"))
 	}
-	message := fmt.Sprintf("all %d are configured, and fail open", len(i.hooks))
+	message := fmt.Sprintf("all %d webhooks are configured, and fail open", len(i.hooks))
 	if i.reach.IsLabelledOnly() {
 		message += "; with labelled-only, they set timers only in labelled namespaces"
 	}
@@ -156,11 +157,11 @@ func (i *installation) checkEndpoints() (string, error) {
 	case len(i.hooks) == 0:
 		return "", errNoWebhooks
 	case service == nil:
-		return "it is reached by URL, so it needs none", nil
+		return "the webhook is reached by URL, so it needs no Service", nil
 	case i.readyEndpoints == 0:
 		return "", fmt.Errorf("the Service %s/%s has no ready endpoint; see kubectl describe pods -n %[1]s", service.Namespace, service.Name)
 	default:
-		return fmt.Sprintf("the Service %s/%s has %d ready", service.Namespace, service.Name, i.readyEndpoints), nil
+		return fmt.Sprintf("the Service %s/%s has %s", service.Namespace, service.Name, terminal.Count(i.readyEndpoints, "ready endpoint")), nil
 	}
 }
 
@@ -171,12 +172,12 @@ func (i *installation) checkCertificate() (string, error) {
 	// A handshake that succeeds always gives a certificate, so an empty chain comes from a Secret.
 	if len(i.chain) == 0 {
 		namespace := i.server.Service.Namespace
-		return "", fmt.Errorf("no Secret %s/%s holds one; %s", namespace, i.secretName,
+		return "", fmt.Errorf("no Secret %s/%s holds the webhook's certificate; %s", namespace, i.secretName,
 			i.certificateAdvice("create it, or see kubectl describe certificates -n "+namespace))
 	}
 	expiry := i.chain[0].NotAfter.UTC().Format(time.RFC3339)
 	if i.chain[0].NotAfter.Sub(i.now) < minCertificateLife {
-		return "", fmt.Errorf("it is valid only until %s; %s", expiry,
+		return "", fmt.Errorf("the certificate is valid only until %s; %s", expiry,
 			i.certificateAdvice("renew it, or see why cert-manager does not with kubectl describe certificates -A"))
 	}
 	options := x509.VerifyOptions{DNSName: i.host, CurrentTime: i.now, Intermediates: x509.NewCertPool()}
@@ -187,10 +188,10 @@ func (i *installation) checkCertificate() (string, error) {
 		// With no caBundle, Roots is nil, so the system's roots are used.
 		options.Roots, _ = cert.NewPoolFromBytes(h.clientConfig.CABundle)
 		if _, err := i.chain[0].Verify(options); err != nil {
-			return "", fmt.Errorf("%s does not trust it (%w); issue it for %s, from the CA in the caBundle", h.name, err, i.host)
+			return "", fmt.Errorf("%s does not trust the certificate (%w); issue it for %s, from the CA in the caBundle", h.name, err, i.host)
 		}
 	}
-	return "it is trusted, and valid until " + expiry, nil
+	return "the certificate is trusted, and is valid until " + expiry, nil
 }
 
 // readCertificateFromSecret reads the Secret that the webhook's Pods mount, since a Service cannot be reached from

@@ -19,8 +19,8 @@ import (
 
 const (
 	host       = "svc.system.svc"
-	noWebhook  = "FAIL there is no webhook to check; mend the check above"
-	seeItsLogs = "the webhook makes its own, so see kubectl logs -n system deployment/webhook"
+	noWebhook  = "FAIL there is no webhook to check; fix the check above first"
+	seeItsLogs = "the webhook makes its own certificate, so see kubectl logs -n system deployment/webhook"
 )
 
 var (
@@ -122,16 +122,16 @@ func TestTheWebhooksCheck(t *testing.T) {
 	failsClosed := func(c *configuration) { c.Webhooks[1].FailurePolicy = new(admissionv1.Fail) }
 	repeated := func(c *configuration) { c.Webhooks[2] = c.Webhooks[0] }
 	testCheck(t, "webhooks", map[string]checkCase{
-		"the default installation has four webhooks": {want: "ok all 4 are configured, and fail open"},
-		"a webhook with no rules is not counted":     {answers: answers{listMutating: mutating(allNamespaces, func(c *configuration) { c.Webhooks[3].Rules = nil })}, want: "ok all 4 are configured, and fail open"},
-		"all-namespaces adds a fifth":                {answers: answers{listMutating: mutating(allNamespaces)}, want: "ok all 5 are configured, and fail open"},
+		"the default installation has four webhooks": {want: "ok all 4 webhooks are configured, and fail open"},
+		"a webhook with no rules is not counted":     {answers: answers{listMutating: mutating(allNamespaces, func(c *configuration) { c.Webhooks[3].Rules = nil })}, want: "ok all 4 webhooks are configured, and fail open"},
+		"all-namespaces adds a fifth":                {answers: answers{listMutating: mutating(allNamespaces)}, want: "ok all 5 webhooks are configured, and fail open"},
 		"all-namespaces contradicts labelled-only": {
 			answers: answers{listMutating: mutating(allNamespaces, labelledOnly)}, want: "FAIL the components labelled-only and all-namespaces contradict each other; remove one",
 		},
-		"the karpenter component adds a fifth": {answers: answers{listMutating: mutating(withKarpenter())}, want: "ok all 5 are configured, and fail open"},
+		"the karpenter component adds a fifth": {answers: answers{listMutating: mutating(withKarpenter())}, want: "ok all 5 webhooks are configured, and fail open"},
 		"the component labelled-only is named": {
 			answers: answers{listMutating: mutating(labelledOnly)},
-			want:    "ok all 4 are configured, and fail open; with labelled-only, they set timers only in labelled namespaces",
+			want:    "ok all 4 webhooks are configured, and fail open; with labelled-only, they set timers only in labelled namespaces",
 		},
 		"leasetune is not installed": {
 			answers: notInstalled,
@@ -167,11 +167,11 @@ func TestTheEndpointsCheck(t *testing.T) {
 	unnamed := discoveryv1.Endpoint{Addresses: []string{"192.0.2.2"}}
 	testCheck(t, "endpoints", map[string]checkCase{
 		"leasetune is not installed":        {answers: notInstalled, want: noWebhook},
-		"the webhook has a URL":             {answers: reachedAt(startServer(t), nil), want: "ok it is reached by URL, so it needs none"},
+		"the webhook has a URL":             {answers: reachedAt(startServer(t), nil), want: "ok the webhook is reached by URL, so it needs no Service"},
 		"the user may not list endpoints":   {answers: answers{listEndpoints: unauthorized}, want: "FAIL " + askForPermission},
-		"a Pod that is listed twice is one": {answers: answers{listEndpoints: endpoints(endpointOf("a", true), endpointOf("a", true))}, want: "ok the Service system/svc has 1 ready"},
+		"a Pod that is listed twice is one": {answers: answers{listEndpoints: endpoints(endpointOf("a", true), endpointOf("a", true))}, want: "ok the Service system/svc has 1 ready endpoint"},
 		"an endpoint without a Pod or a condition is ready": {
-			answers: answers{listEndpoints: endpoints(endpointOf("a", true), unnamed)}, want: "ok the Service system/svc has 2 ready",
+			answers: answers{listEndpoints: endpoints(endpointOf("a", true), unnamed)}, want: "ok the Service system/svc has 2 ready endpoints",
 		},
 		"the only endpoint is not ready": {
 			answers: answers{listEndpoints: endpoints(endpointOf("a", false))}, want: "FAIL the Service system/svc has no ready endpoint; see kubectl describe pods -n system",
@@ -181,9 +181,9 @@ func TestTheEndpointsCheck(t *testing.T) {
 
 func TestTheCertificateCheck(t *testing.T) {
 	const (
-		isTrusted = "ok it is trusted, and valid until "
-		createIt  = " holds one; create it, or see kubectl describe certificates -n system"
-		expires   = "FAIL it is valid only until 2030-01-07T23:59:59Z; "
+		isTrusted = "ok the certificate is trusted, and is valid until "
+		createIt  = " holds the webhook's certificate; create it, or see kubectl describe certificates -n system"
+		expires   = "FAIL the certificate is valid only until 2030-01-07T23:59:59Z; "
 		reissue   = "; issue it for svc.system.svc, from the CA in the caBundle"
 	)
 	inAWeek := today.AddDate(0, 0, 7)
@@ -205,11 +205,11 @@ func TestTheCertificateCheck(t *testing.T) {
 		"a self-signed certificate is about to expire": {answers: withSelfSigned.with(answers{getSecret: expiring}), want: expires + seeItsLogs},
 		"a certificate is for another name": {
 			answers: answers{getSecret: secretWith(issue("other", inAWeek, authority))},
-			want:    "FAIL pods.leasetune.io does not trust it (x509: certificate is valid for other, not svc.system.svc)" + reissue,
+			want:    "FAIL pods.leasetune.io does not trust the certificate (x509: certificate is valid for other, not svc.system.svc)" + reissue,
 		},
 		"one webhook trusts another CA": {
 			answers: withBundle(pemOf(issue("stranger", inAWeek, nil))),
-			want:    "FAIL workloads.leasetune.io does not trust it (x509: certificate signed by unknown authority)" + reissue,
+			want:    "FAIL workloads.leasetune.io does not trust the certificate (x509: certificate signed by unknown authority)" + reissue,
 		},
 
 		"the Secret is missing":                   {answers: answers{getSecret: nil}, want: "FAIL no Secret system/leasetune-tls" + createIt},
@@ -217,7 +217,7 @@ func TestTheCertificateCheck(t *testing.T) {
 		"the webhook's Pod mounts another Secret": {answers: answers{getServerPod: corev1.Pod{Spec: mounting("mounted")}}, want: "FAIL no Secret system/mounted" + createIt},
 		"without a Pod the usual Secret is read":  {answers: answers{listEndpoints: unauthorized, getServerPod: nil}, want: isTrusted + "2080-01-01T00:00:00Z"},
 		"without a Pod a self-signed Deployment names the Secret": {
-			answers: answers{listServers: mountingOwn, listEndpoints: endpoints()}, want: "FAIL no Secret system/own holds one; " + seeItsLogs,
+			answers: answers{listServers: mountingOwn, listEndpoints: endpoints()}, want: "FAIL no Secret system/own holds the webhook's certificate; " + seeItsLogs,
 		},
 		"the user may not read the webhook's Pod": {answers: answers{getServerPod: unauthorized}, want: "FAIL " + askForPermission},
 		"the user may not read the Secret":        {answers: answers{getSecret: unauthorized}, want: "FAIL " + askForPermission},

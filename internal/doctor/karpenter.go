@@ -35,7 +35,7 @@ func (f *facts) readKarpenter(ctx context.Context, c kube.Cluster) (err error) {
 	f.waitingClaims, err = c.WaitingClaims(ctx, f.policies)
 	err = errors.Join(imagesErr, err)
 	if kube.LacksPermission(err) {
-		return warning{fmt.Errorf("its entry is right, and Karpenter itself is not checked: %w", err)}
+		return warning{fmt.Errorf("the webhook for NodeClaims is configured, and Karpenter itself could not be checked: %w", err)}
 	}
 	return err
 }
@@ -52,16 +52,16 @@ func (f *facts) checkKarpenter() (string, error) {
 	registration := f.policies.Dialects().Registration()
 	timeout := timers.Format(registration.Timeout)
 	if n := slices.IndexFunc(images, func(image string) bool { return !registration.IsConfirmedFor(image) }); n >= 0 {
-		return "", warning{fmt.Errorf("its timeout of %s is confirmed for Karpenter %s, and the tag of %.253q names none of those; "+
-			"each TTL is off by as much as that differs, so see docs/karpenter.md", timeout, registration.Versions(), images[n])}
+		return "", warning{fmt.Errorf("Karpenter's timeout of %s is confirmed for the versions %s, and the tag of %.253q names none of those; "+
+			"if this version has another timeout, each TTL is off by the difference, so see docs/karpenter.md", timeout, registration.Versions(), images[n])}
 	}
 	if n := slices.IndexFunc(waits, nodeclaim.Wait.IsBehind); n >= 0 {
 		return "", warning{fmt.Errorf("the NodeClaim %s lacks the policy's TTL; see leasetune status", text.Quote(waits[n].Name))}
 	}
 	if images == nil {
-		return "its entry is right; no Deployment runs an image that is known as Karpenter's, so no version is checked", nil
+		return "the webhook for NodeClaims is configured; no Deployment runs an image that is known as Karpenter's, so no version is checked", nil
 	}
-	return fmt.Sprintf("its entry is right, and the timeout of %s is confirmed for %.253q", timeout, images[0]), nil
+	return fmt.Sprintf("the webhook for NodeClaims is configured, and Karpenter's timeout of %s is confirmed for %.253q", timeout, images[0]), nil
 }
 
 func isCalledForNodeClaims(w *admissionv1.MutatingWebhook) bool {

@@ -28,9 +28,9 @@ func withKarpenter(edits ...func(*admissionv1.MutatingWebhook)) func(*configurat
 
 func TestTheKarpenterCheck(t *testing.T) {
 	const (
-		noVersion  = "ok its entry is right; no Deployment runs an image that is known as Karpenter's, so no version is checked"
+		noVersion  = "ok the webhook for NodeClaims is configured; no Deployment runs an image that is known as Karpenter's, so no version is checked"
 		wrongEntry = "FAIL nodeclaims.leasetune.io does not send updates of nodeclaims/status to /mutate-nodeclaims; apply deploy/components/karpenter again"
-		notChecked = "warn its entry is right, and Karpenter itself is not checked: " + askForPermission
+		notChecked = "warn the webhook for NodeClaims is configured, and Karpenter itself could not be checked: " + askForPermission
 	)
 	type webhook = admissionv1.MutatingWebhook
 	entry := func(edits ...func(*webhook)) answers {
@@ -68,12 +68,12 @@ func TestTheKarpenterCheck(t *testing.T) {
 		"no Deployment runs Karpenter": {answers: entry().with(answers{listWorkloads: deployments(corev1.Container{Image: "acme/operator"})}), want: noVersion},
 		"the timeout is confirmed for Karpenter's version": {
 			answers: entry().with(answers{listWorkloads: deployments(confirmed)}),
-			want:    `ok its entry is right, and the timeout of 900s is confirmed for "` + pinned + `"`,
+			want:    `ok the webhook for NodeClaims is configured, and Karpenter's timeout of 900s is confirmed for "` + pinned + `"`,
 		},
 		"an unconfirmed version is named before a NodeClaim that lacks its TTL": {
 			answers: withTTL("1h").with(answers{listWorkloads: deployments(confirmed, newer)}),
-			want: `warn its timeout of 900s is confirmed for Karpenter >=1.0.0 <1.16.0, and the tag of "karpenter/controller:1.16.0" names none of those; ` +
-				"each TTL is off by as much as that differs, so see docs/karpenter.md",
+			want: `warn Karpenter's timeout of 900s is confirmed for the versions >=1.0.0 <1.16.0, and the tag of "karpenter/controller:1.16.0" names none of those; ` +
+				"if this version has another timeout, each TTL is off by the difference, so see docs/karpenter.md",
 		},
 		"a NodeClaim has its TTL":   {answers: withTTL("15m"), want: noVersion},
 		"a NodeClaim lacks its TTL": {answers: withTTL("1h"), want: `warn the NodeClaim "gpu-a" lacks the policy's TTL; see leasetune status`},

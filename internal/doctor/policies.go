@@ -19,7 +19,7 @@ import (
 // checkPolicies returns a check for each policy, including those that were read before readErr occurred.
 func checkPolicies(policies kube.Policies, readErr error) (checks []Check) {
 	if readErr != nil || len(policies.All()) == 0 {
-		checks = append(checks, newCheck("policy", cmp.Or(policies.Note, "there is none, so the presets serve"), readErr))
+		checks = append(checks, newCheck("policy", cmp.Or(policies.Note, "the cluster has no policy, so the built-in profiles apply"), readErr))
 	}
 	for _, p := range policies.All() {
 		var err error

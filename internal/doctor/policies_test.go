@@ -36,7 +36,7 @@ func named(names ...string) metav1.PartialObjectMetadataList {
 func TestThePolicyChecks(t *testing.T) {
 	invalid := policyIn("team", map[string]string{"preset": "fast", "leaseDuration": "60", "retryPeriod": "5"})
 	testCheck(t, "policy", map[string]checkCase{
-		"there is no policy": {want: "ok there is none, so the presets serve"},
+		"there is no policy": {want: "ok the cluster has no policy, so the built-in profiles apply"},
 		"the namespace of the cluster's policy is missing": {
 			answers: answers{listNamespaces: corev1.NamespaceList{}},
 			want:    "ok there is no namespace system, so the built-in presets are assumed; if leasetune is installed elsewhere, pass that namespace as --policy-namespace",

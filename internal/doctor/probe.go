@@ -22,9 +22,9 @@ import (
 )
 
 const (
-	notCalled = "the API server did not get an answer from the webhook; mend the checks above, " +
-		"or else let it reach the webhook's port, and see that no selector leaves out the namespace"
-	notTried     = "it is not tried, since no namespace that was looked at is labelled " + policy.InjectLabel + "=enabled"
+	notCalled = "the API server did not get an answer from the webhook; fix the checks above, " +
+		"or else let the API server reach the webhook's port, and check that no selector leaves out the namespace"
+	notTried     = "this check is skipped, since no namespace that was looked at is labelled " + policy.InjectLabel + "=enabled"
 	otherCatalog = "the webhook has another catalog than this command line, so status, audit and rollout " +
 		"may expect timers that it does not give; use the same version of both"
 	// unknownPreset makes the probe's policy invalid.
@@ -131,7 +131,7 @@ func (p *probe) checkWorkload() (string, error) {
 	case !(inject.Owner{Meta: &d.ObjectMeta, Template: &d.Spec.Template}).InStep():
 		return "", errors.New(notCalled)
 	}
-	return "a Deployment passes its annotation on", nil
+	return "a Deployment passes its annotation on to its Pods", nil
 }
 
 // sendInvalidPolicy creates the ConfigMap even if one exists, which works because admission runs before the name

@@ -14,9 +14,9 @@ import (
 )
 
 const (
-	noAnswer = "FAIL the API server did not get an answer from the webhook; mend the checks above, " +
-		"or else let it reach the webhook's port, and see that no selector leaves out the namespace"
-	noneIsLabelled = "ok it is not tried, since no namespace that was looked at is labelled leasetune.io/inject=enabled"
+	noAnswer = "FAIL the API server did not get an answer from the webhook; fix the checks above, " +
+		"or else let the API server reach the webhook's port, and check that no selector leaves out the namespace"
+	noneIsLabelled = "ok this check is skipped, since no namespace that was looked at is labelled leasetune.io/inject=enabled"
 	tryAnother     = "FAIL exceeded quota; try another namespace, with -n"
 )
 
@@ -101,7 +101,7 @@ func TestTheDryRunOfAPod(t *testing.T) {
 
 func TestTheDryRunOfADeployment(t *testing.T) {
 	testCheck(t, "dry-run-workload", map[string]checkCase{
-		"the template inherits the annotation":     {want: "ok a Deployment passes its annotation on"},
+		"the template inherits the annotation":     {want: "ok a Deployment passes its annotation on to its Pods"},
 		"the Deployment comes back as it was sent": {answers: answers{createWorkload: appsv1.Deployment{ObjectMeta: probeMeta()}}, want: noAnswer},
 		"admission refuses the Deployment":         {answers: answers{createWorkload: overQuota}, want: tryAnother},
 		"labelled-only has no labelled namespace":  {answers: answers{listMutating: mutating(labelledOnly)}, want: noneIsLabelled},

@@ -53,7 +53,7 @@ func (i *installation) readSelfSigned(ctx context.Context, c kube.Cluster) (err 
 	}
 	secret, err := c.Client.CoreV1().Secrets(s.deployment.Namespace).Get(ctx, s.secretName, metav1.GetOptions{})
 	if apierrors.IsNotFound(err) {
-		return fmt.Errorf("its Secret is gone, so no replica can start; create it again with kubectl create secret generic %s -n %s", s.secretName, s.deployment.Namespace)
+		return fmt.Errorf("the webhook's Secret is gone, so no replica can start; create it again with kubectl create secret generic %s -n %s", s.secretName, s.deployment.Namespace)
 	} else if err != nil {
 		return kube.Explained(err)
 	}
@@ -72,7 +72,7 @@ func (i *installation) checkSelfSigned() (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("the Secret %s/%s holds no CA yet; see kubectl logs -n %[1]s deployment/%[3]s", d.Namespace, s.secretName, d.Name)
 	}
-	return "it may renew its certificate, and its CA is valid until " + cas[0].NotAfter.UTC().Format(time.RFC3339), nil
+	return "the webhook may renew its certificate, and its CA is valid until " + cas[0].NotAfter.UTC().Format(time.RFC3339), nil
 }
 
 // certificateAdvice says where to look when the certificate is missing or old.
@@ -80,5 +80,5 @@ func (i *installation) certificateAdvice(otherwise string) string {
 	if i.selfSigned == nil {
 		return otherwise
 	}
-	return fmt.Sprintf("the webhook makes its own, so see kubectl logs -n %s deployment/%s", i.selfSigned.deployment.Namespace, i.selfSigned.deployment.Name)
+	return fmt.Sprintf("the webhook makes its own certificate, so see kubectl logs -n %s deployment/%s", i.selfSigned.deployment.Namespace, i.selfSigned.deployment.Name)
 }

@@ -15,7 +15,7 @@ var withSelfSigned = answers{
 }
 
 func TestTheSelfSignedCheck(t *testing.T) {
-	const mayRenew = "ok it may renew its certificate, and its CA is valid until 2130-01-01T00:00:00Z"
+	const mayRenew = "ok the webhook may renew its certificate, and its CA is valid until 2130-01-01T00:00:00Z"
 	testCheck(t, "self-signed", map[string]checkCase{
 		"a webhook that is given its certificate has no check": {answers: answers{listServers: deployments(corev1.Container{Args: []string{"serve"}})}},
 		"without permission to look for it there is no check":  {answers: answers{listServers: unauthorized}},
@@ -27,7 +27,7 @@ func TestTheSelfSignedCheck(t *testing.T) {
 		"the user may not read the Secret":                  {answers: withSelfSigned.with(answers{getSecret: unauthorized}), want: "FAIL " + askForPermission},
 		"the Secret is missing": {
 			answers: withSelfSigned.with(answers{getSecret: nil}),
-			want:    "FAIL its Secret is gone, so no replica can start; create it again with kubectl create secret generic leasetune-tls -n system",
+			want:    "FAIL the webhook's Secret is gone, so no replica can start; create it again with kubectl create secret generic leasetune-tls -n system",
 		},
 		"the Secret holds no CA": {
 			answers: withSelfSigned.with(answers{getSecret: corev1.Secret{}}),

@@ -27,7 +27,7 @@ const (
 )
 
 var (
-	errRenewedDuringOutage = errors.New("its holder renewed during the outage; see whether the policy was removed, a clock was set, or the drill was frozen")
+	errRenewedDuringOutage = errors.New("its holder renewed during the outage; see whether the drill's admission policy was removed, a clock was set, or the drill was frozen")
 	errNotJustRenewed      = errors.New("its holder missed the renewal before the outage, so nothing was refused; see why it renews unsteadily")
 	errEndedEarly          = errors.New("a container of its holder's Pod ended before the outage; try again")
 )
@@ -190,7 +190,7 @@ func (j *judge) conclude(ctx context.Context) error {
 	}
 	restarts := "no container restarted"
 	if j.pod.before == nil {
-		restarts = "no Pod is known to hold it, so only the Lease was watched"
+		restarts = "no Pod is known to hold the Lease, so only the Lease was watched"
 	}
 	j.result.Outcome, j.result.Silence = Survived, timers.Seconds(j.silence.Round(time.Second))
 	j.result.Message = fmt.Sprintf("its holder renewed again after %s without a renewal, and %s", wholeSeconds(j.silence), restarts)
@@ -264,6 +264,6 @@ func (j *judge) giveUp(ctx context.Context) error {
 			wholeSeconds(time.Since(j.local(j.window.until))), timers.Format(holder.DurationOf(j.last)))
 	}
 	j.lose("its holder did not renew after the outage")
-	j.result.Message += fmt.Sprintf("; nobody leads %s after the outage began, so see why, or restart it", wholeSeconds(time.Since(j.local(j.window.from))))
+	j.result.Message += fmt.Sprintf("; nobody leads %s after the outage began, so find out why, or restart the workload", wholeSeconds(time.Since(j.local(j.window.from))))
 	return nil
 }

@@ -171,7 +171,7 @@ func TestALeaderSurvivesIfItRenewsTwiceAfterTheOutage(t *testing.T) {
 		"in a Pod": {events: script{2: renews, 10: renews, 12: renews}, want: survived + "no container restarted", times: "lifted 10.25s, known 12s"},
 		"outside any Pod": {
 			events: script{2: renews, 10: renews, 12: renews}, lacksPod: true,
-			want: survived + "no Pod is known to hold it, so only the Lease was watched", times: "lifted 10.25s, known 12s",
+			want: survived + "no Pod is known to hold the Lease, so only the Lease was watched", times: "lifted 10.25s, known 12s",
 		},
 		"though somebody edits its Lease meanwhile": {
 			events: script{2: renews, 6: writes(func(*coordinationv1.LeaseSpec) {}), 10: renews, 12: renews},
@@ -200,7 +200,7 @@ func TestTheWaysInWhichALeaderIsLost(t *testing.T) {
 		},
 		"it releases its Lease, and nobody takes it": {
 			events: script{2: renews, 7: releases},
-			want:   "Lost: its holder gave the Lease up; nobody leads 29s after the outage began, so see why, or restart it", times: "lifted 7s, known 32.25s",
+			want:   "Lost: its holder gave the Lease up; nobody leads 29s after the outage began, so find out why, or restart the workload", times: "lifted 7s, known 32.25s",
 		},
 		"a standby takes the Lease": {
 			events: script{2: renews, 18: acquires("b")},
@@ -221,7 +221,7 @@ func TestTheWaysInWhichALeaderIsLost(t *testing.T) {
 		},
 		"it never renews again": {
 			events: script{2: renews},
-			want:   "Lost: its holder did not renew after the outage; nobody leads 47s after the outage began, so see why, or restart it", times: "lifted 10.25s, known 50.25s",
+			want:   "Lost: its holder did not renew after the outage; nobody leads 47s after the outage began, so find out why, or restart the workload", times: "lifted 10.25s, known 50.25s",
 		},
 	})
 }

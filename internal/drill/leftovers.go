@@ -51,7 +51,7 @@ func clearTheWay(ctx context.Context, c kube.Cluster, subjects []subject) error 
 	}
 	for _, s := range subjects {
 		if until, isRunning := e.running[nameFor(s.Lease)]; isRunning {
-			return fmt.Errorf("%s: another drill of it has not ended, as the policy %s shows; try again after %s", s.Lease, nameFor(s.Lease), until.UTC().Format(time.RFC3339))
+			return fmt.Errorf("%s: another drill of it has not ended, as the admission policy %s shows; try again after %s", s.Lease, nameFor(s.Lease), until.UTC().Format(time.RFC3339))
 		}
 	}
 	return nil

@@ -118,7 +118,7 @@ func (h *watchedLease) learnPeriod(ctx context.Context, n *narrator) error {
 func (h *watchedLease) awaitRenewal(ctx context.Context, n *narrator) error {
 	patience := min(holder.DurationOf(h.last), longestWaitForRenewal)
 	n.await("its holder to renew", time.Now().Add(patience))
-	ctx, cancel := context.WithTimeoutCause(ctx, patience, fmt.Errorf("its holder did not renew it in %s, so there is no leader to drill", wholeSeconds(patience)))
+	ctx, cancel := context.WithTimeoutCause(ctx, patience, fmt.Errorf("its holder did not renew the Lease in %s, so there is no leader to drill", wholeSeconds(patience)))
 	defer cancel()
 	for {
 		select {

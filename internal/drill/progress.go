@@ -13,6 +13,8 @@ const longestSilence = 10 * time.Second
 // narrator tells what one drill does, and what it still waits for. It is safe for concurrent use.
 type narrator struct {
 	tell func(message string)
+	// beganAt is needed only for a wait that has no deadline.
+	beganAt time.Time
 
 	mu     sync.Mutex
 	saidAt time.Time
@@ -67,7 +69,7 @@ func (n *narrator) dueReminder() string {
 		return ""
 	}
 	if n.deadline.IsZero() {
-		return "still waiting for " + n.awaited
+		return fmt.Sprintf("after %s, still waiting for %s", time.Since(n.beganAt).Round(longestSilence), n.awaited)
 	}
 	return fmt.Sprintf("still waiting for %s, for at most %s more", n.awaited, wholeSeconds(max(time.Until(n.deadline), time.Second)))
 }

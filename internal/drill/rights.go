@@ -45,7 +45,7 @@ func checkRights(ctx context.Context, c kube.Cluster, subjects []subject) error 
 		}
 	}
 	if lacking != nil {
-		return fmt.Errorf("a drill needs rights that you lack: %s; ask for those", strings.Join(lacking, ", "))
+		return fmt.Errorf("a drill needs permissions that you lack: %s; ask for those", strings.Join(lacking, ", "))
 	}
 	return nil
 }

@@ -58,7 +58,7 @@ func (t *trial) refuseAndJudge(ctx context.Context) error {
 	err := t.try(ctx, leadTime)
 	switch {
 	case errors.Is(err, errNotInForce):
-		t.say("the policy came into force too late; trying again, with more time")
+		t.say("the drill's admission policy came into force too late; trying again, with more time")
 		return t.try(ctx, 4*leadTime)
 	case errors.Is(err, errNotJustRenewed):
 		t.say("its holder missed the renewal before the outage, so nothing was refused; trying again")
@@ -67,7 +67,7 @@ func (t *trial) refuseAndJudge(ctx context.Context) error {
 	return err
 }
 
-var errNotInForce = errors.New("the policy was not in force when the outage was to begin; see whether the API server enforces ValidatingAdmissionPolicies")
+var errNotInForce = errors.New("the drill's admission policy was not in force when the outage was to begin; see whether the API server enforces ValidatingAdmissionPolicies")
 
 // try watches the holder renew, and puts it through an outage that starts after the lead time, if the policy is in force by then.
 // Each try watches anew, since the try before may have refused renewals while this process was frozen.
@@ -97,7 +97,7 @@ func (t *trial) try(ctx context.Context, lead time.Duration) error {
 	refusal := newRefusal(t.cluster, t.Lease, w)
 	lift := sync.OnceFunc(func() {
 		if err := refusal.remove(ctx); err != nil {
-			t.result.Warning = fmt.Sprintf("its policy could not be removed (%v); it refuses nothing after %s, and the next drill removes it",
+			t.result.Warning = fmt.Sprintf("the drill's admission policy could not be removed (%v); it refuses nothing after %s, and the next drill removes it",
 				err, w.until.UTC().Format(time.RFC3339))
 		}
 	})
@@ -111,7 +111,7 @@ func (t *trial) try(ctx context.Context, lead time.Duration) error {
 		return err
 	}
 	t.result.From, t.result.Until = w.from.UTC(), w.until.UTC()
-	t.say(fmt.Sprintf("a dry run shows its admission policy in force; in %s it starts to refuse renewals for %s", wholeSeconds(time.Until(h.local(w.from))), timers.Format(t.length)))
+	t.say(fmt.Sprintf("the drill's admission policy is in force; in %s it starts to refuse renewals for %s", wholeSeconds(time.Until(h.local(w.from))), timers.Format(t.length)))
 	return (&judge{trial: t, watchedLease: h, window: w, lift: lift}).follow(ctx)
 }
 

@@ -22,7 +22,7 @@ func (d *Drill) RunInTurns(ctx context.Context, atOnce int, progress func(messag
 	if err := d.checkAndClear(ctx); err != nil {
 		return nil, err
 	}
-	n := &narrator{tell: progress, saidAt: time.Now()}
+	n := &narrator{tell: progress, beganAt: time.Now(), saidAt: time.Now()}
 	defer n.keepReminding(ctx)()
 
 	var isHalted atomic.Bool

@@ -113,11 +113,11 @@ func reasonsFor(p election.Program, profile policy.Profile, t timers.Triple) (re
 	}
 	switch {
 	case !profile.Goal.IsSet():
-		say("The profile has three timers and no goal, so it gets those that it takes.")
+		say("The profile has three timers and no goal, so the program gets those of the three that it can take.")
 	case t == own:
-		say("They stay, since a goal never gives a program less than it had.")
+		say("Those timers stay, since a goal never gives a program less than it had.")
 	case t.Renew == own.Renew && t.Retry == own.Retry:
-		say("They stay, and only the lease grows, so that two leaders cannot overlap.")
+		say("Those timers stay, and only the lease grows, so that two leaders cannot overlap.")
 	case !p.Shape.Lease.CanBeSet() || !p.Shape.Renew.CanBeSet():
 		say("It derives some of its timers from another, so they keep their proportions.")
 	default:

@@ -183,7 +183,7 @@ func ForPolicies(policies map[string]*render.Policy) *Report {
 	for _, namespace := range slices.Sorted(maps.Keys(policies)) {
 		p := policies[namespace]
 		if len(p.Profiles())+len(p.Problems()) == 0 {
-			r.Notes = append(r.Notes, p.Source()+" has no profiles, so the presets serve; leasetune explain shows them")
+			r.Notes = append(r.Notes, p.Source()+" has no profiles, so the built-in ones apply; leasetune explain shows them")
 		}
 		r.eachProfile(p, r.add)
 	}

@@ -53,7 +53,7 @@ func (r *Reader) ReadAll(paths []string) ([]File, error) {
 func (r *Reader) readBytes(path string) ([]byte, error) {
 	if path == Stdin {
 		if r.usedStdin {
-			return nil, errors.New("it can be read only once; name a file for one of its uses")
+			return nil, errors.New("standard input can be read only once; name a file for one of its uses")
 		}
 		r.usedStdin = true
 		return r.readWithinLimit(r.Stdin)

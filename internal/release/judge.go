@@ -1,7 +1,3 @@
-// Package release decides whether the Lease of a holder that has terminated may be released. It does no I/O. The
-// handover passes in what it has observed, and audit passes in what would be observed if the holder terminated.
-//
-// One wrong release makes two leaders. docs/handover.md has the rules, and the argument for their safety.
 package release
 
 import (

@@ -37,7 +37,7 @@ func readPolicies(o Options, r *Result) (givenPolicies, error) {
 			r.report(given.object, given.Problems()...)
 			r.Incomplete = true
 		case given.isEmpty:
-			r.report(given.object, "it sets nothing; write its keys under data")
+			r.report(given.object, "this policy sets nothing; write its keys under data")
 		default:
 			r.report(given.object, given.Warnings(p.view(p.clusterNamespace).Cluster)...)
 		}
@@ -64,7 +64,7 @@ func (p givenPolicies) markUsed(namespace string) {
 func (p givenPolicies) reportUnused(r *Result) {
 	for _, namespace := range slices.Sorted(maps.Keys(p.byNamespace)) {
 		if !p.used[namespace] && namespace != p.clusterNamespace {
-			r.report(p.byNamespace[namespace].object, fmt.Sprintf("it is not used, since no workload is in its namespace, %q; "+
+			r.report(p.byNamespace[namespace].object, fmt.Sprintf("this policy is not used, since no workload is in its namespace, %q; "+
 				"pass that as --namespace, or as --policy-namespace if this is the cluster's policy", namespace))
 		}
 	}

@@ -42,7 +42,7 @@ func ReadPolicies(files []manifest.File, clusterNamespace string) (map[string]*P
 		}
 		objects := slices.DeleteFunc(stream.Objects, func(object *manifest.Object) bool { return !isPolicy(object) && !isChartValues(object) })
 		if len(objects) == 0 {
-			return nil, fmt.Errorf("%s: it holds no policy; write one with kind: ConfigMap and the name %s, or the chart's value policy", file.Name, policy.ConfigMapName)
+			return nil, fmt.Errorf("%s: the file holds no policy; write one with kind: ConfigMap and the name %s, or the chart's value policy", file.Name, policy.ConfigMapName)
 		}
 		for _, object := range objects {
 			decode := decodeConfigMap

@@ -44,7 +44,7 @@ func (v View) PlanComments(form audit.PlanForm) string {
 		all = append(all, &advice{elections: unknown, message: "whether it survives is not known; describe its program in dialects.yaml"})
 	}
 	if len(all) > 0 {
-		out.WriteString("#\n# It is not enough for these leaders:\n")
+		out.WriteString("#\n# The plan is not enough for these leaders:\n")
 	}
 	for _, a := range all {
 		out.WriteString("#\n")

@@ -45,7 +45,7 @@ func crashOf(pod *corev1.Pod, logOf func(corev1.ContainerStatus) string) error {
 			message += fmt.Sprintf(", and its last words are %.300q", words)
 		}
 		if unknownFlag.MatchString(words) {
-			message += fmt.Sprintf("; so the catalog is wrong for the image %.253q, unless you named or wrote its dialect, and please report that", imageOf(pod, status.Name))
+			message += fmt.Sprintf("; unless you named or wrote its dialect, the catalog is wrong for the image %.253q, so please report that", imageOf(pod, status.Name))
 		}
 		return failure{errors.New(message)}
 	}

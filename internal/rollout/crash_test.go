@@ -22,7 +22,7 @@ func crashing(pod *corev1.Pod) {
 func TestHowACrashIsDescribed(t *testing.T) {
 	const (
 		crash  = "its new Pod p is in CrashLoopBackOff, since the container main ends with 2 (Error)"
-		blames = `; so the catalog is wrong for the image "csi-attacher:v4.10.0", unless you named or wrote its dialect, and please report that`
+		blames = `; unless you named or wrote its dialect, the catalog is wrong for the image "csi-attacher:v4.10.0", so please report that`
 	)
 	saying := func(message string) corev1.ContainerStatus {
 		return backingOff(&corev1.ContainerStateTerminated{ExitCode: 2, Reason: "Error", Message: message})

@@ -116,7 +116,7 @@ func pendingDisruption(live liveWorkload, wanted int, hasEvicted bool) (string, 
 			return "the Pod " + pod.Name + " to be ready", nil
 		}
 	}
-	return "", obstacle{fmt.Errorf("its Pod %s is not ready, so none is evicted; mend or delete that Pod, and run this again", unready[0].Name)}
+	return "", obstacle{fmt.Errorf("its Pod %s is not ready, so none is evicted; fix or delete that Pod, and run leasetune rollout again", unready[0].Name)}
 }
 
 // replace evicts one of the Pods, and waits until a new Pod has taken its place.
@@ -170,7 +170,7 @@ func (r *restart) evictWhenAllowed(ctx context.Context, pod *corev1.Pod) error {
 	})
 	switch {
 	case wait.Interrupted(err) && apierrors.IsTooManyRequests(refusal):
-		return obstacle{fmt.Errorf("for %s its Pod %s could not be evicted (%w); allow a disruption, and run this again", timers.Format(r.Timeout), pod.Name, refusal)}
+		return obstacle{fmt.Errorf("for %s its Pod %s could not be evicted (%w); allow a disruption, and run leasetune rollout again", timers.Format(r.Timeout), pod.Name, refusal)}
 	case wait.Interrupted(err) && refusal != nil:
 		return fmt.Errorf("for %s its Pod %s could not be evicted, since %w", timers.Format(r.Timeout), pod.Name, refusal)
 	}
@@ -190,7 +190,7 @@ func (r *restart) evict(ctx context.Context, pod *corev1.Pod) error {
 	case apierrors.IsNotFound(err) || apierrors.IsConflict(err):
 		return nil
 	case isDenial(err) || apierrors.IsInternalError(err):
-		return obstacle{fmt.Errorf("the eviction of its Pod %s is refused (%w); mend that, or restart it yourself", pod.Name, err)}
+		return obstacle{fmt.Errorf("the eviction of its Pod %s is refused (%w); fix that, or restart the workload yourself", pod.Name, err)}
 	}
 	return kube.Explained(err)
 }

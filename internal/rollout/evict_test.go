@@ -14,7 +14,7 @@ import (
 )
 
 func notReady(pod string) string {
-	return "its Pod " + pod + " is not ready, so none is evicted; mend or delete that Pod, and run this again"
+	return "its Pod " + pod + " is not ready, so none is evicted; fix or delete that Pod, and run leasetune rollout again"
 }
 
 func TestWhichDisruptionHoldsUpAnEviction(t *testing.T) {
@@ -139,16 +139,16 @@ func TestARestartByEviction(t *testing.T) {
 		},
 		"the budget never allows the eviction": {
 			answers: answers{eviction: overBudget}, wantProgress: []string{"evicting old", "waiting for its disruption budget"},
-			want: CannotRestart, wantMessage: "for 2s its Pod old could not be evicted (over budget); allow a disruption, and run this again",
+			want: CannotRestart, wantMessage: "for 2s its Pod old could not be evicted (over budget); allow a disruption, and run leasetune rollout again",
 		},
 		"the Pod is gone already":              {answers: answers{eviction: nil, "GET pods": replacedMeanwhile}, want: Restarted, wantProgress: []string{"evicting old", settling, "done"}},
 		"another Pod has taken the Pod's name": {answers: answers{eviction: conflict, "GET pods": replacedMeanwhile}, want: Restarted, wantProgress: []string{"evicting old", settling, "done"}},
 		"the eviction is denied": {
-			answers: answers{eviction: denied}, want: CannotRestart, wantMessage: "the eviction of its Pod old is refused (exceeded quota); mend that, or restart it yourself",
+			answers: answers{eviction: denied}, want: CannotRestart, wantMessage: "the eviction of its Pod old is refused (exceeded quota); fix that, or restart the workload yourself",
 		},
 		"the Pod has two budgets": {
 			answers: answers{eviction: refusal(http.StatusInternalServerError, "two budgets")},
-			want:    CannotRestart, wantMessage: "the eviction of its Pod old is refused (two budgets); mend that, or restart it yourself",
+			want:    CannotRestart, wantMessage: "the eviction of its Pod old is refused (two budgets); fix that, or restart the workload yourself",
 		},
 		"the eviction lacks permission": {answers: answers{eviction: unauthorized}, want: Failed, wantMessage: askForPermission},
 
@@ -194,7 +194,7 @@ func TestARestartByEviction(t *testing.T) {
 
 		"the successor would be refused": {
 			answers: answers{"POST pods dry-run": denied},
-			want:    CannotRestart, wantMessage: "in a dry run its new Pod is refused (exceeded quota); mend that, or restart it yourself",
+			want:    CannotRestart, wantMessage: "in a dry run its new Pod is refused (exceeded quota); fix that, or restart the workload yourself",
 		},
 		"the successor would have another ServiceAccount": {
 			answers: answers{"POST pods dry-run": currentPod("dry", ofSet, func(pod *corev1.Pod) { pod.Spec.ServiceAccountName = "other" })},

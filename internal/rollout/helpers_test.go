@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	paused   = "it is paused; resume it with kubectl rollout resume, and run this again"
+	paused   = "it is paused; resume it with kubectl rollout resume, and run leasetune rollout again"
 	onDelete = "its update strategy is OnDelete; delete its Pods, one at a time"
 	undone   = "its owner undoes the revision that would restart it; run leasetune rollout with --evict"
 	// firstRevision is the time at which a synctest bubble begins.

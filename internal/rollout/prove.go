@@ -19,7 +19,7 @@ import (
 	"github.com/leasetune/leasetune/policy/inject"
 )
 
-const leftAlone = "so it is left alone; run leasetune doctor"
+const leftAlone = "so the workload is left alone; run leasetune doctor"
 
 // isDenial reports whether admission has refused a request. A webhook may give any status code, or none.
 func isDenial(err error) bool {
@@ -34,7 +34,7 @@ func (r *restart) proveRevision(ctx context.Context, change annotations) error {
 	revised, err := r.annotate(ctx, change, "", metav1.DryRunAll)
 	switch {
 	case isDenial(err):
-		return obstacle{fmt.Errorf("in a dry run its new revision is refused (%w); mend that, or restart it yourself", err)}
+		return obstacle{fmt.Errorf("in a dry run its new revision is refused (%w); fix that, or restart the workload yourself", err)}
 	case err != nil:
 		return err
 	case revised.Meta.Annotations[inject.RevisionKey] != change[inject.RevisionKey]:
@@ -60,7 +60,7 @@ func (r *restart) proveRevision(ctx context.Context, change annotations) error {
 func (r *restart) provePod(ctx context.Context, live liveWorkload, old *corev1.Pod) (*corev1.Pod, error) {
 	pod, err := r.cluster.Client.CoreV1().Pods(r.Namespace).Create(ctx, newPod(r.Workload, live, old), kube.DryRun())
 	if isDenial(err) {
-		return nil, obstacle{fmt.Errorf("in a dry run its new Pod is refused (%w); mend that, or restart it yourself", err)}
+		return nil, obstacle{fmt.Errorf("in a dry run its new Pod is refused (%w); fix that, or restart the workload yourself", err)}
 	} else if err != nil {
 		return nil, kube.Explained(err)
 	}

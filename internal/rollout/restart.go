@@ -19,9 +19,9 @@ import (
 
 var (
 	errUndone        = obstacle{errors.New("its owner undoes the revision that would restart it; run leasetune rollout with --evict")}
-	errPolicyChanged = failure{errors.New("its policy has changed since this began; run leasetune rollout again")}
+	errPolicyChanged = failure{errors.New("its policy has changed since the rollout began; run leasetune rollout again")}
 	errDeleted       = failure{errors.New("it has been deleted")}
-	errInterrupted   = errors.New("interrupted; run leasetune rollout again to carry on")
+	errInterrupted   = errors.New("the rollout was interrupted; run leasetune rollout again to carry on")
 )
 
 // obstacle is an error that prevents the restart of one workload before any harm is done, so the run continues with the

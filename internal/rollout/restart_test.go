@@ -75,8 +75,8 @@ func TestARestartWritesItsRecordAndThenRemovesIt(t *testing.T) {
 
 func TestARestartByRevision(t *testing.T) {
 	const (
-		policyChanged = "its policy has changed since this began; run leasetune rollout again"
-		refusedPod    = "in a dry run its new Pod is refused (exceeded quota); mend that, or restart it yourself"
+		policyChanged = "its policy has changed since the rollout began; run leasetune rollout again"
+		refusedPod    = "in a dry run its new Pod is refused (exceeded quota); fix that, or restart the workload yourself"
 		leftOut       = "the webhook's namespaceSelector leaves out its namespace; if you installed labelled-only, label the namespace; otherwise restart the workload yourself"
 		rollBack      = "; " + patchAdvice
 		settling      = "waiting for new Pods to stay ready"
@@ -140,13 +140,13 @@ func TestARestartByRevision(t *testing.T) {
 
 		"a dry run of the revision is denied": {
 			answers: answers{"PATCH deployments/a dry-run": denied},
-			want:    CannotRestart, wantMessage: "in a dry run its new revision is refused (exceeded quota); mend that, or restart it yourself",
+			want:    CannotRestart, wantMessage: "in a dry run its new revision is refused (exceeded quota); fix that, or restart the workload yourself",
 		},
 		"a dry run of the revision lacks permission": {answers: answers{"PATCH deployments/a dry-run": unauthorized}, want: Failed, wantMessage: askForPermission},
 		"a dry run loses the revision":               {answers: answers{"PATCH deployments/a dry-run": deployment()}, want: CannotRestart, wantMessage: undone},
 		"a dry run does not pass the revision on": {
 			answers: answers{"PATCH deployments/a dry-run": notPassedOn},
-			want:    Failed, wantMessage: "in a dry run the webhook does not pass its annotations on, so it is left alone; run leasetune doctor",
+			want:    Failed, wantMessage: "in a dry run the webhook does not pass its annotations on, so the workload is left alone; run leasetune doctor",
 		},
 		"the webhook leaves out the workload":   {answers: answers{"PATCH deployments/a dry-run": notPassedOn, webhooks: labelledOnly}, want: CannotRestart, wantMessage: leftOut},
 		"the webhook leaves out the Pod":        {answers: answers{"POST pods dry-run": missedPod("dry"), webhooks: labelledOnly}, want: CannotRestart, wantMessage: leftOut},
@@ -154,7 +154,7 @@ func TestARestartByRevision(t *testing.T) {
 		"a dry run of the Pod lacks permission": {answers: answers{"POST pods dry-run": unauthorized}, want: Failed, wantMessage: askForPermission},
 		"a dry run gives the Pod no timers": {
 			answers: answers{"POST pods dry-run": missedPod("dry")},
-			want:    Failed, wantMessage: "in a dry run its new Pod does not get the policy's timers (main is Missed), so it is left alone; run leasetune doctor",
+			want:    Failed, wantMessage: "in a dry run its new Pod does not get the policy's timers (main is Missed), so the workload is left alone; run leasetune doctor",
 		},
 		"a dry run's Pod keeps the profile that another webhook gave it": {
 			answers: answers{

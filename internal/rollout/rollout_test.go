@@ -46,7 +46,7 @@ func TestWhichStepAWorkloadGets(t *testing.T) {
 		"a paused Deployment whose restart is unfinished": {kind: workload.Deployment, object: deployment(pause), isRestarting: true, want: step{Result: Pending}},
 		"a StatefulSet with a partition": {
 			kind: workload.StatefulSet, object: partition(1),
-			want: step{Result: CannotRestart, Message: "its partition holds some Pods back; lower that to 0, and run this again"},
+			want: step{Result: CannotRestart, Message: "its partition holds some Pods back; lower the partition to 0, and run leasetune rollout again"},
 		},
 		"a StatefulSet with OnDelete": {
 			kind: workload.StatefulSet, object: statefulSet(updateOnDelete), want: step{Result: CannotRestart, Message: onDelete, CanEvict: true},
@@ -58,7 +58,7 @@ func TestWhichStepAWorkloadGets(t *testing.T) {
 		"a StatefulSet with OnDelete that was annotated while the webhook was down": {
 			kind: workload.StatefulSet, object: statefulSet(updateOnDelete, func(s *appsv1.StatefulSet) { s.Annotations = map[string]string{inject.ProfileKey: "fast"} }),
 			want: step{Result: CannotRestart, CanEvict: true, Message: "its update strategy is OnDelete; " +
-				"give it any new leasetune.io/revision to mend its template, and then delete its Pods, one at a time"},
+				"give it any new leasetune.io/revision to repair its template, and then delete its Pods, one at a time"},
 		},
 		"a static Pod": {kind: workload.StaticPod, want: step{Result: CannotRestart, Message: "it is a static Pod; leasetune audit says where it takes its timers"}},
 		"a bare Pod":   {kind: workload.BarePod, want: step{Result: CannotRestart, Message: "it has no controller; delete it and create it again"}},
@@ -152,7 +152,7 @@ func TestWhatHaltsARun(t *testing.T) {
 		"a workload that the plan cannot restart is passed over": {answers: answers{"GET deployments/a": deployment(pause)}, want: []Result{CannotRestart, Current}},
 		"a deletion lets it go on":                               {answers: answers{"PATCH deployments/a": nil}, want: []Result{Deleted, Current}},
 		"a failure halts it":                                     {answers: answers{"POST pods dry-run": down}, want: []Result{Failed, Pending}, wantError: "etcd is down"},
-		"an interruption halts it":                               {isInterrupted: true, want: []Result{Failed, Pending}, wantError: "interrupted; run leasetune rollout again to carry on"},
+		"an interruption halts it":                               {isInterrupted: true, want: []Result{Failed, Pending}, wantError: "the rollout was interrupted; run leasetune rollout again to carry on"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {

@@ -48,7 +48,7 @@ func liveWorkloadOf(object runtime.Object, namespace inject.Namespace) liveWorkl
 			return c.Type == appsv1.DeploymentProgressing && c.Reason == "ProgressDeadlineExceeded"
 		})
 		if w.Spec.Paused {
-			live.obstacle = "it is paused; resume it with kubectl rollout resume, and run this again"
+			live.obstacle = "it is paused; resume it with kubectl rollout resume, and run leasetune rollout again"
 		}
 		if rolling := w.Spec.Strategy.RollingUpdate; rolling != nil {
 			live.warning = warnOfMaxUnavailable(rolling.MaxUnavailable, live.Wanted, false)
@@ -60,7 +60,7 @@ func liveWorkloadOf(object runtime.Object, namespace inject.Namespace) liveWorkl
 		live.isOnDelete = w.Spec.UpdateStrategy.Type == appsv1.OnDeleteStatefulSetStrategyType
 		rolling := w.Spec.UpdateStrategy.RollingUpdate
 		if rolling != nil && rolling.Partition != nil && *rolling.Partition > 0 {
-			live.obstacle = "its partition holds some Pods back; lower that to 0, and run this again"
+			live.obstacle = "its partition holds some Pods back; lower the partition to 0, and run leasetune rollout again"
 		}
 		if w.Spec.UpdateStrategy.Type == appsv1.RecreateStatefulSetStrategyType && live.Wanted > 0 {
 			live.warning = recreateWarning
@@ -77,7 +77,7 @@ func liveWorkloadOf(object runtime.Object, namespace inject.Namespace) liveWorkl
 	if live.isOnDelete && live.InStep() {
 		live.obstacle = "its update strategy is OnDelete; delete its Pods, one at a time"
 	} else if live.isOnDelete {
-		live.obstacle = "its update strategy is OnDelete; give it any new " + inject.RevisionKey + " to mend its template, and then delete its Pods, one at a time"
+		live.obstacle = "its update strategy is OnDelete; give it any new " + inject.RevisionKey + " to repair its template, and then delete its Pods, one at a time"
 	}
 	return live
 }

@@ -10,7 +10,7 @@ const pageHead = `<!-- This page is written by: make bench BENCH_FLAGS=-update -
 
 # Benchmark
 
-[Performance](../performance.md) explains these figures, and has [the method](../performance.md#the-method).
+[test/bench/doc.go](../../test/bench/doc.go) has the method. The *floor* is a bare webhook that answers a constant.
 
 ![Added latency, CPU a Pod and memory of each contender](benchmark.svg)
 

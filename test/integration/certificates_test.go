@@ -104,7 +104,7 @@ func TestTheWebhookKeepsItsOwnCertificate(t *testing.T) {
 		return served
 	}
 	first := agreed(nil)
-	doctorSays("ok  self-signed  it may renew its certificate")
+	doctorSays("ok  self-signed  the webhook may renew its certificate")
 
 	const state = "kubectl get -k deploy/examples/self-signed -o jsonpath='{.items[*].data} {.items[*].webhooks}'"
 	before, err := env.Shell(t.Context(), state)

@@ -104,7 +104,7 @@ func TestDoctor(t *testing.T) {
 		"a bundle is of another CA": func(t *testing.T) {
 			other := certificateFor(t, "127.0.0.1")
 			env.withWebhook(t, 2, "clientConfig/caBundle", other)
-			env.fails(t, "certificate dry-run-workload", "workloads.leasetune.io does not trust it")
+			env.fails(t, "certificate dry-run-workload", "workloads.leasetune.io does not trust the certificate")
 		},
 		"the webhook is down": func(t *testing.T) {
 			env.whileDown(t, func() {

@@ -208,11 +208,11 @@ func TestADrillCannotPassByAccident(t *testing.T) {
 		"a holder that does not renew": func(t *testing.T) {
 			f := &fleet{env: env, t: t, ns: env.newNamespace(t, nil)}
 			f.leadUntil("lock", "laptop", 10, time.Now())
-			env.drillGives(t, f.ns, "lease/lock --force --for 5s", 2, "Inconclusive: its holder did not renew it in 10s")
+			env.drillGives(t, f.ns, "lease/lock --force --for 5s", 2, "Inconclusive: its holder did not renew the Lease in 10s")
 		},
 		"a policy that never comes into force": func(t *testing.T) {
 			ns, flags := env.outside(t, rejoiner{renewDeadline: long}), env.droppingBindings(t, func(int32) bool { return true })
-			env.drillGives(t, ns, "lease/lock --force --for 8s"+flags, 2, "Inconclusive: the policy was not in force when the outage was to begin")
+			env.drillGives(t, ns, "lease/lock --force --for 8s"+flags, 2, "Inconclusive: the drill's admission policy was not in force when the outage was to begin")
 			if left := env.drillObjects(t, ns); left != 0 {
 				t.Errorf("it leaves %d objects behind", left)
 			}

@@ -48,7 +48,7 @@ func (env *environment) startDrill(t *testing.T, namespace, arguments string) *c
 	process, err := env.StartProgram(binary, append([]string{"drill", "-n", namespace, "--kubeconfig", env.Kubeconfig}, strings.Fields(arguments)...))
 	check(t, err)
 	t.Cleanup(process.Kill)
-	logs(t, process, "a dry run shows its admission policy in force")
+	logs(t, process, "the drill's admission policy is in force")
 	return process
 }
 
@@ -95,7 +95,7 @@ func TestDrillsOfRealSchedulers(t *testing.T) {
 	atOnce(t, map[string]func(*testing.T){
 		"a long renew deadline survives": func(t *testing.T) {
 			env.drillGives(t, patient.namespace, "lease/kube-scheduler --force --for 13s", 0, "audit predicts nothing, since its timers are not known, and its lease is 24s",
-				"of 13s have passed", "/kube-scheduler: Survived: its holder renewed again after", "no Pod is known to hold it")
+				"of 13s have passed", "/kube-scheduler: Survived: its holder renewed again after", "no Pod is known to hold the Lease")
 			check(t, patient.Running())
 		},
 		"a short one with the same lease does not": func(t *testing.T) {
@@ -198,7 +198,7 @@ func TestWhatADrillRefusesToDo(t *testing.T) {
 	f.kubectl("", "create role reader --verb=get,list --resource=pods,leases")
 	f.kubectl("", "create rolebinding reader --role=reader --user=reader")
 	eventually(t, func() error {
-		const want = "a drill needs rights that you lack: create validatingadmissionpolicies, list validatingadmissionpolicies, delete validatingadmissionpolicies, " +
+		const want = "a drill needs permissions that you lack: create validatingadmissionpolicies, list validatingadmissionpolicies, delete validatingadmissionpolicies, " +
 			"create validatingadmissionpolicybindings, list validatingadmissionpolicybindings, delete validatingadmissionpolicybindings, watch leases in NS, patch leases in NS;"
 		if out, status := f.run("drill deployment/long --as=reader"); status != 2 || !strings.Contains(out.Stderr, want) {
 			return fmt.Errorf("it ends with %d: %v", status, out)

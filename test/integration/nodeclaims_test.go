@@ -90,7 +90,7 @@ func TestNodeClaimsGetARegistrationTTL(t *testing.T) {
 	env.kubectl(t, manual.Find(t, "docs/karpenter.md", "nodePools"), "apply", "-f", "-")
 	doctorSays(t, "warn  karpenter  the rules for node pools have no effect")
 	check(t, env.hook.Apply(t.Context(), "deploy/examples/karpenter"))
-	doctorSays(t, "ok  karpenter  its entry is right; no Deployment")
+	doctorSays(t, "ok  karpenter  the webhook for NodeClaims is configured; no Deployment")
 	env.kubectl(t, nodeClaimKind, "create", "-f", "-")
 	env.kubectl(t, "", "wait", "crd/nodeclaims.karpenter.sh", "--for=condition=Established")
 	for name, pool := range (stringMap{"gpu-a": "gpu", "gpu-b": "gpu", "web-a": "web", "own-a": "untouched"}) {

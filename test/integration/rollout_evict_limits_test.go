@@ -86,7 +86,7 @@ func TestNothingIsEvictedBesideAnUnreadyPod(t *testing.T) {
 	f.addReplicated("ReplicaSet", "r", 2)
 	f.setPreset("fast", "6s/4s/1s")
 	pods, allow := f.podNames("r"), f.budget("r")
-	refusal := rolloutHeadings + "replicaset/r  CannotRestart  its Pod " + pods[1] + " is not ready, so none is evicted; mend or delete that Pod, and run this again\n"
+	refusal := rolloutHeadings + "replicaset/r  CannotRestart  its Pod " + pods[1] + " is not ready, so none is evicted; fix or delete that Pod, and run leasetune rollout again\n"
 
 	// The Pod turns unready while the run waits for the budget, and is still unready when the next run begins.
 	out, _ := f.rolloutUntil("waiting for its disruption budget", func(*os.Process) {

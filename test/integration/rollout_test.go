@@ -105,7 +105,7 @@ func TestRolloutHaltsAndCarriesOn(t *testing.T) {
 
 	env.whileDown(t, func() {
 		f.expect("rollout", 1, rolloutHeadings+"deployment/a  Failed  in a dry run the webhook does not pass its annotations on, "+
-			"so it is left alone; run leasetune doctor\n"+untouched)
+			"so the workload is left alone; run leasetune doctor\n"+untouched)
 	})
 	if f.revisions() != 2 {
 		t.Fatal("something was restarted without the webhook")
@@ -119,7 +119,7 @@ func TestRolloutHaltsAndCarriesOn(t *testing.T) {
 	}
 	f.kubectl("", "rollout pause deployment a")
 	f.expect("rollout", 1, rolloutHeadings+"deployment/a  Failed  its restart has not succeeded, and it is paused; resume it with kubectl rollout resume, "+
-		"and run this again; to give up on it, remove its annotation leasetune.io/rollout\n"+untouched)
+		"and run leasetune rollout again; to give up on it, remove its annotation leasetune.io/rollout\n"+untouched)
 	f.kubectl("", "rollout resume deployment a")
 	f.held.Clear()
 	f.expect("rollout", 0, rolloutHeadings+"deployment/a  Restarted  -\ndeployment/b  Restarted  -\n")

@@ -11,7 +11,7 @@ import (
 
 // byChance matches what differs from run to run: the seconds that a drill counts, and the lines of progress that depend
 // on how long a wait takes.
-var byChance = regexp.MustCompile(`(?m)(in force; in|again after) \d+s|^.*: (still )?waiting for .*\n`)
+var byChance = regexp.MustCompile(`(?m)\d+s without a renewal|^.*(: | still )waiting for .*\n`)
 
 func TestGettingStarted(t *testing.T) {
 	const page = "docs/getting-started.md"

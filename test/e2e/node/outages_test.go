@@ -3,6 +3,7 @@ package node
 import (
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -57,9 +58,11 @@ func TestADrillOfTheClusterAndTheRecordOfOutages(t *testing.T) {
 		t.Helper()
 		sh(t, "set +o pipefail; timeout 3m bash -c '"+strings.ReplaceAll(settle, "'", `"`)+"'")
 	}
-	awaitLeaders()
+	sh(t, "for name in one two three; do kubectl wait deployment leader -n $name --for=condition=Available; done")
 
 	// Only the outage that follows may be recorded.
+	sh(t, regexp.MustCompile(`(?m)^.*-o plan.*\n.*rollout.*$`).FindString(manual.Find(t, "README.md", "-o plan")))
+	awaitLeaders()
 	sh(t, "kubectl drain node --pod-selector=app=leader && sleep 15 && kubectl uncordon node")
 	awaitLeaders()
 	drilled := sh(t, "leasetune drill -A --for 15s || echo exit $?")

@@ -1,11 +1,11 @@
 # With this plan, 22 of 31 leaders survive a 60s outage.
 # Apply it with kubectl apply --server-side, and then restart the workloads with leasetune rollout.
 #
-# It is not enough for these leaders:
+# The plan is not enough for these leaders:
 #
 # envoy-gateway-system lease/5b9825d2.gateway.envoyproxy.io, of deployment/envoy-gateway
 #   its timers are in the file that its --config-path names, which is envoy-gateway.yaml in the ConfigMap
-#   envoy-gateway-config; merge these lines into that and restart it, and its Lease should then last 108s
+#   envoy-gateway-config; merge these lines into that config, and restart the program; its Lease should then last 108s
 #     provider:
 #       kubernetes:
 #         leaderElection:
