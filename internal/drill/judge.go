@@ -55,7 +55,7 @@ func (j *judge) follow(ctx context.Context) error {
 		lease = longestWaitForHolder
 	}
 	j.awaitSuccessorAfter(j.local(j.window.until).Add(lease))
-	tick := time.Tick(time.Second)
+	tick, wasEarly := time.Tick(time.Second), true
 	for {
 		select {
 		case <-ctx.Done():
@@ -64,9 +64,10 @@ func (j *judge) follow(ctx context.Context) error {
 			if now.After(j.deadline) {
 				return j.giveUp(ctx)
 			}
-			if err := j.mayBegin(ctx); err != nil && j.isEarly() {
+			if err := j.mayBegin(ctx); err != nil && wasEarly {
 				return err
 			}
+			wasEarly = j.isEarly()
 			if j.hasMissedTheRenewalBefore() && time.Since(j.local(j.window.from)) > watchLag && j.checkWatch(ctx) == nil {
 				return errNotJustRenewed
 			}

@@ -85,7 +85,7 @@ func (t *trial) try(ctx context.Context, lead time.Duration) error {
 	}
 	t.result.Holder = h.identity()
 	if h.runsOutIn(t.length) && !t.IsForced {
-		return fmt.Errorf("its holder renews only every %s, so its Lease would run out; pass a shorter --for, or --force", wholeSeconds(h.period))
+		return fmt.Errorf("its holder renews only every %s, so its Lease would run out; pass a shorter --for, or name it and pass --force", wholeSeconds(h.period))
 	}
 	if t.pod.before == nil {
 		if t.pod, err = newPodWatch(ctx, t.cluster, t.Pod); err != nil {

@@ -20,7 +20,7 @@ const (
 	Lost Outcome = "Lost"
 	// Saved means that the leader survived with timers from leasetune, and its own timers were sure to end it.
 	Saved Outcome = "Saved"
-	// Survived means that the leader kept leading, and nothing proves that leasetune was the reason.
+	// Survived means that the leader still leads, and nothing proves that leasetune was the reason.
 	Survived Outcome = "Survived"
 )
 

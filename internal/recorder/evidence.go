@@ -91,7 +91,7 @@ func (e *evidence) group() (group []pause) {
 }
 
 // leadersCouldNotRenew looks for several leaders that ran, and still did not renew. A leader that was stopped, as in a rollout or a
-// drain, is no witness. Nor is it an outage if all the witnesses ran on one node, since then that node was lost.
+// drain, is no witness. The witnesses must be known to run on several nodes, since one node may have been lost.
 func (e *evidence) leadersCouldNotRenew() (span, bool) {
 	var witnesses []pause
 	var failedUntil, ranUntil []time.Time
@@ -99,7 +99,8 @@ func (e *evidence) leadersCouldNotRenew() (span, bool) {
 	for _, p := range e.group() {
 		l, failing := e.holders[p.name()], p.failing()
 		switch exit, hasExited := exitOf(l, p.renewed); {
-		case !hasExited && p.ending == resumed:
+		case !hasExited && p.ending == resumed, p.name() == e.own && p.ending != stillOpen:
+			// The controller competes again after it has lost its election, so any end of its pause counts.
 			failedUntil = append(failedUntil, failing.end)
 		case hasExited && exit.MayHaveGivenUp() && exit.FinishedAt.Sub(failing.start) > slack:
 			ranUntil = append(ranUntil, earliest(exit.FinishedAt, latest(failing.end, p.next)))
@@ -113,7 +114,7 @@ func (e *evidence) leadersCouldNotRenew() (span, bool) {
 		hasOwnWitness = hasOwnWitness || p.name() == e.own
 	}
 	// If the controller reached the API server and could not renew either, no lost node explains the pauses.
-	if !areSeveral(witnesses, e.namespaces) || (nodes.Len() == 1 && (!hasOwnWitness || e.wasCutOff)) {
+	if !areSeveral(witnesses, e.namespaces) || (nodes.Len() <= 1 && (!hasOwnWitness || e.wasCutOff)) {
 		return span{}, false
 	}
 	// The leaders that have renewed again show the end. If all have exited, the outage lasted at least until the last exit.

@@ -28,7 +28,9 @@ const (
 	stillOpen ending = iota
 	// resumed means that the same holder has renewed the Lease again.
 	resumed
-	// replaced means that the Lease was released or deleted, has changed hands, or was acquired anew.
+	// reacquired means that a holder of the same identity had stopped leading, and has acquired the Lease anew.
+	reacquired
+	// replaced means that the Lease was released or deleted, or has changed hands.
 	replaced
 )
 
@@ -112,14 +114,14 @@ func (h *history) renew(lease *coordinationv1.Lease, now time.Time, isNext bool)
 	if behind := now.Sub(stamp); behind < h.behind || (gap <= h.period+slack && (now.Sub(h.arrivedAt)-gap).Abs() < gap/4) {
 		h.behind = behind
 	}
-	renewed := stamp.Add(h.behind)
+	renewed := earliest(stamp.Add(h.behind), now)
 	switch last := len(h.earlier) - 1; {
 	case min(gap, renewed.Sub(h.renewed)) > h.period+slack:
 		// A clock that steps forward makes a gap in the stamps, and none in the arrivals.
 		h.end(resumed, renewed, isNext)
-	case last >= 0 && h.earlier[last].next.Equal(h.renewed) && gap > 0 && gap < min(h.period/4, time.Second):
+	case last >= 0 && h.earlier[last].ending == resumed && h.earlier[last].next.Equal(h.renewed) && gap > 0 && gap < min(h.period/4, time.Second):
 		// client-go renews at once after it has acquired a Lease. Nothing else shows that a holder with a constant identity has started again.
-		h.earlier[last].ending = replaced
+		h.earlier[last].ending = reacquired
 	}
 	if shorter := min(gap, h.lastGap); isNext && shorter >= shortestPeriod && (gap-h.lastGap).Abs() <= shorter/4 {
 		h.period = shorter
@@ -164,7 +166,7 @@ func trimmed(lease *coordinationv1.Lease, now time.Time) *coordinationv1.Lease {
 	}
 	if lease.Spec.RenewTime != nil && lease.Spec.LeaseDurationSeconds != nil {
 		kept.Spec = lease.Spec
-		kept.Spec.HolderIdentity = new(holder.ClippedIdentityOf(lease))
+		kept.Spec.HolderIdentity, kept.Spec.PreferredHolder, kept.Spec.Strategy = new(holder.ClippedIdentityOf(lease)), nil, nil
 	}
 	if holder.IsOfAnAPIServer(lease) {
 		kept.Labels = lease.Labels

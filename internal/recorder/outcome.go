@@ -23,6 +23,9 @@ func (e *evidence) leadersIn(outage span) (leaders []outages.Leader) {
 func (e *evidence) leaderIn(outage span, l snapshot.Lease, pauses []pause) outages.Leader {
 	leader := outages.Leader{Namespace: l.Namespace, Name: l.Name, Outcome: outages.Survived}
 	prospect := audit.ProspectOf(e.cluster, l, outage.length())
+	facts := prospect.Program.Election
+	// Such a program loses nothing if it gets its own Lease back.
+	carriesOn := facts.OnLoss == election.Rejoins || facts.OnLoss == election.Continues
 	exit, hasExited := exitOf(l, outage.start)
 	isLost := hasExited && exit.FinishedAt.Before(outage.end.Add(settleTime))
 	// failedFor is the longest time in the outage in which the leader is known to have been unable to renew.
@@ -33,14 +36,13 @@ func (e *evidence) leaderIn(outage span, l snapshot.Lease, pauses []pause) outag
 		}
 		p.period = cmp.Or(prospect.Timers.Retry, p.period)
 		failedFor = max(failedFor, p.failing().within(outage).length())
-		isLost = isLost || p.ending != resumed
+		isLost = isLost || (p.ending != resumed && (p.ending != reacquired || !carriesOn))
 		if leader.RenewedAfter = 0; !p.ledAgain.IsZero() {
 			leader.RenewedAfter = wholeSeconds(p.ledAgain.Sub(outage.start))
 		}
 	}
 	// A kubelet can be late with an exit, and a restarted program may have the same identity. Its timers still tell.
-	facts := prospect.Program.Election
-	if fatal := facts.Guarantees(prospect.Timers).FatalOutage; fatal > 0 && facts.IsModelled() && facts.OnLoss == election.Exits {
+	if fatal := facts.Guarantees(prospect.Timers).FatalOutage; fatal > 0 && facts.IsModelled() && !carriesOn {
 		isLost = isLost || failedFor >= fatal
 	}
 	switch ownLimit, isSure := prospect.Program.Model().FatalToOwnTimers(); {

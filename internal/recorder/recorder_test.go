@@ -3,6 +3,9 @@ package recorder
 import (
 	"fmt"
 	"testing"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/leasetune/leasetune/internal/fixture"
 	"github.com/leasetune/leasetune/internal/outages"
@@ -48,6 +51,24 @@ func TestWhatIsAnOutage(t *testing.T) {
 		"a webhook refuses every Lease for ten minutes": {
 			world: world{leaders: each(spread, func(p *player) { p.refused = during{100, 700} }), ownRefused: during{100, 700}}, want: "100 to 700: a Lost b Lost c Lost",
 		},
+		"the same, on one node": {
+			world: world{leaders: each(onOneNode, func(p *player) { p.refused = during{100, 700} }), ownRefused: during{100, 700}}, want: "100 to 700: a Lost b Lost c Lost",
+		},
+		"long timers outlive five minutes of that": {
+			world: world{leaders: each(spread, func(p *player) {
+				*p = patient(p.name, p.node)
+				p.lease, p.renew, p.refused = 330, 305, during{100, 400}
+			})},
+			want: "100 to 400: a Survived b Survived c Survived",
+		},
+		"renewals fail, and then the API server is restarted": {
+			world: world{leaders: each(spread, func(p *player) { p.refused = during{100, 340} }), ownRefused: during{100, 340}, outage: during{300, 340}},
+			want:  "100 to 340: a Lost b Lost c Lost",
+		},
+		"the controller's node is cut off twice": {
+			world: world{leaders: each(onOneNode, func(p *player) { p.refused, p.refusedAgain = fault, during{160, 210} }), cutOff: fault, cutOffAgain: during{160, 210}},
+		},
+		"a node is lost, and the leaders' Pods are not known": {world: world{leaders: each(spread, func(p *player) { p.app, p.renew, p.refused = nil, 65, fault })}},
 		"a node is lost":                   {world: world{leaders: append(each(onOneNode, refused), tuned("d", "n2"))}},
 		"one tenant's Leases are refused":  {world: world{leaders: each(spread, func(p *player) { p.namespace, p.refused = "tenant", fault })}},
 		"a few of many leaders pause":      {world: world{leaders: append(each(spread, refused), bystanders...)}},
@@ -71,6 +92,7 @@ func TestWhatIsAnOutage(t *testing.T) {
 
 func TestWhatBecameOfALeader(t *testing.T) {
 	fault := during{100, 140}
+	rejoining := player{name: "a", lease: 30, renew: 15, retry: 7, app: &fixture.App{Containers: fixture.Running("istio/pilot:1.27.0 discovery")}}
 	for name, tc := range map[string]struct {
 		leader player
 		world  world
@@ -84,6 +106,7 @@ func TestWhatBecameOfALeader(t *testing.T) {
 		"it renews while the controller has no watch":  {leader: tuned("a", "n"), world: world{outage: fault, cutOff: during{100, 142}, losesHistory: true}, want: outages.Survived},
 		"it exits, and resumes under its identity":     {leader: untuned("a", "n"), world: world{outage: fault}, want: outages.Lost},
 		"the same, before its kubelet has reported it": {leader: untuned("a", "n"), world: world{outage: fault, kubeletIsLate: true}, want: outages.Lost},
+		"it rejoins, and gets its own Lease back":      {leader: rejoining, world: world{outage: fault, kubeletIsLate: true}, want: outages.Survived},
 		"its probe ends it":                            {leader: tuned("a", "n").with(func(p *player) { p.crashAt, p.crashCode = 130, 137 }), world: world{outage: fault}, want: outages.Lost},
 		"it is rolled out right after the outage":      {leader: tuned("a", "n").with(func(p *player) { p.stoppedAt = 152 }), world: world{outage: fault}, want: outages.Survived},
 		"it had stopped before the outage":             {leader: tuned("a", "n").with(func(p *player) { p.stoppedAt = 70 }), world: world{outage: fault}},
@@ -110,4 +133,18 @@ func TestTheTimelineOfALeader(t *testing.T) {
 	fixture.Same(t, []outages.Outage{outages.New(at(100), at(140), []outages.Leader{
 		{Namespace: "a", Name: "a", Outcome: outages.Saved, RenewedAfter: 41, OwnLimit: 15},
 	})}, recorded)
+}
+
+func TestATenantsDeletedLeasesAreForgotten(t *testing.T) {
+	tr := tracker{leases: map[types.NamespacedName]*history{}}
+	for i := range 2 * maxDeleted {
+		p := player{name: fmt.Sprint("lease-", i), namespace: "tenant", lease: 15}
+		for second, stamp := range []time.Time{at(0), at(1), time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)} {
+			tr.write(p.write(stamp, second), at(second), true)
+		}
+		tr.remove(nameOf(p.stored), at(3))
+	}
+	fixture.Same(t, maxDeleted, len(tr.leases))
+	tr.forget(at(4).Add(memory))
+	fixture.Same(t, 0, len(tr.leases)+tr.deleted)
 }

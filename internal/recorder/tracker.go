@@ -20,6 +20,10 @@ const (
 	settleTime = 20 * time.Second
 	// longestWait is how long after an outage a leader may take to renew, however long its Lease lasts.
 	longestWait = 2 * time.Minute
+	// longestOpenPause is how long a leader that has not renewed is waited for, unless its Lease expires sooner.
+	longestOpenPause = 10 * time.Minute
+	// maxDeleted is how many deleted Leases are remembered, so that a tenant cannot fill the memory with them.
+	maxDeleted = 1000
 	// memory is how long a pause is remembered. It is also the longest outage that is waited out while the API server answers.
 	memory = time.Hour
 )
@@ -27,13 +31,14 @@ const (
 // tracker remembers the pauses of all Leases, and the times in which the API server did not answer. It makes no request.
 type tracker struct {
 	leases map[types.NamespacedName]*history
+	// deleted counts those among them that no longer exist.
+	deleted int
 	// own is the Lease of the controller's own election.
 	own types.NamespacedName
-	// answeredAt is when the API server last answered a probe. unanswered has the times without an answer that are yet to be judged.
-	answeredAt time.Time
-	unanswered []span
-	// lastUnanswered is the latest such time that has been judged.
-	lastUnanswered span
+	// answeredAt is when the API server last answered a probe. unanswered has the times without an answer that are yet to be
+	// judged, and judgedUnanswered has the earlier ones.
+	answeredAt                   time.Time
+	unanswered, judgedUnanswered []span
 	// judgedUntil is the time up to which the beginnings of pauses have been judged.
 	judgedUntil time.Time
 }
@@ -70,9 +75,14 @@ func (t *tracker) listed(lease *coordinationv1.Lease, missed []*coordinationv1.L
 
 // remove ends the term of a Lease that was deleted. Its history stays for as long as it has a pause.
 func (t *tracker) remove(name types.NamespacedName, now time.Time) {
-	if h := t.leases[name]; h != nil {
+	switch h := t.leases[name]; {
+	case h == nil || h.lease == nil:
+	case t.deleted >= maxDeleted:
+		delete(t.leases, name)
+	default:
 		h.end(replaced, now, false)
 		h.pause, h.isRenewed = pause{}, false
+		t.deleted++
 	}
 }
 
@@ -91,10 +101,14 @@ func (t *tracker) answered(now time.Time) {
 
 // forget drops the pauses that are too old to be judged, and the Leases that are gone.
 func (t *tracker) forget(now time.Time) {
+	t.judgedUnanswered = slices.DeleteFunc(t.judgedUnanswered, func(s span) bool { return now.Sub(s.end) > memory })
+	t.deleted = 0
 	for name, h := range t.leases {
 		h.earlier = slices.DeleteFunc(h.earlier, func(p pause) bool { return now.Sub(p.next) > memory })
 		if h.lease == nil && len(h.earlier) == 0 {
 			delete(t.leases, name)
+		} else if h.lease == nil {
+			t.deleted++
 		}
 	}
 }
@@ -105,15 +119,17 @@ func (t *tracker) due(now time.Time) (s suspect, isDue bool) {
 		return s, false
 	}
 	s.namespaces = t.namespacesWithLeaders()
-	if s.wasUnanswered = len(t.unanswered) > 0; s.wasUnanswered {
+	s.span, isDue = t.pausedTogether(now, s.namespaces)
+	// A time without an answer is the more exact, so it goes first unless the renewals had failed clearly earlier.
+	if s.wasUnanswered = len(t.unanswered) > 0 && (!isDue || t.unanswered[0].start.Sub(s.start) <= 2*slack); s.wasUnanswered {
 		s.span = t.unanswered[0]
-	} else if s.span, isDue = t.pausedTogether(now, s.namespaces); !isDue {
+	} else if !isDue {
 		return s, false
 	}
 	if now.Sub(s.end) < settleTime {
 		return s, false
 	}
-	s.wasCutOff = t.lastUnanswered.within(s.span).length() > 0
+	s.wasCutOff = slices.ContainsFunc(slices.Concat(t.judgedUnanswered, t.unanswered), func(u span) bool { return u.within(s.span).length() > 0 })
 	for _, h := range t.leases {
 		isAwaited := h.isRenewed && h.renewed.Before(s.end) && now.Sub(h.renewed) < holder.DurationOf(h.lease)
 		if isAwaited && now.Sub(s.end) < longestWait {
@@ -129,7 +145,7 @@ func (t *tracker) due(now time.Time) (s suspect, isDue bool) {
 // done notes that a suspect has been taken to be judged.
 func (t *tracker) done(s suspect) {
 	if s.wasUnanswered {
-		t.lastUnanswered, t.unanswered = t.unanswered[0], t.unanswered[1:]
+		t.judgedUnanswered, t.unanswered = append(t.judgedUnanswered, t.unanswered[0]), t.unanswered[1:]
 	} else {
 		t.judgedUntil = s.start.Add(together)
 	}
@@ -177,7 +193,7 @@ func (t *tracker) pausedTogether(now time.Time, namespaces int) (span, bool) {
 		whole.end = whole.start
 		for _, p := range group {
 			// A leader that is gone never renews. But the controller runs, so its own Lease shows how long renewals fail.
-			limit := min(holder.DurationOf(p.lease), longestWait)
+			limit := min(holder.DurationOf(p.lease), longestOpenPause)
 			if p.ending == resumed || p.name() == t.own {
 				limit = memory
 			}

@@ -40,8 +40,10 @@ type player struct {
 	// app is nil if no Pod holds the Lease.
 	app *fixture.App
 	// refused is when its renewals fail, besides the world's outage. If stoppedAt is set, its Pod is deleted then, and another leads later.
-	refused   during
-	stoppedAt int
+	refused, refusedAgain during
+	stoppedAt             int
+	// rejoins is set if it competes again at once after it has lost its election.
+	rejoins bool
 	// crashAt is when its container exits for a reason of its own, with crashCode.
 	crashAt   int
 	crashCode int32
@@ -88,7 +90,7 @@ func (p *player) play(second int, isRefused bool) (written []*coordinationv1.Lea
 		return nil
 	}
 	p.nextTry = second + p.retry
-	if isRefused || p.refused.has(second) {
+	if isRefused || p.refused.has(second) || p.refusedAgain.has(second) {
 		if !p.isAcquiring {
 			p.failingSince = cmp.Or(p.failingSince, second)
 		}
@@ -109,6 +111,9 @@ func (p *player) play(second int, isRefused bool) (written []*coordinationv1.Lea
 // exit has the container start again under the same identity, as a CSI sidecar does, unless its Pod is deleted.
 func (p *player) exit(second int) {
 	p.exitedAt, p.failingSince, p.isAcquiring, p.nextTry = second, 0, true, second+p.lease
+	if p.rejoins {
+		p.exitedAt, p.nextTry = 0, second
+	}
 }
 
 func (p *player) write(stamp time.Time, second int) *coordinationv1.Lease {
@@ -129,8 +134,8 @@ func (p *player) write(stamp time.Time, second int) *coordinationv1.Lease {
 // world is a cluster with an API server, leasetune's controller and some leaders.
 type world struct {
 	leaders []player
-	// outage is when the API server is away. In cutOff only the controller cannot reach it, and in ownRefused the controller cannot renew.
-	outage, cutOff, ownRefused during
+	// outage is when the API server is away. In cutOff and cutOffAgain only the controller cannot reach it, and in ownRefused the controller cannot renew.
+	outage, cutOff, cutOffAgain, ownRefused during
 	// lateWatch is a time whose writes reach the controller only at its end.
 	lateWatch during
 	// losesHistory is set if the controller gets only the latest versions after it was cut off, and no earlier ones.
@@ -143,10 +148,9 @@ type world struct {
 // record plays twenty minutes, and returns what the recorder has written.
 func (w world) record(t *testing.T) []outages.Outage {
 	t.Helper()
-	const never = 1 << 20
-	players := append([]player{{name: kube.ControllerLease, namespace: policy.DefaultNamespace, lease: 108, renew: never, retry: 5}}, w.leaders...)
+	players := append([]player{{name: kube.ControllerLease, namespace: policy.DefaultNamespace, lease: 108, renew: 65, retry: 5, rejoins: true}}, w.leaders...)
 	if !w.hidesAPIServer {
-		players = append(players, player{name: "apiserver-a", namespace: "kube-system", lease: 3600, renew: never, retry: 10})
+		players = append(players, player{name: "apiserver-a", namespace: "kube-system", lease: 3600, renew: 3600, retry: 10})
 	}
 	for i := range players {
 		players[i].nextTry = i % players[i].retry
@@ -159,7 +163,8 @@ func (w world) record(t *testing.T) []outages.Outage {
 	}
 	var undelivered []*coordinationv1.Lease
 	for second := range 1200 {
-		isUnanswered := w.outage.has(second) || w.cutOff.has(second)
+		isUnanswered := w.outage.has(second) || w.cutOff.has(second) || w.cutOffAgain.has(second)
+		r.watcher.forget(at(second))
 		for i := range players {
 			undelivered = append(undelivered, players[i].play(second, w.outage.has(second) || (i == 0 && (isUnanswered || w.ownRefused.has(second))))...)
 		}

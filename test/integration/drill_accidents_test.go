@@ -175,7 +175,7 @@ func TestADrillCannotPassByAccident(t *testing.T) {
 			f := env.newFleet(t, nil)
 			pod := f.deploy("disks", nil, sidecars[0])
 			rejoiner{namespace: f.ns, lease: attacherLease, identity: pod.Name, renewDeadline: 29 * time.Second, retryPeriod: 7 * time.Second}.start(t, env)
-			env.drillGives(t, f.ns, "deployment/disks --for 24s", 2, "so its Lease would run out; pass a shorter --for, or --force")
+			env.drillGives(t, f.ns, "deployment/disks --for 24s", 2, "so its Lease would run out; pass a shorter --for, or name it and pass --force")
 			env.drillGives(t, f.ns, "deployment/disks --for 24s --force", 1, "Lost: its Lease ran out; "+pod.Name+" led ")
 		},
 		"a workload with a Lease that nobody holds": func(t *testing.T) {

@@ -33,8 +33,8 @@ func peakMemory(b *testing.B, process *cluster.Process) float64 {
 func BenchmarkWatchOfLeases(b *testing.B) {
 	const count, renewals, workers = 3000, 5, 8
 	policy := filepath.Join(b.TempDir(), "policy.yaml")
-	check(b, os.WriteFile(policy, []byte("{apiVersion: audit.k8s.io/v1, kind: Policy, omitStages: [RequestReceived], rules: "+
-		"[{level: Metadata, users: ['system:serviceaccount:leasetune-system:leasetune-controller']}]}"), 0o600))
+	check(b, os.WriteFile(policy, []byte("apiVersion: audit.k8s.io/v1\nkind: Policy\nomitStages: [RequestReceived]\nrules: "+
+		"[{level: Metadata, users: ['system:serviceaccount:leasetune-system:leasetune-controller']}]"), 0o600))
 	env := newEnvironment(b, "--audit-policy-file="+policy, "--audit-log-path="+policy+".log")
 	lease := func(name string) *coordinationv1.Lease {
 		spec := coordinationv1.LeaseSpec{HolderIdentity: new(name + "-5d8f7b6c4-x2x2b_894a96a4-ed11-4c6e-8d0e-179837705675"), LeaseDurationSeconds: new(int32(3600)), RenewTime: new(metav1.NowMicro())}
@@ -124,7 +124,7 @@ func BenchmarkDrillOfTheCharts(b *testing.B) {
 		check(b, c.APIServer.Signal(syscall.SIGCONT))
 		eventually(b, func() error { return errorOf(env.Shell(b.Context(), "kubectl get events -A | grep -w Outage")) })
 		run("leasetune audit -A -o html >" + folder + "/audit.html; leasetune audit -A >" + folder + "/audit.txt")
-		b.Log(controller.Log())
+		check(b, controller.Running())
 	}
 }
 
