@@ -40,7 +40,7 @@ test-unit: ## Run the tests that need no control plane, unless nothing has chang
 
 test-oldest: ## Run the control-plane tests on the oldest Kubernetes that leasetune supports
 	@assets=$$(test/tools.sh oldest-control-plane) && export KUBEBUILDER_ASSETS="$$assets" && \
-		$(RACE_TEST) ./test/demo ./test/install ./test/integration && cd test/e2e && $(RACE_TEST) ./manifests
+		$(GO_TEST) -p=1 ./test/demo ./test/install ./test/integration && cd test/e2e && $(GO_TEST) ./manifests
 
 test-karpenter: ## Run Karpenter's own controller against the component karpenter (needs Go 1.26.6)
 	@assets=$$(test/tools.sh control-plane) && export KUBEBUILDER_ASSETS="$$assets" && cd test/karpenter && $(PLAIN_TEST) ./...

@@ -40,7 +40,7 @@ func newDrillCommand() *cobra.Command {
 		Short: "Prove that leaders survive, by refusing their renewals for a time",
 		Long: "Refuse the renewals of each leader that is predicted to survive, in the cluster or in a namespace, or of the leader that you name.\n" +
 			"A drill needs nothing installed, and ends by itself. It exits with 0 if the leaders survived, with 1 if a leader was lost or\n" +
-			"is Exposed, and with 2 if the drill could not run or left a leader in doubt.",
+			"is Exposed, and with 2 if the drill could not run or could not tell whether a leader survives.",
 		Example: "  leasetune drill -A --dry-run\n  leasetune drill -A -o html >drill.html\n  leasetune drill -n storage deployment/ebs --for 60s",
 		RunE:    o.run,
 	}

@@ -73,7 +73,7 @@ func (o *explainOptions) report(cmd *cobra.Command, args []string) (*explain.Rep
 	case o.needs.IsHanging && o.needs.Survive == 0:
 		return nil, errors.New("--hanging says what kind of outage to survive; give its length with --survive")
 	case o.needs.IsHanging && len(args) == 1 && !namesTimers:
-		return nil, errors.New("--hanging is not for a program, since a goal is about an API server that is down or stalls; see leasetune audit --hanging")
+		return nil, errors.New("--hanging takes no program's name; leave the name out, or run leasetune audit --hanging")
 	case namesTimers:
 		report, err := explain.Timers(args[0])
 		if err == nil && hasNeeds {

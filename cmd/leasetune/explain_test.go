@@ -242,7 +242,11 @@ func TestExplainAProgram(t *testing.T) {
 func TestTheControllersOwnTimersFollowTheRuleForOthers(t *testing.T) {
 	flags := newControllerCommand().Flags()
 	own := flags.Lookup("leader-elect-lease-duration").DefValue + "/" + flags.Lookup("leader-elect-renew-deadline").DefValue + "/" + flags.Lookup("leader-elect-retry-period").DefValue
-	if got := runWith(nil, "explain", "leasetune-controller").stdout; own != "108s/65s/5s" || !strings.Contains(got, "Its own timers, "+own) || !strings.Contains(got, " gets "+own) {
+	if got := runWith(nil, "dialects", "leasetune-controller").stdout; own != "108s/65s/5s" || !strings.Contains(got, own) {
 		t.Errorf("its flags give %s, and the catalog says:\n%s", own, got)
+	}
+	// So a policy that covers every namespace never restarts the controller, which records outages.
+	if got := runWith(nil, "explain", "leasetune-controller", "--survive", "90s").stdout; !strings.Contains(got, "is left alone (Rejoins)") {
+		t.Errorf("explain says:\n%s", got)
 	}
 }

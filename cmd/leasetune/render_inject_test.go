@@ -29,7 +29,7 @@ func TestRenderInject(t *testing.T) {
 			second: deploymentOf(old, "") + "---\napiVersion: v1\nkind: Namespace\nmetadata: {name: default, labels: {leasetune.io/inject: enabled}}\n"},
 		{name: "a program that a goal would harm", second: deploymentOf("csiaddons/k8s-controller:v0.12.0", ""), stderr: at + `container "main" gets no timers (UnsafeTimers): ` +
 			`a goal leaves it alone, since a lease of over 15s is unsafe for "csi-addons-controller": only the leader fences a lost node and promotes a replicated volume, ` +
-			"so after a crash both wait until the lease has run out; annotate it with the profile none, or with one of three timers to accept that\n"},
+			"so after a crash both wait until the lease has run out; annotate it with the profile none, or accept that harm with a profile that sets all three timers\n"},
 		{name: "a workload that cannot be read", second: strings.Replace(deployment(""), "-v=2", "80", 1),
 			stderr: at + `spec.template.spec.containers."main".args holds a value of the type number; write text, in quotes` + "\n"},
 		{name: "a workload that cannot be read, and opts out", second: strings.Replace(deployment("annotations: {leasetune.io/profile: none}"), "-v=2", "80", 1),

@@ -45,7 +45,7 @@ func newRolloutCommand() *cobra.Command {
 		Use:   "rollout [TYPE/NAME ... | TYPE NAME ...]",
 		Short: "Restart the workloads that lack the policy's timers, one at a time",
 		Long: "Restart the Deployments, StatefulSets and DaemonSets that are Stale or Missed, and wait for each to be ready and to lead.\n" +
-			"It halts at the first failure, and carries on from there when it is run again. It exits with 1 if anything is left behind.",
+			"It halts at the first failure, and carries on from there when it is run again. It exits with 1 if a workload could not be restarted.",
 		Example: "  leasetune rollout -A --dry-run --policy edited.yaml\n  leasetune rollout -n kube-system deployment/ebs-csi-controller\n" +
 			"  leasetune rollout -A --evict",
 		RunE: o.run,

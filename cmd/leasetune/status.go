@@ -67,7 +67,7 @@ func (o *statusOptions) print(cmd *cobra.Command, c connection, st *status.Statu
 	printNotes(cmd, st.Notes)
 	switch {
 	case !o.discover && len(st.Rows) == 0:
-		cmd.PrintErrf("No workload is opted in within %s. To see what could be, run %s -A --discover\n", c.scope(), cmd.CommandPath())
+		cmd.PrintErrf("No workload in %s gets timers from leasetune. To see what could be, run %s -A --discover\n", c.scope(), cmd.CommandPath())
 	case o.discover && len(st.Candidates) == 0:
 		cmd.PrintErrf("No workload that leasetune recognizes in %s is left to opt in.\n", c.scope())
 	}

@@ -247,7 +247,7 @@ func TestTheFixOfALeaderThatLeasetuneCannotHelp(t *testing.T) {
 	}
 	harm := Fix{Kind: "UnsafeTimers", Message: `a goal leaves it alone, since a lease of over 15s is unsafe for "kube-vip": ` +
 		"only the leader announces its address, which can be the API server's, so after a crash nothing answers there until the lease has run out; " +
-		"annotate it with the profile none, or with one of three timers to accept that"}
+		"annotate it with the profile none, or accept that harm with a profile that sets all three timers"}
 	paste := func(lease, renew string) Fix {
 		return Fix{
 			Kind: "NotConfigurable",

@@ -93,7 +93,7 @@ func (a auditor) priorityHazards(leaders []*leader) []Hazard {
 	for _, level := range slices.SortedFunc(maps.Keys(byLevel), byFixAndName) {
 		hazards = append(hazards, Hazard{
 			Kind: SharedPriorityLevel, Object: HazardObject{Kind: "PriorityLevelConfiguration", Name: level.Name}, Leaders: namesOf(byLevel[level]),
-			Message: fmt.Sprintf("the priority level %s queues the renewals of %s behind other requests", level.Name, terminal.Count(len(byLevel[level]), "leader")),
+			Message: fmt.Sprintf("the priority level %s makes the renewals of %s wait behind other requests", level.Name, terminal.Count(len(byLevel[level]), "leader")),
 			Fix:     priorityFix(level),
 		})
 	}

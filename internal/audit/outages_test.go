@@ -24,10 +24,10 @@ func TestTheRecordReplacesTheGuess(t *testing.T) {
 	}{
 		"no record":       {want: "1 guesses, [], []"},
 		"an empty record": {data: stringMap{}, want: "0 guesses, [], []"},
-		"a record":        {data: stringMap{"outages.json": record}, want: "0 guesses, [" + when + "Of 9 leaders, it ended 1; leasetune saved 8, and 0 more survived.], []"},
+		"a record":        {data: stringMap{"outages.json": record}, want: "0 guesses, [" + when + "It ended 1 of 9 leaders, and leasetune saved 8.], []"},
 		"one namespace": {
 			data: stringMap{"outages.json": record}, namespace: "team",
-			want: "0 guesses, [" + when + "Of 1 leader, it ended 0; leasetune saved 1, and 0 more survived.], " +
+			want: "0 guesses, [" + when + "It ended 0 of 1 leader, and leasetune saved 1.], " +
 				"[The record of outages has no room for the name of every leader, so only an audit with -A counts them all]",
 		},
 		"a damaged record": {

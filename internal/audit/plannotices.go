@@ -42,8 +42,8 @@ func (p *plan) pruningObstacles() (obstacles []Notice) {
 }
 
 func (p *plan) pruningWarnings() []Notice {
-	const danger = "If a file of an earlier plan holds such Namespaces, do not overwrite or remove it, and do not give it to kubectl delete: " +
-		"that, or a tool that prunes, would delete them with all their workloads. Write this plan to a new file."
+	const danger = "The plans of an older leasetune set that label, and so hold Namespace objects. If you have such a file, never give it to kubectl delete, " +
+		"which would delete those namespaces with all their workloads. If a tool that prunes applies the file, do not overwrite or remove it either. Otherwise ignore this."
 	switch {
 	case p.Forbidden[snapshot.Prunable] != nil:
 		return []Notice{{Message: "Other namespaces may have the label " + policy.InjectLabel + ". " + danger}}
@@ -164,8 +164,8 @@ func (p *plan) editWarnings(data map[string]string) (warnings []Notice) {
 	}
 	goal := p.edited.ClusterGoal().Survive
 	if p.droppedRules != nil {
-		warn("The plan removes the rules that an earlier plan generated for %s, so their programs get the goal of %s. If that plan was for a longer outage, "+
-			"pass that as --survive. To keep a rule that you have edited, first move it above the comment in %s.",
+		warn("The plan removes the rules that an earlier plan generated for %s, so their programs get the goal of %s. If the earlier plan was for a longer outage, "+
+			"pass that outage as --survive. To keep a rule that you have edited, first move it above the line \"# Added by leasetune\" in %s.",
 			strings.Join(p.droppedRules, ", "), timers.Format(goal), policy.RulesKey)
 	}
 	if stored := p.Policies.ClusterGoal().Survive; p.Namespace != "" && goal < stored {

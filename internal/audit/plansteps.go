@@ -69,6 +69,10 @@ func (p *plan) steps() (introduction string, commands []string) {
 func (p *plan) introduction() string {
 	var sentences []string
 	toLabel, leftOut := p.splitUnreached(p.form())
+	if p.droppedRules != nil {
+		sentences = append(sentences, fmt.Sprintf("The plan replaces the rules of an earlier plan with a goal of %s. If the earlier plan was for a longer outage, "+
+			"first audit again with that outage as --survive.", timers.Format(p.edited.ClusterGoal().Survive)))
+	}
 	if leftOut != nil {
 		sentences = append(sentences, fmt.Sprintf("First remove the component without-kube-system, or whatever else keeps the webhook out of %s.", someNamespaces(leftOut)))
 	}

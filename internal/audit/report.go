@@ -113,7 +113,7 @@ func (s Summary) String() string {
 		line += fmt.Sprintf("; %d more can rejoin after it", n)
 	}
 	if s.Fixable > 0 {
-		line += fmt.Sprintf("; %d more can with leasetune", s.Fixable)
+		line += fmt.Sprintf("; %d more can survive with leasetune", s.Fixable)
 	}
 	return line
 }

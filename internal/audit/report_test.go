@@ -32,7 +32,7 @@ func TestAReportPutsTheWorstFirstAndCountsOnlyThePodsLeaders(t *testing.T) {
 	fixture.Same(t, []string{"leaderless", "external-attacher-leader-exposed", "a-less-exposed", "unknown", "external-attacher-leader-survives", "abandoned", "outside"}, order)
 	fixture.Same(t, map[Verdict]int{Leaderless: 1, Exposed: 2, Unknown: 1, Rejoins: 0, Survives: 1, Abandoned: 1}, report.Summary.Verdicts)
 	fixture.Same(t, 1, report.Summary.Outside)
-	fixture.Same(t, "1 of 5 leaders survive a 60s outage; 1 more can with leasetune", report.Summary.String())
+	fixture.Same(t, "1 of 5 leaders survive a 60s outage; 1 more can survive with leasetune", report.Summary.String())
 	fixture.Same(t, false, report.IsClean())
 }
 
@@ -44,7 +44,7 @@ func TestAnExposedLeaderOutsideThePodsIsNoFinding(t *testing.T) {
 
 func TestTheControllersSnapshotCanBeAuditedToo(t *testing.T) {
 	s := fixture.Leading(fixture.Tuned, fixture.Lease{Seconds: 75}).Snapshot(t, snapshot.ForRollout().WithVerdicts())
-	fixture.Same(t, "0 of 1 leaders survive a 120s outage; 1 more can with leasetune", New(s, Outage{Length: 2 * time.Minute}).Summary.String())
+	fixture.Same(t, "0 of 1 leaders survive a 120s outage; 1 more can survive with leasetune", New(s, Outage{Length: 2 * time.Minute}).Summary.String())
 }
 
 func TestAPreviewHasTheChangesOfTheStatus(t *testing.T) {

@@ -164,7 +164,7 @@ func TestALeaderThatOnlyMaySurviveIsNotCountedAsFixable(t *testing.T) {
 	strimzi := fixture.Leading(fixture.App{Containers: fixture.Running("strimzi/operator:1.2.0")}, fixture.Lease{Name: "strimzi-cluster-operator"})
 	fixture.Same(t, none, auditOf(t, strimzi.With(fixture.Hanging), 0).Summary.String())
 	clientGo := fixture.Leading(withTimers("acme/operator", "15s/10s/2s"), fixture.Lease{Name: "lock"})
-	fixture.Same(t, none+"; 1 more can with leasetune", auditOf(t, clientGo.With(fixture.Hanging), 0).Summary.String())
+	fixture.Same(t, none+"; 1 more can survive with leasetune", auditOf(t, clientGo.With(fixture.Hanging), 0).Summary.String())
 }
 
 func TestALeaderThatRejoinsIsNotAtRisk(t *testing.T) {

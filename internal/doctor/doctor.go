@@ -42,6 +42,7 @@ type facts struct {
 	karpenterImages []string
 	waitingClaims   []nodeclaim.Wait
 	handover        handover
+	controller      controller
 	// leftovers are the names of the objects that drills have left behind.
 	leftovers []string
 	// errs has the error of each read, under the name of the check that needs the read.
@@ -107,6 +108,7 @@ func (f *facts) read(ctx context.Context, c kube.Cluster, askedNamespace string)
 		record("karpenter", f.readKarpenter(ctx, c))
 	}
 	record("handover", f.handover.read(ctx, c))
+	record("controller", f.controller.read(ctx, c))
 	f.leftovers, err = drill.Leftovers(ctx, c)
 	record("drills", err)
 	return context.Cause(ctx)
@@ -148,6 +150,9 @@ func (f *facts) checkAll() (checks []Check) {
 	// The handover component is optional, so lacking permission to look for it is not a failure.
 	if err := f.errs["handover"]; f.handover.deployment != nil || err != nil && !kube.LacksPermission(err) {
 		add("handover", f.handover.check)
+	}
+	if f.controller.deployment != nil && !kube.LacksPermission(f.errs["controller"]) {
+		add("controller", f.controller.check)
 	}
 	// Leftovers do no harm, so failing to look for them is not a failure either.
 	if f.leftovers != nil {

@@ -28,24 +28,25 @@ import (
 
 // These are doctor's requests, if leasetune is installed in the namespace system and the dry runs go to default.
 const (
-	getVersion     = "GET /version"
-	listMutating   = "GET mutatingwebhookconfigurations"
-	listValidating = "GET validatingwebhookconfigurations"
-	listServers    = "GET system/deployments leasetune.io/component=webhook"
-	listEndpoints  = "GET system/endpointslices kubernetes.io/service-name=svc"
-	getServerPod   = "GET system/pods/webhook-0"
-	getSecret      = "GET system/secrets/leasetune-tls"
-	listPolicies   = "GET configmaps"
-	listNamespaces = "GET namespaces"
-	listNames      = "GET configmaps metadata"
-	createPod      = "POST default/pods"
-	createWorkload = "POST default/deployments"
-	createPolicy   = "POST default/configmaps"
-	listWorkloads  = "GET deployments"
-	getClaimsGroup = "GET /apis/karpenter.sh/v1"
-	listClaims     = "GET nodeclaims"
-	listHandovers  = "GET system/deployments app.kubernetes.io/name=leasetune,app.kubernetes.io/component=handover"
-	reviewAccess   = "POST subjectaccessreviews"
+	getVersion      = "GET /version"
+	listMutating    = "GET mutatingwebhookconfigurations"
+	listValidating  = "GET validatingwebhookconfigurations"
+	listServers     = "GET system/deployments leasetune.io/component=webhook"
+	listEndpoints   = "GET system/endpointslices kubernetes.io/service-name=svc"
+	getServerPod    = "GET system/pods/webhook-0"
+	getSecret       = "GET system/secrets/leasetune-tls"
+	listPolicies    = "GET configmaps"
+	listNamespaces  = "GET namespaces"
+	listNames       = "GET configmaps metadata"
+	createPod       = "POST default/pods"
+	createWorkload  = "POST default/deployments"
+	createPolicy    = "POST default/configmaps"
+	listWorkloads   = "GET deployments"
+	getClaimsGroup  = "GET /apis/karpenter.sh/v1"
+	listClaims      = "GET nodeclaims"
+	listHandovers   = "GET system/deployments app.kubernetes.io/name=leasetune,app.kubernetes.io/component=handover"
+	listControllers = "GET system/deployments app.kubernetes.io/name=leasetune,app.kubernetes.io/component=controller"
+	reviewAccess    = "POST subjectaccessreviews"
 )
 
 // answers stands in for the network. It maps a request to an object, an error, or a function from the request to an
@@ -59,7 +60,7 @@ func installed() answers {
 		listEndpoints: endpoints(endpointOf("webhook-0", true)), getServerPod: corev1.Pod{}, getSecret: secretWith(serving),
 		listPolicies: corev1.ConfigMapList{}, listNamespaces: namespaces(), listNames: named(),
 		createPod: admittedPod("75s", "65s", "5s"), createWorkload: admittedDeployment(), createPolicy: refusedByWebhook(dialect.CatalogDigest()),
-		listWorkloads: deployments(), listHandovers: deployments(), reviewAccess: allowAllBut(right{}),
+		listWorkloads: deployments(), listHandovers: deployments(), listControllers: deployments(), reviewAccess: allowAllBut(right{}),
 	}
 }
 

@@ -64,7 +64,7 @@ func (f *facts) checkNames() (string, error) {
 		return "", fmt.Errorf("%s is ignored; a policy must be named just %s, so drop any prefix, and give a configMapGenerator disableNameSuffixHash: true",
 			text.List(f.misnamed), policy.ConfigMapName)
 	}
-	return "no other ConfigMap is nearly named " + policy.ConfigMapName, nil
+	return "no other ConfigMap looks like a misspelling of " + policy.ConfigMapName, nil
 }
 
 // checkNamespaces fails if the policy's key namespaces lists a namespace whose Pods the webhook does not see.

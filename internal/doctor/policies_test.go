@@ -56,7 +56,7 @@ func TestThePolicyChecks(t *testing.T) {
 
 func TestThePolicyNamesCheck(t *testing.T) {
 	const (
-		noneIsNear = "ok no other ConfigMap is nearly named leasetune-policy"
+		noneIsNear = "ok no other ConfigMap looks like a misspelling of leasetune-policy"
 		isIgnored  = " is ignored; a policy must be named just leasetune-policy, so drop any prefix, and give a configMapGenerator disableNameSuffixHash: true"
 	)
 	testCheck(t, "policy-names", map[string]checkCase{

@@ -113,7 +113,7 @@ func (f *facts) checkPod() (string, error) {
 	case !c.Current && arePoliciesKnown:
 		return "", fmt.Errorf("a Pod gets %s, which is not what %s says; pass the webhook's own --policy-namespace", got, inspection.Source)
 	}
-	return fmt.Sprintf("a Pod in %s gets %s", f.probe.namespace, got), nil
+	return fmt.Sprintf("a test Pod of csi-attacher in the namespace %s gets %s", f.probe.namespace, got), nil
 }
 
 func (p *probe) sendDeployment(ctx context.Context, c kube.Cluster) (err error) {

@@ -75,9 +75,9 @@ func TestTheDryRunOfAPod(t *testing.T) {
 	fast := admittedPod("6s", "4s", "1s")
 	inDefault := func(data map[string]string) corev1.ConfigMapList { return policies(policyIn("default", data)) }
 	testCheck(t, "dry-run-pod", map[string]checkCase{
-		"the Pod gets the built-in timers":          {want: "ok a Pod in default gets 75s/65s/5s"},
-		"the Pod gets the timers of its namespace":  {answers: answers{createPod: fast, listPolicies: inDefault(map[string]string{"preset": "fast"})}, want: "ok a Pod in default gets 6s/4s/1s"},
-		"any timers do if the policies are unknown": {answers: answers{createPod: fast, listPolicies: unauthorized}, want: "ok a Pod in default gets 6s/4s/1s"},
+		"the Pod gets the built-in timers":          {want: "ok a test Pod of csi-attacher in the namespace default gets 75s/65s/5s"},
+		"the Pod gets the timers of its namespace":  {answers: answers{createPod: fast, listPolicies: inDefault(map[string]string{"preset": "fast"})}, want: "ok a test Pod of csi-attacher in the namespace default gets 6s/4s/1s"},
+		"any timers do if the policies are unknown": {answers: answers{createPod: fast, listPolicies: unauthorized}, want: "ok a test Pod of csi-attacher in the namespace default gets 6s/4s/1s"},
 		"the Pod gets the timers of another policy": {
 			answers: answers{createPod: fast}, want: "FAIL a Pod gets 6s/4s/1s, which is not what built-in says; pass the webhook's own --policy-namespace",
 		},
@@ -94,7 +94,7 @@ func TestTheDryRunOfAPod(t *testing.T) {
 		"labelled-only has no labelled namespace": {answers: answers{listMutating: mutating(labelledOnly)}, want: noneIsLabelled},
 		"labelled-only moves the Pod to a labelled namespace": {
 			answers: answers{listMutating: mutating(labelledOnly), listNamespaces: namespaces("team"), "POST team/pods": admittedPod("75s", "65s", "5s")},
-			want:    "ok a Pod in team gets 75s/65s/5s",
+			want:    "ok a test Pod of csi-attacher in the namespace team gets 75s/65s/5s",
 		},
 	})
 }

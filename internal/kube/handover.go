@@ -19,10 +19,12 @@ type Handover struct {
 
 // FindHandover looks for the handover component in the namespace of the cluster's policy. It returns nil if the
 // component is not installed.
-func (c Cluster) FindHandover(ctx context.Context) (found *Handover, err error) {
-	options := metav1.ListOptions{LabelSelector: "app.kubernetes.io/name=leasetune,app.kubernetes.io/component=handover"}
-	err = Each(ctx, c.Client.AppsV1().Deployments(c.PolicyNamespace).List, options, func(d *appsv1.Deployment) { found = &Handover{d} })
-	return found, err
+func (c Cluster) FindHandover(ctx context.Context) (*Handover, error) {
+	d, err := c.FindComponent(ctx, "handover")
+	if d == nil {
+		return nil, err
+	}
+	return &Handover{d}, err
 }
 
 // IsDryRun reports whether the component only logs the Leases that it would release.

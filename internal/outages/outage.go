@@ -82,9 +82,13 @@ func (o Outage) Count(outcome Outcome) int {
 	return count
 }
 
-// String says in two sentences when the outage was, and what became of the leaders.
+// String says when the outage was, and what became of the leaders.
 func (o Outage) String() string {
 	lost, saved, survived := o.Count(Lost), o.Count(Saved), o.Count(Survived)
-	return fmt.Sprintf("An outage began at %s and lasted %s. Of %s, it ended %d; leasetune saved %d, and %d more survived.",
-		o.Start.Format("2006-01-02 15:04:05 MST"), o.Length(), terminal.Count(lost+saved+survived, "leader"), lost, saved, survived)
+	text := fmt.Sprintf("An outage began at %s and lasted %s. It ended %d of %s, and leasetune saved %d.",
+		o.Start.Format("2006-01-02 15:04:05 MST"), o.Length(), lost, terminal.Count(lost+saved+survived, "leader"), saved)
+	if survived > 0 {
+		text += fmt.Sprintf(" The other %d survived.", survived)
+	}
+	return text
 }

@@ -56,7 +56,7 @@ func TestVersion1OfTheFormat(t *testing.T) {
 	written := &corev1.ConfigMap{}
 	add(t, written, want)
 	same(t, version1, written.Data[recordKey])
-	same(t, "An outage began at 2026-03-01 12:00:00 UTC and lasted 40s. Of 4 leaders, it ended 1; leasetune saved 1, and 2 more survived.", want.String())
+	same(t, "An outage began at 2026-03-01 12:00:00 UTC and lasted 40s. It ended 1 of 4 leaders, and leasetune saved 1. The other 2 survived.", want.String())
 }
 
 func TestTheRecordKeepsTheLast20NewestFirst(t *testing.T) {

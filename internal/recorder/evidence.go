@@ -67,7 +67,8 @@ func (e *evidence) apiServerWasAway() (span, bool) {
 		}
 		paused++
 		firstPause = earliest(firstPause, pauses[0].renewed)
-		if last := pauses[len(pauses)-1]; last.ending == resumed {
+		// In a stall, a renewal is stamped before it is answered. But it was answered within a period, or another pause would follow.
+		if last := pauses[len(pauses)-1]; last.ending == resumed && e.end.Sub(last.next) > last.period+slack {
 			outage.end = earliest(outage.end, last.next)
 		}
 	}

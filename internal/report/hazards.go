@@ -54,7 +54,7 @@ func describeTogether(hazards []audit.Hazard) string {
 		}
 	}
 	if hazards[0].Kind == audit.SharedPriorityLevel {
-		return fmt.Sprintf("the priority levels %s queue the renewals of %d leaders behind other requests", someOf(names), leaders)
+		return fmt.Sprintf("the priority levels %s make the renewals of %d leaders wait behind other requests", someOf(names), leaders)
 	}
 	return fmt.Sprintf("%d webhooks intercept renewals, as -o wide shows: %s", len(hazards), someOf(names))
 }

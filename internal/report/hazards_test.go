@@ -30,7 +30,7 @@ func TestLikeHazardsAreSaidOnce(t *testing.T) {
 	want := `0 of 0 leaders survive a 0s outage
 
 Hazards, which can end a leader while the API server is up:
-- the priority levels workload-high, workload-low queue the renewals of 2 leaders behind other requests
+- the priority levels workload-high, workload-low make the renewals of 2 leaders wait behind other requests
   Fix: install it
 - 30 webhooks intercept renewals, as -o wide shows: guard-0 (Fail, 1s), guard-1 (Fail, 1s), guard-2 (Fail, 1s), guard-3
   (Fail, 1s), guard-4 (Fail, 1s), and others

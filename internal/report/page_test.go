@@ -30,8 +30,8 @@ func withOutages() View {
 func TestTheLatestOutageFollowsTheHeadline(t *testing.T) {
 	fixture.Same(t, `0 of 0 leaders survive a 60s outage
 
-An outage began at 2026-03-01 12:00:00 UTC and lasted 40s. Of 8 leaders, it ended 7; leasetune saved 1, and 0 more
-survived. The record has 1 earlier outage, which -o html and -o json show.
+An outage began at 2026-03-01 12:00:00 UTC and lasted 40s. It ended 7 of 8 leaders, and leasetune saved 1. The record
+has 1 earlier outage, which -o html and -o json show.
 Lost in that outage: "a/<script>\x1b[2J", b/0, b/1, b/2, b/3, and others.
 `, withOutages().Text())
 }

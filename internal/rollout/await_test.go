@@ -47,15 +47,15 @@ func TestWhatARevisionWaitsFor(t *testing.T) {
 		"an older revision is back":                               {live: withPods(deployment(revised("1"), unobserved), missedPod("p")), revision: "2", want: verdict{Obstacle: undone}},
 		"the revision was removed after it had replaced the Pods": {live: withPods(deployment(), currentPod("p")), revision: "2"},
 		"a later run has written its revision": {
-			live: withPods(deployment(revised("3"), unobserved), missedPod("p")), revision: "2", want: verdict{Pending: "its controller to notice"},
+			live: withPods(deployment(revised("3"), unobserved), missedPod("p")), revision: "2", want: verdict{Pending: "Kubernetes to start the rollout"},
 		},
-		"the record names no revision": {live: withPods(deployment(unobserved), missedPod("p")), want: verdict{Pending: "its controller to notice"}},
+		"the record names no revision": {live: withPods(deployment(unobserved), missedPod("p")), want: verdict{Pending: "Kubernetes to start the rollout"}},
 		"the progress deadline has passed": {
 			live: withPods(deployment(ours, unavailable, pastDeadline)), revision: "2",
 			want: verdict{Failure: "it has passed its progress deadline, waiting for new Pods to be ready (0 of 1)"},
 		},
 		"the progress deadline was that of an earlier generation": {
-			live: withPods(deployment(ours, unobserved, pastDeadline)), revision: "2", want: verdict{Pending: "its controller to notice"},
+			live: withPods(deployment(ours, unobserved, pastDeadline)), revision: "2", want: verdict{Pending: "Kubernetes to start the rollout"},
 		},
 		"the Pods became ready after the progress deadline": {live: withPods(deployment(ours, pastDeadline), currentPod("p")), revision: "2"},
 	} {

@@ -96,7 +96,7 @@ func warnOfMaxUnavailable(maxUnavailable *intstr.IntOrString, replicas int32, ro
 func (live liveWorkload) pendingUpdate() string {
 	switch {
 	case !live.IsObserved:
-		return "its controller to notice"
+		return "Kubernetes to start the rollout"
 	case live.Updated < live.Wanted:
 		return fmt.Sprintf("new Pods (%d of %d made)", live.Updated, live.Wanted)
 	case live.Existing > live.Updated:

@@ -66,7 +66,7 @@ func TestWhatAWorkloadsControllerWaitsFor(t *testing.T) {
 		"a complete Deployment":       {workload: deployment()},
 		"a complete StatefulSet":      {workload: statefulSet()},
 		"a complete DaemonSet":        {workload: daemonSet()},
-		"an unobserved generation":    {workload: deployment(unobserved), want: "its controller to notice"},
+		"an unobserved generation":    {workload: deployment(unobserved), want: "Kubernetes to start the rollout"},
 		"an old Pod beside a new one": {workload: deployment(surging), want: "new Pods to be ready, and old ones to go"},
 		"an unavailable new Pod":      {workload: deployment(unavailable), want: "new Pods to be ready (0 of 1)"},
 		"a StatefulSet that lacks new Pods": {

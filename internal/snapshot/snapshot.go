@@ -134,7 +134,7 @@ func (s *Snapshot) readOtherParts(ctx context.Context, c kube.Cluster, needs Nee
 		err = s.unlessOptional(NodeClaims, err)
 	}
 	if err == nil && needs.outages {
-		err = s.unlessOptional(Outages, s.readOutages(ctx, c.Client))
+		err = s.unlessOptional(Outages, s.readOutages(ctx, c))
 	}
 	if err == nil && needs.prunable {
 		s.Prunable, err = c.FindPrunable(ctx, *s.Policies.Stored)

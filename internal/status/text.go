@@ -53,7 +53,7 @@ func (s *Status) Text(l Layout) string {
 	}
 	if s.UncoveredLeases > 0 {
 		startSection(&out)
-		fmt.Fprintf(&out, "This list does not cover %s. To see whether a leader is at risk, %s",
+		fmt.Fprintf(&out, "This list leaves out %s of workloads that are not opted in. To see whether a leader is at risk, %s",
 			terminal.Count(s.UncoveredLeases, "Lease"), l.run(s.snapshot.Leasetune("audit", s.snapshot.Namespace, "")))
 	}
 	return out.String()

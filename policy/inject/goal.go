@@ -65,7 +65,7 @@ func describeLeftAlone(skip *reason.Skip) string {
 func (s subject) whyLeftAlone() *reason.Skip {
 	switch obstacle := s.dialect.Obstacle(s.Container); {
 	case s.harm.Exists() && s.harm.MaxLease <= usualLease:
-		return reason.Skipf(reason.UnsafeTimers, "a goal leaves it alone, since %s; annotate it with the profile none, or with one of three timers to accept that", s.harm)
+		return reason.Skipf(reason.UnsafeTimers, "a goal leaves it alone, since %s; annotate it with the profile none, or accept that harm with a profile that sets all three timers", s.harm)
 	case s.RejoinsUnharmed():
 		return reason.Skipf(reason.Rejoins, "it rejoins its election after an outage, so longer timers would only slow a takeover; %s", toSetAnyway)
 	case s.Standby == election.CountsOwnLease:

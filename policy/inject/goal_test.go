@@ -120,7 +120,7 @@ func TestWhatTheDefaultGoalGives(t *testing.T) {
 		"a bare digest with a generic one": {container: autoscaler, annotations: annotations{dialectKey: "leader-elect"}, want: "140s/65s/5s " + standbyWarning},
 		"a bare digest with another one":   {container: autoscaler, annotations: annotations{dialectKey: "leader-election"}, want: "UnknownVersion"},
 		"latest":                           {container: withImage(autoscaler, "cluster-autoscaler:latest"), want: "140s/65s/5s"},
-		"leasetune's own controller":       {container: program("leasetune:dev", "/leasetune", "controller"), want: "108s/65s/5s"},
+		"leasetune's own controller":       {container: program("leasetune:dev", "/leasetune", "controller"), want: "Rejoins"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			pod := newPod(annotations{ProfileKey: "default"}, tc.container)

@@ -17,7 +17,7 @@ func withACluster(t *testing.T, helm string) *user {
 	return u
 }
 
-func TestThePolicyOutlastsTheValuesThatGaveIt(t *testing.T) {
+func TestThePolicyAndTheRecordOutlastTheValuesThatGaveThem(t *testing.T) {
 	const (
 		upgrade  = "helm upgrade --install leasetune deploy/chart -n leasetune-system --create-namespace --set selfSigned.enabled=true"
 		rollback = "helm rollback leasetune -n leasetune-system"
@@ -43,7 +43,23 @@ func TestThePolicyOutlastsTheValuesThatGaveIt(t *testing.T) {
 					t.Fatalf("after %s the preset is %q, want %q", step.command, got, step.preset)
 				}
 			}
+			u.keepsTheRecord(t)
 		})
+	}
+}
+
+// keepsTheRecord starts with a release that has no record of outages, as the last release has none.
+func (u *user) keepsTheRecord(t *testing.T) {
+	const (
+		install = "helm upgrade --install leasetune deploy/chart -n leasetune-system --set selfSigned.enabled=true"
+		upgrade = install + ",controller.enabled=true"
+	)
+	u.sh(install + " && " + upgrade + ` && kubectl patch configmap leasetune-outages -n leasetune-system --field-manager=leasetune -p '{"data":{"outages.json":"kept"}}'`)
+	for _, command := range []string{upgrade + ",image.tag=v2", "helm rollback leasetune -n leasetune-system", "helm rollback leasetune 1 -n leasetune-system", upgrade} {
+		u.sh(command)
+		if got := u.sh("kubectl get configmap leasetune-outages -n leasetune-system -o jsonpath={.data}"); got != `{"outages.json":"kept"}` {
+			t.Fatalf("after %s the record is %s", command, got)
+		}
 	}
 }
 

@@ -128,12 +128,12 @@ func TestAuditOfAFleetWithEveryHolderAndEveryVerdict(t *testing.T) {
 	t.Run("status counts what it does not cover", func(t *testing.T) {
 		out, _ := f.run("status")
 		contains(t, out.Stdout, "deployment/disks  csi-provisioner  default  built-in  75s/65s/5s  75s/65s/5s  1/1  75s  Current\n",
-			"\nThis does not cover 12 Leases. To see whether a leader is at risk, run this, with the same --kubeconfig:\n  leasetune audit -n NS\n")
+			"\nThis list leaves out 12 Leases of workloads that are not opted in. To see whether a leader is at risk, run this, with the same --kubeconfig:\n  leasetune audit -n NS\n")
 	})
 	t.Run("as HTML, in which names stay text", func(t *testing.T) {
 		f.lead("hostile", `<script>alert(1)</script><img src="http://x">`+"\x1b[2J\u202e", 15)
 		out, status := leasetune(t, "", "audit", "-A", "-o", "html", "--kubeconfig", env.Kubeconfig)
-		contains(t, out.Stdout, "<h1>2 of 16 leaders survive a 60s outage; 1 more can rejoin after it; 5 more can with leasetune</h1>", "<svg ", "&lt;script&gt;alert(1)", `\x1b[2J\u202e`, ">under 15s<")
+		contains(t, out.Stdout, "<h1>2 of 16 leaders survive a 60s outage; 1 more can rejoin after it; 5 more can survive with leasetune</h1>", "<svg ", "&lt;script&gt;alert(1)", `\x1b[2J\u202e`, ">under 15s<")
 		if outside := regexp.MustCompile(`<script|<img|<link|href=|url\(|ZgotmplZ|\x1b|\x{202e}`).FindString(out.Stdout); outside != "" || status != 1 {
 			t.Errorf("it ends with %d, and holds %q", status, outside)
 		}

@@ -81,7 +81,7 @@ func TestDoctor(t *testing.T) {
 	for name, test := range map[string]func(*testing.T){
 		"a webhook reached by URL passes": func(t *testing.T) {
 			out, status := leasetune(t, "", "doctor", "--wait", "1m", "--kubeconfig", env.Kubeconfig)
-			if status != 0 || strings.Count(out.Stdout, "\nok  ") != 9 || !strings.Contains(out.Stdout, "a Pod in default gets 75s/65s/5s\n") {
+			if status != 0 || strings.Count(out.Stdout, "\nok  ") != 9 || !strings.Contains(out.Stdout, "in the namespace default gets 75s/65s/5s\n") {
 				t.Errorf("it ends with %d: %v", status, out)
 			}
 		},

@@ -121,7 +121,7 @@ func TestTheControllerRecordsARestartOfTheAPIServer(t *testing.T) {
 	if diff := cmp.Diff(stringMap{tuned: "Saved", untuned: "Lost"}, outage.outcomes()); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
-	const summary = "Of 2 leaders, it ended 1; leasetune saved 1, and 0 more survived."
+	const summary = "It ended 1 of 2 leaders, and leasetune saved 1."
 	eventually(t, func() error {
 		text, err := metrics(t.Context())
 		events := env.kubectl(t, "", "get", "events", "-n", cluster.Namespace, "--field-selector=reason=Outage", "-o", "jsonpath={.items[*].message}").Stdout

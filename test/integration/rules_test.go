@@ -144,7 +144,7 @@ func TestLabelledOnlyCallsForNothingElsewhere(t *testing.T) {
 
 	labelled := env.newNamespace(t, optedIn)
 	env.labelledPodsGet(t, labelled, "75s/65s/5s from built-in")
-	doctor("a Pod in " + labelled + " gets 75s/65s/5s")
+	doctor("in the namespace " + labelled + " gets 75s/65s/5s")
 	if n := env.calls(t, "/mutate", func() {
 		env.createPod(t, elsewhere, newPod(attacherImage, stringMap{profileKey: "default"}))
 		env.kubectl(t, workloadYAML("Deployment", attacherImage, optIn, "null"), "create", "-n", elsewhere, "-f", "-")

@@ -101,7 +101,7 @@ func TestDiscoverPrintsACommandThatWorks(t *testing.T) {
 	f.add("StatefulSet", "a", "null")
 	f.add("Deployment", "web", "null", attacherImage, "nginx")
 	f.add("Deployment", "out", "{leasetune.io/profile: none}")
-	if out := f.expect("status", 0, ""); out.Stderr != "No workload is opted in within the namespace NS. To see what could be, run leasetune status -A --discover\n" {
+	if out := f.expect("status", 0, ""); out.Stderr != "No workload in the namespace NS gets timers from leasetune. To see what could be, run leasetune status -A --discover\n" {
 		t.Errorf("got %s", out.Stderr)
 	}
 	const command = "annotate statefulset/a -n NS leasetune.io/profile=default"

@@ -79,10 +79,10 @@
   subcommand: controller
   parser: cobra
   speaks: leader-elect
-  # The second are those of earlier builds.
   holders: ["{host}_{uuid}"]
+  # The second are those of earlier builds.
   defaults: [108s/65s/5s, 75s/65s/5s]
   leaseNames: [leasetune-controller]
-  outage: [{requestTimeout: halfRenewDeadline, release: onCancel, standby: readsRecord}]
+  outage: [{requestTimeout: halfRenewDeadline, release: onCancel, standby: readsRecord, onLoss: rejoins}]
   read: main
   source: leasetune cmd/leasetune/controller.go

@@ -188,8 +188,11 @@ func checkController(t *testing.T, objects, others []runtime.Object) {
 	writes := slices.ContainsFunc(role.Rules[1:], func(rule rbacv1.PolicyRule) bool {
 		// Creating a review stores nothing.
 		isReview := fmt.Sprint(rule.APIGroups, rule.Resources, rule.Verbs) == "[authorization.k8s.io] [subjectaccessreviews] [create]"
-		return !isReview && !slices.Equal(rule.Verbs, []string{"list"})
+		return !isReview && !slices.Equal(rule.Verbs, []string{"list"}) && !slices.Equal(rule.Verbs, []string{"list", "watch"})
 	})
+	record, onRecord := find[*corev1.ConfigMap](t, objects), find[*rbacv1.Role](t, objects).Rules[2]
+	same(t, "the record", fmt.Sprint(record.Name, record.Data), "leasetune-outagesmap[]")
+	same(t, "what the controller may do to ConfigMaps of its namespace", fmt.Sprint(onRecord.ResourceNames, onRecord.Verbs), "[leasetune-outages] [get update]")
 	same(t, "the controller may do more than read and review", writes, slices.Contains(pod.Spec.Containers[0].Args, "--rollout"))
 }
 

@@ -14,7 +14,7 @@ func TestAuditOfRealLeaders(t *testing.T) {
 	// Nothing is installed yet.
 	const manager = `audited manager.example deployment/manager manager 15s/\?/\? lease under 15s over 15s 0 - Exposed 1`
 	prints(t, audit, 1, manager, "audited kube-scheduler deployment/scheduler kube-scheduler 15s/10s/2s defaults 8s 23.8s 0 exits Exposed plan",
-		" leasetune audit -n audited -o plan . kubectl apply --server-side -f -", "0 of 2 leaders survive a 60s outage; 1 more can with leasetune")
+		" leasetune audit -n audited -o plan . kubectl apply --server-side -f -", "0 of 2 leaders survive a 60s outage; 1 more can survive with leasetune")
 
 	sh(t, "kubectl apply -k deploy/default; leasetune doctor --wait; "+fix)
 	prints(t, audit, 1, manager, "audited kube-scheduler deployment/scheduler kube-scheduler 108s/65s/5s container 60s 130s 0 exits Survives -",

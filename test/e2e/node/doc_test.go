@@ -4,7 +4,8 @@
 // mount and process namespaces it builds the Dockerfile, with your Go toolchain in place of the golang image. It then
 // starts a kubelet, kube-proxy and cert-manager's own controllers.
 //
-// The tests follow Getting started, and time the handover. They install deploy/default and five of the examples, audit a
+// The tests follow Getting started, time the handover, drill the cluster, and freeze its control plane for the record of outages.
+// They install deploy/default and five of the examples, audit a
 // real kube-scheduler and a controller-runtime manager, and roll the scheduler out. They create 25 Pods a second, at least
 // 500 each time, during a rolling restart, a certificate renewal and an upgrade, and fail if a Pod misses its timers.
 // Last, they remove cert-manager, and do the same with Helm 4 and the self-signed certificate.

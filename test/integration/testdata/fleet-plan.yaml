@@ -20,7 +20,7 @@
 #   its timers are fixed; ask its authors for a setting, or describe your own build in dialects.yaml
 #
 # Hazards, which can end a leader while the API server is up:
-# - the priority level workload-low queues the renewals of 25 leaders behind other requests
+# - the priority level workload-low makes the renewals of 25 leaders wait behind other requests
 #   Fix: install deploy/components/lease-priority, or set leasePriority.enabled in the chart
 apiVersion: v1
 data:
