@@ -52,7 +52,7 @@ func (f *facts) checkKarpenter() (string, error) {
 	registration := f.policies.Dialects().Registration()
 	timeout := timers.Format(registration.Timeout)
 	if n := slices.IndexFunc(images, func(image string) bool { return !registration.IsConfirmedFor(image) }); n >= 0 {
-		return "", warning{fmt.Errorf("Karpenter's timeout of %s is confirmed for the versions %s, and the tag of %.253q names none of those; "+
+		return "", warning{fmt.Errorf("the timeout of %s is confirmed for Karpenter %s, and the tag of %.253q names none of those; "+
 			"if this version has another timeout, each TTL is off by the difference, so see docs/karpenter.md", timeout, registration.Versions(), images[n])}
 	}
 	if n := slices.IndexFunc(waits, nodeclaim.Wait.IsBehind); n >= 0 {

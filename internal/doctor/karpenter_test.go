@@ -72,7 +72,7 @@ func TestTheKarpenterCheck(t *testing.T) {
 		},
 		"an unconfirmed version is named before a NodeClaim that lacks its TTL": {
 			answers: withTTL("1h").with(answers{listWorkloads: deployments(confirmed, newer)}),
-			want: `warn Karpenter's timeout of 900s is confirmed for the versions >=1.0.0 <1.16.0, and the tag of "karpenter/controller:1.16.0" names none of those; ` +
+			want: `warn the timeout of 900s is confirmed for Karpenter >=1.0.0 <1.16.0, and the tag of "karpenter/controller:1.16.0" names none of those; ` +
 				"if this version has another timeout, each TTL is off by the difference, so see docs/karpenter.md",
 		},
 		"a NodeClaim has its TTL":   {answers: withTTL("15m"), want: noVersion},

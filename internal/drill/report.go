@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/leasetune/leasetune/internal/audit"
@@ -114,16 +115,16 @@ func (r *Report) headline() string {
 		return fmt.Sprintf("%d of %d leaders will be drilled for %s: the first alone, and then up to %d at once. That takes about %s.",
 			len(r.Drills), all, r.Outage, r.atOnce, time.Duration(r.Estimate))
 	}
-	line := fmt.Sprintf("%d of %d leaders survived a drill of %s", r.count(Survived), all, r.Outage)
+	parts := []string{fmt.Sprintf("%d of %d leaders survived a drill of %s", r.count(Survived), all, r.Outage)}
 	for _, part := range []struct {
 		count int
 		words string
 	}{{r.count(Lost), "lost"}, {r.count(Inconclusive), "inconclusive"}, {all - r.count(Survived, Lost, Inconclusive), "not drilled"}} {
 		if part.count > 0 {
-			line += fmt.Sprintf("; %d %s", part.count, part.words)
+			parts = append(parts, fmt.Sprintf("%d %s", part.count, part.words))
 		}
 	}
-	return line
+	return strings.Join(parts, "; ")
 }
 
 // View returns the report as people read it.

@@ -58,21 +58,24 @@ func (e *evidence) apiServerWasAway() (span, bool) {
 	if ofAPIServers := slices.DeleteFunc(slices.Clone(witnesses), isOther); len(ofAPIServers) > 0 {
 		witnesses = ofAPIServers
 	}
-	// The controller may have been cut off for longer than the outage lasted, so the renewals narrow its time.
-	outage, firstPause, paused := e.span, e.end, 0
+	// The controller may have been cut off for longer than the outage lasted, so the renewals narrow its time. But in a stall a
+	// renewal is stamped up to a period before it is answered, so only a greater difference counts.
+	outage, paused := span{start: e.end, end: e.end}, 0
 	for _, pauses := range witnesses {
 		pauses = slices.DeleteFunc(slices.Clone(pauses), func(p pause) bool { return !p.isProven() || !p.renewed.Before(e.end) })
 		if len(pauses) == 0 {
 			continue
 		}
 		paused++
-		firstPause = earliest(firstPause, pauses[0].renewed)
-		// In a stall, a renewal is stamped before it is answered. But it was answered within a period, or another pause would follow.
+		began := e.start
+		if first := pauses[0]; first.renewed.Sub(e.start) > first.period+slack {
+			began = first.renewed
+		}
+		outage.start = earliest(outage.start, began)
 		if last := pauses[len(pauses)-1]; last.ending == resumed && e.end.Sub(last.next) > last.period+slack {
 			outage.end = earliest(outage.end, last.next)
 		}
 	}
-	outage.start = latest(outage.start, firstPause)
 	return outage, paused > len(witnesses)/2 && outage.length() >= shortestOutage
 }
 

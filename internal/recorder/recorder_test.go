@@ -128,6 +128,15 @@ func TestWhatBecameOfALeader(t *testing.T) {
 	}
 }
 
+func TestAStallHasItsWholeLengthAtEveryPhase(t *testing.T) {
+	for start := 100; start < 110; start++ {
+		recorded := world{leaders: []player{tuned("a", "n")}, outage: during{start, start + 40}, isStall: true}.record(t)
+		if len(recorded) != 1 || (time.Duration(recorded[0].Length())-40*time.Second).Abs() > probeInterval || recorded[0].Count(outages.Saved) != 1 {
+			t.Errorf("a stall of 40s from %d is recorded as %v", start, recorded)
+		}
+	}
+}
+
 func TestTheTimelineOfALeader(t *testing.T) {
 	recorded := world{leaders: []player{tuned("a", "n")}, outage: during{100, 140}}.record(t)
 	fixture.Same(t, []outages.Outage{outages.New(at(100), at(140), []outages.Leader{

@@ -80,12 +80,14 @@ func (w *watcher) watch(ctx context.Context) {
 			}
 			err = w.follow(ctx, version)
 		}
-		if err == nil || ctx.Err() != nil || apierrors.IsResourceExpired(err) {
+		switch {
+		case err == nil || ctx.Err() != nil || apierrors.IsResourceExpired(err):
 			logged = ""
-		} else if err.Error() != logged {
+		case err.Error() != logged:
 			logged = err.Error()
 			log.Log.Error(kube.Explained(err), "Could not watch the Leases for the record of outages, and will go on trying")
-		} else if kube.LacksPermission(err) {
+		case kube.LacksPermission(err):
+			// An API server that starts denies everything for a moment, but a second denial is likely to last.
 			select {
 			case <-time.After(retryInterval):
 			case <-ctx.Done():

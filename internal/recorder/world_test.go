@@ -108,6 +108,19 @@ func (p *player) play(second int, isRefused bool) (written []*coordinationv1.Lea
 	return written
 }
 
+// stall is like play while the API server stalls. The first try hangs, and is written with its old stamp in the stall's last second.
+func (p *player) stall(second int, isLast bool) []*coordinationv1.Lease {
+	if second >= p.nextTry {
+		p.failingSince = cmp.Or(p.failingSince, second)
+	}
+	if !isLast {
+		return nil
+	}
+	written := p.write(at(p.failingSince), second)
+	p.failingSince, p.nextTry = 0, second+1+p.retry
+	return []*coordinationv1.Lease{written}
+}
+
 // exit has the container start again under the same identity, as a CSI sidecar does, unless its Pod is deleted.
 func (p *player) exit(second int) {
 	p.exitedAt, p.failingSince, p.isAcquiring, p.nextTry = second, 0, true, second+p.lease
@@ -136,6 +149,8 @@ type world struct {
 	leaders []player
 	// outage is when the API server is away. In cutOff and cutOffAgain only the controller cannot reach it, and in ownRefused the controller cannot renew.
 	outage, cutOff, cutOffAgain, ownRefused during
+	// isStall is set if requests hang in the outage. No leader may then give up in it.
+	isStall bool
 	// lateWatch is a time whose writes reach the controller only at its end.
 	lateWatch during
 	// losesHistory is set if the controller gets only the latest versions after it was cut off, and no earlier ones.
@@ -166,6 +181,10 @@ func (w world) record(t *testing.T) []outages.Outage {
 		isUnanswered := w.outage.has(second) || w.cutOff.has(second) || w.cutOffAgain.has(second)
 		r.watcher.forget(at(second))
 		for i := range players {
+			if w.isStall && w.outage.has(second) {
+				undelivered = append(undelivered, players[i].stall(second, second == w.outage[1]-1)...)
+				continue
+			}
 			undelivered = append(undelivered, players[i].play(second, w.outage.has(second) || (i == 0 && (isUnanswered || w.ownRefused.has(second))))...)
 		}
 		if isUnanswered {
@@ -197,7 +216,7 @@ func (w world) record(t *testing.T) []outages.Outage {
 			}
 		}
 	}
-	cm, err := r.publisher.read(t.Context())
+	cm, err := r.read(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -232,11 +251,11 @@ func (w world) clusterOf(players []player) (c fixture.Cluster) {
 // describe returns a line for each outage, with its start and its end in tens of seconds.
 func describe(recorded []outages.Outage) (lines []string) {
 	for _, o := range recorded {
-		line := fmt.Sprintf("%.0f to %.0f:", o.Start.Round(10*time.Second).Sub(at(0)).Seconds(), o.End.Round(10*time.Second).Sub(at(0)).Seconds())
+		words := []string{fmt.Sprintf("%.0f to %.0f:", o.Start.Round(10*time.Second).Sub(at(0)).Seconds(), o.End.Round(10*time.Second).Sub(at(0)).Seconds())}
 		for _, l := range o.Leaders {
-			line += fmt.Sprintf(" %s %s", l.Name, l.Outcome)
+			words = append(words, l.Name, string(l.Outcome))
 		}
-		lines = append(lines, line)
+		lines = append(lines, strings.Join(words, " "))
 	}
 	return lines
 }

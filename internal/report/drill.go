@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"time"
 
 	g "maragu.dev/gomponents"
@@ -37,21 +38,22 @@ type DrillRow struct {
 
 // Text returns the headline, a table of the drilled leaders, and the others under their reasons.
 func (d Drill) Text() string {
-	text := wrapped("", "", d.Headline)
+	var out strings.Builder
+	out.WriteString(wrapped("", "", d.Headline))
 	if drilled := slices.DeleteFunc(slices.Clone(d.Rows), func(r DrillRow) bool { return r.IsSpared }); len(drilled) > 0 {
 		table := terminal.NewTable("NAMESPACE", "LEASE", "OUTCOME", "DETAIL")
 		for _, r := range drilled {
 			table.Add(r.Namespace, r.Name, r.Outcome, r.detail())
 		}
-		text += "\n" + table.Text(0)
+		out.WriteString("\n" + table.Text(0))
 	}
 	for i, group := range d.sparedByReason() {
 		if i == 0 {
-			text += "\nNot drilled:\n"
+			out.WriteString("\nNot drilled:\n")
 		}
-		text += wrapped("- ", "  ", group.reason) + indented("    ", group.names)
+		out.WriteString(wrapped("- ", "  ", group.reason) + indented("    ", group.names))
 	}
-	return text
+	return out.String()
 }
 
 func (r DrillRow) detail() string {

@@ -133,14 +133,14 @@ func (env *environment) startElectors(b *testing.B, audit string) {
 	var report struct {
 		Leases []struct {
 			Namespace, Name, Holder string
-			DurationSeconds         time.Duration
+			DurationSeconds         int
 			Timers                  struct{ RenewDeadline, RetryPeriod metav1.Duration }
 		}
 	}
 	check(b, json.Unmarshal([]byte(audit), &report))
 	for _, l := range report.Leases {
 		r := rejoiner{
-			namespace: l.Namespace, lease: l.Name, identity: l.Holder, leaseDuration: l.DurationSeconds * time.Second,
+			namespace: l.Namespace, lease: l.Name, identity: l.Holder, leaseDuration: time.Duration(l.DurationSeconds) * time.Second,
 			renewDeadline: l.Timers.RenewDeadline.Duration, retryPeriod: l.Timers.RetryPeriod.Duration,
 		}
 		if r.renewDeadline == 0 {
