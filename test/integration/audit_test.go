@@ -105,7 +105,7 @@ func TestAuditOfAFleetWithEveryHolderAndEveryVerdict(t *testing.T) {
 		out, _ := f.run("audit -A")
 		// Sentences are wrapped at places that depend on the length of random names.
 		contains(t, strings.Join(strings.Fields(out.Stdout), " "), "NS operator.keda.sh - exits Leaderless 1 NS plndr-cp-lock 2s exits Exposed 2",
-			"NS files-example 5s exits Exposed plan NS", "1. NS deployment/looping: nobody renews its Lease;", "kube-system lease/kube-scheduler: a managed control plane")
+			"NS files-example 5s exits Exposed plan NS", "1. NS deployment/looping: nobody renews its Lease;", "kube-system lease/kube-scheduler: only its provider can change a managed control plane")
 	})
 	t.Run("as JSON", func(t *testing.T) {
 		out, _ := f.run("audit -A -o json")

@@ -145,7 +145,7 @@ func TestDoctor(t *testing.T) {
 
 			env.kubectl(t, `{"apiVersion":"discovery.k8s.io/v1","kind":"EndpointSlice","metadata":{"name":"svc","labels":{"kubernetes.io/service-name":"svc"}},`+
 				`"addressType":"IPv4","endpoints":[{"addresses":["192.0.2.1"],"conditions":{"ready":true}}]}`, "create", in, "-f", "-")
-			env.fails(t, "certificate dry-run-pod", "no Secret leasetune-system/leasetune-tls holds one")
+			env.fails(t, "certificate dry-run-pod", "no Secret leasetune-system/leasetune-tls holds the webhook's certificate")
 			env.kubectl(t, `{"apiVersion":"v1","kind":"Secret","metadata":{"name":"leasetune-tls"},"data":{"tls.crt":`+otherName+`}}`, "create", in, "-f", "-")
 			env.fails(t, "certificate dry-run-pod", "not "+host+"); issue it for "+host)
 		},
