@@ -74,6 +74,8 @@ type history struct {
 	earlier []pause
 	// isRenewed is set once the holder has been seen to renew. A lock that is only left held makes no pause.
 	isRenewed bool
+	// isPeriodKnown is set once two gaps in a row have agreed.
+	isPeriodKnown bool
 	// lastGap is the time between the last two renewals, and arrivedAt is when the last one arrived.
 	lastGap   time.Duration
 	arrivedAt time.Time
@@ -87,6 +89,14 @@ func (h *history) pauses() []pause {
 		return h.earlier
 	}
 	return append(slices.Clip(h.earlier), h.pause)
+}
+
+// longestUsualGap returns the longest time between two renewals that is no pause. Until the period is known, any gap may be one.
+func (h *history) longestUsualGap() time.Duration {
+	if !h.isPeriodKnown {
+		return slack
+	}
+	return h.period + slack
 }
 
 // write takes a version of the Lease that has arrived. isNext is set if no version lies between it and the one before.
@@ -116,7 +126,7 @@ func (h *history) renew(lease *coordinationv1.Lease, now time.Time, isNext bool)
 	}
 	renewed := earliest(stamp.Add(h.behind), now)
 	switch last := len(h.earlier) - 1; {
-	case min(gap, renewed.Sub(h.renewed)) > h.period+slack:
+	case min(gap, renewed.Sub(h.renewed)) > h.longestUsualGap():
 		// A clock that steps forward makes a gap in the stamps, and none in the arrivals.
 		h.end(resumed, renewed, isNext)
 	case last >= 0 && h.earlier[last].ending == resumed && h.earlier[last].next.Equal(h.renewed) && gap > 0 && gap < min(h.period/4, time.Second):
@@ -124,10 +134,20 @@ func (h *history) renew(lease *coordinationv1.Lease, now time.Time, isNext bool)
 		h.earlier[last].ending = reacquired
 	}
 	if shorter := min(gap, h.lastGap); isNext && shorter >= shortestPeriod && (gap-h.lastGap).Abs() <= shorter/4 {
-		h.period = shorter
+		h.learnPeriod(shorter)
 	}
 	h.lease, h.renewed, h.storedUntil = lease, renewed, renewed
 	h.lastGap, h.arrivedAt, h.isRenewed = gap, now, true
+}
+
+// learnPeriod also corrects the pauses of this term that have ended before the period was known.
+func (h *history) learnPeriod(period time.Duration) {
+	for i, p := range h.earlier {
+		if !h.isPeriodKnown && p.heldSince.Equal(h.heldSince) {
+			h.earlier[i].period = period
+		}
+	}
+	h.period, h.isPeriodKnown = period, true
 }
 
 // beginTerm takes the first version of a new holder, or a released Lease. Until two gaps in a row agree, the retry period counts as
@@ -138,7 +158,7 @@ func (h *history) beginTerm(lease *coordinationv1.Lease, now time.Time, isNext b
 	began := earliest(now, latest(stamp.Add(h.behind), h.storedUntil))
 	h.end(replaced, began, isNext)
 	h.pause = pause{lease: lease, period: holder.DurationOf(lease) / 2, heldSince: began, renewed: began, storedUntil: began}
-	h.isRenewed, h.lastGap, h.arrivedAt, h.behind = false, 0, now, now.Sub(stamp)
+	h.isRenewed, h.isPeriodKnown, h.lastGap, h.arrivedAt, h.behind = false, false, 0, now, now.Sub(stamp)
 }
 
 // end closes the open pause at the time of the next write.

@@ -177,7 +177,7 @@ func (w *watcher) list(ctx context.Context) (version string, err error) {
 // some minutes, and its revisions are consecutive numbers. If a store's are not, the request fails, and no pause is proved.
 func (w *watcher) missedBefore(ctx context.Context, lease *coordinationv1.Lease) (missed []*coordinationv1.Lease, areAll bool) {
 	h := w.leases[nameOf(lease)]
-	if h == nil || !h.isRenewed || (isSameTerm(h.lease, lease) && lease.Spec.RenewTime.Sub(h.lease.Spec.RenewTime.Time) <= h.period+slack) {
+	if h == nil || !h.isRenewed || (isSameTerm(h.lease, lease) && lease.Spec.RenewTime.Sub(h.lease.Spec.RenewTime.Time) <= h.longestUsualGap()) {
 		return nil, false
 	}
 	for range maxMissedVersions {

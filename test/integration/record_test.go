@@ -11,6 +11,8 @@ import (
 	"testing"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/google/go-cmp/cmp"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -76,8 +78,8 @@ func lastFor(tb testing.TB, length time.Duration) {
 	<-ctx.Done()
 }
 
-// startAttacher runs an elector for a new Deployment in a new namespace, and returns that namespace. The profile is default or none.
-func (env *environment) startAttacher(t *testing.T, profile string) string {
+// startAttacher runs an elector for a new Deployment in a new namespace. The profile is default or none.
+func (env *environment) startAttacher(t *testing.T, profile string) (*fleet, corev1.Pod) {
 	t.Helper()
 	f := env.newFleet(t, nil)
 	pod := f.deploy("disks", annotated(profile), containerOf(attacherImage))
@@ -86,10 +88,10 @@ func (env *environment) startAttacher(t *testing.T, profile string) string {
 		r.leaseDuration, r.renewDeadline = 15*time.Second, 10*time.Second
 	}
 	r.start(t, env)
-	return f.ns
+	return f, pod
 }
 
-// A new API server cannot resume the controller's watch, and the controller is frozen until the leaders have renewed. So only
+// A new API server cannot resume the controller's watch, and the controller stays cut off until the leaders have renewed. So only
 // etcd's earlier versions can show that their renewals had stopped.
 func TestTheControllerRecordsARestartOfTheAPIServer(t *testing.T) {
 	parallelWhileQuiet(t)
@@ -97,24 +99,39 @@ func TestTheControllerRecordsARestartOfTheAPIServer(t *testing.T) {
 	check(t, err)
 	t.Cleanup(func() { check(t, c.Stop()) })
 	env := install(t, c.Cluster)
-	tuned, untuned := env.startAttacher(t, "default"), env.startAttacher(t, "none")
+	withTimers, _ := env.startAttacher(t, "default")
+	without, pod := env.startAttacher(t, "none")
+	tuned, untuned := withTimers.ns, without.ns
 	flags := []string{"--interval=1s", "--leader-elect-lease-duration=8s", "--leader-elect-renew-deadline=6s", "--leader-elect-retry-period=1s"}
-	controller, metrics, err := env.StartController(t.Context(), binary, flags...)
+	// This first process is started only for the manifests, which have the ServiceAccount that the link needs.
+	installer, _, err := env.StartController(t.Context(), binary, "--leader-elect=false")
+	check(t, err)
+	installer.Kill()
+	kubeconfig, err := env.KubeconfigOf(t.Context(), cluster.Namespace, "leasetune-controller")
+	check(t, err)
+	link, err := env.NewLink(t.Context(), kubeconfig)
+	check(t, err)
+	t.Cleanup(link.Cut)
+	controller, metrics, err := env.StartController(t.Context(), binary, append(flags, "--kubeconfig="+link.Kubeconfig)...)
 	check(t, err)
 	logs(t, controller, "Starting the controller")
 	env.renewsAfter(t, time.Now().Add(15*time.Second), tuned, untuned)
 
+	// This write puts etcd ahead of the controller's watch.
+	link.Cut()
+	env.newNamespace(t, nil)
 	check(t, c.APIServer.Signal(syscall.SIGKILL))
 	began := time.Now()
 	logs(t, controller, "Lost the election")
 	if text, err := metrics(t.Context()); err != nil || strings.Contains(text, "leasetune_leases{") {
 		t.Errorf("it still reports a status: %v", err)
 	}
-	lastFor(t, 24*time.Second-time.Since(began))
-	check(t, errors.Join(syscall.Kill(controller.PID(), syscall.SIGSTOP), c.APIServer.Restart()))
-	env.renewsAfter(t, began.Add(24*time.Second), tuned)
+	lastFor(t, 28*time.Second-time.Since(began))
+	check(t, c.APIServer.Restart())
+	env.renewsAfter(t, began.Add(28*time.Second), tuned)
 	length := time.Since(began)
-	check(t, syscall.Kill(controller.PID(), syscall.SIGCONT))
+	check(t, link.Restore(t.Context()))
+	without.crash(pod, 1, began.Add(12*time.Second))
 
 	outage := env.onlyOutage(t, controller)
 	outage.lasted(t, length)
