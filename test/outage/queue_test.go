@@ -56,6 +56,11 @@ func (s site) withoutAndWithTheComponent(t *testing.T, elections int, loads ...f
 		for i, load := range loads {
 			load(time.Now().Add(trialLength))
 			if leading := s.stillLeading(t, namespace, leaders); len(leading) < elections {
+				for _, leader := range leaders {
+					if err := leader.Running(); err != nil {
+						t.Log(err)
+					}
+				}
 				t.Fatalf("%s, only %d of %d leaders outlive load %d", when, len(leading), elections, i+1)
 			}
 		}

@@ -2,6 +2,7 @@ package node
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"regexp"
 	"strings"
@@ -44,19 +45,24 @@ func hasRecorded(t *testing.T, count int, length time.Duration, outcomes string)
 }
 
 func TestADrillOfTheClusterAndTheRecordOfOutages(t *testing.T) {
-	const settle = `for name in one two three; do kubectl rollout status deployment leader -n $name; done
-		until leasetune audit -A | grep -E '^2 of 3 leaders survive' && ! leasetune audit -A | grep Leaderless; do sleep 1; done`
 	defer sh(t, `helm uninstall leasetune -n leasetune-system --ignore-not-found; kubectl uncordon node
 		kubectl delete namespaces one two three leasetune-system; kubectl delete clusterrolebinding leaders`)
 	sh(t, manual.Find(t, "README.md", "helm install")+`
 		leasetune doctor --wait
+		kubectl delete lease kube-scheduler -n kube-system --ignore-not-found # An earlier test may have left it.
 		kubectl create clusterrolebinding leaders --clusterrole=cluster-admin --serviceaccount={one,two,three}:default
 		for name in one two three; do kubectl create namespace $name; done
 		for name in one two; do kubectl create deployment leader -n $name `+strings.ReplaceAll(schedulerCommand, "NAMESPACE", "$name")+`; done
 		kubectl create deployment leader -n three --image=localhost/manager:1 -- /manager`)
 	awaitLeaders := func() {
 		t.Helper()
-		sh(t, "set +o pipefail; timeout 3m bash -c '"+strings.ReplaceAll(settle, "'", `"`)+"'")
+		sh(t, "for name in one two three; do kubectl rollout status deployment leader -n $name; done")
+		eventually(t, func() error {
+			if out := sh(t, "leasetune audit -A -o wide || true"); !strings.HasPrefix(out, "2 of 3 leaders survive") || strings.Contains(out, "Leaderless") {
+				return errors.New(out)
+			}
+			return nil
+		})
 	}
 	sh(t, "for name in one two three; do kubectl wait deployment leader -n $name --for=condition=Available; done")
 
