@@ -23,8 +23,6 @@ const (
 	maxSkew = 5 * time.Second
 	// leadTime lets every API server load a new policy, which each looks for once a second.
 	leadTime = 4 * time.Second
-	// shortestPeriod is below any retry period. A shorter gap follows the write with which client-go acquires a Lease.
-	shortestPeriod = 100 * time.Millisecond
 	// longestWaitForRenewal is how long a drill waits for one renewal, however long the Lease lasts. No goal gives a longer retry period.
 	longestWaitForRenewal = 2 * time.Minute
 	// maxRenewals is how many renewals a drill watches, for two gaps in a row that agree.
@@ -106,8 +104,8 @@ func (h *watchedLease) learnPeriod(ctx context.Context, n *narrator) error {
 			earlierGap, gap = gap, h.last.Spec.RenewTime.Sub(previous.Spec.RenewTime.Time)
 		}
 		h.keepsAcquireTime = h.last.Spec.AcquireTime.Equal(previous.Spec.AcquireTime)
-		if shorter := min(earlierGap, gap); shorter >= shortestPeriod && shorter <= longestWaitForRenewal && (gap-earlierGap).Abs() <= shorter/4 {
-			h.period, h.longerGap = shorter, max(earlierGap, gap)
+		if period, isSteady := holder.RetryPeriodFrom(earlierGap, gap); isSteady && period <= longestWaitForRenewal {
+			h.period, h.longerGap = period, max(earlierGap, gap)
 			return nil
 		}
 	}

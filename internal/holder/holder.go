@@ -221,6 +221,14 @@ func DurationOf(lease *coordinationv1.Lease) time.Duration {
 	return time.Duration(*lease.Spec.LeaseDurationSeconds) * time.Second
 }
 
+// RetryPeriodFrom returns the retry period that two gaps in a row between renewals show. It reports false unless the gaps agree.
+func RetryPeriodFrom(earlierGap, gap time.Duration) (period time.Duration, isSteady bool) {
+	// shortestPeriod is below any retry period. A shorter gap follows the write with which client-go acquires a Lease.
+	const shortestPeriod = 100 * time.Millisecond
+	period = min(earlierGap, gap)
+	return period, period >= shortestPeriod && (gap-earlierGap).Abs() <= period/4
+}
+
 // HasRunOut reports whether a Lease was released, or has not been renewed within its duration.
 func HasRunOut(lease *coordinationv1.Lease, now time.Time) bool {
 	renewed := lease.Spec.RenewTime

@@ -15,8 +15,6 @@ import (
 const (
 	// slack is how late a renewal may be without making a pause.
 	slack = 2 * time.Second
-	// shortestPeriod is below any retry period.
-	shortestPeriod = 100 * time.Millisecond
 	// maxPauses bounds the memory that one Lease takes.
 	maxPauses = 8
 )
@@ -133,8 +131,8 @@ func (h *history) renew(lease *coordinationv1.Lease, now time.Time, isNext bool)
 		// client-go renews at once after it has acquired a Lease. Nothing else shows that a holder with a constant identity has started again.
 		h.earlier[last].ending = reacquired
 	}
-	if shorter := min(gap, h.lastGap); isNext && shorter >= shortestPeriod && (gap-h.lastGap).Abs() <= shorter/4 {
-		h.learnPeriod(shorter)
+	if period, isSteady := holder.RetryPeriodFrom(h.lastGap, gap); isNext && isSteady {
+		h.learnPeriod(period)
 	}
 	h.lease, h.renewed, h.storedUntil = lease, renewed, renewed
 	h.lastGap, h.arrivedAt, h.isRenewed = gap, now, true
