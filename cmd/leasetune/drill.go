@@ -12,13 +12,12 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/leasetune/leasetune/internal/kube"
-
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/yaml"
 
 	"github.com/leasetune/leasetune/internal/drill"
+	"github.com/leasetune/leasetune/internal/kube"
 	"github.com/leasetune/leasetune/internal/terminal"
 )
 

@@ -6,11 +6,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/leasetune/leasetune/internal/fixture"
-
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/leasetune/leasetune/internal/fixture"
 )
 
 func configMap(name string, data stringMap) []runtime.Object {

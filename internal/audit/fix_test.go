@@ -5,10 +5,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/leasetune/leasetune/internal/fixture"
-
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/leasetune/leasetune/internal/fixture"
 	"github.com/leasetune/leasetune/internal/workload"
 )
 

@@ -7,15 +7,14 @@ import (
 	"testing"
 	"time"
 
-	"github.com/leasetune/leasetune/internal/fixture"
-	"github.com/leasetune/leasetune/internal/snapshot"
-	"github.com/leasetune/leasetune/internal/status"
-
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/yaml"
 
+	"github.com/leasetune/leasetune/internal/fixture"
+	"github.com/leasetune/leasetune/internal/snapshot"
+	"github.com/leasetune/leasetune/internal/status"
 	"github.com/leasetune/leasetune/internal/workload"
 )
 

@@ -9,7 +9,6 @@ import (
 
 	"github.com/leasetune/leasetune/internal/kube"
 	"github.com/leasetune/leasetune/internal/outages"
-
 	"github.com/leasetune/leasetune/internal/snapshot"
 	"github.com/leasetune/leasetune/internal/status"
 	"github.com/leasetune/leasetune/internal/workload"

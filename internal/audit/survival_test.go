@@ -6,11 +6,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/leasetune/leasetune/internal/fixture"
-	"github.com/leasetune/leasetune/internal/snapshot"
-
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/leasetune/leasetune/internal/fixture"
+	"github.com/leasetune/leasetune/internal/snapshot"
 	"github.com/leasetune/leasetune/internal/workload"
 )
 

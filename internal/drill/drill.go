@@ -11,11 +11,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/leasetune/leasetune/policy/timers"
-
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/leasetune/leasetune/internal/kube"
+	"github.com/leasetune/leasetune/policy/timers"
 )
 
 // shortestOutage and longestOutage bound the outage of a drill.

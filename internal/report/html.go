@@ -8,12 +8,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/leasetune/leasetune/internal/terminal"
-
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
 
 	"github.com/leasetune/leasetune/internal/audit"
+	"github.com/leasetune/leasetune/internal/terminal"
 )
 
 // WriteHTML writes one page that needs no script and no other file.

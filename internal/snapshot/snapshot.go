@@ -7,11 +7,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/leasetune/leasetune/internal/outages"
-
 	coordinationv1 "k8s.io/api/coordination/v1"
 
 	"github.com/leasetune/leasetune/internal/kube"
+	"github.com/leasetune/leasetune/internal/outages"
 	"github.com/leasetune/leasetune/internal/workload"
 	"github.com/leasetune/leasetune/policy/election"
 	"github.com/leasetune/leasetune/policy/inject"
